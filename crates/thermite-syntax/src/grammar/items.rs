@@ -1,0 +1,222 @@
+//! Items and their attributes.
+
+use super::expressions::expr;
+use super::*;
+
+pub(crate) fn item(p: &mut Parser<'_>) {
+    let marker = p.start();
+    while p.at(POUND_BRACK) {
+        attribute(p);
+    }
+    habits::skip_modifiers(p);
+    let kind = match (p.nth_text(0), p.nth(1)) {
+        ("fn", _) => function(p),
+        ("spec" | "prop", FN_KW) => spec_function(p),
+        ("lemma", IDENT) => lemma(p),
+        ("struct", _) => structure(p),
+        ("enum", _) => enumeration(p),
+        ("const", IDENT) => constant(p),
+        _ => {
+            habits::not_an_item(p);
+            ERROR
+        }
+    };
+    trailers::trailers(p, kind);
+    marker.complete(p, kind);
+}
+
+fn attribute(p: &mut Parser<'_>) {
+    p.node(ATTR, |p| {
+        let opener = open(p, POUND_BRACK);
+        name_ref(p);
+        if p.at(L_PAREN) {
+            p.node(ATTR_ARG_LIST, |p| list(p, L_PAREN, R_PAREN, attribute_argument));
+        }
+        close(p, opener, R_BRACK);
+    });
+}
+
+fn attribute_argument(p: &mut Parser<'_>) {
+    p.node(ATTR_ARG, |p| {
+        if p.at(IDENT) {
+            name_ref(p);
+            if p.eat(EQ) {
+                literal_of(p, STRING, "a string");
+            }
+        } else {
+            literal_of(p, STRING, "a name or a string");
+        }
+    });
+}
+
+fn item_name(p: &mut Parser<'_>) {
+    name(p);
+    if p.at(LT) {
+        p.fail(
+            "Thermite has no generics or lifetime parameters",
+            "write the item for each concrete type that needs it",
+        );
+    }
+}
+
+fn function(p: &mut Parser<'_>) -> SyntaxKind {
+    p.bump();
+    item_name(p);
+    parameters(p, refinement);
+    return_type(p, |p| {
+        // Without a clause after it, the `{` opens the body of a function that has no contract.
+        if p.at(L_BRACE) && p.after_group(0).is_some_and(|n| matches!(p.nth(n), REQ_KW | ENS_KW | FX_KW)) {
+            refinement(p);
+        }
+    });
+    clauses::req_and_ens(p);
+    clauses::fx(p);
+    clauses::optional_dec(p);
+    if p.at(SEMICOLON) {
+        p.enter_body();
+        p.bump();
+    } else {
+        body(p, "the clauses of a `fn` are `req`, `ens`, `fx` and `dec`, in that order");
+    }
+    FN
+}
+
+fn spec_function(p: &mut Parser<'_>) -> SyntaxKind {
+    p.bump_as(if p.at(SPEC_KW) { SPEC_KW } else { PROP_KW });
+    p.bump();
+    item_name(p);
+    parameters(p, |p| {
+        p.fail("a `spec fn` is total, so its parameters take no refinement", "test the condition with `if`")
+    });
+    return_type(p, |_| {});
+    clauses::optional_dec(p);
+    body(p, "the only clause of a `spec fn` is one `dec`; state facts about it in a `lemma`");
+    SPEC_FN
+}
+
+fn lemma(p: &mut Parser<'_>) -> SyntaxKind {
+    p.bump_as(LEMMA_KW);
+    item_name(p);
+    parameters(p, refinement);
+    if p.at(THIN_ARROW) {
+        p.fail("a lemma returns nothing", "remove the `->` and its type");
+    }
+    clauses::req_and_ens(p);
+    clauses::optional_dec(p);
+    if p.at_word("proof") && p.nth(1) == L_BRACE {
+        p.enter_body();
+        trailers::proof_block(p);
+    } else {
+        body(p, "the clauses of a `lemma` are `req`, `ens` and `dec`, in that order; its body may be `{}`");
+    }
+    LEMMA
+}
+
+fn body(p: &mut Parser<'_>, help: &str) {
+    if p.at(L_BRACE) {
+        p.enter_body();
+        statements::block(p);
+    } else {
+        expected_with_help(p, "`{` to open the body", help);
+    }
+}
+
+fn parameters(p: &mut Parser<'_>, refinement: fn(&mut Parser<'_>)) {
+    p.node(PARAM_LIST, |p| list(p, L_PAREN, R_PAREN, |p| parameter(p, refinement)));
+}
+
+fn parameter(p: &mut Parser<'_>, refinement: fn(&mut Parser<'_>)) {
+    habits::refuse_in_parameter(p);
+    p.node(PARAM, |p| {
+        binder(p);
+        types::ascription(p);
+        if p.at(L_BRACE) {
+            refinement(p);
+        }
+    });
+}
+
+fn return_type(p: &mut Parser<'_>, after_type: fn(&mut Parser<'_>)) {
+    if !p.at(THIN_ARROW) {
+        let help = "write `-> Type` after the parameters, or `-> ()` if it returns nothing";
+        return p.fail_at(p.previous_range(), Complaint::new("this function has no return type", help));
+    }
+    p.node(RET_TYPE, |p| {
+        p.bump();
+        types::ty(p);
+        after_type(p);
+    });
+}
+
+fn refinement(p: &mut Parser<'_>) {
+    p.node(REFINEMENT, |p| {
+        let opener = open(p, L_BRACE);
+        expr(p);
+        close(p, opener, R_BRACE);
+    });
+}
+
+fn structure(p: &mut Parser<'_>) -> SyntaxKind {
+    p.bump();
+    item_name(p);
+    if matches!(p.current(), L_PAREN | SEMICOLON) {
+        p.fail("a struct has named fields in braces", "write `struct Name { field: Type }`");
+    }
+    fields(p);
+    let has_inv = p.at(INV_KW);
+    if has_inv {
+        clauses::inv(p);
+    }
+    // What looks like more of the invariant must not be set aside as stray text, leaving a weaker one.
+    let ends_here = p.at(EOF) || p.nth_starts_line(0) || p.at(R_BRACE) || trailers::at_trailer(p);
+    if has_inv && p.at(INV_KW) {
+        p.fail("a struct has one `inv`", "join the conditions with `&&`");
+    } else if p.at_word("invariant") || p.at(IFF) || (has_inv && !ends_here) {
+        expected(p, "the end of the struct");
+    }
+    STRUCT
+}
+
+fn fields(p: &mut Parser<'_>) {
+    p.node(FIELD_LIST, |p| list(p, L_BRACE, R_BRACE, field));
+}
+
+fn field(p: &mut Parser<'_>) {
+    if p.at_word("pub") && p.nth(1) != COLON {
+        p.fail("Thermite has no `pub`", "drop `pub`: fields are visible unless the struct is `#[opaque]`");
+    }
+    p.node(FIELD, |p| {
+        name(p);
+        types::ascription(p);
+    });
+}
+
+fn enumeration(p: &mut Parser<'_>) -> SyntaxKind {
+    p.bump();
+    item_name(p);
+    p.node(VARIANT_LIST, |p| list(p, L_BRACE, R_BRACE, variant));
+    ENUM
+}
+
+fn variant(p: &mut Parser<'_>) {
+    p.node(VARIANT, |p| {
+        name(p);
+        match p.current() {
+            L_PAREN => _ = p.node(TUPLE_FIELD_LIST, |p| list(p, L_PAREN, R_PAREN, types::ty)),
+            L_BRACE => fields(p),
+            EQ => p.fail("a variant has no number", "write a function that gives each variant's number with `match`"),
+            _ => {}
+        }
+    });
+}
+
+fn constant(p: &mut Parser<'_>) -> SyntaxKind {
+    p.bump_as(CONST_KW);
+    name(p);
+    types::ascription(p);
+    expect(p, EQ);
+    p.enter_body();
+    expr(p);
+    expect_semicolon(p);
+    CONST
+}

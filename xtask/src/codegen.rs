@@ -1,0 +1,49 @@
+//! Generates `SyntaxKind` and the typed AST of `thermite-syntax` from `thermite.ungram`.
+
+mod emit;
+mod model;
+mod tokens;
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::{Result, workspace_root};
+
+struct GeneratedFile {
+    path: PathBuf,
+    text: String,
+}
+
+impl GeneratedFile {
+    fn is_fresh(&self) -> bool {
+        fs::read_to_string(&self.path).is_ok_and(|on_disk| on_disk.replace("\r\n", "\n") == self.text)
+    }
+}
+
+pub(crate) fn run() -> Result<()> {
+    for file in generate()?.iter().filter(|file| !file.is_fresh()) {
+        fs::write(&file.path, &file.text)?;
+        println!("wrote {}", file.path.display());
+    }
+    Ok(())
+}
+
+fn generate() -> Result<[GeneratedFile; 2]> {
+    let syntax_crate = workspace_root().join("crates/thermite-syntax");
+    let grammar = fs::read_to_string(syntax_crate.join("thermite.ungram"))?.replace("\r\n", "\n").parse()?;
+    let ast = model::lower(&grammar)?;
+    Ok([
+        GeneratedFile { path: syntax_crate.join("src/syntax_kind/generated.rs"), text: emit::syntax_kinds(&ast) },
+        GeneratedFile { path: syntax_crate.join("src/ast/generated.rs"), text: emit::typed_ast(&ast) },
+    ])
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn generated_files_are_fresh() {
+        for file in super::generate().unwrap() {
+            assert!(file.is_fresh(), "{} is stale: run `cargo xtask codegen`", file.path.display());
+        }
+    }
+}
