@@ -1,1 +1,3 @@
 //! thermite-db
+
+mod lower;

@@ -1,0 +1,168 @@
+//! From one item's syntax to the core form: names, types, attributes, the cage, exhaustiveness, effects, ownership.
+//!
+//! These are pure functions. They know no salsa and no file: what they need of other items they ask a [`World`], one
+//! name at a time, and their ranges are relative to the item's own text.
+
+use std::sync::Arc;
+
+use rowan::TextRange;
+use thermite_ladder::{
+    Value,
+    ir::{Body, Claims, Contract, Effects, Invariant, Name, NodeId, Param, SpecFn, Ty, TypeDef},
+};
+
+/// What an item may learn of the others. Names are core names, so a prelude item's has `PRELUDE_PREFIX`; the lowering
+/// tries a plain name first and the prelude's second. No method reads a body or a contract.
+pub(crate) trait World {
+    fn lookup(&self, name: &str) -> Lookup;
+    /// The enums that have a variant of this name, sorted.
+    fn enums_with_variant(&self, variant: &str) -> Vec<Name>;
+    /// `None`, here and below, when that part of the item has an error, or is on a cycle through array lengths.
+    fn type_def(&self, name: &Name) -> Option<Arc<TypeDef>>;
+    fn signature(&self, name: &Name) -> Option<Arc<Signature>>;
+    fn constant(&self, name: &Name) -> Option<(Ty, Value)>;
+    /// Whether an item stands in the same file as the one being lowered. Asked of opaque structs only.
+    fn is_in_same_file(&self, name: &Name) -> bool;
+    /// Every item's name, for "did you mean". Asked only after an error, since it reads the whole package.
+    fn all_names(&self) -> Vec<Name>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lookup {
+    Missing,
+    /// Defined more than once, which blocks its users.
+    Duplicate,
+    Found(DefKind),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum DefKind {
+    Fn,
+    SpecFn,
+    Lemma,
+    Struct,
+    Enum,
+    Const,
+}
+
+/// What it takes to type a call of a fn, a spec fn or a lemma.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Signature {
+    pub(crate) params: Vec<Param>,
+    pub(crate) returns: Ty,
+    pub(crate) effects: Effects,
+}
+
+/// One part of an item, lowered.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Lowered<T> {
+    /// Present exactly when `errors` and `blockers` are empty. Equal for texts that differ only in layout.
+    pub(crate) value: Option<Arc<T>>,
+    /// A body's also covers the ids of its contract.
+    pub(crate) source_map: SourceMap,
+    pub(crate) errors: Vec<Diagnostic>,
+    /// Other items that this part needs and cannot use, each with a place that mentions it.
+    pub(crate) blockers: Vec<(Name, TextRange)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct SourceMap {
+    /// By [`NodeId`].
+    pub(crate) ranges: Vec<TextRange>,
+}
+
+impl SourceMap {
+    pub(crate) fn range(&self, node: NodeId) -> TextRange {
+        self.ranges[node.0 as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Diagnostic {
+    pub(crate) kind: ErrorKind,
+    pub(crate) range: TextRange,
+    pub(crate) message: String,
+    pub(crate) help: Option<String>,
+    pub(crate) notes: Vec<(TextRange, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ErrorKind {
+    Name,
+    Type,
+    Ownership,
+    Exhaustiveness,
+    Effect,
+    Cage,
+    Attribute,
+    Limit,
+}
+
+/// What a fn's attributes say about trust.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Trust {
+    Proved,
+    Slag { reason: String, owner: String, review: String },
+    Boundary { path: String },
+}
+
+/// All of a fn or a lemma that its callers do not see: its attributes, its body and its `witness` block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Implementation {
+    pub(crate) trust: Trust,
+    /// The reason of `#[loose]`.
+    pub(crate) loose: Option<String>,
+    /// Absent for a boundary fn and a prelude fn.
+    pub(crate) body: Option<Arc<Body>>,
+    pub(crate) claims: Arc<Claims>,
+}
+
+/// The item to lower. The parts that a function below reads are free of syntax errors.
+pub(crate) struct Source<'a> {
+    /// The core name.
+    pub(crate) name: &'a Name,
+    /// The tree of the item's text, as `thermite_syntax::parse_item` gave it.
+    pub(crate) tree: &'a rowan::GreenNode,
+    pub(crate) world: &'a dyn World,
+}
+
+fn not_lowered<T>(source: &Source) -> Lowered<T> {
+    let blockers = vec![(source.name.clone(), TextRange::default())];
+    Lowered { value: None, source_map: SourceMap::default(), errors: Vec::new(), blockers }
+}
+
+/// A struct or an enum, with its attributes. Of other types it asks only `lookup`, so recursive types make no cycle.
+pub(crate) fn type_def(source: &Source) -> Lowered<TypeDef> {
+    not_lowered(source)
+}
+
+/// The checks on a struct or an enum that open other types (a type of infinite size, or with no finite value), and
+/// a struct's `inv`, if it has one.
+pub(crate) fn invariant(source: &Source) -> Lowered<Option<Arc<Invariant>>> {
+    not_lowered(source)
+}
+
+/// Of a fn, a spec fn or a lemma.
+pub(crate) fn signature(source: &Source) -> Lowered<Signature> {
+    not_lowered(source)
+}
+
+/// Of a fn or a lemma whose signature lowered.
+pub(crate) fn contract(source: &Source) -> Lowered<Contract> {
+    not_lowered(source)
+}
+
+/// Of a fn or a lemma whose signature lowered. `contract` is what [`contract`] gave, with or without a value.
+pub(crate) fn implementation(source: &Source, _contract: &Lowered<Contract>) -> Lowered<Implementation> {
+    not_lowered(source)
+}
+
+/// Of a spec fn whose signature lowered.
+pub(crate) fn spec_fn(source: &Source) -> Lowered<SpecFn> {
+    not_lowered(source)
+}
+
+/// The initialiser of a const, whose `ty` is the declared type.
+pub(crate) fn constant(source: &Source) -> Lowered<Body> {
+    not_lowered(source)
+}

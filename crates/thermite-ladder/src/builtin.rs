@@ -1,0 +1,225 @@
+//! The built-ins, each declared once.
+//!
+//! Those that are generic, or that the prover knows by heart, are the rows of [`Builtin`]; the interpreter and the
+//! encoder match on it exhaustively. The rest are written in Thermite, in [`PRELUDE`]: their text is the contract that
+//! callers are proved against.
+
+/// String specs, and the contracts of the string and I/O built-ins. The front end lowers it like any file, but in a
+/// namespace of its own, and lets its fns go without a body. A comment line above an item describes it.
+///
+/// A fn named `string_x` is the method `x` of `String`, and `unsigned_to_string` and `signed_to_string` are
+/// `to_string` on integers; programs cannot name those directly.
+pub const PRELUDE: &str = include_str!("prelude.th");
+
+/// Stands before the name of a prelude item in the core form, so that a program's own item may reuse the name.
+pub const PRELUDE_PREFIX: &str = "builtin::";
+
+/// What a built-in is called on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// A method of every integer type.
+    Integer,
+    U64,
+    /// A method of every type.
+    Any,
+    /// A method of slices, arrays and `Vec`s; in a spec, of `String`s too.
+    Sequence,
+    Vec,
+    Map,
+    String,
+    /// `Type::name(..)`.
+    Path(&'static str),
+    /// `name(..)`.
+    Free,
+}
+
+/// The type of an argument or a result, in terms of the receiver's. Without a receiver, `Element`, `Key` and `Value`
+/// are inferred.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Unit,
+    Bool,
+    U32,
+    U64,
+    Usize,
+    AnyInteger,
+    Receiver,
+    Element,
+    Key,
+    Value,
+    String,
+    /// Any sequence of `Element`.
+    Sequence,
+    Option(&'static Shape),
+    Vec(&'static Shape),
+    Box(&'static Shape),
+    /// A `Map` from `Key` to `Value`.
+    Map,
+    /// An argument that is only read: it may be written with or without `&`, and is not moved.
+    Read(&'static Shape),
+    /// A string literal, which is not allocated.
+    Message,
+    /// The call does not return.
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    Body,
+    /// In a body only, with a receiver that is written to.
+    Mutating,
+    Spec,
+    Both,
+}
+
+/// What a body's `fx` must hold for a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Needs {
+    Nothing,
+    Alloc,
+    /// `alloc` if the receiver has a heap part.
+    AllocForHeap,
+    Panic,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Row {
+    pub owner: Owner,
+    pub name: &'static str,
+    /// Besides the receiver, which is read and never moved.
+    pub params: &'static [(&'static str, Shape)],
+    pub returns: Shape,
+    pub usage: Usage,
+    pub needs: Needs,
+    /// For the reference. The receiver is `a` (an integer), `s` (a sequence), `m` (a map) or `x`.
+    pub contract: &'static str,
+}
+
+macro_rules! builtins {
+    ($($id:ident: $owner:expr, $name:literal($($param:ident: $shape:expr),*) -> $returns:expr,
+        $usage:ident, $needs:ident, $contract:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum Builtin { $($id),* }
+
+        impl Builtin {
+            pub const ALL: &[Builtin] = &[$(Builtin::$id),*];
+
+            pub fn row(self) -> &'static Row {
+                use Shape::*;
+                match self {
+                    $(Builtin::$id => &Row {
+                        owner: $owner,
+                        name: $name,
+                        params: &[$((stringify!($param), $shape)),*],
+                        returns: $returns,
+                        usage: Usage::$usage,
+                        needs: Needs::$needs,
+                        contract: $contract,
+                    }),*
+                }
+            }
+        }
+    };
+}
+
+builtins! {
+    Min: Owner::Integer, "min"(b: Receiver) -> Receiver, Both, Nothing, "the smaller of `a` and `b`";
+    Max: Owner::Integer, "max"(b: Receiver) -> Receiver, Both, Nothing, "the larger of `a` and `b`";
+    WrappingAdd: Owner::Integer, "wrapping_add"(b: Receiver) -> Receiver, Both, Nothing, "`(a + b) as T`";
+    WrappingSub: Owner::Integer, "wrapping_sub"(b: Receiver) -> Receiver, Both, Nothing, "`(a - b) as T`";
+    WrappingMul: Owner::Integer, "wrapping_mul"(b: Receiver) -> Receiver, Both, Nothing, "`(a * b) as T`";
+    SaturatingAdd: Owner::Integer, "saturating_add"(b: Receiver) -> Receiver, Both, Nothing,
+        "`(a + b).max(T::MIN).min(T::MAX)`";
+    SaturatingSub: Owner::Integer, "saturating_sub"(b: Receiver) -> Receiver, Both, Nothing,
+        "`(a - b).max(T::MIN).min(T::MAX)`";
+    SaturatingMul: Owner::Integer, "saturating_mul"(b: Receiver) -> Receiver, Both, Nothing,
+        "`(a * b).max(T::MIN).min(T::MAX)`";
+    CheckedAdd: Owner::Integer, "checked_add"(b: Receiver) -> Option(&Receiver), Both, Nothing,
+        "`Some(a + b)` if that fits `T`, else `None`";
+    CheckedSub: Owner::Integer, "checked_sub"(b: Receiver) -> Option(&Receiver), Both, Nothing,
+        "`Some(a - b)` if that fits `T`, else `None`";
+    CheckedMul: Owner::Integer, "checked_mul"(b: Receiver) -> Option(&Receiver), Both, Nothing,
+        "`Some(a * b)` if that fits `T`, else `None`";
+    CheckedDiv: Owner::Integer, "checked_div"(b: Receiver) -> Option(&Receiver), Both, Nothing,
+        "`Some(a / b)` if `b != 0` and that fits `T`, else `None`";
+    RotateLeft: Owner::Integer, "rotate_left"(n: U32) -> Receiver, Both, Nothing,
+        "the bits of `a`, rotated up by `n` modulo the width";
+    RotateRight: Owner::Integer, "rotate_right"(n: U32) -> Receiver, Both, Nothing,
+        "the bits of `a`, rotated down by `n` modulo the width";
+    CountOnes: Owner::Integer, "count_ones"() -> U32, Both, Nothing, "how many bits of `a` are set";
+    TrailingZeros: Owner::Integer, "trailing_zeros"() -> U32, Both, Nothing,
+        "the position of the lowest set bit; the width if `a == 0`";
+    BitTest: Owner::U64, "bit_test"(i: AnyInteger) -> Bool, Both, Nothing, "`0 <= i && i < 64 && (a >> i) & 1 == 1`";
+    BitSet: Owner::U64, "bit_set"(i: AnyInteger) -> U64, Both, Nothing, "`a` with bit `i` set; `a` unless `0 <= i < 64`";
+    BitClear: Owner::U64, "bit_clear"(i: AnyInteger) -> U64, Both, Nothing,
+        "`a` with bit `i` cleared; `a` unless `0 <= i < 64`";
+
+    Clone: Owner::Any, "clone"() -> Receiver, Body, AllocForHeap, "a value equal to `x`";
+    ToString: Owner::Any, "to_string"() -> String, Body, Alloc,
+        "an integer in decimal, a `bool` as its word, a `String` as it is, and any other value as a Thermite \
+         expression, of which a proof knows only that equal values give equal text";
+
+    Len: Owner::Sequence, "len"() -> Usize, Both, Nothing, "the number of elements";
+    Contains: Owner::Sequence, "contains"(x: Read(&Element)) -> Bool, Both, Nothing, "`exists_in(s, |e| e == x)`";
+    Swap: Owner::Sequence, "swap"(i: Usize, j: Usize) -> Unit, Mutating, Nothing,
+        "needs `i < s.len() && j < s.len()`; `s` becomes `s.with(i, s[j]).with(j, s[i])`";
+    Concat: Owner::Sequence, "concat"(t: Sequence) -> Sequence, Spec, Nothing, "the elements of `s`, then those of `t`";
+    With: Owner::Sequence, "with"(i: AnyInteger, x: Element) -> Sequence, Spec, Nothing,
+        "`s` with `x` at index `i`; unspecified if `i` is out of range";
+    Sorted: Owner::Free, "sorted"(s: Sequence) -> Bool, Spec, Nothing, "`s[i] <= s[j]` wherever `i < j`";
+    PermutationOf: Owner::Free, "permutation_of"(s: Sequence, t: Sequence) -> Bool, Spec, Nothing,
+        "every value occurs as often in `s` as in `t`";
+    Disjoint: Owner::Free, "disjoint"(s: Sequence, t: Sequence) -> Bool, Spec, Nothing, "no value occurs in both";
+
+    VecNew: Owner::Path("Vec"), "new"() -> Vec(&Element), Body, Alloc, "`[]`";
+    Push: Owner::Vec, "push"(x: Element) -> Unit, Mutating, Alloc, "`s` becomes `s.concat([x])`";
+    Insert: Owner::Vec, "insert"(i: Usize, x: Element) -> Unit, Mutating, Alloc,
+        "needs `i <= s.len()`; `s` becomes `s[..i].concat([x]).concat(s[i..])`";
+    Pop: Owner::Vec, "pop"() -> Option(&Element), Mutating, Nothing,
+        "`None` if `s` is empty; else `Some(s.last())`, and `s` becomes `s[..s.len() - 1]`";
+    Remove: Owner::Vec, "remove"(i: Usize) -> Element, Mutating, Nothing,
+        "needs `i < s.len()`; gives `s[i]`, and `s` becomes `s[..i].concat(s[i + 1..])`";
+    Last: Owner::Sequence, "last"() -> Element, Both, Nothing, "needs `s.len() > 0`; `s[s.len() - 1]`";
+
+    BoxNew: Owner::Path("Box"), "new"(x: Element) -> Box(&Element), Both, Alloc, "a box `b` with `*b == x`";
+
+    MapNew: Owner::Path("Map"), "new"() -> Map, Body, Alloc, "the map with no key";
+    MapInsert: Owner::Map, "insert"(k: Key, v: Value) -> Unit, Mutating, Alloc, "`m` becomes `m.with(k, v)`";
+    MapRemove: Owner::Map, "remove"(k: Read(&Key)) -> Option(&Value), Mutating, Nothing,
+        "gives `m.get(k)`, and `m` becomes `m.without(k)`";
+    MapKeys: Owner::Map, "keys"() -> Vec(&Key), Body, Alloc, "every key once, in ascending order";
+    MapLen: Owner::Map, "len"() -> Usize, Both, Nothing, "the number of keys";
+    MapContainsKey: Owner::Map, "contains_key"(k: Read(&Key)) -> Bool, Both, Nothing, "`m.get(k) is Some`";
+    MapGet: Owner::Map, "get"(k: Read(&Key)) -> Option(&Value), Both, Nothing, "a copy of the value under `k`, if any";
+    MapWith: Owner::Map, "with"(k: Key, v: Value) -> Map, Spec, Nothing, "`m` with `v` under `k`, replacing any other";
+    MapWithout: Owner::Map, "without"(k: Key) -> Map, Spec, Nothing, "`m` with nothing under `k`";
+
+    StringNew: Owner::Path("String"), "new"() -> String, Body, Alloc, "`\"\"`";
+    StringFromByte: Owner::Path("String"), "from_byte"(b: AnyInteger) -> String, Body, Alloc, "`[b as u8]`";
+    StringLen: Owner::String, "len"() -> U64, Both, Nothing, "the number of bytes";
+    ByteAt: Owner::String, "byte_at"(i: AnyInteger) -> U64, Both, Nothing, "needs `0 <= i < s.len()`; the byte there";
+    PushByte: Owner::String, "push_byte"(b: AnyInteger) -> String, Body, Alloc, "`s.concat([b as u8])`";
+    StringConcat: Owner::String, "concat"(t: Read(&String)) -> String, Body, Alloc, "the bytes of `s`, then those of `t`";
+    StringSlice: Owner::String, "slice"(from: AnyInteger, to: AnyInteger) -> String, Body, Alloc,
+        "needs `0 <= from <= to <= s.len()`; `s[from..to]`";
+
+    Panic: Owner::Free, "panic"(why: Message) -> Never, Body, Panic, "stops the program";
+
+    PopLast: Owner::Vec, "pop_last"() -> Element, Mutating, Nothing, "needs `s.len() > 0`; `s.remove(s.len() - 1)`";
+    SameExcept: Owner::Sequence, "array_same_except"(t: Read(&Sequence), i: Usize) -> Bool, Both, Nothing,
+        "the lengths are equal, and so are the elements at every index but `i`";
+    SameExceptTwo: Owner::Sequence, "array_same_except_two"(t: Read(&Sequence), i: Usize, j: Usize) -> Bool, Both,
+        Nothing, "the lengths are equal, and so are the elements at every index but `i` and `j`";
+    BitSetPreservesOther: Owner::U64, "bit_set_preserves_other"(i: AnyInteger, j: AnyInteger) -> Bool, Both, Nothing,
+        "`i < 64 && j < 64 && i != j`";
+    BitClearPreservesOther: Owner::U64, "bit_clear_preserves_other"(i: AnyInteger, j: AnyInteger) -> Bool, Both,
+        Nothing, "`i < 64 && j < 64 && i != j`";
+}
+
+impl Builtin {
+    /// Accepted for programs written against the first implementation, and not taught.
+    pub fn is_older_spelling(self) -> bool {
+        use Builtin::*;
+        matches!(self, PopLast | SameExcept | SameExceptTwo | BitSetPreservesOther | BitClearPreservesOther)
+    }
+}

@@ -1,0 +1,22 @@
+//! The typed core form: what the interpreter, the prover and the printers all read.
+//!
+//! It holds no spans and no comments, so two items that differ only in layout are equal. Operands are evaluated
+//! in the order in which they are stored. The same expression type serves bodies and specs; where it stands
+//! decides whether its integers are machine integers or exact.
+
+mod expr;
+mod item;
+mod ty;
+mod unit;
+mod visit;
+
+pub use expr::*;
+pub use item::*;
+pub use ty::*;
+pub use unit::*;
+
+/// An exact integer.
+pub type Int = dashu_int::IBig;
+
+/// The name of an item, field, variant or local. Items of the prelude start with [`crate::builtin::PRELUDE_PREFIX`].
+pub type Name = smol_str::SmolStr;

@@ -1,0 +1,180 @@
+//! Items: types, spec fns, and the contracts and bodies of fns and lemmas.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Clause, Expr, Local, LocalId, Name, NodeId, Ty};
+
+/// The shape of a struct or an enum. A struct has one variant, of its own name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TypeDef {
+    pub name: Name,
+    pub variants: Vec<Variant>,
+    pub sealed: Option<Seal>,
+    pub opaque: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Seal {
+    /// The one fn that may build the struct.
+    pub builder: Option<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Variant {
+    pub name: Name,
+    pub style: FieldStyle,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum FieldStyle {
+    Unit,
+    Positional,
+    Named,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Field {
+    /// `0`, `1`, ... in a positional variant.
+    pub name: Name,
+    pub ty: Ty,
+}
+
+/// A struct's `inv`. Its first locals are the fields, in order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Invariant {
+    pub locals: Vec<Local>,
+    pub clause: Clause,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Param {
+    pub name: Name,
+    /// For `&mut T` this is `T`.
+    pub ty: Ty,
+    /// Passed by `&mut`.
+    pub mutable: bool,
+}
+
+/// Its first locals are the parameters, in order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SpecFn {
+    pub name: Name,
+    pub params: Vec<Param>,
+    pub returns: Ty,
+    pub locals: Vec<Local>,
+    pub measure: Option<Expr>,
+    pub body: Expr,
+}
+
+/// All that a caller sees of a fn or a lemma. Its first locals are the parameters, in order, and then `result`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Contract {
+    pub name: Name,
+    pub kind: CallableKind,
+    pub params: Vec<Param>,
+    pub returns: Ty,
+    pub locals: Vec<Local>,
+    /// The `req`, and one more for each refined parameter.
+    pub requires: Vec<Expr>,
+    pub ensures: Vec<Clause>,
+    pub effects: Effects,
+    /// An integer, an enum value, or a tuple of those. Dropped under `fx diverge`.
+    pub measure: Option<Expr>,
+}
+
+impl Contract {
+    pub fn result(&self) -> LocalId {
+        LocalId(self.params.len() as u32)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum CallableKind {
+    /// Proved, slag or boundary: a caller cannot tell.
+    Fn,
+    /// Its whole text is a spec.
+    Lemma,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Effects {
+    /// `fx *`.
+    All,
+    /// `fx pure` when empty.
+    Row(Vec<Effect>),
+}
+
+impl Effects {
+    pub fn has(&self, effect: &Effect) -> bool {
+        match self {
+            Effects::All => true,
+            Effects::Row(row) => row.contains(effect),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Effect {
+    Read(Resource),
+    Write(Resource),
+    Net(Resource),
+    Platform(Resource),
+    Alloc,
+    Time,
+    Rand,
+    Panic,
+    Diverge,
+    Term,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Resource {
+    /// A bare name, such as `stdin` or `db`.
+    Named(Name),
+    /// A path or a host in quotes.
+    Literal(String),
+}
+
+/// The code of a fn, a lemma or a const. Its locals start with those of its contract.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Body {
+    pub locals: Vec<Local>,
+    pub expr: Expr,
+}
+
+/// What is asked of a fn besides its contract. Callers do not see it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Claims {
+    pub laws: Vec<(NodeId, Law)>,
+    /// Each `inhabit`, with its arguments: specs over the body's locals that mention no parameter.
+    pub inhabitants: Vec<(NodeId, Vec<Expr>)>,
+    /// How many seeded inputs `falsify` asks for.
+    pub falsify: u64,
+}
+
+/// The fn is pure, has no `&mut` parameter, and has the arity and types that the law needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Law {
+    /// Two parameters of one type.
+    Commutative,
+    /// Two parameters of the result's type.
+    Associative,
+    /// One or two parameters of the result's type.
+    Idempotent,
+    /// Parameters and a result that `<=` applies to.
+    Monotonic,
+}
+
+impl Law {
+    pub const ALL: [Law; 4] = [Law::Commutative, Law::Associative, Law::Idempotent, Law::Monotonic];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Law::Commutative => "commutative",
+            Law::Associative => "associative",
+            Law::Idempotent => "idempotent",
+            Law::Monotonic => "monotonic",
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Types.
+
+use std::{fmt, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Int, Name};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum IntTy {
+    U8,
+    U16,
+    U32,
+    U64,
+    Usize,
+    I8,
+    I16,
+    I32,
+    I64,
+    /// Specs only.
+    Int,
+    /// Specs only.
+    Nat,
+}
+
+impl IntTy {
+    pub const ALL: [IntTy; 11] = {
+        use IntTy::*;
+        [U8, U16, U32, U64, Usize, I8, I16, I32, I64, Int, Nat]
+    };
+
+    pub fn name(self) -> &'static str {
+        match self {
+            IntTy::U8 => "u8",
+            IntTy::U16 => "u16",
+            IntTy::U32 => "u32",
+            IntTy::U64 => "u64",
+            IntTy::Usize => "usize",
+            IntTy::I8 => "i8",
+            IntTy::I16 => "i16",
+            IntTy::I32 => "i32",
+            IntTy::I64 => "i64",
+            IntTy::Int => "int",
+            IntTy::Nat => "nat",
+        }
+    }
+
+    /// The width of a machine type.
+    pub fn bits(self) -> Option<u32> {
+        match self {
+            IntTy::U8 | IntTy::I8 => Some(8),
+            IntTy::U16 | IntTy::I16 => Some(16),
+            IntTy::U32 | IntTy::I32 => Some(32),
+            IntTy::U64 | IntTy::Usize | IntTy::I64 => Some(64),
+            IntTy::Int | IntTy::Nat => None,
+        }
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, IntTy::I8 | IntTy::I16 | IntTy::I32 | IntTy::I64 | IntTy::Int)
+    }
+
+    pub fn lowest(self) -> Option<Int> {
+        if self.is_signed() { self.bits().map(|bits| -power_of_two(bits - 1)) } else { Some(Int::ZERO) }
+    }
+
+    pub fn highest(self) -> Option<Int> {
+        self.bits().map(|bits| power_of_two(bits - u32::from(self.is_signed())) - Int::ONE)
+    }
+
+    pub fn contains(self, value: &Int) -> bool {
+        self.lowest().is_none_or(|lowest| lowest <= *value) && self.highest().is_none_or(|highest| *value <= highest)
+    }
+
+    /// What `value as Self` gives for a machine type; `int` and `nat` leave it alone.
+    pub fn wrap(self, value: &Int) -> Int {
+        let (Some(bits), Some(lowest)) = (self.bits(), self.lowest()) else { return value.clone() };
+        ((value - &lowest) & (power_of_two(bits) - Int::ONE)) + lowest
+    }
+
+    /// The unsigned machine type of the same width, `u64` for `int` and `nat`.
+    pub fn unsigned(self) -> IntTy {
+        match self.bits() {
+            Some(8) => IntTy::U8,
+            Some(16) => IntTy::U16,
+            Some(32) => IntTy::U32,
+            _ => IntTy::U64,
+        }
+    }
+}
+
+pub fn power_of_two(exponent: u32) -> Int {
+    Int::ONE << exponent as usize
+}
+
+/// There is no `&mut` type: a `&mut T` parameter is a local of type `T` with [`super::Param::mutable`] set.
+/// Nor is there a type of `return`: an expression that never ends has whatever type its context wants.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Ty {
+    Bool,
+    Int(IntTy),
+    Tuple(Arc<[Ty]>),
+    Struct(Name),
+    Enum(Name),
+    /// Variant 0 is `None`, 1 is `Some`.
+    Option(Arc<Ty>),
+    /// Variant 0 is `Ok`, 1 is `Err`.
+    Result(Arc<Ty>, Arc<Ty>),
+    Box(Arc<Ty>),
+    /// A shared reference.
+    Ref(Arc<Ty>),
+    Slice(Arc<Ty>),
+    Array(Arc<Ty>, u64),
+    Vec(Arc<Ty>),
+    String,
+    Map(Arc<Ty>, Arc<Ty>),
+}
+
+impl Ty {
+    pub const USIZE: Ty = Ty::Int(IntTy::Usize);
+    pub const U64: Ty = Ty::Int(IntTy::U64);
+    pub const INT: Ty = Ty::Int(IntTy::Int);
+
+    pub fn unit() -> Ty {
+        Ty::Tuple(Arc::new([]))
+    }
+
+    pub fn is_unit(&self) -> bool {
+        matches!(self, Ty::Tuple(parts) if parts.is_empty())
+    }
+
+    /// The type under all references and boxes, which hold the same values as their contents.
+    pub fn peeled(&self) -> &Ty {
+        match self {
+            Ty::Box(inner) | Ty::Ref(inner) => inner.peeled(),
+            other => other,
+        }
+    }
+
+    pub fn as_int(&self) -> Option<IntTy> {
+        if let Ty::Int(int) = self.peeled() { Some(*int) } else { None }
+    }
+
+    /// The element type of a slice, array, `Vec` or `String`.
+    pub fn element(&self) -> Option<&Ty> {
+        match self.peeled() {
+            Ty::Slice(element) | Ty::Array(element, _) | Ty::Vec(element) => Some(element),
+            Ty::String => Some(&Ty::Int(IntTy::U8)),
+            _ => None,
+        }
+    }
+
+    /// The types written inside this one. Structs and enums are not opened.
+    pub fn arguments(&self) -> Vec<&Ty> {
+        match self {
+            Ty::Bool | Ty::Int(_) | Ty::Struct(_) | Ty::Enum(_) | Ty::String => Vec::new(),
+            Ty::Tuple(parts) => parts.iter().collect(),
+            Ty::Option(a) | Ty::Box(a) | Ty::Ref(a) | Ty::Slice(a) | Ty::Array(a, _) | Ty::Vec(a) => vec![a],
+            Ty::Result(a, b) | Ty::Map(a, b) => vec![a, b],
+        }
+    }
+}
+
+impl fmt::Display for Ty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Ty::Bool => f.write_str("bool"),
+            Ty::Int(int) => f.write_str(int.name()),
+            Ty::Tuple(parts) if parts.len() == 1 => write!(f, "({},)", parts[0]),
+            Ty::Tuple(parts) => write!(f, "({})", parts.iter().map(Ty::to_string).collect::<Vec<_>>().join(", ")),
+            Ty::Struct(name) | Ty::Enum(name) => f.write_str(name),
+            Ty::Option(inner) => write!(f, "Option<{inner}>"),
+            Ty::Result(ok, err) => write!(f, "Result<{ok}, {err}>"),
+            Ty::Box(inner) => write!(f, "Box<{inner}>"),
+            Ty::Ref(inner) => write!(f, "&{inner}"),
+            Ty::Slice(element) => write!(f, "[{element}]"),
+            Ty::Array(element, length) => write!(f, "[{element}; {length}]"),
+            Ty::Vec(element) => write!(f, "Vec<{element}>"),
+            Ty::String => f.write_str("String"),
+            Ty::Map(key, value) => write!(f, "Map<{key}, {value}>"),
+        }
+    }
+}

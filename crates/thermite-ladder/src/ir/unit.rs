@@ -1,0 +1,99 @@
+//! An item together with everything that its proof may look at.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Body, Claims, Contract, Invariant, Name, SpecFn, Ty, TypeDef};
+use crate::Fact;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Unit {
+    pub subject: Subject,
+    /// Closed under mention, and holding the subject's own contract or definition too.
+    pub definitions: Definitions,
+    /// The members of the subject's call cycle, itself included; empty when it is on none. Each has a measure, of one
+    /// shape, unless it may diverge.
+    pub cycle: BTreeSet<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Subject {
+    /// A fn or a lemma, to be proved.
+    Callable { contract: Arc<Contract>, body: Arc<Body>, claims: Arc<Claims> },
+    /// A slag fn, or a boundary fn, which has no body. Only its claims are checked, laws from the contract.
+    Trusted { contract: Arc<Contract>, body: Option<Arc<Body>>, claims: Arc<Claims> },
+    /// Its termination is proved, and then facts about it are looked for.
+    SpecFn(Arc<SpecFn>),
+    /// It must evaluate without a trap and satisfy its struct invariants.
+    Const(Arc<Body>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Definitions {
+    pub types: BTreeMap<Name, Arc<TypeDef>>,
+    /// A spec fn's unit leaves these out, since it assumes none.
+    pub invariants: BTreeMap<Name, Arc<Invariant>>,
+    /// Each is proved to terminate, but for those on the subject's own cycle.
+    pub spec_fns: BTreeMap<Name, Arc<SpecFn>>,
+    /// What [`crate::Proof::facts`] said of each spec fn that is not on the subject's own cycle.
+    pub facts: BTreeMap<Name, Vec<Fact>>,
+    pub contracts: BTreeMap<Name, Arc<Contract>>,
+}
+
+impl Definitions {
+    /// The field types of each variant of a tuple, struct, enum, `Option` or `Result`; nothing for any other type.
+    pub fn variants(&self, ty: &Ty) -> Vec<Vec<Ty>> {
+        match ty {
+            Ty::Tuple(parts) => vec![parts.to_vec()],
+            Ty::Struct(name) | Ty::Enum(name) => {
+                let variants = self.types[name].variants.iter();
+                variants.map(|variant| variant.fields.iter().map(|field| field.ty.clone()).collect()).collect()
+            }
+            Ty::Option(inner) => vec![Vec::new(), vec![Ty::clone(inner)]],
+            Ty::Result(ok, err) => vec![vec![Ty::clone(ok)], vec![Ty::clone(err)]],
+            Ty::Box(inner) | Ty::Ref(inner) => self.variants(inner),
+            Ty::Bool | Ty::Int(_) | Ty::Slice(_) | Ty::Array(..) | Ty::Vec(_) | Ty::String | Ty::Map(..) => Vec::new(),
+        }
+    }
+
+    /// Whether `ty`, or a type at any depth inside it, passes `test`.
+    pub fn has_part(&self, ty: &Ty, test: impl Fn(&Ty) -> bool) -> bool {
+        let mut opened = BTreeSet::new();
+        let mut pending = vec![ty];
+        while let Some(part) = pending.pop() {
+            if test(part) {
+                return true;
+            }
+            pending.extend(part.arguments());
+            if let Ty::Struct(name) | Ty::Enum(name) = part
+                && opened.insert(name)
+            {
+                pending.extend(self.types[name].variants.iter().flat_map(|variant| &variant.fields).map(|f| &f.ty));
+            }
+        }
+        false
+    }
+
+    /// Whether a struct or an enum holds values of its own type, at any depth.
+    pub fn is_recursive(&self, ty: &Ty) -> bool {
+        matches!(ty, Ty::Struct(_) | Ty::Enum(_))
+            && self.variants(ty).iter().flatten().any(|field| self.has_part(field, |part| part == ty))
+    }
+
+    pub fn invariant_of(&self, ty: &Ty) -> Option<&Arc<Invariant>> {
+        if let Ty::Struct(name) = ty.peeled() { self.invariants.get(name) } else { None }
+    }
+}
+
+/// What a replay may look into, and a proof may not: the bodies of the fns that the subject calls, at any depth.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Program {
+    /// The unit's definitions, and all that `bodies` mention.
+    pub definitions: Definitions,
+    /// A fn that is missing here (a boundary fn, or one with an error) stands for its contract.
+    pub bodies: BTreeMap<Name, Arc<Body>>,
+}

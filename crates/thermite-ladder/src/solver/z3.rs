@@ -1,0 +1,204 @@
+//! Z3, in this process.
+
+use std::ffi::{CStr, CString};
+
+use z3_sys::*;
+
+use super::{Answer, Outcome, Query, Solver, Strategy};
+use crate::{Settings, Value};
+
+const VERSION: (u32, u32) = (5, 5);
+
+/// The wall clock allows this many times the nominal time, since work units do not bound time on products.
+const CLOCK_FACTOR: u64 = 4;
+const CLOCK_FLOOR_MS: u64 = 3_000;
+
+#[derive(Clone, Debug)]
+pub struct Z3 {
+    version: String,
+}
+
+impl Z3 {
+    /// Fails if the library that was loaded is not the version that budgets and triggers were tuned for.
+    pub fn new() -> Result<Z3, String> {
+        let [mut major, mut minor, mut build, mut revision] = [0; 4];
+        // SAFETY: the four pointers are valid for writes.
+        unsafe { Z3_get_version(&mut major, &mut minor, &mut build, &mut revision) };
+        let version = format!("z3 {major}.{minor}.{build}");
+        if (major, minor) != VERSION {
+            let (major, minor) = VERSION;
+            return Err(format!("found {version}, but need z3 {major}.{minor}; rebuild with THERMITE_Z3_DIR unset"));
+        }
+        Ok(Z3 { version })
+    }
+
+    /// Such as `z3 5.5.0`.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+}
+
+impl Solver for Z3 {
+    fn solve(&self, query: &Query) -> Answer {
+        // A fresh context for each query: a reused one makes verdicts depend on what was asked before.
+        let answer = Context::new().and_then(|context| context.solve(query));
+        answer.unwrap_or(Answer { outcome: Outcome::Stopped, model: Vec::new(), work: 0 })
+    }
+}
+
+/// Owns a context and, through it, every object made in it. Each `None` below is Z3 out of memory.
+struct Context(Z3_context);
+
+// SAFETY, for all the calls below: the context is live and used by one thread, every object passed to it was made
+// in it and has had its count raised, and every string is NUL-terminated and outlives the call.
+impl Context {
+    fn new() -> Option<Context> {
+        unsafe {
+            let config = Z3_mk_config()?;
+            let context = Z3_mk_context(config);
+            Z3_del_config(config);
+            Z3_set_error_handler(context?, None);
+            context.map(Context)
+        }
+    }
+
+    fn solve(&self, query: &Query) -> Option<Answer> {
+        let refused = |why| Some(Answer { outcome: Outcome::Refused(why), model: Vec::new(), work: 0 });
+        let Ok(text) = CString::new(query.text.as_str()) else { return refused("a NUL byte".into()) };
+        let solver = self.solver(query)?;
+        if let Some(error) = self.error() {
+            return refused(error);
+        }
+        // A parse error is otherwise swallowed, and the answer is then sat.
+        unsafe { Z3_solver_from_string(self.0, solver, text.as_ptr()) };
+        if let Some(error) = self.error() {
+            return refused(error);
+        }
+        let verdict = unsafe { Z3_solver_check(self.0, solver) };
+        let failed = self.error().is_some();
+        let work = self.work(solver)?;
+        let outcome = match verdict {
+            Z3_L_FALSE if !failed => Outcome::Unsat,
+            Z3_L_TRUE if !failed => Outcome::Sat,
+            _ if work >= query.budget => Outcome::OutOfBudget,
+            _ if failed => Outcome::Stopped,
+            _ => {
+                let reason = unsafe { owned(Z3_solver_get_reason_unknown(self.0, solver)) };
+                let stopped = ["timeout", "canceled", "memory", "interrupted"].iter().any(|word| reason.contains(word));
+                if stopped { Outcome::Stopped } else { Outcome::GaveUp }
+            }
+        };
+        let has_model = query.probes > 0 && matches!(outcome, Outcome::Sat | Outcome::GaveUp);
+        let model = has_model.then(|| self.model(solver, query.probes)).flatten().unwrap_or_default();
+        unsafe { Z3_solver_dec_ref(self.0, solver) };
+        Some(Answer { outcome, model, work })
+    }
+
+    fn solver(&self, query: &Query) -> Option<Z3_solver> {
+        let steps: &[&CStr] = match query.strategy {
+            Strategy::Core | Strategy::Simplex => &[],
+            Strategy::Preprocessed => &[c"simplify", c"propagate-values", c"solve-eqs", c"simplify"],
+        };
+        let clock = CLOCK_FLOOR_MS + query.budget.saturating_mul(1000 * CLOCK_FACTOR) / Settings::WORK_PER_SECOND;
+        let numbers = [
+            (c"rlimit", query.budget.max(1)),
+            (c"timeout", clock),
+            (c"random_seed", query.seed.into()),
+            (c"arith.solver", if query.strategy == Strategy::Simplex { 2 } else { 6 }),
+        ];
+        let switches =
+            [(c"mbqi", false), (c"auto_config", false), (c"ctrl_c", false), (c"candidate_models", query.probes > 0)];
+        unsafe {
+            let mut tactic = Z3_mk_tactic(self.0, c"smt".as_ptr())?;
+            Z3_tactic_inc_ref(self.0, tactic);
+            for step in steps.iter().rev() {
+                let first = Z3_mk_tactic(self.0, step.as_ptr())?;
+                Z3_tactic_inc_ref(self.0, first);
+                let both = Z3_tactic_and_then(self.0, first, tactic)?;
+                Z3_tactic_inc_ref(self.0, both);
+                Z3_tactic_dec_ref(self.0, first);
+                Z3_tactic_dec_ref(self.0, tactic);
+                tactic = both;
+            }
+            let solver = Z3_mk_solver_from_tactic(self.0, tactic)?;
+            Z3_solver_inc_ref(self.0, solver);
+            Z3_tactic_dec_ref(self.0, tactic);
+            let params = Z3_mk_params(self.0)?;
+            Z3_params_inc_ref(self.0, params);
+            for (name, value) in numbers {
+                let value = u32::try_from(value).unwrap_or(u32::MAX);
+                Z3_params_set_uint(self.0, params, Z3_mk_string_symbol(self.0, name.as_ptr())?, value);
+            }
+            for (name, value) in switches {
+                Z3_params_set_bool(self.0, params, Z3_mk_string_symbol(self.0, name.as_ptr())?, value);
+            }
+            Z3_solver_set_params(self.0, solver, params);
+            Some(solver)
+        }
+    }
+
+    fn error(&self) -> Option<String> {
+        let code = unsafe { Z3_get_error_code(self.0) };
+        (code != ErrorCode::Ok).then(|| unsafe { owned(Z3_get_error_msg(self.0, code)) })
+    }
+
+    fn work(&self, solver: Z3_solver) -> Option<u64> {
+        unsafe {
+            let stats = Z3_solver_get_statistics(self.0, solver)?;
+            Z3_stats_inc_ref(self.0, stats);
+            let is_work = |&entry: &u32| owned(Z3_stats_get_key(self.0, stats, entry)) == "rlimit count";
+            let work = (0..Z3_stats_size(self.0, stats)).find(is_work).map_or(0, |entry| {
+                if Z3_stats_is_uint(self.0, stats, entry) {
+                    Z3_stats_get_uint_value(self.0, stats, entry).into()
+                } else {
+                    Z3_stats_get_double_value(self.0, stats, entry) as u64
+                }
+            });
+            Z3_stats_dec_ref(self.0, stats);
+            Some(work)
+        }
+    }
+
+    fn model(&self, solver: Z3_solver, probes: usize) -> Option<Vec<Option<Value>>> {
+        let mut values = vec![None; probes];
+        unsafe {
+            let model = Z3_solver_get_model(self.0, solver)?;
+            Z3_model_inc_ref(self.0, model);
+            for index in 0..Z3_model_get_num_consts(self.0, model) {
+                let constant = Z3_model_get_const_decl(self.0, model, index)?;
+                let name = owned(Z3_get_symbol_string(self.0, Z3_get_decl_name(self.0, constant)?));
+                let probe = name.strip_prefix('p').and_then(|digits| digits.parse::<usize>().ok());
+                if let Some(slot) = probe.and_then(|probe| values.get_mut(probe)) {
+                    *slot = Z3_model_get_const_interp(self.0, model, constant).and_then(|ast| self.scalar(ast));
+                }
+            }
+            Z3_model_dec_ref(self.0, model);
+        }
+        Some(values)
+    }
+
+    fn scalar(&self, ast: Z3_ast) -> Option<Value> {
+        unsafe {
+            match Z3_get_bool_value(self.0, ast) {
+                Z3_L_TRUE => Some(Value::Bool(true)),
+                Z3_L_FALSE => Some(Value::Bool(false)),
+                _ if Z3_is_numeral_ast(self.0, ast) => {
+                    owned(Z3_get_numeral_string(self.0, ast)).parse().ok().map(Value::Int)
+                }
+                _ => None,
+            }
+        }
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        unsafe { Z3_del_context(self.0) };
+    }
+}
+
+/// # Safety
+/// `text` is null or NUL-terminated.
+unsafe fn owned(text: Z3_string) -> String {
+    if text.is_null() { String::new() } else { unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned() }
+}

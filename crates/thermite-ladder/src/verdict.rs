@@ -1,0 +1,160 @@
+//! What proving and explaining give back: plain data, with node ids in place of spans.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    ir::{Int, NodeId},
+    witness::Trial,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Settings {
+    /// The solver work that one obligation may take.
+    pub budget: u64,
+    /// Seeds the solver and every generated input.
+    pub seed: u32,
+}
+
+impl Settings {
+    /// Solver work units to the nominal second.
+    pub const WORK_PER_SECOND: u64 = 3_000_000;
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings { budget: 10 * Settings::WORK_PER_SECOND, seed: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum ObligationKind {
+    Ensures,
+    Requires,
+    Overflow,
+    Division,
+    Shift,
+    Bounds,
+    InvariantEntry,
+    InvariantStep,
+    Decreases,
+    TypeInvariant,
+    Assert,
+    Law,
+}
+
+/// One thing to be proved. The prover and the interpreter name it alike, which is how a replay knows that it met
+/// the very failure that the solver found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Obligation {
+    /// A node of the subject: the clause, the operation or the call.
+    pub site: NodeId,
+    pub kind: ObligationKind,
+}
+
+/// The outcome of [`crate::prove`]. Nothing outside this crate can build one, except by deserializing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Proof {
+    pub(crate) unproved: Vec<Unproved>,
+    pub(crate) facts: Vec<Fact>,
+    pub(crate) timed_out: bool,
+    pub(crate) too_large: bool,
+}
+
+impl Proof {
+    /// Whether every obligation was proved. An item with a hole is still open.
+    pub fn is_complete(&self) -> bool {
+        self.unproved.is_empty() && !self.too_large
+    }
+
+    /// What was proved by induction about a spec fn, for the units of its users.
+    pub fn facts(&self) -> &[Fact] {
+        &self.facts
+    }
+
+    /// Whether the wall clock or the memory cap cut a query short. Such a proof must not be stored.
+    pub fn timed_out(&self) -> bool {
+        self.timed_out
+    }
+
+    /// Whether the obligations outgrew what the prover will build, which is a `limit` error.
+    pub fn too_large(&self) -> bool {
+        self.too_large
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Unproved {
+    pub(crate) obligation: Obligation,
+    pub(crate) out_of_budget: bool,
+    /// A run that meets the failure, with callees standing for their contracts.
+    pub(crate) trial: Option<Trial>,
+}
+
+/// A routine fact about a recursive spec fn, which holds wherever its arguments fit their types.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Fact {
+    AtLeast(Int),
+    AtMost(Int),
+    /// The value is at most the length of this sequence parameter.
+    AtMostLength(usize),
+    /// The value on a sequence parameter combines the values on the two sides of any cut; of any cut that leaves
+    /// neither side empty, if `proper`.
+    Split {
+        param: usize,
+        combiner: Combiner,
+        proper: bool,
+    },
+    /// The value depends only on the elements of `sequence` below the integer parameter `end`.
+    Prefix {
+        sequence: usize,
+        end: usize,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Combiner {
+    /// Less the value on no elements, so that it is counted once.
+    Add,
+    Mul,
+    Min,
+    Max,
+    And,
+    Or,
+    AddModulo(Int),
+    Bits(crate::ir::BitOp, crate::ir::IntTy),
+    /// The value on one side is passed on as this parameter, front to back or back to front.
+    Accumulate {
+        param: usize,
+        forward: bool,
+    },
+}
+
+/// An obligation that was not proved, in the user's terms.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Failure {
+    pub obligation: Obligation,
+    /// The budget ran out and no witness was found, so the finding's kind is `budget`.
+    pub out_of_budget: bool,
+    pub message: String,
+    /// Other nodes of the subject worth showing, each with a short label.
+    pub notes: Vec<(NodeId, String)>,
+    pub witness: Witness,
+    pub suggested_move: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Witness {
+    pub origin: Origin,
+    /// Distinct names with Thermite expressions: the parameters in order, then any loop state and callee results.
+    pub values: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Origin {
+    /// Arguments that satisfy `req`, on which the interpreter met the failure.
+    Input,
+    /// A loop state or a callee result that the annotations allow, from which the interpreter met it.
+    State,
+    /// Nothing replayed.
+    None,
+}
