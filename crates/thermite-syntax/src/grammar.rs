@@ -99,8 +99,13 @@ fn close(p: &mut Parser<'_>, opener: TextRange, kind: SyntaxKind) {
     }
 }
 
+/// A `witness` block ends the function before it, whatever brackets are open.
+fn is_past_item(p: &Parser<'_>) -> bool {
+    p.at(EOF) || (p.at_word("witness") && p.nth(1) == L_BRACE && matches!(p.nth_text(2), "inhabit" | "falsify"))
+}
+
 fn is_past_any_list(p: &Parser<'_>) -> bool {
-    p.at(EOF) || (matches!(p.current(), REQ_KW | ENS_KW | FX_KW) && p.nth_starts_line(0) && p.nth(1) != COLON)
+    is_past_item(p) || (matches!(p.current(), REQ_KW | ENS_KW | FX_KW) && p.nth_starts_line(0) && p.nth(1) != COLON)
 }
 
 /// `opening L(element) closing`.

@@ -7,7 +7,7 @@ use crate::ast::BinaryOp;
 pub(super) fn block(p: &mut Parser<'_>) -> CompletedMarker {
     p.node(BLOCK, |p| {
         let opener = open(p, L_BRACE);
-        while !p.at(R_BRACE) && !p.at(EOF) {
+        while !p.at(R_BRACE) && !is_past_item(p) {
             statement(p);
         }
         close(p, opener, R_BRACE);
@@ -92,7 +92,7 @@ fn is_expression_then_semicolon(p: &Parser<'_>) -> bool {
 /// An assignment, an expression statement or the block's tail.
 fn expression_statement(p: &mut Parser<'_>) {
     let (expression, ends_statement) = p.nested(leading_expression);
-    if p.at(R_BRACE) || p.at(EOF) {
+    if p.at(R_BRACE) || is_past_item(p) {
         return;
     }
     let marker = expression.precede(p);
