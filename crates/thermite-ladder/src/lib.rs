@@ -4,12 +4,17 @@
 //! thread with a stack of [`STACK_SIZE`].
 
 pub mod builtin;
+mod interp;
 pub mod ir;
+mod laws;
+mod places;
+mod print;
+mod sample;
 pub mod solver;
 mod value;
 mod verdict;
-mod witness;
 
+pub use interp::evaluate_constant;
 pub use value::Value;
 pub use verdict::*;
 
@@ -33,10 +38,4 @@ pub fn explain(
     _solver: &dyn solver::Solver,
 ) -> Vec<Failure> {
     Vec::new()
-}
-
-/// The value of a const, or of an array length: a body that calls nothing. `None` if it traps or takes too long;
-/// [`prove`] then says why. Struct invariants are not looked at.
-pub fn evaluate_constant(body: &ir::Body) -> Option<Value> {
-    if let ir::ExprKind::Int(value) = &body.expr.kind { Some(Value::Int(value.clone())) } else { None }
 }

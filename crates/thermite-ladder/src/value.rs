@@ -72,6 +72,10 @@ impl Value {
         Arc::make_mut(parts)
     }
 
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        self.parts().iter().map(|byte| u8::try_from(crate::ir::IntTy::U8.wrap(byte.as_int())).unwrap_or(0)).collect()
+    }
+
     pub(crate) fn entries(&self) -> &BTreeMap<Value, Value> {
         let Value::Map(entries) = self else { panic!("{self:?} is not a map") };
         entries

@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Claims, Contract, Invariant, Name, SpecFn, Ty, TypeDef};
+use super::{Body, Claims, Contract, Expr, Invariant, Local, Name, Param, SpecFn, Ty, TypeDef};
 use crate::Fact;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,6 +30,59 @@ pub enum Subject {
     SpecFn(Arc<SpecFn>),
     /// It must evaluate without a trap and satisfy its struct invariants.
     Const(Arc<Body>),
+}
+
+impl Subject {
+    pub fn contract(&self) -> Option<&Contract> {
+        match self {
+            Subject::Callable { contract, .. } | Subject::Trusted { contract, .. } => Some(contract),
+            Subject::SpecFn(_) | Subject::Const(_) => None,
+        }
+    }
+
+    pub fn claims(&self) -> Option<&Claims> {
+        match self {
+            Subject::Callable { claims, .. } | Subject::Trusted { claims, .. } => Some(claims),
+            Subject::SpecFn(_) | Subject::Const(_) => None,
+        }
+    }
+
+    pub fn body(&self) -> Option<&Body> {
+        match self {
+            Subject::Callable { body, .. } | Subject::Const(body) => Some(body),
+            Subject::Trusted { body, .. } => body.as_deref(),
+            Subject::SpecFn(_) => None,
+        }
+    }
+
+    pub fn params(&self) -> &[Param] {
+        match self {
+            Subject::Callable { contract, .. } | Subject::Trusted { contract, .. } => &contract.params,
+            Subject::SpecFn(function) => &function.params,
+            Subject::Const(_) => &[],
+        }
+    }
+
+    pub fn locals(&self) -> &[Local] {
+        match self {
+            Subject::Callable { body, .. } | Subject::Trusted { body: Some(body), .. } | Subject::Const(body) => {
+                &body.locals
+            }
+            Subject::Trusted { contract, body: None, .. } => &contract.locals,
+            Subject::SpecFn(function) => &function.locals,
+        }
+    }
+
+    /// The clauses of the contract, the measure and the body.
+    pub fn roots(&self) -> Vec<&Expr> {
+        if let Subject::SpecFn(function) = self {
+            return function.measure.iter().chain([&function.body]).collect();
+        }
+        let clauses = self.contract().into_iter().flat_map(|contract| {
+            contract.requires.iter().chain(contract.ensures.iter().map(|clause| &clause.expr)).chain(&contract.measure)
+        });
+        clauses.chain(self.body().map(|body| &body.expr)).collect()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -1,0 +1,182 @@
+//! The code of each row of [`Builtin`].
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use super::{
+    Eval, Fault, Frame, Machine, Stop,
+    ints::{self, machine_type},
+    places::Place,
+};
+use crate::{
+    ObligationKind, Value,
+    builtin::Builtin,
+    ir::{ArithOp, Expr, ExprKind, Int, IntTy, NodeId, Ty},
+    print::show,
+};
+
+impl<'a> Machine<'a> {
+    /// Evaluates arguments in order. A `&mut` one is read last, when the callee gets it, and its place comes back.
+    pub(super) fn arguments(
+        &mut self,
+        frame: &mut Frame<'a>,
+        args: &'a [Expr],
+    ) -> Eval<'a, (Vec<Value>, Vec<(NodeId, Place)>)> {
+        let mut values = Vec::with_capacity(args.len());
+        let mut borrowed = Vec::new();
+        for (position, arg) in args.iter().enumerate() {
+            if let ExprKind::BorrowMut(place) = &arg.kind {
+                borrowed.push((position, self.locate(frame, place)?));
+                values.push(Value::Bool(false));
+            } else {
+                values.push(self.eval(frame, arg)?);
+            }
+        }
+        for (position, place) in &borrowed {
+            values[*position] = self.read_place(frame, args[*position].id, place)?;
+        }
+        Ok((values, borrowed.into_iter().map(|(position, place)| (args[position].id, place)).collect()))
+    }
+
+    pub(super) fn builtin(
+        &mut self,
+        frame: &mut Frame<'a>,
+        expr: &'a Expr,
+        builtin: Builtin,
+        args: &'a [Expr],
+    ) -> Eval<'a> {
+        let (mut values, places) = self.arguments(frame, args)?;
+        if !matches!(builtin, Builtin::Len | Builtin::StringLen | Builtin::ByteAt | Builtin::Last) {
+            values.iter().try_for_each(|value| self.spend_on(value))?;
+        }
+        let receiver = args.first().map_or(&expr.ty, |receiver| &receiver.ty);
+        let result = self.apply_builtin(frame, expr, builtin, receiver, &mut values)?;
+        for (site, place) in &places {
+            self.write(frame, *site, place, values[0].clone())?;
+        }
+        Ok(result)
+    }
+
+    /// A built-in that writes to its receiver changes `args[0]`.
+    fn apply_builtin(
+        &mut self,
+        frame: &Frame<'a>,
+        expr: &'a Expr,
+        builtin: Builtin,
+        receiver: &Ty,
+        args: &mut [Value],
+    ) -> Eval<'a> {
+        use Builtin::*;
+        let ty = machine_type(receiver);
+        let int = |position: usize| args[position].as_int();
+        let exact = |op| ints::apply(op, int(0), int(1));
+        let checked = |op| Value::option(Some(exact(op)).filter(|value| ty.contains(value)).map(Value::Int));
+        let word = || ints::pattern(IntTy::U64, int(0));
+        let byte = |position| Value::Int(IntTy::U8.wrap(int(position)));
+        Ok(match builtin {
+            Min => Value::Int(int(0).min(int(1)).clone()),
+            Max => Value::Int(int(0).max(int(1)).clone()),
+            WrappingAdd => Value::Int(ty.wrap(&exact(ArithOp::Add))),
+            WrappingSub => Value::Int(ty.wrap(&exact(ArithOp::Sub))),
+            WrappingMul => Value::Int(ty.wrap(&exact(ArithOp::Mul))),
+            SaturatingAdd => Value::Int(ints::saturate(ty, exact(ArithOp::Add))),
+            SaturatingSub => Value::Int(ints::saturate(ty, exact(ArithOp::Sub))),
+            SaturatingMul => Value::Int(ints::saturate(ty, exact(ArithOp::Mul))),
+            CheckedAdd => checked(ArithOp::Add),
+            CheckedSub => checked(ArithOp::Sub),
+            CheckedMul => checked(ArithOp::Mul),
+            CheckedDiv if int(1).is_zero() => Value::option(None),
+            CheckedDiv => checked(ArithOp::Div),
+            RotateLeft => Value::Int(ints::rotate_left(ty, int(0), int(1))),
+            RotateRight => Value::Int(ints::rotate_left(ty, int(0), &-int(1))),
+            CountOnes => Value::int(ints::pattern(ty, int(0)).count_ones()),
+            TrailingZeros => Value::int(ints::trailing_zeros(ty, int(0))),
+            BitTest => Value::Bool(word() & ints::bit(int(1)) != 0),
+            BitSet => Value::int(word() | ints::bit(int(1))),
+            BitClear => Value::int(word() & !ints::bit(int(1))),
+            BitSetPreservesOther | BitClearPreservesOther => {
+                Value::Bool(int(1) != int(2) && int(1).max(int(2)) < &Int::from(64))
+            }
+            Clone | BoxNew => args[0].clone(),
+            ToString if *receiver.peeled() == Ty::String => args[0].clone(),
+            ToString => Value::string(show(&args[0], receiver, self.world.definitions).as_bytes()),
+            Len | StringLen => Value::int(args[0].parts().len()),
+            Contains => {
+                let element = receiver.element().unwrap_or(receiver);
+                let wanted = self.reduce(frame, args[1].clone(), element);
+                Value::Bool(args[0].parts().iter().any(|each| self.reduce(frame, each.clone(), element) == wanted))
+            }
+            Sorted => Value::Bool(args[0].parts().is_sorted()),
+            PermutationOf => Value::Bool(in_order(&args[0]) == in_order(&args[1])),
+            Disjoint => {
+                Value::Bool(BTreeSet::from_iter(args[0].parts()).is_disjoint(&args[1].parts().iter().collect()))
+            }
+            SameExcept | SameExceptTwo => {
+                let (a, b) = (args[0].parts(), args[1].parts());
+                let excused = |index: usize| args[2..].contains(&Value::int(index));
+                Value::Bool(a.len() == b.len() && (0..a.len()).all(|index| excused(index) || a[index] == b[index]))
+            }
+            Concat | StringConcat => Value::seq([args[0].parts(), args[1].parts()].concat()),
+            VecNew | StringNew => Value::seq(Vec::new()),
+            StringFromByte => Value::seq(vec![byte(0)]),
+            PushByte => Value::seq([args[0].parts(), &[byte(1)]].concat()),
+            ByteAt => args[0].parts()[self.index(frame, expr, int(1), args[0].parts().len())?].clone(),
+            StringSlice => {
+                let (from, to) = self.range(frame, expr, int(1), int(2), args[0].parts().len())?;
+                Value::seq(args[0].parts()[from..to].to_vec())
+            }
+            Swap | With | Push | Insert | Pop | PopLast | Remove | Last => {
+                self.edit_sequence(frame, expr, builtin, args)?
+            }
+            MapNew => Value::Map(Arc::default()),
+            MapLen => Value::int(args[0].entries().len()),
+            MapKeys => Value::seq(args[0].entries().keys().cloned().collect()),
+            MapContainsKey => Value::Bool(args[0].entries().contains_key(&args[1])),
+            MapGet => Value::option(args[0].entries().get(&args[1]).cloned()),
+            MapInsert | MapWith => {
+                let (key, value) = (args[1].clone(), args[2].clone());
+                args[0].entries_mut().insert(key, value);
+                if builtin == MapWith { args[0].clone() } else { Value::unit() }
+            }
+            MapRemove | MapWithout => {
+                let key = args[1].clone();
+                let removed = args[0].entries_mut().remove(&key);
+                if builtin == MapWithout { args[0].clone() } else { Value::option(removed) }
+            }
+            Panic => return Err(Stop::Halt),
+        })
+    }
+
+    fn edit_sequence(&mut self, frame: &Frame<'a>, expr: &'a Expr, builtin: Builtin, args: &mut [Value]) -> Eval<'a> {
+        let (sequence, args) = args.split_first_mut().ok_or(Stop::Halt)?;
+        let length = sequence.parts().len();
+        let mut index = |position: usize, length| self.index(frame, expr, args[position].as_int(), length);
+        match builtin {
+            Builtin::Swap => sequence.parts_mut().swap(index(0, length)?, index(1, length)?),
+            Builtin::Push => sequence.parts_mut().push(args[0].clone()),
+            Builtin::Insert => sequence.parts_mut().insert(index(0, length + 1)?, args[1].clone()),
+            Builtin::Remove => return Ok(sequence.parts_mut().remove(index(0, length)?)),
+            Builtin::Pop => return Ok(Value::option(sequence.parts_mut().pop())),
+            Builtin::With => {
+                let position = index(0, length)?;
+                sequence.parts_mut()[position] = args[1].clone();
+                return Ok(sequence.clone());
+            }
+            _ => {
+                let last = if builtin == Builtin::Last {
+                    sequence.parts().last().cloned()
+                } else {
+                    sequence.parts_mut().pop()
+                };
+                let empty = || Fault::new(ObligationKind::Requires, "has no element to give", []);
+                return last.map_or_else(|| self.fault(frame, expr, empty()), Ok);
+            }
+        }
+        Ok(Value::unit())
+    }
+}
+
+fn in_order(sequence: &Value) -> Vec<&Value> {
+    let mut elements: Vec<&Value> = sequence.parts().iter().collect();
+    elements.sort();
+    elements
+}

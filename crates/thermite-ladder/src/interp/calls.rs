@@ -1,0 +1,288 @@
+//! Calls of fns, spec fns and lemmas.
+
+use super::{Choice, Chosen, Eval, Evidence, Frame, Machine, Stop, loops::keeps, prelude, specs::Verdict};
+use crate::{
+    ObligationKind, Value,
+    builtin::PRELUDE_PREFIX,
+    ir::{BinaryOp, Body, CallableKind, CompareOp, Contract, Expr, ExprKind, Local, LocalId, LogicOp, Name, SpecFn},
+    places::Writes,
+    print::Printer,
+    sample::Sampler,
+};
+
+/// How many seeded outcomes are tried against the contract of a callee with no body.
+const GUESSES: usize = 12;
+
+/// A call's result, and then the final value of each `&mut` argument.
+type Outcome = Vec<Value>;
+
+impl<'a> Machine<'a> {
+    pub(super) fn call(&mut self, frame: &mut Frame<'a>, expr: &'a Expr, callee: &Name, args: &'a [Expr]) -> Eval<'a> {
+        let contract = &*self.world.definitions.contracts[callee];
+        let (values, places) = self.arguments(frame, args)?;
+        self.check_call(frame, expr, contract, &values)?;
+        let outcome = match (prelude::native(callee, &values), self.world.bodies.get(callee)) {
+            (Some(result), _) => self.spend_on(&result).map(|()| vec![result])?,
+            (None, Some(body)) => self.enter(contract, body, values)?,
+            (None, None) => self.stand_in(frame, expr, contract, values)?,
+        };
+        let mut outcome = outcome.into_iter();
+        let result = outcome.next().ok_or(Stop::Halt)?;
+        for ((site, place), value) in places.iter().zip(outcome) {
+            self.write(frame, *site, place, value)?;
+        }
+        Ok(result)
+    }
+
+    pub(super) fn call_lemma(
+        &mut self,
+        frame: &mut Frame<'a>,
+        expr: &'a Expr,
+        lemma: &Name,
+        args: &'a [Expr],
+    ) -> Eval<'a> {
+        if frame.is_subject {
+            let contract = &*self.world.definitions.contracts[lemma];
+            match args.iter().map(|arg| self.eval_spec(frame, None, arg)).collect::<Eval<Vec<_>>>() {
+                Ok(values) => self.check_call(frame, expr, contract, &values)?,
+                Err(Stop::Unspecified(unspecified)) => {
+                    let evidence = Evidence { unspecified: Some(unspecified), ..Evidence::default() };
+                    self.violate(frame, expr.id, ObligationKind::Requires, evidence);
+                }
+                Err(stop) => return Err(stop),
+            }
+        }
+        Ok(Value::unit())
+    }
+
+    fn check_call(&mut self, frame: &Frame<'a>, expr: &'a Expr, callee: &'a Contract, args: &[Value]) -> Eval<'a, ()> {
+        if !frame.is_subject {
+            return Ok(());
+        }
+        if let Err(evidence) = self.admits(callee, args)? {
+            let goes_on = evidence.unspecified.is_some() || callee.kind == CallableKind::Lemma;
+            let params = callee.params.iter().zip(args);
+            let values = params.map(|(param, arg)| (format!("`{}`", param.name), param.ty.clone(), arg.clone()));
+            self.violate(frame, expr.id, ObligationKind::Requires, Evidence { values: values.collect(), ..evidence });
+            if !goes_on {
+                return Err(Stop::Halt);
+            }
+        }
+        self.check_recursion(frame, expr, &callee.name, &callee.locals, &callee.measure, args)
+    }
+
+    /// Whether arguments belong to their types and satisfy `req`.
+    pub(super) fn admits(&mut self, contract: &'a Contract, args: &[Value]) -> Eval<'a, Verdict<'a>> {
+        for (param, arg) in contract.params.iter().zip(args) {
+            if let Err(evidence) = self.is_valid(arg, &param.ty)? {
+                return Ok(Err(evidence));
+            }
+        }
+        let mut frame = Frame::new(&contract.locals, args.to_vec());
+        for requirement in &contract.requires {
+            if let Err(evidence) = self.judge(&mut frame, None, requirement)? {
+                return Ok(Err(evidence));
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    fn check_recursion(
+        &mut self,
+        frame: &Frame<'a>,
+        expr: &'a Expr,
+        callee: &Name,
+        locals: &'a [Local],
+        measure: &'a Option<Expr>,
+        args: &[Value],
+    ) -> Eval<'a, ()> {
+        let on_cycle = self.subject.is_some_and(|(_, cycle)| cycle.contains(callee));
+        let (true, Some(before), Some(measure)) = (on_cycle, frame.measure.clone(), measure) else { return Ok(()) };
+        let after = self.eval(&mut Frame::new(locals, args.to_vec()), measure);
+        self.check_decrease(frame, expr.id, &measure.ty, before, after)
+    }
+
+    /// A frame that knows whether it is the subject's, and if so its measure.
+    fn activate(&mut self, name: &Name, locals: &'a [Local], measure: &'a Option<Expr>, args: Vec<Value>) -> Frame<'a> {
+        let mut frame = Frame::new(locals, args);
+        if let Some((subject, cycle)) = self.subject.filter(|(subject, _)| *subject == name) {
+            let measure = measure.as_ref().filter(|_| cycle.contains(subject));
+            frame.measure = measure.map(|measure| self.eval(&mut frame, measure));
+            frame.is_subject = true;
+        }
+        frame
+    }
+
+    /// Runs a body. A callee that breaks its own contract ends the run, since its caller is not to blame.
+    pub(super) fn enter(&mut self, contract: &'a Contract, body: &'a Body, args: Vec<Value>) -> Eval<'a, Outcome> {
+        let mut frame = self.activate(&contract.name, &body.locals, &contract.measure, args);
+        frame.in_spec = contract.kind == CallableKind::Lemma;
+        let (result, at) = match self.eval(&mut frame, &body.expr) {
+            Ok(value) => (value, None),
+            Err(Stop::Return(value, at)) => (value, Some(at)),
+            Err(Stop::Unspecified(_)) if frame.in_spec => (Value::unit(), None),
+            Err(_) => return Err(Stop::Halt),
+        };
+        self.mend(&mut frame, at.unwrap_or(body.expr.id), |path| path.root.index() < contract.params.len())?;
+        let finals = mutable_params(contract).map(|param| frame.values[param].iter().flatten().next().cloned());
+        let outcome: Outcome = [Some(result.clone())].into_iter().chain(finals).flatten().collect();
+        if !frame.is_subject {
+            return if self.allows(contract, &frame.entry, &outcome, true)? { Ok(outcome) } else { Err(Stop::Halt) };
+        }
+        frame.values[contract.result().index()] = Some(Ok(result));
+        let names = ["`result`".to_owned()].into_iter();
+        let names = names.chain(mutable_params(contract).map(|p| format!("`final({})`", contract.params[p].name)));
+        let shown = names.zip(outcome_types(contract)).zip(&outcome).filter(|((_, ty), _)| !ty.is_unit());
+        let values: Vec<_> = shown.map(|((name, ty), value)| (name, ty.clone(), value.clone())).collect();
+        for clause in &contract.ensures {
+            let context = Evidence { at, values: values.clone(), ..Evidence::default() };
+            self.check_clause(&mut frame, ObligationKind::Ensures, clause, context)?;
+        }
+        Ok(outcome)
+    }
+
+    /// Whether a contract allows an outcome. For one that really happened, an unspecified clause is passed over.
+    fn allows(&mut self, contract: &'a Contract, args: &[Value], outcome: &[Value], is_real: bool) -> Eval<'a, bool> {
+        let passes = |verdict: Verdict| verdict.map_or_else(|why| is_real && why.unspecified.is_some(), |()| true);
+        if outcome.len() != outcome_types(contract).count() {
+            return Ok(false);
+        }
+        for (value, ty) in outcome.iter().zip(outcome_types(contract)) {
+            if !passes(self.is_valid(value, ty)?) {
+                return Ok(false);
+            }
+        }
+        let mut frame = Frame::new(&contract.locals, args.to_vec());
+        frame.values[contract.result().index()] = Some(Ok(outcome[0].clone()));
+        for (param, value) in mutable_params(contract).zip(&outcome[1..]) {
+            if !keeps(&Writes::through(&contract.params[param].ty), &args[param], value) {
+                return Ok(false);
+            }
+            frame.values[param] = Some(Ok(value.clone()));
+        }
+        for clause in &contract.ensures {
+            if !passes(self.judge(&mut frame, clause.tag, &clause.expr)?) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The outcome of a callee that stands for its contract: the chosen one if the contract allows it, else a guess.
+    fn stand_in(
+        &mut self,
+        frame: &Frame<'a>,
+        expr: &Expr,
+        contract: &'a Contract,
+        args: Vec<Value>,
+    ) -> Eval<'a, Outcome> {
+        let chosen = self.take_choice(frame, expr.id).map(|choice| choice.values);
+        let outcome = self.outcome_within(contract, &args, chosen)?;
+        // Whatever the clock or a file gives is a real input.
+        self.hypothetical |= !contract.name.starts_with(PRELUDE_PREFIX);
+        if let (true, ExprKind::Call(_, arg_exprs)) = (frame.is_subject, &expr.kind) {
+            let printer = Printer::new(self.world.definitions, frame.locals);
+            let call = printer.expr(expr);
+            let written =
+                mutable_params(contract).map(|p| format!("{} after {call}", printer.expr(arg_exprs[p].peeled())));
+            let slots = [call.clone()].into_iter().chain(written).zip(outcome_types(contract).cloned()).collect();
+            self.chosen.push(Chosen { choice: Choice { site: expr.id, values: outcome.clone() }, slots });
+        }
+        Ok(outcome)
+    }
+
+    pub(super) fn outcome_within(
+        &mut self,
+        contract: &'a Contract,
+        args: &[Value],
+        chosen: Option<Outcome>,
+    ) -> Eval<'a, Outcome> {
+        if let Some(chosen) = chosen.as_ref()
+            && self.allows(contract, args, chosen, false)?
+        {
+            return Ok(chosen.clone());
+        }
+        let mut sampler = Sampler::new(self.world.definitions, self.random.u64(..));
+        args.iter().for_each(|arg| sampler.learn(arg));
+        for guess in 0..GUESSES {
+            let mut outcome = vec![sampler.value(&contract.returns).ok_or(Stop::Halt)?];
+            outcome.extend(mutable_params(contract).map(|param| args[param].clone()));
+            if let Some(chosen) = chosen.as_ref().filter(|chosen| guess == 0 && chosen.len() == outcome.len()) {
+                outcome.clone_from(chosen);
+            }
+            for clause in contract.ensures.iter().filter(|clause| clause.tag.is_none()) {
+                self.solve_equations(contract, args, &clause.expr, &mut outcome)?;
+            }
+            if self.allows(contract, args, &outcome, false)? {
+                return Ok(outcome);
+            }
+        }
+        Err(Stop::Halt)
+    }
+
+    /// Improves a guess by the conjuncts `result == e` and `final(p) == e`.
+    fn solve_equations(
+        &mut self,
+        contract: &'a Contract,
+        args: &[Value],
+        spec: &'a Expr,
+        outcome: &mut Outcome,
+    ) -> Eval<'a, ()> {
+        let slots: Vec<usize> = [contract.result().index()].into_iter().chain(mutable_params(contract)).collect();
+        match &spec.kind {
+            ExprKind::Binary(BinaryOp::Logic(LogicOp::And), left, right) => {
+                self.solve_equations(contract, args, left, outcome)?;
+                self.solve_equations(contract, args, right, outcome)?;
+            }
+            ExprKind::Binary(BinaryOp::Compare(CompareOp::Eq), unknown, known) => {
+                let is_unknown = |&slot: &usize| unknown.peeled().kind == ExprKind::Local(LocalId(slot as u32));
+                let Some(slot) = slots.iter().position(is_unknown) else { return Ok(()) };
+                let mut frame = Frame::new(&contract.locals, args.to_vec());
+                slots.iter().zip(&*outcome).for_each(|(&local, value)| frame.values[local] = Some(Ok(value.clone())));
+                match self.eval(&mut frame, known) {
+                    Ok(value) => outcome[slot] = value,
+                    Err(Stop::Unspecified(_)) => {}
+                    Err(stop) => return Err(stop),
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn call_spec_fn(
+        &mut self,
+        frame: &mut Frame<'a>,
+        expr: &'a Expr,
+        callee: &Name,
+        args: &'a [Expr],
+    ) -> Eval<'a> {
+        let function = &*self.world.definitions.spec_fns[callee];
+        let mut values = Vec::with_capacity(args.len());
+        for arg in args {
+            let value = self.eval(frame, arg)?;
+            self.spend_on(&value)?;
+            values.push(self.reduce(frame, value, &arg.ty));
+        }
+        self.check_recursion(frame, expr, callee, &function.locals, &function.measure, &values)?;
+        self.enter_spec_fn(function, values)?
+            .map_or_else(|| frame.unspecified(expr, "has an argument outside its parameter's type"), Ok)
+    }
+
+    /// `None` outside the function's domain.
+    pub(super) fn enter_spec_fn(&mut self, function: &'a SpecFn, args: Vec<Value>) -> Eval<'a, Option<Value>> {
+        if !function.params.iter().zip(&args).all(|(param, arg)| self.fits(arg, &param.ty)) {
+            return Ok(None);
+        }
+        let mut frame = self.activate(&function.name, &function.locals, &function.measure, args);
+        self.eval(&mut frame, &function.body).map(Some)
+    }
+}
+
+fn mutable_params(contract: &Contract) -> impl Iterator<Item = usize> {
+    (0..contract.params.len()).filter(|&param| contract.params[param].mutable)
+}
+
+fn outcome_types(contract: &Contract) -> impl Iterator<Item = &crate::ir::Ty> {
+    [&contract.returns].into_iter().chain(mutable_params(contract).map(|param| &contract.params[param].ty))
+}

@@ -1,0 +1,141 @@
+//! Starting a run: on the subject itself, on one of its laws, or on a spec fn alone.
+
+use super::{Eval, Evidence, Frame, Machine, Run, Stop, Trial, World, eval::compare};
+use crate::{
+    ObligationKind, Value,
+    ir::{Body, Contract, Expr, Law, NodeId, SpecFn, Subject, Ty, Unit},
+    laws::Circuit,
+};
+
+/// What is run, and so what a trial's arguments are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Entry {
+    Subject,
+    Law(NodeId, Law),
+    /// The `inhabit` tuples, which take no arguments.
+    Inhabitants,
+}
+
+impl Entry {
+    /// The names and types of the arguments.
+    pub(crate) fn params(self, unit: &Unit) -> Vec<(String, Ty)> {
+        let params = unit.subject.params();
+        match (self, unit.subject.contract()) {
+            (Entry::Law(_, law), Some(contract)) => {
+                let variables = Circuit::of(law, contract).variables.into_iter().enumerate();
+                variables
+                    .map(|(variable, param)| (Circuit::variable_name(variable), params[param].ty.clone()))
+                    .collect()
+            }
+            (Entry::Inhabitants, _) => Vec::new(),
+            _ => params.iter().map(|param| (param.name.to_string(), param.ty.clone())).collect(),
+        }
+    }
+}
+
+pub(crate) fn run<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &Trial) -> Run<'a> {
+    let mut machine = Machine::new(world);
+    machine.pending.clone_from(&trial.choices);
+    machine.random.seed(crate::sample::digest(&trial.args));
+    let mut admitted = false;
+    // However the run stops, what it met is in the machine.
+    let _ = machine.start(unit, entry, trial.args.clone(), &mut admitted);
+    Run { violations: machine.violations, chosen: machine.chosen, admitted, steps: world.steps - machine.steps_left }
+}
+
+impl<'a> World<'a> {
+    /// The value of a spec fn, unless it is unspecified or takes too long.
+    pub(crate) fn apply(self, function: &'a SpecFn, args: Vec<Value>) -> Option<Value> {
+        Machine::new(self).enter_spec_fn(function, args).ok().flatten()
+    }
+}
+
+impl<'a> Machine<'a> {
+    fn start(&mut self, unit: &'a Unit, entry: Entry, args: Vec<Value>, admitted: &mut bool) -> Eval<'a, ()> {
+        match (&unit.subject, entry) {
+            (Subject::SpecFn(function), _) => {
+                self.subject = Some((&function.name, &unit.cycle));
+                *admitted = function.params.iter().zip(&args).all(|(param, arg)| self.fits(arg, &param.ty));
+                self.enter_spec_fn(function, args).map(drop)
+            }
+            (Subject::Const(body), _) => {
+                *admitted = true;
+                let mut frame = Frame { is_subject: true, in_spec: false, ..Frame::new(&body.locals, args) };
+                self.eval(&mut frame, &body.expr).map(drop)
+            }
+            (Subject::Callable { contract, claims, .. } | Subject::Trusted { contract, claims, .. }, _) => {
+                let body = unit.subject.body();
+                match entry {
+                    Entry::Subject => {
+                        self.admits(contract, &args)?.map_err(|_| Stop::Halt)?;
+                        *admitted = true;
+                        self.subject = Some((&contract.name, &unit.cycle));
+                        self.enter(contract, body.ok_or(Stop::Halt)?, args).map(drop)
+                    }
+                    Entry::Law(site, law) => self.check_law(contract, body, site, law, args, admitted),
+                    Entry::Inhabitants => claims.inhabitants.iter().try_for_each(|(site, args)| {
+                        self.check_inhabitant(contract, body.map_or(&contract.locals, |body| &body.locals), *site, args)
+                    }),
+                }
+            }
+        }
+    }
+
+    fn check_inhabitant(
+        &mut self,
+        contract: &'a Contract,
+        locals: &'a [crate::ir::Local],
+        site: NodeId,
+        args: &'a [Expr],
+    ) -> Eval<'a, ()> {
+        let mut frame = Frame { is_subject: true, ..Frame::new(locals, Vec::new()) };
+        let verdict = match self.eval_all(&mut frame, args) {
+            Ok(values) => self.admits(contract, &values)?,
+            Err(Stop::Unspecified(unspecified)) => {
+                Err(Evidence { unspecified: Some(unspecified), ..Evidence::default() })
+            }
+            Err(stop) => return Err(stop),
+        };
+        verdict.unwrap_or_else(|evidence| self.violate(&frame, site, ObligationKind::Requires, evidence));
+        Ok(())
+    }
+
+    fn check_law(
+        &mut self,
+        contract: &'a Contract,
+        body: Option<&'a Body>,
+        site: NodeId,
+        law: Law,
+        mut values: Vec<Value>,
+        admitted: &mut bool,
+    ) -> Eval<'a, ()> {
+        let circuit = Circuit::of(law, contract);
+        if circuit.ordered.iter().any(|&(low, high)| values[low] > values[high]) {
+            return Err(Stop::Halt);
+        }
+        for application in &circuit.applications {
+            let args: Vec<Value> = application.iter().map(|&arg| values[arg].clone()).collect();
+            self.admits(contract, &args)?.map_err(|_| Stop::Halt)?;
+            self.hypothetical |= body.is_none();
+            values.extend(match body {
+                Some(body) => self.enter(contract, body, args)?,
+                None => self.outcome_within(contract, &args, None)?,
+            });
+        }
+        *admitted = true;
+        let (left, op, right) = circuit.claim;
+        if !compare(op, &values[left], &values[right]) {
+            let shown = |side| {
+                (format!("`{}`", circuit.spell(side, &contract.name)), contract.returns.clone(), values[side].clone())
+            };
+            let evidence = Evidence { values: vec![shown(left), shown(right)], ..Evidence::default() };
+            self.violate(
+                &Frame { is_subject: true, ..Frame::new(&[], Vec::new()) },
+                site,
+                ObligationKind::Law,
+                evidence,
+            );
+        }
+        Ok(())
+    }
+}
