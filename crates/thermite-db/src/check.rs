@@ -1,0 +1,112 @@
+//! Runs the queries of many items in parallel, and gathers their certificates into a report.
+
+mod assemble;
+pub(crate) mod position;
+mod scope;
+
+use std::sync::{
+    Mutex,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use thermite_ladder::ir::Name;
+
+use crate::{
+    Error, Finding, FindingKind, Level, Progress, Report, Settings,
+    db::{Database, Db, Def, Inputs, is_prelude},
+    graph,
+    lower::Lookup,
+    queries::{certificate::certificate, cycles, items, order, parts},
+    solver::lock,
+    spelling,
+    store::Key,
+    workers::Pool,
+};
+
+pub(crate) type OnProgress<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
+
+/// Checks the items in `names` and what they depend on, or all items if it is empty.
+pub(crate) fn check(db: &Database, settings: &Settings, names: &[&str], progress: OnProgress) -> Result<Report, Error> {
+    let services = db.services();
+    let entry = services.store.as_ref().map(|store| (store, report_key(db, names)));
+    let stored = entry.and_then(|(store, key)| serde_json::from_slice(&store.read(key)?).ok());
+    let mut report = if let Some(report) = stored {
+        services.meter.count_hit();
+        report
+    } else {
+        let report = compute(db, settings, names, progress)?;
+        if let Some((store, key)) = entry.filter(|_| !services.backend.ever_stopped()) {
+            store.write(key, &serde_json::to_vec(&report).expect("a report serializes"));
+        }
+        report
+    };
+    report.stats = services.meter.stats();
+    for item in &mut report.items {
+        item.solver_time_ms = services.meter.solver_time(&item.item).as_millis().try_into().unwrap_or(u64::MAX);
+    }
+    if let Some(finding) = settings.min_level.and_then(|least| below_level(&report, least)) {
+        report.findings.push(finding);
+        report.passed = false;
+    }
+    Ok(report)
+}
+
+/// The hash of all that [`compute`] reads.
+fn report_key(db: &dyn Db, names: &[&str]) -> Key {
+    let inputs = Inputs::get(db);
+    let digest = |text: &str| *blake3::hash(text.as_bytes()).as_bytes();
+    let files: Vec<_> = inputs.files(db).iter().map(|file| (file.path(db), digest(file.text(db)))).collect();
+    let faults: Vec<_> = inputs.files(db).iter().flat_map(|file| file.fault(db)).chain(inputs.faults(db)).collect();
+    let faults = serde_json::to_string(&faults).expect("findings serialize");
+    db.services().backend.identity.key("report", &(files, faults, inputs.proving(db), names))
+}
+
+fn compute(db: &Database, settings: &Settings, names: &[&str], progress: OnProgress) -> Result<Report, Error> {
+    let everything: Vec<Name> = items::package_names(db).cloned().collect();
+    let roots = names.iter().map(|name| known(db, name)).collect::<Result<Vec<_>, _>>()?;
+    let pool = Pool::new(settings.threads().min(everything.len()))?;
+
+    // Each table of the whole package is built by one thread, so first make what it reads, on all of them.
+    pool.for_each(db, &everything, |db, name| _ = order::may_ask_for(db, Def::of(db, name)))?;
+    pool.for_each(db, &everything, |db, name| _ = cycles::callees(db, Def::of(db, name)))?;
+
+    let chosen = if roots.is_empty() { everything } else { with_dependencies(db, roots) };
+    let (done, progress) = (AtomicUsize::new(0), Mutex::new(progress));
+    pool.for_each(db, &chosen, |db, name| {
+        certificate(db, Def::of(db, name));
+        let mut progress = lock(&progress);
+        progress(Progress { item: name, done: done.fetch_add(1, Ordering::Relaxed) + 1, total: chosen.len() });
+    })?;
+    Ok(assemble::report(db, &chosen))
+}
+
+fn known(db: &dyn Db, name: &str) -> Result<Name, Error> {
+    if is_defined(db, &Name::new(name)) {
+        return Ok(name.into());
+    }
+    let suggestion = spelling::closest(name, items::package_names(db).map(Name::as_str));
+    Err(Error::UnknownItem { name: name.into(), suggestion: suggestion.map(String::from) })
+}
+
+fn is_defined(db: &dyn Db, name: &Name) -> bool {
+    !is_prelude(name) && items::lookup(db, Def::of(db, name)) != Lookup::Missing
+}
+
+fn with_dependencies(db: &dyn Db, roots: Vec<Name>) -> Vec<Name> {
+    let dependencies = |name: &Name| {
+        parts::dependencies(db, Def::of(db, name)).into_iter().filter(|name| is_defined(db, name)).collect()
+    };
+    graph::components(roots, dependencies).into_iter().flat_map(|component| component.members).collect()
+}
+
+fn below_level(report: &Report, least: Level) -> Option<Finding> {
+    let mut below = report.items.iter().filter(|item| item.level < least);
+    let first = below.next()?;
+    let others = match below.count() {
+        0 => String::new(),
+        1 => ", and so is 1 other item".into(),
+        count => format!(", and so are {count} other items"),
+    };
+    let message = format!("`{}` is below the least level asked for, {least}{others}", first.item);
+    Some(Finding::new(FindingKind::Policy, message))
+}

@@ -1,0 +1,177 @@
+//! Certificates to a report, in source order, with every range turned into a place in a file.
+
+use rowan::{TextRange, TextSize};
+use rustc_hash::FxHashMap;
+use thermite_ladder::ir::Name;
+
+use super::{
+    position::Cursor,
+    scope::{self, Reliance},
+};
+use crate::{
+    Finding, FindingKind, ItemKind, ItemReport, Level, Location, Note, Report, Stats, Status,
+    db::{Db, Def, File, Inputs},
+    lower::{DefKind, Trust},
+    queries::{
+        certificate::{Certificate, certificate},
+        items::{self, MAX_ITEMS_IN_A_FILE, Place},
+        remark::Remark,
+    },
+};
+
+const MAX_FINDINGS_OUTSIDE_ITEMS: usize = 100;
+
+/// The report on `chosen`, which must hold the callees of its members.
+pub(super) fn report(db: &dyn Db, chosen: &[Name]) -> Report {
+    let inputs = Inputs::get(db);
+    let mut assembly = Assembly {
+        db,
+        reliances: scope::reliances(db, chosen),
+        items: Vec::new(),
+        findings: Vec::new(),
+        left_out: 0,
+        duplicates: FxHashMap::default(),
+    };
+    inputs.faults(db).iter().for_each(|fault| assembly.add_finding(|| fault.clone()));
+    inputs.files(db).iter().for_each(|&file| assembly.add_file(file));
+    assembly.finish()
+}
+
+struct Assembly<'db> {
+    db: &'db dyn Db,
+    /// Of exactly the items to report on.
+    reliances: FxHashMap<Name, Reliance>,
+    items: Vec<ItemReport>,
+    findings: Vec<Finding>,
+    left_out: usize,
+    /// The entries of each name that is defined more than once.
+    duplicates: FxHashMap<Name, Vec<usize>>,
+}
+
+impl Assembly<'_> {
+    fn add_finding(&mut self, finding: impl FnOnce() -> Finding) {
+        if self.findings.len() < MAX_FINDINGS_OUTSIDE_ITEMS {
+            self.findings.push(finding());
+        } else {
+            self.left_out += 1;
+        }
+    }
+
+    fn add_file(&mut self, file: File) {
+        let db = self.db;
+        let mut cursor = Cursor::new(file.path(db), file.text(db));
+        file.fault(db).iter().for_each(|fault| self.add_finding(|| fault.clone()));
+        if items::spans(db, file).is_none() {
+            let message = format!("this file has more than {MAX_ITEMS_IN_A_FILE} items");
+            let finding = Finding::new(FindingKind::Limit, message).suggesting("split it into several files");
+            self.add_finding(|| finding.at(cursor.locate(0..0)));
+        }
+        for place in Place::all_in(db, file) {
+            let span = place.span(db);
+            cursor = cursor.moved_to(span.range.start().into());
+            let start = ItemStart { cursor, offset: span.range.start() };
+            match (&span.name, items::def_kind(span.kind)) {
+                (Some(name), Some(kind)) => self.add_item(name, kind, place, start),
+                _ => self.add_finding(|| {
+                    let errors = items::parse(db, place.text(db)).errors();
+                    start.finding(&Remark::syntax(errors.first().expect("text with no name does not parse")))
+                }),
+            }
+        }
+    }
+
+    fn add_item(&mut self, name: &Name, kind: DefKind, place: Place, start: ItemStart) {
+        let Some(reliance) = self.reliances.get(name) else { return };
+        let duplicate;
+        let certificate = match certificate(self.db, Def::of(self.db, name)) {
+            Some(certificate) => certificate,
+            None => {
+                self.duplicates.entry(name.clone()).or_default().push(self.items.len());
+                duplicate = Certificate::duplicate(name, items::parse(self.db, place.text(self.db)));
+                &duplicate
+            }
+        };
+        let reliance = Some(reliance).filter(|_| certificate.status == Status::Certified);
+        self.items.push(ItemReport {
+            item: name.to_string(),
+            kind: item_kind(kind),
+            file: place.file.path(self.db).clone(),
+            line: start.cursor.line,
+            status: certificate.status,
+            level: certificate.level(),
+            scope: reliance.map(|reliance| reliance.scope),
+            via: reliance.map(Reliance::via).unwrap_or_default(),
+            via_truncated: reliance.is_some_and(Reliance::is_truncated),
+            effects: certificate.effects.clone(),
+            slag: matches!(certificate.trust, Trust::Slag { .. }),
+            boundary: matches!(certificate.trust, Trust::Boundary { .. }),
+            lowered_assurance: false,
+            timed_out: certificate.timed_out,
+            solver_time_ms: 0,
+            findings: certificate.remarks.iter().map(|remark| start.finding(remark)).collect(),
+        });
+    }
+
+    /// Points the first definition of a name at the second, and all others at the first.
+    fn link_duplicates(&mut self) {
+        fn clash(item: &mut ItemReport) -> &mut Finding {
+            item.findings.iter_mut().find(|finding| finding.kind == FindingKind::Name).expect("a duplicate says so")
+        }
+        for entries in self.duplicates.values() {
+            for (nth, &entry) in entries.iter().enumerate() {
+                let other = clash(&mut self.items[entries[usize::from(nth == 0)]]).location.clone();
+                let note = other.map(|location| Note { message: "also defined here".into(), location });
+                clash(&mut self.items[entry]).notes.extend(note);
+            }
+        }
+    }
+
+    fn finish(mut self) -> Report {
+        self.link_duplicates();
+        let Assembly { items, mut findings, left_out, .. } = self;
+        if left_out > 0 {
+            findings.push(Finding::new(FindingKind::Limit, format!("{left_out} more findings are left out")));
+        }
+        if items.is_empty() && findings.is_empty() {
+            findings.push(Finding::new(FindingKind::Package, "there is no item to check").suggesting("write a `fn`"));
+        }
+        Report {
+            schema: Report::SCHEMA.into(),
+            passed: findings.is_empty() && items.iter().all(|item| item.status == Status::Certified),
+            level: items.iter().map(|item| item.level).min().unwrap_or(Level::L0),
+            battery: false,
+            items,
+            findings,
+            stats: Stats::default(),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct ItemStart<'a> {
+    cursor: Cursor<'a>,
+    offset: TextSize,
+}
+
+impl ItemStart<'_> {
+    fn locate(self, range: TextRange) -> Location {
+        self.cursor.locate((range + self.offset).into())
+    }
+
+    fn finding(self, remark: &Remark) -> Finding {
+        let Remark { kind, range, address, message, notes, witness, suggested_move } = remark.clone();
+        let notes = notes.into_iter().map(|(range, message)| Note { message, location: self.locate(range) }).collect();
+        Finding { kind, address, location: Some(self.locate(range)), message, notes, witness, suggested_move }
+    }
+}
+
+fn item_kind(kind: DefKind) -> ItemKind {
+    match kind {
+        DefKind::Fn => ItemKind::Fn,
+        DefKind::SpecFn => ItemKind::SpecFn,
+        DefKind::Lemma => ItemKind::Lemma,
+        DefKind::Struct => ItemKind::Struct,
+        DefKind::Enum => ItemKind::Enum,
+        DefKind::Const => ItemKind::Const,
+    }
+}

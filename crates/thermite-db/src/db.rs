@@ -1,0 +1,136 @@
+//! The salsa database, its inputs and its keys.
+
+use std::{
+    mem,
+    ops::{Deref, DerefMut},
+    sync::{Arc, Mutex},
+};
+
+use salsa::Durability;
+use thermite_ladder::{
+    builtin::{PRELUDE, PRELUDE_PREFIX},
+    ir::Name,
+};
+use thermite_syntax::ItemSpan;
+
+use crate::{Finding, solver::Services, workers};
+
+#[salsa::db]
+pub(crate) trait Db: salsa::Database {
+    fn services(&self) -> &Services;
+    fn fork(&self) -> Database;
+}
+
+#[salsa::db]
+#[derive(Clone)]
+pub(crate) struct Database {
+    storage: salsa::Storage<Self>,
+    pub(crate) services: Services,
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+#[salsa::db]
+impl Db for Database {
+    fn services(&self) -> &Services {
+        &self.services
+    }
+
+    fn fork(&self) -> Database {
+        self.clone()
+    }
+}
+
+pub(crate) type Observer = Box<dyn Fn(salsa::Event) + Send + Sync>;
+
+impl Database {
+    pub(crate) fn new(services: Services, proving: thermite_ladder::Settings, observer: Option<Observer>) -> Database {
+        let db = Database { storage: salsa::Storage::new(observer), services };
+        let prelude =
+            File::builder("<prelude>".into(), PRELUDE.into(), None, Mutex::default()).durability(Durability::HIGH);
+        let _singleton = Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving);
+        db
+    }
+}
+
+/// A handle for threads that are not ours. The last handle frees every tree, so each is dropped on a deep stack.
+pub(crate) struct Handle(Option<Database>);
+
+impl Handle {
+    pub(crate) fn new(db: Database) -> Handle {
+        Handle(Some(db))
+    }
+}
+
+impl Deref for Handle {
+    type Target = Database;
+
+    fn deref(&self) -> &Database {
+        self.0.as_ref().expect("it is taken only on drop")
+    }
+}
+
+impl DerefMut for Handle {
+    fn deref_mut(&mut self) -> &mut Database {
+        self.0.as_mut().expect("it is taken only on drop")
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        let db = self.0.take();
+        workers::run_to_completion(|| mem::drop(db));
+    }
+}
+
+#[salsa::input(singleton)]
+pub(crate) struct Inputs {
+    /// Sorted by path.
+    pub(crate) files: Vec<File>,
+    #[returns(copy)]
+    pub(crate) prelude: File,
+    /// What is wrong with the package besides its files.
+    pub(crate) faults: Vec<Finding>,
+    pub(crate) proving: thermite_ladder::Settings,
+}
+
+#[salsa::input(debug)]
+pub(crate) struct File {
+    pub(crate) path: String,
+    /// Empty if there is a fault.
+    pub(crate) text: Arc<str>,
+    /// Why the file has no text.
+    pub(crate) fault: Option<Finding>,
+    /// Lets the next split reuse the last. It only saves time: the spans are a function of the text.
+    pub(crate) last_split: Mutex<Option<Split>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Split {
+    pub(crate) text: Arc<str>,
+    pub(crate) spans: Arc<[ItemSpan]>,
+}
+
+/// The text of one item, wherever it stands.
+#[salsa::interned(debug)]
+pub(crate) struct ItemText<'db> {
+    #[returns(deref)]
+    pub(crate) text: String,
+}
+
+/// A core name, which any number of items may define. It is the key of every query about an item.
+#[salsa::interned(debug)]
+pub(crate) struct Def<'db> {
+    pub(crate) name: Name,
+}
+
+impl<'db> Def<'db> {
+    pub(crate) fn of(db: &'db dyn Db, name: &Name) -> Def<'db> {
+        Def::new(db, name.clone())
+    }
+}
+
+pub(crate) fn is_prelude(name: &str) -> bool {
+    name.starts_with(PRELUDE_PREFIX)
+}

@@ -1,0 +1,156 @@
+//! The owner of a package's files, which takes changes.
+
+use std::{
+    collections::BTreeMap,
+    fmt,
+    path::Path,
+    sync::{Arc, Mutex},
+};
+
+use salsa::Setter;
+
+use crate::{
+    Error, Package, Settings, Snapshot,
+    db::{Database, File, Handle, Inputs, Observer},
+    package::{self, Contents},
+    solver::{self, Backend, Services},
+    store::Store,
+    workers,
+};
+
+/// Holds the files of one package, and all that has been computed from them.
+///
+/// A change cancels the work of every [`Snapshot`], and waits until all are dropped. So never make one on a thread
+/// that still holds a snapshot.
+pub struct Host {
+    pub(crate) db: Handle,
+    settings: Settings,
+    /// Salsa never frees an input, so a removed file is emptied and kept for its path.
+    known_files: BTreeMap<String, File>,
+}
+
+impl Host {
+    /// A host with no files. It fails if the solver that was loaded is of the wrong version.
+    pub fn new(settings: Settings) -> Result<Host, Error> {
+        let z3 = solver::z3()?;
+        let version = z3.version().to_owned();
+        Ok(Host::with_backend(settings, Backend::new(Box::new(z3), &version), None))
+    }
+
+    pub(crate) fn with_backend(settings: Settings, backend: Backend, observer: Option<Observer>) -> Host {
+        let services = Services { backend: Arc::new(backend), store: store(&settings), meter: Arc::default() };
+        let proving = thermite_ladder::Settings { budget: settings.work_units(), ..Default::default() };
+        Host { db: Handle::new(Database::new(services, proving, observer)), settings, known_files: BTreeMap::new() }
+    }
+
+    /// The current state, to be asked questions, on any thread.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::new(self.db.clone(), self.settings.clone())
+    }
+
+    /// Replaces the settings.
+    pub fn set_settings(&mut self, settings: Settings) {
+        self.db.services.store = store(&settings);
+        let budget = settings.work_units();
+        self.settings = settings;
+        self.change(|host| host.set_proving(|proving| proving.budget = budget));
+    }
+
+    /// Adds a source file or replaces its contents, in memory. Bytes that are not text become a finding.
+    ///
+    /// The path is only a name: it orders the files, and findings give it back.
+    pub fn set_file(&mut self, path: &str, contents: impl AsRef<[u8]>) {
+        let contents = package::decode(path, contents.as_ref());
+        self.change(|host| {
+            let file = host.store_file(path, contents);
+            let (db, mut files) = (&*host.db, host.files());
+            if let Err(index) = files.binary_search_by(|other| other.path(db).as_str().cmp(path)) {
+                files.insert(index, file);
+                host.set_files(files);
+            }
+        });
+    }
+
+    /// Takes a source file out of the package, if it is in it.
+    pub fn remove_file(&mut self, path: &str) {
+        self.change(|host| {
+            let kept = host.files().into_iter().filter(|file| file.path(&*host.db) != path).collect();
+            host.set_files(kept);
+        });
+    }
+
+    /// Replaces all files with those of a `.th` file, a package's folder or a `NAME.thpkg.json`. Loading again
+    /// costs only what has changed.
+    ///
+    /// It fails if `path` is none of these. A broken manifest or an unreadable file in a package is a finding.
+    pub fn load(&mut self, path: impl AsRef<Path>) -> Result<Package, Error> {
+        let package::Loaded { package, files, faults } = package::read(path.as_ref())?;
+        self.change(|host| {
+            let files = files.into_iter().map(|(path, contents)| host.store_file(&path, contents)).collect();
+            host.set_files(files);
+            host.set_proving(|proving| proving.seed = package.seed);
+            let inputs = Inputs::get(&*host.db);
+            if *inputs.faults(&*host.db) != faults {
+                inputs.set_faults(&mut *host.db).to(faults);
+            }
+        });
+        Ok(package)
+    }
+
+    /// A new revision frees results that the last one replaced.
+    fn change(&mut self, change: impl FnOnce(&mut Host) + Send) {
+        workers::run_to_completion(|| change(self));
+    }
+
+    fn files(&self) -> Vec<File> {
+        Inputs::get(&*self.db).files(&*self.db).clone()
+    }
+
+    fn set_files(&mut self, files: Vec<File>) {
+        let old = self.files();
+        if files != old {
+            let kept: rustc_hash::FxHashSet<File> = files.iter().copied().collect();
+            for removed in old.into_iter().filter(|file| !kept.contains(file)) {
+                removed.set_text(&mut *self.db).to("".into());
+            }
+            Inputs::get(&*self.db).set_files(&mut *self.db).to(files);
+        }
+    }
+
+    fn store_file(&mut self, path: &str, contents: Contents) -> File {
+        let db = &mut *self.db;
+        let (text, fault) = contents.map_or_else(|fault| ("".into(), Some(*fault)), |text| (text, None));
+        let Some(&file) = self.known_files.get(path) else {
+            let file = File::new(db, path.into(), text, fault, Mutex::default());
+            self.known_files.insert(path.into(), file);
+            return file;
+        };
+        if *file.text(db) != text {
+            file.set_text(db).to(text);
+        }
+        if *file.fault(db) != fault {
+            file.set_fault(db).to(fault);
+        }
+        file
+    }
+
+    fn set_proving(&mut self, change: impl FnOnce(&mut thermite_ladder::Settings)) {
+        let db = &mut *self.db;
+        let inputs = Inputs::get(db);
+        let mut proving = inputs.proving(db).clone();
+        change(&mut proving);
+        if proving != *inputs.proving(db) {
+            inputs.set_proving(db).to(proving);
+        }
+    }
+}
+
+fn store(settings: &Settings) -> Option<Arc<Store>> {
+    settings.cache_dir.as_deref().map(|folder| Arc::new(Store::new(folder)))
+}
+
+impl fmt::Debug for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Host").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}

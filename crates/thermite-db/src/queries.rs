@@ -1,0 +1,32 @@
+//! From a file's text to an item's certificate.
+//!
+//! ```text
+//! items        file text -> spans -> item text -> parse;  the name table
+//! parts        parse -> type | invariant | signature | contract | implementation | spec fn | const
+//! cycles       callee sets -> call cycles
+//! unit         an item's parts + all that they mention
+//! proof        unit -> proof -> failures
+//! certificate  errors, blockers, holes and failures -> a status
+//! ```
+//!
+//! Salsa stops a change wherever a query gives an equal value again, and two rules make that happen early. A query
+//! about one item reads a table of the whole package only through a projection on one name. And each lowering has a
+//! projection without spans, which is all that other items and the prover read.
+//!
+//! No query depends on itself: `order` breaks the cycles among consts, types and signatures before they are asked,
+//! and a unit asks for proofs only of spec fns that lie below its own cycle.
+
+pub(crate) mod certificate;
+pub(crate) mod cycles;
+pub(crate) mod items;
+mod mentions;
+pub(crate) mod order;
+pub(crate) mod parts;
+pub(crate) mod proof;
+pub(crate) mod remark;
+pub(crate) mod unit;
+mod world;
+
+/// The most types, spec fns, consts and cycle members that one proof may draw on. Each unit holds its own list of
+/// them, so without a bound a long chain would take quadratic time and space.
+const MAX_DEFINITIONS: usize = 2_000;

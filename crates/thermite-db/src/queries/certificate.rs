@@ -1,0 +1,271 @@
+//! The verdict on one item. The first that applies wins: error, blocked, open, failed, certified.
+
+use rowan::TextRange;
+use rustc_hash::FxHashSet;
+use thermite_ladder::{
+    Proof,
+    ir::{Effect, Effects, Name, NodeId, Resource, Subject, Unit},
+};
+use thermite_syntax::{
+    AstNode, Parse,
+    address::{self, Part},
+    ast,
+};
+
+use super::{
+    items::{kind_of, lookup, parse_of},
+    mentions::Role,
+    parts::{self, Diagnostics},
+    proof,
+    remark::Remark,
+    unit::{self, Defect, Gathered, Need, Obstacle},
+};
+use crate::{
+    FindingKind, Level, Status,
+    db::{Db, Def},
+    lower::{DefKind, Trust},
+};
+
+const MAX_REMARKS: usize = 100;
+
+/// It holds no scope and no position in a file, so neither a callee's verdict nor a move changes it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Certificate {
+    pub(crate) status: Status,
+    pub(crate) trust: Trust,
+    pub(crate) effects: Vec<String>,
+    pub(crate) timed_out: bool,
+    pub(crate) remarks: Vec<Remark>,
+}
+
+impl Certificate {
+    pub(crate) fn level(&self) -> Level {
+        match (self.status, &self.trust) {
+            (Status::Certified, Trust::Proved) => Level::L3,
+            (Status::Certified, Trust::Slag { .. } | Trust::Boundary { .. }) => Level::L1,
+            (Status::Error | Status::Blocked | Status::Open | Status::Failed, _) => Level::L0,
+        }
+    }
+
+    /// Of one of several definitions of a name.
+    pub(crate) fn duplicate(name: &Name, parse: &Parse) -> Certificate {
+        let remark = Remark::new(FindingKind::Name, name_range(parse), format!("`{name}` is defined more than once"))
+            .suggesting("rename or remove one of them: all the files of a package share one namespace");
+        let remarks = [remark].into_iter().chain(parse.errors().iter().map(Remark::syntax)).collect();
+        let remarks = addressed(remarks, name, parse);
+        Certificate { status: Status::Error, trust: Trust::Proved, effects: Vec::new(), timed_out: false, remarks }
+    }
+}
+
+/// `None` unless the name is defined exactly once.
+#[salsa::tracked(returns(as_ref))]
+pub(crate) fn certificate<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Certificate> {
+    let parse = parse_of(db, def)?;
+    let item = Item { db, def, name: def.name(db), parse, diagnostics: parts::diagnostics(db, def) };
+    let Verdict { status, remarks, timed_out } = item.verdict();
+    let signature = parts::signature(db, def).filter(|_| kind_of(db, def) == Some(DefKind::Fn));
+    Some(Certificate {
+        status,
+        trust: parts::implementation(db, def).map_or(Trust::Proved, |part| part.value.trust.clone()),
+        effects: signature.map(|signature| spell_row(&signature.effects)).unwrap_or_default(),
+        timed_out,
+        remarks: addressed(remarks, item.name, parse),
+    })
+}
+
+#[salsa::tracked(returns(copy))]
+fn is_certified<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
+    certificate(db, def).is_some_and(|certificate| certificate.status == Status::Certified)
+}
+
+struct Verdict {
+    status: Status,
+    remarks: Vec<Remark>,
+    timed_out: bool,
+}
+
+impl Verdict {
+    fn new(status: Status, remarks: Vec<Remark>) -> Verdict {
+        Verdict { status, remarks, timed_out: false }
+    }
+}
+
+struct Item<'db> {
+    db: &'db dyn Db,
+    def: Def<'db>,
+    name: &'db Name,
+    parse: &'db Parse,
+    diagnostics: Diagnostics<'db>,
+}
+
+impl Item<'_> {
+    fn verdict(&self) -> Verdict {
+        let syntax_errors = self.parse.errors().iter().map(Remark::syntax);
+        let errors: Vec<_> =
+            syntax_errors.chain(self.diagnostics.errors.iter().copied().map(Remark::lowering)).collect();
+        if !errors.is_empty() {
+            return Verdict::new(Status::Error, errors);
+        }
+        match unit::gather(self.db, self.def) {
+            Ok(gathered) => self.verdict_on(gathered),
+            Err(Obstacle::NotLowered) => Verdict::new(Status::Blocked, self.lowering_blockers()),
+            Err(Obstacle::Blocked(needs)) => self.blocked(needs.iter().map(|(need, defect)| (need, *defect))),
+            Err(Obstacle::TooLarge) => {
+                Verdict::new(Status::Error, vec![Remark::too_many_definitions(self.name, name_range(self.parse))])
+            }
+            Err(Obstacle::Measure(fault)) => {
+                let clause = self.parse.item().and_then(|item| item.dec());
+                let range = clause.map_or_else(|| name_range(self.parse), |clause| clause.syntax().text_range());
+                Verdict::new(Status::Error, vec![Remark::termination(self.name, fault, range)])
+            }
+        }
+    }
+
+    fn verdict_on(&self, gathered: &Gathered) -> Verdict {
+        let broken = self.broken_consts(gathered);
+        if !broken.is_empty() {
+            return self.blocked(broken.into_iter().map(|need| (need, Defect::Const)));
+        }
+        let holes = self.holes();
+        let Some(unit) = &gathered.unit else {
+            return Verdict::new(if holes.is_empty() { Status::Certified } else { Status::Open }, holes);
+        };
+        let attempt = proof::attempt(self.db, self.def).expect("an item with a unit has a proof");
+        let mut verdict = self.verdict_of_proof(unit, &attempt.value, holes);
+        verdict.timed_out |= attempt.timed_out;
+        verdict
+    }
+
+    fn verdict_of_proof(&self, unit: &Unit, proof: &Proof, mut remarks: Vec<Remark>) -> Verdict {
+        let is_open = !remarks.is_empty();
+        let too_slow_to_evaluate = matches!(unit.subject, Subject::Const(_))
+            && proof.is_complete()
+            && !is_open
+            && parts::const_value(self.db, self.def).is_none();
+        if proof.too_large() || too_slow_to_evaluate {
+            return Verdict::new(Status::Error, vec![Remark::too_large(self.name, name_range(self.parse))]);
+        }
+        if !proof.is_complete() {
+            let failures = proof::failures(self.db, self.def).expect("an item with a proof has failures");
+            let source_map = self.diagnostics.source_map.expect("an item with a unit was lowered");
+            remarks.extend(failures.value.iter().map(|failure| Remark::failure(failure, source_map)));
+            let status = if is_open { Status::Open } else { Status::Failed };
+            return Verdict { status, remarks, timed_out: failures.timed_out };
+        }
+        let unproved = self.unproved_cycle_members(unit);
+        if !unproved.is_empty() {
+            return self.blocked(unproved.iter().map(|need| (need, Defect::Termination)));
+        }
+        Verdict::new(if is_open { Status::Open } else { Status::Certified }, remarks)
+    }
+
+    /// A const waits only for those in its own text, which cannot lead back to it; one in an invariant could.
+    fn broken_consts<'a>(&self, gathered: &'a Gathered) -> Vec<&'a Need> {
+        let own_text = parts::constant(self.db, self.def).map(|part| &part.mentions.names);
+        let waits_for =
+            |need: &&Need| own_text.is_none_or(|names| names.contains_key(&(Role::Const, need.name.clone())));
+        let is_broken = |need: &&Need| !is_certified(self.db, Def::of(self.db, &need.name));
+        gathered.consts.iter().filter(waits_for).filter(is_broken).collect()
+    }
+
+    /// A spec fn is defined only if its whole cycle terminates. A fn is merely conditional on the other members.
+    fn unproved_cycle_members(&self, unit: &Unit) -> Vec<Need> {
+        let Some(spec_fn) = parts::spec_fn(self.db, self.def) else { return Vec::new() };
+        let is_unproved = |name: &&Name| !proof::proof(self.db, Def::of(self.db, name)).is_some_and(Proof::is_complete);
+        let need = |name: &Name| {
+            let site = spec_fn.mentions.names.get(&(Role::SpecFn, name.clone())).copied().flatten();
+            Need { name: name.clone(), through: name.clone(), site }
+        };
+        unit.cycle.iter().filter(is_unproved).map(need).collect()
+    }
+
+    fn blocked<'a>(&self, needs: impl Iterator<Item = (&'a Need, Defect)>) -> Verdict {
+        let mut verdict = Verdict::new(Status::Blocked, Vec::new());
+        for (need, defect) in needs.take(MAX_REMARKS) {
+            let culprit = Def::of(self.db, &need.name);
+            let range = self.range_of(need.site, &need.through);
+            let what = lookup(self.db, culprit);
+            verdict.remarks.push(Remark::dependency(&need.name, what, defect, &need.through, range));
+            verdict.timed_out |= matches!(defect, Defect::Termination | Defect::Const)
+                && proof::attempt(self.db, culprit).is_some_and(|attempt| attempt.timed_out);
+        }
+        verdict
+    }
+
+    fn lowering_blockers(&self) -> Vec<Remark> {
+        let mut seen = FxHashSet::default();
+        let distinct = self.diagnostics.blockers.iter().filter(|(name, _)| seen.insert(name));
+        let remark = |(name, range): &&(Name, TextRange)| {
+            Remark::dependency(name, lookup(self.db, Def::of(self.db, name)), Defect::Invalid, name, *range)
+        };
+        distinct.map(remark).collect()
+    }
+
+    /// Where the item names `name`. A type in a signature or a field has no node, so it is looked for in the text.
+    fn range_of(&self, site: Option<NodeId>, name: &Name) -> TextRange {
+        let written = || {
+            let mut references = self.parse.syntax().descendants().filter_map(ast::NameRef::cast);
+            references.find(|reference| reference.text() == *name).map(|reference| reference.syntax().text_range())
+        };
+        let of_node = || Some(self.diagnostics.source_map?.range(site?));
+        let is_type = matches!(kind_of(self.db, Def::of(self.db, name)), Some(DefKind::Struct | DefKind::Enum));
+        let range = if is_type { written().or_else(of_node) } else { of_node() };
+        range.unwrap_or_else(|| name_range(self.parse))
+    }
+
+    fn holes(&self) -> Vec<Remark> {
+        let holes = self.parse.syntax().descendants().filter_map(ast::HoleExpr::cast);
+        holes.map(|hole| Remark::hole(hole.number().unwrap_or_default(), hole.syntax().text_range())).collect()
+    }
+}
+
+fn name_range(parse: &Parse) -> TextRange {
+    parse.item().and_then(|item| item.name()).map(|name| name.syntax().text_range()).unwrap_or_default()
+}
+
+/// Puts remarks in source order, holes first, drops repeats and any past the cap, and gives each its address.
+fn addressed(mut remarks: Vec<Remark>, name: &Name, parse: &Parse) -> Vec<Remark> {
+    if remarks.is_empty() {
+        return remarks;
+    }
+    remarks.sort_by_key(|remark| (remark.kind != FindingKind::Hole, remark.range.start()));
+    remarks.dedup();
+    let left_out = remarks.len().saturating_sub(MAX_REMARKS);
+    remarks.truncate(MAX_REMARKS);
+    if let Some(last) = remarks.last_mut().filter(|_| left_out > 0) {
+        last.notes.push((last.range, format!("{left_out} more findings in this item are left out")));
+    }
+    let parts = parse.item().map(|item| address::all(&item)).unwrap_or_default();
+    for remark in &mut remarks {
+        let innermost = parts.iter().rfind(|(_, node)| node.text_range().contains_range(remark.range));
+        remark.address = Some(format!("{name}{}", innermost.map_or(Part::Whole, |(address, _)| address.part)));
+    }
+    remarks
+}
+
+fn spell_row(effects: &Effects) -> Vec<String> {
+    match effects {
+        Effects::All => vec!["*".into()],
+        Effects::Row(row) if row.is_empty() => vec!["pure".into()],
+        Effects::Row(row) => row.iter().map(spell_effect).collect(),
+    }
+}
+
+fn spell_effect(effect: &Effect) -> String {
+    let on = |verb: &str, resource: &Resource| match resource {
+        Resource::Named(name) => format!("{verb}({name})"),
+        Resource::Literal(text) => format!("{verb}({text:?})"),
+    };
+    match effect {
+        Effect::Read(resource) => on("read", resource),
+        Effect::Write(resource) => on("write", resource),
+        Effect::Net(resource) => on("net", resource),
+        Effect::Platform(resource) => on("platform", resource),
+        Effect::Alloc => "alloc".into(),
+        Effect::Time => "time".into(),
+        Effect::Rand => "rand".into(),
+        Effect::Panic => "panic".into(),
+        Effect::Diverge => "diverge".into(),
+        Effect::Term => "term".into(),
+    }
+}

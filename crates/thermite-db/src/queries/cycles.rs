@@ -1,0 +1,164 @@
+//! Call cycles, and the measures that they need.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use thermite_ladder::ir::{Effect, Name, Ty};
+
+use super::{
+    MAX_DEFINITIONS,
+    items::{kind_of, package_names},
+    mentions::Role,
+    parts,
+};
+use crate::{
+    db::{Db, Def, is_prelude},
+    graph::{self, Component},
+    lower::DefKind,
+};
+
+/// The fns and lemmas that a body calls, or the spec fns that a spec fn does. An item with an error calls nothing.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn callees<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Name> {
+    let calls = match kind_of(db, def) {
+        Some(DefKind::Fn | DefKind::Lemma) => parts::implementation(db, def).map(|part| (&part.mentions, Role::Callee)),
+        Some(DefKind::SpecFn) => parts::spec_fn(db, def).map(|part| (&part.mentions, Role::SpecFn)),
+        Some(DefKind::Struct | DefKind::Enum | DefKind::Const) | None => None,
+    };
+    calls.into_iter().flat_map(|(mentions, role)| mentions.in_role(role)).map(|(name, _)| name.clone()).collect()
+}
+
+/// The same, without the prelude, which calls nothing of the package's.
+pub(crate) fn package_callees(db: &dyn Db, name: &Name) -> Vec<Name> {
+    callees(db, Def::of(db, name)).iter().filter(|callee| !is_prelude(callee)).cloned().collect()
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+struct CallGraph {
+    cycles: FxHashMap<Name, Arc<BTreeSet<Name>>>,
+    /// The members of cycles, and the heads of chains of spec fns, that no unit could hold.
+    too_large: FxHashSet<Name>,
+}
+
+impl CallGraph {
+    fn new(db: &dyn Db, components: Vec<Component>) -> CallGraph {
+        let is_spec_fn = |name: &Name| kind_of(db, Def::of(db, name)) == Some(DefKind::SpecFn);
+        let depths = graph::depths(&components, is_spec_fn);
+        let mut graph = CallGraph::default();
+        for (Component { members, is_cycle, .. }, depth) in components.into_iter().zip(depths) {
+            if depth.max(members.len()) > MAX_DEFINITIONS {
+                graph.too_large.extend(members);
+            } else if is_cycle {
+                let cycle = Arc::new(BTreeSet::from_iter(members));
+                graph.cycles.extend(cycle.iter().map(|member| (member.clone(), cycle.clone())));
+            }
+        }
+        graph
+    }
+
+    fn recursion(&self, name: &Name) -> Recursion {
+        if self.too_large.contains(name) {
+            Recursion::TooLarge
+        } else {
+            self.cycles.get(name).cloned().map_or(Recursion::None, Recursion::Cycle)
+        }
+    }
+}
+
+#[salsa::tracked]
+fn call_graph(db: &dyn Db) -> CallGraph {
+    CallGraph::new(db, graph::components(package_names(db).cloned(), |name| package_callees(db, name)))
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Recursion {
+    None,
+    /// The members, the item itself included.
+    Cycle(Arc<BTreeSet<Name>>),
+    TooLarge,
+}
+
+#[salsa::tracked]
+pub(super) fn recursion<'db>(db: &'db dyn Db, def: Def<'db>) -> Recursion {
+    let name = def.name(db);
+    if is_prelude(name) {
+        // Only what this item reaches is lowered, not the whole prelude.
+        let components = graph::components([name.clone()], |name| callees(db, Def::of(db, name)).to_vec());
+        CallGraph::new(db, components).recursion(name)
+    } else {
+        call_graph(db).recursion(name)
+    }
+}
+
+/// What a measure is compared as.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    Integer,
+    Structural,
+    Tuple(Vec<Shape>),
+}
+
+impl Shape {
+    fn of(ty: &Ty) -> Shape {
+        match ty.peeled() {
+            Ty::Int(_) => Shape::Integer,
+            Ty::Tuple(parts) => Shape::Tuple(parts.iter().map(Shape::of).collect()),
+            _ => Shape::Structural,
+        }
+    }
+}
+
+impl std::fmt::Display for Shape {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Shape::Integer => f.write_str("integer"),
+            Shape::Structural => f.write_str("enum"),
+            Shape::Tuple(parts) => write!(f, "({})", parts.iter().map(Shape::to_string).collect::<Vec<_>>().join(", ")),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Measure {
+    Missing,
+    /// Under `fx diverge`.
+    Waived,
+    Of(Shape),
+}
+
+#[salsa::tracked]
+fn measure<'db>(db: &'db dyn Db, def: Def<'db>) -> Measure {
+    let measure = match parts::contract(db, def) {
+        Some(contract) if contract.value.effects.has(&Effect::Diverge) => return Measure::Waived,
+        Some(contract) => contract.value.measure.as_ref(),
+        None => parts::spec_fn(db, def).and_then(|part| part.value.measure.as_ref()),
+    };
+    measure.map_or(Measure::Missing, |measure| Measure::Of(Shape::of(&measure.ty)))
+}
+
+/// Why the termination of a cycle cannot even be stated.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum MeasureFault {
+    /// This member has no `dec`.
+    Missing(Name),
+    Differs {
+        own: Shape,
+        other: Name,
+        theirs: Shape,
+    },
+}
+
+pub(super) fn measure_fault<'db>(db: &'db dyn Db, def: Def<'db>, cycle: &BTreeSet<Name>) -> Option<MeasureFault> {
+    let own = match measure(db, def) {
+        Measure::Waived => return None,
+        Measure::Missing => return Some(MeasureFault::Missing(def.name(db).clone())),
+        Measure::Of(shape) => shape,
+    };
+    cycle.iter().find_map(|other| match measure(db, Def::of(db, other)) {
+        Measure::Of(theirs) if theirs == own => None,
+        Measure::Of(theirs) => {
+            Some(MeasureFault::Differs { own: own.clone(), other: other.clone(), theirs: theirs.clone() })
+        }
+        Measure::Missing | Measure::Waived => Some(MeasureFault::Missing(other.clone())),
+    })
+}

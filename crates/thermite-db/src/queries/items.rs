@@ -1,0 +1,175 @@
+//! Files to items, and names to the places that define them.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use rustc_hash::FxHashMap;
+use thermite_ladder::{builtin::PRELUDE_PREFIX, ir::Name};
+use thermite_syntax::{ItemKind, ItemSpan, Parse, ast};
+
+use crate::{
+    db::{Db, Def, File, Inputs, ItemText, Split, is_prelude},
+    lower::{DefKind, Lookup},
+    solver::lock,
+};
+
+pub(crate) const MAX_ITEMS_IN_A_FILE: usize = 100_000;
+
+/// The items of a file; `None` if there are too many.
+#[salsa::tracked]
+pub(crate) fn spans(db: &dyn Db, file: File) -> Option<Arc<[ItemSpan]>> {
+    let text = file.text(db);
+    let mut last = lock(file.last_split(db));
+    let spans = match last.take() {
+        Some(last) => thermite_syntax::resplit(&last.text, &last.spans, text),
+        None => thermite_syntax::split(text),
+    };
+    let spans: Arc<[ItemSpan]> = (spans.len() <= MAX_ITEMS_IN_A_FILE).then(|| spans.into())?;
+    *last = Some(Split { text: text.clone(), spans: spans.clone() });
+    Some(spans)
+}
+
+/// An item's place in the package.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub(crate) file: File,
+    pub(crate) index: usize,
+}
+
+impl Place {
+    pub(crate) fn all_in(db: &dyn Db, file: File) -> impl Iterator<Item = Place> + use<> {
+        (0..spans(db, file).as_ref().map_or(0, |spans| spans.len())).map(move |index| Place { file, index })
+    }
+
+    pub(crate) fn span(self, db: &dyn Db) -> &ItemSpan {
+        &spans(db, self.file).as_ref().expect("a file with a place in it has spans")[self.index]
+    }
+
+    pub(crate) fn text(self, db: &dyn Db) -> ItemText<'_> {
+        ItemText::new(db, &self.file.text(db)[self.span(db).range])
+    }
+}
+
+#[salsa::tracked]
+pub(crate) fn parse<'db>(db: &'db dyn Db, text: ItemText<'db>) -> Parse {
+    thermite_syntax::parse_item(text.text(db))
+}
+
+pub(crate) fn def_kind(kind: ItemKind) -> Option<DefKind> {
+    match kind {
+        ItemKind::Fn => Some(DefKind::Fn),
+        ItemKind::SpecFn => Some(DefKind::SpecFn),
+        ItemKind::Lemma => Some(DefKind::Lemma),
+        ItemKind::Struct => Some(DefKind::Struct),
+        ItemKind::Enum => Some(DefKind::Enum),
+        ItemKind::Const => Some(DefKind::Const),
+        ItemKind::Stray => None,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Definition {
+    kind: DefKind,
+    place: Place,
+}
+
+/// Holds no offset, so that an edit inside an item leaves it equal.
+#[salsa::tracked]
+fn file_definitions(db: &dyn Db, file: File) -> Vec<(Name, Definition)> {
+    let prefix = if file == Inputs::get(db).prelude(db) { PRELUDE_PREFIX } else { "" };
+    let define = |(index, span): (usize, &ItemSpan)| {
+        let name = smol_str::format_smolstr!("{prefix}{}", span.name.as_ref()?);
+        Some((name, Definition { kind: def_kind(span.kind)?, place: Place { file, index } }))
+    };
+    spans(db, file).as_deref().unwrap_or_default().iter().enumerate().filter_map(define).collect()
+}
+
+#[salsa::tracked]
+fn name_table(db: &dyn Db) -> FxHashMap<Name, Vec<Definition>> {
+    let inputs = Inputs::get(db);
+    let mut table = FxHashMap::<Name, Vec<Definition>>::default();
+    for &file in inputs.files(db).iter().chain([&inputs.prelude(db)]) {
+        for (name, definition) in file_definitions(db, file) {
+            table.entry(name.clone()).or_default().push(*definition);
+        }
+    }
+    table
+}
+
+/// Every core name that is defined, the prelude's too, sorted.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn all_names(db: &dyn Db) -> Vec<Name> {
+    let mut names: Vec<Name> = name_table(db).keys().cloned().collect();
+    names.sort();
+    names
+}
+
+pub(crate) fn package_names(db: &dyn Db) -> impl Iterator<Item = &Name> {
+    all_names(db).iter().filter(|name| !is_prelude(name))
+}
+
+#[salsa::tracked(returns(deref))]
+fn definitions<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Definition> {
+    name_table(db).get(def.name(db)).cloned().unwrap_or_default()
+}
+
+/// Where a name is defined, in source order.
+pub(crate) fn places<'db>(db: &'db dyn Db, def: Def<'db>) -> impl Iterator<Item = Place> {
+    definitions(db, def).iter().map(|definition| definition.place)
+}
+
+#[salsa::tracked(returns(copy))]
+pub(crate) fn lookup<'db>(db: &'db dyn Db, def: Def<'db>) -> Lookup {
+    match definitions(db, def) {
+        [] => Lookup::Missing,
+        [only] => Lookup::Found(only.kind),
+        _ => Lookup::Duplicate,
+    }
+}
+
+/// What a name means, if it is defined once.
+pub(crate) fn kind_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<DefKind> {
+    if let Lookup::Found(kind) = lookup(db, def) { Some(kind) } else { None }
+}
+
+#[salsa::tracked(returns(copy))]
+pub(crate) fn file_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<File> {
+    places(db, def).next().map(|place| place.file)
+}
+
+/// The text of a name that is defined once. A move stops here.
+#[salsa::tracked(returns(copy))]
+fn text_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<ItemText<'db>> {
+    if let [only] = definitions(db, def) { Some(only.place.text(db)) } else { None }
+}
+
+pub(crate) fn parse_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Parse> {
+    Some(parse(db, text_of(db, def)?))
+}
+
+/// The variants of each enum in a file, as far as they parse: a use of one is then blocked, and no error.
+#[salsa::tracked]
+fn file_variants(db: &dyn Db, file: File) -> Vec<(Name, Name)> {
+    let mut variants = Vec::new();
+    for (name, definition) in file_definitions(db, file) {
+        if definition.kind == DefKind::Enum
+            && let Some(ast::Item::Enum(item)) = parse(db, definition.place.text(db)).item()
+        {
+            variants.extend(item.variants().filter_map(|variant| Some((variant.name()?.text(), name.clone()))));
+        }
+    }
+    variants
+}
+
+#[salsa::tracked]
+fn variant_table(db: &dyn Db) -> FxHashMap<Name, BTreeSet<Name>> {
+    let mut table = FxHashMap::<Name, BTreeSet<Name>>::default();
+    for (variant, owner) in Inputs::get(db).files(db).iter().flat_map(|&file| file_variants(db, file)) {
+        table.entry(variant.clone()).or_default().insert(owner.clone());
+    }
+    table
+}
+
+#[salsa::tracked(returns(deref))]
+pub(crate) fn enums_with_variant<'db>(db: &'db dyn Db, variant: Def<'db>) -> Vec<Name> {
+    variant_table(db).get(variant.name(db)).into_iter().flatten().cloned().collect()
+}

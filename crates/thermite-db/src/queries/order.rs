@@ -1,0 +1,106 @@
+//! Keeps consts, types and signatures from being defined in terms of themselves.
+//!
+//! Lowering one of these may ask for others: an array length names a const, whose value names a type. What it can ask
+//! for is bounded by the names in its text, so the cycles of those names are found first, and a question that stays
+//! on the asker's own cycle is refused. Recursive types are on such a cycle, but ask nothing of each other.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use thermite_ladder::ir::Name;
+use thermite_syntax::{AstNode, SyntaxKind::*, SyntaxNode, ast};
+
+use super::{
+    MAX_DEFINITIONS,
+    items::{enums_with_variant, kind_of, package_names, parse_of},
+};
+use crate::{
+    db::{Db, Def, is_prelude},
+    graph,
+    lower::DefKind,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Cycle,
+    TooDeep,
+}
+
+/// Why lowering the const, type or signature of `asker` may not ask for that of `asked`.
+pub(super) fn refusal<'db>(db: &'db dyn Db, asker: Def<'db>, asked: Def<'db>) -> Option<Refusal> {
+    if is_prelude(asked.name(db)) {
+        return None;
+    }
+    let standing = standing(db, asked);
+    if asker == asked || (standing.cycle.is_some() && standing.cycle == self::standing(db, asker).cycle) {
+        Some(Refusal::Cycle)
+    } else {
+        standing.too_deep.then_some(Refusal::TooDeep)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Standing {
+    /// The least name on its cycle.
+    cycle: Option<Name>,
+    /// Whether the chain of consts under it is too long to follow on a stack.
+    too_deep: bool,
+}
+
+#[salsa::tracked]
+fn standing<'db>(db: &'db dyn Db, def: Def<'db>) -> Standing {
+    standings(db).get(def.name(db)).cloned().unwrap_or_default()
+}
+
+/// Holds only the names that are on a cycle or too deep.
+#[salsa::tracked]
+fn standings(db: &dyn Db) -> FxHashMap<Name, Standing> {
+    let components = graph::components(package_names(db).cloned(), |name| may_ask_for(db, Def::of(db, name)).to_vec());
+    let depths = graph::depths(&components, |name| kind_of(db, Def::of(db, name)) == Some(DefKind::Const));
+    let mut table = FxHashMap::default();
+    for (component, depth) in components.into_iter().zip(depths) {
+        let cycle = component.is_cycle.then(|| component.members[0].clone());
+        let standing = Standing { cycle, too_deep: depth > MAX_DEFINITIONS };
+        if standing != Standing::default() {
+            table.extend(component.members.into_iter().map(|name| (name, standing.clone())));
+        }
+    }
+    table
+}
+
+/// The items named in a const, in the fields of a type, or in the types of a signature.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn may_ask_for<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Name> {
+    let Some(item) = parse_of(db, def).and_then(|parse| parse.item()) else { return Vec::new() };
+    let roots: Vec<SyntaxNode> = match &item {
+        ast::Item::Const(_) => vec![item.syntax().clone()],
+        ast::Item::Struct(_) | ast::Item::Enum(_) => {
+            item.syntax().children().filter(|node| matches!(node.kind(), FIELD_LIST | VARIANT_LIST)).collect()
+        }
+        ast::Item::Fn(_) | ast::Item::SpecFn(_) | ast::Item::Lemma(_) => {
+            let types = item.params().map(|param| param.ty()).chain([item.ret_type().and_then(|ret| ret.ty())]);
+            types.flatten().map(|ty| ty.syntax().clone()).collect()
+        }
+    };
+    let references = roots.iter().flat_map(SyntaxNode::descendants).filter_map(ast::NameRef::cast);
+    let names: BTreeSet<Name> = references.flat_map(|reference| items_meant_by(db, &reference)).collect();
+    names.into_iter().collect()
+}
+
+fn items_meant_by(db: &dyn Db, reference: &ast::NameRef) -> Vec<Name> {
+    let Some(parent) = reference.syntax().parent() else { return Vec::new() };
+    let is_shorthand_field = matches!(parent.kind(), RECORD_EXPR_FIELD) && parent.children().count() == 1;
+    if !matches!(parent.kind(), PATH | PATH_TYPE) && !is_shorthand_field {
+        return Vec::new();
+    }
+    let def = Def::new(db, reference.text());
+    let is_called = parent.ancestors().nth(2).is_some_and(|node| node.kind() == CALL_EXPR);
+    let is_meant = match kind_of(db, def) {
+        Some(DefKind::Const | DefKind::Struct | DefKind::Enum) => true,
+        Some(DefKind::Fn | DefKind::SpecFn | DefKind::Lemma) => is_called,
+        None => false,
+    };
+    let is_bare_path = parent.kind() == PATH && parent.children().count() == 1;
+    let owners = if is_bare_path { enums_with_variant(db, def) } else { &[] };
+    owners.iter().cloned().chain(is_meant.then(|| reference.text())).collect()
+}

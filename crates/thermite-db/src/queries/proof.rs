@@ -1,0 +1,68 @@
+//! The queries that reach the solver, each with the disk store in front of it.
+
+use serde::{Serialize, de::DeserializeOwned};
+use thermite_ladder::{Failure, Proof};
+
+use super::unit::{program, unit};
+use crate::{
+    db::{Db, Def, Inputs},
+    solver::ItemSolver,
+};
+
+/// A result, and whether the wall clock had a hand in it.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Timed<T> {
+    pub(super) value: T,
+    pub(super) timed_out: bool,
+}
+
+#[salsa::tracked(returns(as_ref))]
+pub(super) fn attempt<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Proof>> {
+    let unit = unit(db, def)?;
+    let settings = Inputs::get(db).proving(db);
+    Some(stored(db, def, "proof", &(unit, settings), |solver| {
+        let proof = thermite_ladder::prove(unit, settings, solver);
+        Timed { timed_out: proof.timed_out(), value: proof }
+    }))
+}
+
+pub(super) fn proof<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Proof> {
+    Some(&attempt(db, def)?.value)
+}
+
+/// Ask only of an item whose proof is not complete: this looks into the bodies of its callees.
+#[salsa::tracked(returns(as_ref))]
+pub(super) fn failures<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Vec<Failure>>> {
+    let (unit, proof, program) = (unit(db, def)?, proof(db, def)?, program(db, def)?);
+    let settings = Inputs::get(db).proving(db);
+    Some(stored(db, def, "failures", &(unit, proof, &program, settings), |solver| {
+        let failures = thermite_ladder::explain(unit, proof, &program, settings, solver);
+        Timed { value: failures, timed_out: proof.timed_out() }
+    }))
+}
+
+/// `inputs` must be all that `compute` depends on.
+fn stored<'db, T: Serialize + DeserializeOwned>(
+    db: &'db dyn Db,
+    def: Def<'db>,
+    purpose: &str,
+    inputs: &impl Serialize,
+    compute: impl FnOnce(&ItemSolver) -> Timed<T>,
+) -> Timed<T> {
+    let services = db.services();
+    let entry = services.store.as_ref().map(|store| (store, services.backend.identity.key(purpose, inputs)));
+    if let Some(value) = entry.and_then(|(store, key)| store.get(key)) {
+        services.meter.count_hit();
+        return Timed { value, timed_out: false };
+    }
+    let solver = ItemSolver::new(db, def.name(db).clone());
+    let mut result = compute(&solver);
+    result.timed_out |= solver.stopped();
+    if result.timed_out {
+        // Salsa must not keep it either: the next revision tries again.
+        db.report_untracked_read();
+    } else if let Some((store, key)) = entry {
+        store.put(key, &result.value);
+    }
+    result
+}

@@ -1,0 +1,258 @@
+//! An item together with all that its proof may look at, and what a replay may look at besides.
+
+use std::{
+    collections::{BTreeSet, VecDeque},
+    sync::Arc,
+};
+
+use rustc_hash::FxHashSet;
+use thermite_ladder::ir::{Definitions, Name, NodeId, Program, Subject, Unit};
+
+use super::{
+    MAX_DEFINITIONS,
+    cycles::{self, MeasureFault, Recursion},
+    items::kind_of,
+    mentions::{Mentions, Role},
+    parts::{self, Part},
+    proof,
+};
+use crate::{
+    db::{Db, Def, is_prelude},
+    lower::{DefKind, Trust},
+};
+
+/// A replay runs this many of the nearest bodies; those beyond stand for their contracts. Without a bound, a long
+/// chain of failing fns would take quadratic time.
+const MAX_REPLAYED_BODIES: usize = 256;
+
+/// How an item comes to need another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Need {
+    pub(super) name: Name,
+    /// The item on the way to it that the subject names itself, which may be the same.
+    pub(super) through: Name,
+    /// Where the subject does so.
+    pub(super) site: Option<NodeId>,
+}
+
+/// Why an item is of no use to others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Defect {
+    /// The part that is needed has an error, or is blocked.
+    Invalid,
+    Hole,
+    /// A spec fn whose termination is not proved.
+    Termination,
+    /// A const that is not certified.
+    Const,
+}
+
+/// Why an item has no unit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Obstacle {
+    /// A part of its own did not lower.
+    NotLowered,
+    Measure(MeasureFault),
+    TooLarge,
+    Blocked(Vec<(Need, Defect)>),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Gathered {
+    /// A type has none: there is nothing to prove of it.
+    pub(super) unit: Option<Arc<Unit>>,
+    /// The consts whose values the unit holds. Whether they are certified is asked later, since a const's own
+    /// proof may need a struct `inv` or a spec fn that names it.
+    pub(super) consts: Vec<Need>,
+}
+
+#[salsa::tracked]
+pub(super) fn gather<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Gathered, Obstacle> {
+    let subject = subject(db, def)?;
+    let cycle = match cycles::recursion(db, def) {
+        Recursion::None => BTreeSet::new(),
+        Recursion::TooLarge => return Err(Obstacle::TooLarge),
+        Recursion::Cycle(members) => match cycles::measure_fault(db, def, members) {
+            Some(fault) => return Err(Obstacle::Measure(fault)),
+            None => BTreeSet::clone(members),
+        },
+    };
+    let mut closure = Closure::new(db, def, &cycle);
+    closure.close()?;
+    let Closure { definitions, consts, .. } = closure;
+    Ok(Gathered { unit: subject.map(|subject| Arc::new(Unit { subject, definitions, cycle })), consts })
+}
+
+pub(crate) fn unit<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Arc<Unit>> {
+    gather(db, def).as_ref().ok()?.unit.as_ref()
+}
+
+fn subject<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Option<Subject>, Obstacle> {
+    fn value<T>(part: Option<&Part<T>>) -> Result<Arc<T>, Obstacle> {
+        part.map(|part| part.value.clone()).ok_or(Obstacle::NotLowered)
+    }
+    Ok(match kind_of(db, def).ok_or(Obstacle::NotLowered)? {
+        DefKind::Struct | DefKind::Enum => value(parts::invariant(db, def)).map(|_| None)?,
+        DefKind::Const => Some(Subject::Const(value(parts::constant(db, def))?)),
+        DefKind::SpecFn => Some(Subject::SpecFn(value(parts::spec_fn(db, def))?)),
+        DefKind::Fn | DefKind::Lemma => {
+            let contract = value(parts::contract(db, def))?;
+            let implementation = value(parts::implementation(db, def))?;
+            let claims = implementation.claims.clone();
+            Some(match (&implementation.trust, implementation.body.clone()) {
+                (Trust::Proved, Some(body)) => Subject::Callable { contract, body, claims },
+                (Trust::Proved, None) if !is_prelude(def.name(db)) => panic!("a fn to be proved has a body"),
+                (_, body) => Subject::Trusted { contract, body, claims },
+            })
+        }
+    })
+}
+
+/// A breadth-first walk of all that the subject mentions, at any depth.
+struct Closure<'db, 'a> {
+    db: &'db dyn Db,
+    subject: Def<'db>,
+    cycle: &'a BTreeSet<Name>,
+    /// A spec fn assumes no invariant. Were it to need them, it could depend on itself through one that calls it.
+    takes_invariants: bool,
+    seen: FxHashSet<Name>,
+    pending: VecDeque<(Role, Need)>,
+    definitions: Definitions,
+    consts: Vec<Need>,
+}
+
+impl<'db, 'a> Closure<'db, 'a> {
+    fn new(db: &'db dyn Db, subject: Def<'db>, cycle: &'a BTreeSet<Name>) -> Self {
+        let kind = kind_of(db, subject).expect("a subject is defined once");
+        let role = match kind {
+            DefKind::Fn | DefKind::Lemma => Role::Callee,
+            DefKind::SpecFn => Role::SpecFn,
+            DefKind::Struct | DefKind::Enum => Role::Type,
+            DefKind::Const => Role::Const,
+        };
+        let mut closure = Closure {
+            db,
+            subject,
+            cycle,
+            takes_invariants: kind != DefKind::SpecFn,
+            seen: FxHashSet::default(),
+            pending: VecDeque::new(),
+            definitions: Definitions::default(),
+            consts: Vec::new(),
+        };
+        let named = parts::mentions(db, subject).into_iter().flat_map(|mentions| &mentions.names);
+        let named = named.map(|((role, name), site)| (*role, name, *site));
+        let own = cycle.iter().chain([subject.name(db)]).map(|name| (role, name, None));
+        for (role, name, site) in named.chain(own) {
+            closure.want(role, Need { name: name.clone(), through: name.clone(), site });
+        }
+        closure
+    }
+
+    fn want(&mut self, role: Role, need: Need) {
+        if self.seen.insert(need.name.clone()) {
+            self.pending.push_back((role, need));
+        }
+    }
+
+    fn close(&mut self) -> Result<(), Obstacle> {
+        let limit = self.seen.len() + MAX_DEFINITIONS;
+        let mut blockers = Vec::new();
+        while let Some((role, need)) = self.pending.pop_front() {
+            if self.seen.len() > limit {
+                return Err(Obstacle::TooLarge);
+            }
+            if let Err(defect) = self.add(role, &need) {
+                blockers.push((need, defect));
+            }
+        }
+        if blockers.is_empty() { Ok(()) } else { Err(Obstacle::Blocked(blockers)) }
+    }
+
+    fn add(&mut self, role: Role, need: &Need) -> Result<(), Defect> {
+        let def = Def::of(self.db, &need.name);
+        match role {
+            Role::Type => self.add_type(def, need)?,
+            Role::SpecFn => self.add_spec_fn(def, need)?,
+            Role::Callee => {
+                let contract = parts::contract(self.db, def).ok_or(Defect::Invalid)?;
+                self.follow(&contract.mentions, def, need)?;
+                self.definitions.contracts.insert(need.name.clone(), contract.value.clone());
+            }
+            Role::Const if def != self.subject && kind_of(self.db, def) == Some(DefKind::Const) => {
+                self.consts.push(need.clone());
+            }
+            Role::Const => {}
+        }
+        Ok(())
+    }
+
+    fn add_type(&mut self, def: Def<'db>, need: &Need) -> Result<(), Defect> {
+        let shape = parts::type_def(self.db, def).ok_or(Defect::Invalid)?;
+        let invariant = parts::invariant(self.db, def).ok_or(Defect::Invalid)?;
+        self.follow(&shape.mentions, def, need)?;
+        self.definitions.types.insert(need.name.clone(), shape.value.clone());
+        if let Some(clause) = invariant.value.as_ref().as_ref().filter(|_| self.takes_invariants) {
+            self.follow(&invariant.mentions, def, need)?;
+            self.definitions.invariants.insert(need.name.clone(), clause.clone());
+        }
+        Ok(())
+    }
+
+    fn add_spec_fn(&mut self, def: Def<'db>, need: &Need) -> Result<(), Defect> {
+        let spec_fn = parts::spec_fn(self.db, def).ok_or(Defect::Invalid)?;
+        // The other members of its cycle are reached in turn, so the whole cycle is proved to terminate.
+        if def != self.subject && !self.cycle.contains(&need.name) {
+            if spec_fn.mentions.has_hole {
+                return Err(Defect::Hole);
+            }
+            let proof = match (gather(self.db, def), proof::proof(self.db, def)) {
+                (_, Some(proof)) if proof.is_complete() => proof,
+                (Err(Obstacle::Measure(_)), _) | (_, Some(_)) => return Err(Defect::Termination),
+                (_, None) => return Err(Defect::Invalid),
+            };
+            self.definitions.facts.insert(need.name.clone(), proof.facts().to_vec());
+        }
+        self.follow(&spec_fn.mentions, def, need)?;
+        self.definitions.spec_fns.insert(need.name.clone(), spec_fn.value.clone());
+        Ok(())
+    }
+
+    /// A hole of the subject's own makes it open, not blocked.
+    fn follow(&mut self, mentions: &Mentions, owner: Def<'db>, need: &Need) -> Result<(), Defect> {
+        if mentions.has_hole && owner != self.subject {
+            return Err(Defect::Hole);
+        }
+        for (role, name) in mentions.names.keys() {
+            self.want(*role, Need { name: name.clone(), ..need.clone() });
+        }
+        Ok(())
+    }
+}
+
+/// The bodies that an item calls, at any depth, but for those with an error or a hole. It is no query, since it is
+/// large, and is wanted only when a proof fails.
+pub(crate) fn program<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Program> {
+    let mut program = Program { definitions: unit(db, def)?.definitions.clone(), ..Program::default() };
+    let mut pending: VecDeque<&Name> = cycles::callees(db, def).iter().collect();
+    let mut seen: FxHashSet<&Name> = pending.iter().copied().collect();
+    while let Some(name) = pending.pop_front().filter(|_| program.bodies.len() < MAX_REPLAYED_BODIES) {
+        let callee = Def::of(db, name);
+        let Some(implementation) = parts::implementation(db, callee) else { continue };
+        let (Some(body), Some(unit)) = (&implementation.value.body, unit(db, callee)) else { continue };
+        if !implementation.mentions.has_hole {
+            program.bodies.insert(name.clone(), body.clone());
+            merge(&mut program.definitions, unit.definitions.clone());
+            pending.extend(cycles::callees(db, callee).iter().filter(|next| seen.insert(next)));
+        }
+    }
+    Some(program)
+}
+
+fn merge(into: &mut Definitions, Definitions { types, invariants, spec_fns, facts, contracts }: Definitions) {
+    into.types.extend(types);
+    into.invariants.extend(invariants);
+    into.spec_fns.extend(spec_fns);
+    into.facts.extend(facts);
+    into.contracts.extend(contracts);
+}

@@ -1,0 +1,44 @@
+//! What the caller chooses about a check.
+
+use std::{num::NonZeroUsize, path::PathBuf, thread, time::Duration};
+
+use etcetera::BaseStrategy;
+
+use crate::Level;
+
+/// How to check. Start from the default, which works wholly in memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The solver time for one obligation. It is nominal: it becomes work units at a fixed rate, so that a verdict
+    /// does not depend on the machine.
+    pub budget: Duration,
+    /// A report does not pass if an item is below this level.
+    pub min_level: Option<Level>,
+    /// How many items to check at once. The default is one for each core.
+    pub jobs: Option<NonZeroUsize>,
+    /// A folder in which to keep results for later processes. It may be shared, and emptied at any time.
+    pub cache_dir: Option<PathBuf>,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings { budget: Duration::from_secs(10), min_level: None, jobs: None, cache_dir: None }
+    }
+}
+
+impl Settings {
+    pub(crate) fn work_units(&self) -> u64 {
+        let per_second = u128::from(thermite_ladder::Settings::WORK_PER_SECOND);
+        u64::try_from(self.budget.as_micros() * per_second / 1_000_000).unwrap_or(u64::MAX).max(1)
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+}
+
+/// The toolchain's place in the user's cache folder, if the user has one.
+pub fn default_cache_dir() -> Option<PathBuf> {
+    Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("thermite"))
+}

@@ -1,0 +1,153 @@
+//! The solver as the queries see it: behind a cache, metered, and open to cancellation.
+
+use std::{
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use rustc_hash::FxHashMap;
+use salsa::Database as _;
+use thermite_ladder::{
+    ir::Name,
+    solver::{Answer, Outcome, Query, Solver, Z3},
+};
+
+use crate::{
+    Error, Stats,
+    db::{Database, Db},
+    store::{Identity, Key, Store},
+};
+
+/// Past this many answers the memory is emptied, which bounds a process that lives long.
+const MAX_REMEMBERED_ANSWERS: usize = 500_000;
+
+/// What a host and all its snapshots share.
+pub(crate) struct Backend {
+    solver: Box<dyn Solver + Send>,
+    pub(crate) identity: Identity,
+    answers: Mutex<FxHashMap<Key, Answer>>,
+    ever_stopped: AtomicBool,
+}
+
+impl Backend {
+    pub(crate) fn new(solver: Box<dyn Solver + Send>, version: &str) -> Backend {
+        Backend { solver, identity: Identity::new(version), answers: Mutex::default(), ever_stopped: false.into() }
+    }
+
+    /// Whether the wall clock has cut a query short. Salsa may still hold results that follow from that.
+    pub(crate) fn ever_stopped(&self) -> bool {
+        self.ever_stopped.load(Relaxed)
+    }
+
+    fn remember(&self, key: Key, answer: &Answer) {
+        let mut answers = lock(&self.answers);
+        if answers.len() >= MAX_REMEMBERED_ANSWERS {
+            answers.clear();
+        }
+        answers.insert(key, answer.clone());
+    }
+}
+
+pub(crate) fn z3() -> Result<Z3, Error> {
+    Z3::new().map_err(Error::Toolchain)
+}
+
+/// The work of one check.
+#[derive(Default)]
+pub(crate) struct Meter {
+    solver_queries: AtomicU64,
+    cache_hits: AtomicU64,
+    solver_time: Mutex<FxHashMap<Name, Duration>>,
+}
+
+impl Meter {
+    pub(crate) fn count_hit(&self) {
+        self.cache_hits.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        Stats { solver_queries: self.solver_queries.load(Relaxed), cache_hits: self.cache_hits.load(Relaxed) }
+    }
+
+    pub(crate) fn solver_time(&self, item: &str) -> Duration {
+        lock(&self.solver_time).get(item).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn items_sent_to_the_solver(&self) -> Vec<Name> {
+        lock(&self.solver_time).keys().cloned().collect()
+    }
+
+    fn count_query(&self, item: &Name, time: Duration) {
+        self.solver_queries.fetch_add(1, Relaxed);
+        *lock(&self.solver_time).entry(item.clone()).or_default() += time;
+    }
+}
+
+/// What a query may use besides its inputs. None of it changes a result.
+#[derive(Clone)]
+pub(crate) struct Services {
+    pub(crate) backend: Arc<Backend>,
+    pub(crate) store: Option<Arc<Store>>,
+    pub(crate) meter: Arc<Meter>,
+}
+
+/// Solves the queries of one item.
+pub(crate) struct ItemSolver {
+    item: Name,
+    services: Services,
+    /// Only to notice a cancellation. A solver is shared between threads, and a handle cannot be.
+    db: Mutex<Database>,
+    stopped: AtomicBool,
+}
+
+impl ItemSolver {
+    pub(crate) fn new(db: &dyn Db, item: Name) -> ItemSolver {
+        ItemSolver { item, services: db.services().clone(), db: Mutex::new(db.fork()), stopped: false.into() }
+    }
+
+    /// Whether the wall clock cut one of this item's queries short.
+    pub(crate) fn stopped(&self) -> bool {
+        self.stopped.load(Relaxed)
+    }
+
+    fn recall(&self, key: Key) -> Option<Answer> {
+        let Services { backend, store, .. } = &self.services;
+        let remembered = lock(&backend.answers).get(&key).cloned();
+        remembered.or_else(|| store.as_ref()?.get(key).inspect(|answer| backend.remember(key, answer)))
+    }
+}
+
+impl Solver for ItemSolver {
+    fn solve(&self, query: &Query) -> Answer {
+        lock(&self.db).unwind_if_revision_cancelled();
+        let Services { backend, store, meter } = &self.services;
+        let key = backend.identity.key("answer", query);
+        if let Some(answer) = self.recall(key) {
+            meter.count_hit();
+            return answer;
+        }
+        let start = Instant::now();
+        let answer = backend.solver.solve(query);
+        meter.count_query(&self.item, start.elapsed());
+        match answer.outcome {
+            Outcome::Unsat | Outcome::Sat | Outcome::GaveUp | Outcome::OutOfBudget => {
+                backend.remember(key, &answer);
+                store.iter().for_each(|store| store.put(key, &answer));
+            }
+            Outcome::Stopped => {
+                self.stopped.store(true, Relaxed);
+                backend.ever_stopped.store(true, Relaxed);
+            }
+            Outcome::Refused(_) => {}
+        }
+        answer
+    }
+}
+
+/// A cancellation unwinds through these locks, but never leaves what they guard half changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
