@@ -1,0 +1,75 @@
+//! The flags that every command takes, and the finding of the package that is meant.
+
+use std::{
+    env,
+    mem::ManuallyDrop,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
+
+use clap::{Args, Parser};
+use thermite_db::{Host, Package, Settings};
+
+use crate::{answer::Failure, commands::Command};
+
+/// Proves Thermite programs against their contracts
+#[derive(Parser)]
+#[command(name = "forge", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Common {
+    /// Print one JSON document on stdout, also on failure
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// How many items to check at once [default: one for each core]
+    #[arg(long, short, global = true, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Neither read nor write the cache
+    #[arg(long, global = true)]
+    no_cache: bool,
+    /// Where to keep proofs between runs [default: $FORGE_CACHE_DIR, else the user's cache folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    cache_dir: Option<PathBuf>,
+}
+
+impl Common {
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.jobs = self.jobs;
+        if !self.no_cache {
+            let from_environment = || env::var_os("FORGE_CACHE_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
+            settings.cache_dir =
+                self.cache_dir.clone().or_else(from_environment).or_else(thermite_db::default_cache_dir);
+        }
+        settings
+    }
+}
+
+/// Loads `path`, or else the package around the current folder. The host is never freed: exiting is quicker.
+pub fn load(path: Option<&Path>, settings: Settings) -> Result<(ManuallyDrop<Host>, Package), Failure> {
+    let path = path.map(Path::to_path_buf).or_else(current_package).ok_or_else(|| {
+        Failure::usage("there is no forge.toml here or above; name a .th file or a package, or run `forge new NAME`")
+    })?;
+    let mut host = Host::new(settings)?;
+    let package = host.load(path)?;
+    Ok((ManuallyDrop::new(host), package))
+}
+
+/// Splits `[PATH] [WORD..]`. Outside a package the first word can only be a path.
+pub fn split_path(words: &[PathBuf]) -> (Option<&Path>, &[PathBuf]) {
+    match words {
+        [first, rest @ ..] if thermite_db::is_package_path(first) || current_package().is_none() => (Some(first), rest),
+        _ => (None, words),
+    }
+}
+
+fn current_package() -> Option<PathBuf> {
+    thermite_db::enclosing_package(&env::current_dir().ok()?)
+}

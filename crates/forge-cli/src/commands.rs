@@ -1,0 +1,30 @@
+//! The commands. Each module holds one's arguments, its answer and how that answer reads as text.
+
+mod check;
+mod new;
+
+use std::process::ExitCode;
+
+use clap::Subcommand;
+
+use crate::{
+    answer::{Failure, Format},
+    args::Common,
+};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Prove each item against its contract
+    Check(check::Args),
+    /// Make a package that checks
+    New(new::Args),
+}
+
+impl Command {
+    pub fn run(&self, common: &Common, format: Format) -> Result<ExitCode, Failure> {
+        Ok(match self {
+            Command::Check(args) => format.deliver(&check::run(args, common)?),
+            Command::New(args) => format.deliver(&new::run(args)?),
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! One finding, with its source lines.
+
+use std::ops::Range;
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin as FileOrigin, Renderer, Snippet};
+use thermite_db::{Finding, FindingKind, Location, Origin, Witness};
+
+use super::terminal::harmless;
+
+/// The JSON holds the rest of a longer message or value.
+const MAX_CHARACTERS: usize = 1_000;
+
+pub fn finding(finding: &Finding) -> String {
+    let level = match finding.kind {
+        FindingKind::Hole => Level::WARNING.with_name("open"),
+        FindingKind::Dependency => Level::WARNING.with_name("blocked"),
+        _ => Level::ERROR,
+    };
+    let mut group = Group::with_title(level.primary_title(shortened(&finding.message)).id(finding.kind.name()));
+    match &finding.location {
+        Some(location) if location.source.is_empty() => {
+            let origin = FileOrigin::path(harmless(&location.file));
+            group = group.element(origin.line(location.line as usize).char_column(location.column as usize));
+        }
+        Some(location) => group = group.elements(snippets(finding, location)),
+        None => {}
+    }
+    if let Some(witness) = &finding.witness {
+        group = group.element(Level::NOTE.with_name("witness").message(describe(witness)));
+    }
+    if let Some(suggestion) = &finding.suggested_move {
+        group = group.element(Level::HELP.message(shortened(suggestion)));
+    }
+    Renderer::styled().render(&[group]) + "\n\n"
+}
+
+/// One snippet for each line that has a label, the finding's own first.
+fn snippets<'a>(finding: &Finding, primary: &Location) -> Vec<Snippet<'a, Annotation<'a>>> {
+    let label = finding.address.as_ref().map(|address| format!("in {}", shortened(address)));
+    let mut lines = vec![(primary, vec![AnnotationKind::Primary.span(span(primary)).label(label)])];
+    for note in &finding.notes {
+        let place = &note.location;
+        let annotation = AnnotationKind::Context.span(span(place)).label(shortened(&note.message));
+        match lines.iter_mut().find(|(shown, _)| show_the_same_text(shown, place)) {
+            Some((_, annotations)) => annotations.push(annotation),
+            None => lines.push((place, vec![annotation])),
+        }
+    }
+    let snippet = |(place, annotations): (&Location, Vec<Annotation<'a>>)| {
+        Snippet::source(shown_source(place))
+            .path(harmless(&place.file))
+            .line_start(place.line as usize)
+            .annotations(annotations)
+    };
+    lines.into_iter().map(snippet).collect()
+}
+
+fn show_the_same_text(a: &Location, b: &Location) -> bool {
+    (&a.file, a.line, a.source_column, &a.source) == (&b.file, b.line, b.source_column, &b.source)
+}
+
+fn shown_source(location: &Location) -> String {
+    harmless(&location.source)
+}
+
+/// The bytes of the shown line to underline. What runs over several lines is underlined to the end of its first.
+fn span(location: &Location) -> Range<usize> {
+    let source = shown_source(location);
+    let offset = |column: u32| {
+        let index = column.saturating_sub(location.source_column) as usize;
+        source.char_indices().nth(index).map_or(source.len(), |(offset, _)| offset)
+    };
+    offset(location.column)..if location.end_line == location.line { offset(location.end_column) } else { source.len() }
+}
+
+fn describe(witness: &Witness) -> String {
+    let meaning = match witness.origin {
+        Origin::Input if witness.values.is_empty() => "input: running it fails here",
+        Origin::Input => "input: these arguments satisfy `req`, and running on them fails here",
+        Origin::State => {
+            "state: the invariants and callee contracts allow these values, and running from them fails here;\n\
+             the code may be right, and an annotation too weak"
+        }
+        _ => "none: no failing run was found; this may be true, and need an `inv`, an `assert` or a lemma",
+    };
+    let values = witness.values.iter().map(|(name, value)| format!("\n  {} = {}", shortened(name), shortened(value)));
+    [meaning.to_owned()].into_iter().chain(values).collect()
+}
+
+fn shortened(text: &str) -> String {
+    match text.char_indices().nth(MAX_CHARACTERS) {
+        Some((end, _)) => harmless(&text[..end]) + "...",
+        None => harmless(text),
+    }
+}

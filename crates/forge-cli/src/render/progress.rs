@@ -1,0 +1,42 @@
+//! A progress bar on stderr, if that is a terminal.
+
+use std::{
+    io::{self, IsTerminal},
+    time::Duration,
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use thermite_db::Progress;
+
+use super::terminal::harmless;
+
+/// It is wiped when dropped.
+pub struct Bar(Option<ProgressBar>);
+
+impl Bar {
+    pub fn new() -> Bar {
+        Bar(io::stderr().is_terminal().then(|| {
+            let style = ProgressStyle::with_template("checking {spinner} {elapsed}").expect("the template is valid");
+            let bar = ProgressBar::no_length().with_style(style);
+            bar.enable_steady_tick(Duration::from_millis(100));
+            bar
+        }))
+    }
+
+    pub fn show(&self, progress: Progress) {
+        let Some(bar) = &self.0 else { return };
+        if bar.length().is_none() {
+            let style = ProgressStyle::with_template("checking [{bar:30}] {pos}/{len} {elapsed} {wide_msg}");
+            bar.set_style(style.expect("the template is valid").progress_chars("=> "));
+            bar.set_length(progress.total as u64);
+        }
+        bar.set_position(progress.done as u64);
+        bar.set_message(harmless(progress.item));
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.0.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,87 @@
+//! A whole report: the findings, a line for each item, and the level.
+
+use thermite_db::{ItemReport, Report, Scope, Status};
+
+use super::{BAD, DOUBTFUL, GOOD, count, finding, terminal::harmless};
+
+const MAX_FINDINGS: usize = 200;
+/// Of the items that are certified, and again of those that are not.
+const MAX_ITEM_LINES: usize = 1_000;
+const MAX_NAME_WIDTH: usize = 40;
+const MAX_VIA: usize = 5;
+
+pub fn report(report: &Report) -> String {
+    let mut text = findings(report);
+    text += &item_lines(&report.items);
+    if !report.items.is_empty() {
+        text.push('\n');
+    }
+    text + &summary(report)
+}
+
+fn findings(report: &Report) -> String {
+    let mut all = report.findings.iter().chain(report.items.iter().flat_map(|item| &item.findings));
+    let shown: String = all.by_ref().take(MAX_FINDINGS).map(finding).collect();
+    match all.count() {
+        0 => shown,
+        more => format!("{shown}... and {}, which --json lists\n\n", count(more, "more finding")),
+    }
+}
+
+fn item_lines(items: &[ItemReport]) -> String {
+    let width = items.iter().map(|item| item.item.len()).max().unwrap_or(0).min(MAX_NAME_WIDTH);
+    let mut seen = [0, 0];
+    let has_room = |item: &&ItemReport| {
+        let seen = &mut seen[usize::from(item.status == Status::Certified)];
+        *seen += 1;
+        *seen <= MAX_ITEM_LINES
+    };
+    let lines: Vec<String> = items.iter().filter(has_room).map(|item| item_line(item, width)).collect();
+    match items.len() - lines.len() {
+        0 => lines.concat(),
+        more => format!("{}... and {}, which --json lists\n", lines.concat(), count(more, "more item")),
+    }
+}
+
+fn item_line(item: &ItemReport, width: usize) -> String {
+    let style = match (item.status, item.scope) {
+        (Status::Certified, Some(Scope::Conditional)) | (Status::Open | Status::Blocked, _) => DOUBTFUL,
+        (Status::Certified, _) => GOOD,
+        _ => BAD,
+    };
+    let name: String = harmless(&item.item).chars().take(200).collect();
+    let line =
+        format!("{style}{:>9}{style:#} {} {:<7} {name:<width$}  {}", item.status, item.level, item.kind, detail(item));
+    line.trim_end().to_owned() + "\n"
+}
+
+fn detail(item: &ItemReport) -> String {
+    let mut words: Vec<String> = Vec::new();
+    for kind in item.findings.iter().map(|finding| finding.kind.to_string()) {
+        if !words.contains(&kind) {
+            words.push(kind);
+        }
+    }
+    let flags = [(item.slag, "slag"), (item.boundary, "boundary"), (item.timed_out, "timed out")];
+    words.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, word)| word.to_owned()));
+    let via: Vec<String> = item.via.iter().filter(|other| **other != item.item).map(|other| harmless(other)).collect();
+    if let Some(scope) = item.scope.filter(|_| !via.is_empty()) {
+        let more = if via.len() > MAX_VIA { ", ..." } else { "" };
+        words.push(format!("{scope} via {}{more}", via[..via.len().min(MAX_VIA)].join(", ")));
+    }
+    words.join(", ")
+}
+
+fn summary(report: &Report) -> String {
+    let tally = |status: &Status| {
+        let number = report.items.iter().filter(|item| item.status == *status).count();
+        (number > 0).then(|| format!("{number} {status}"))
+    };
+    let mut parts: Vec<String> = Status::ALL.iter().rev().filter_map(tally).collect();
+    if !report.findings.is_empty() {
+        parts.push(format!("{} outside any item", count(report.findings.len(), "error")));
+    }
+    let (style, verdict) = if report.passed { (GOOD, "passed") } else { (BAD, "not passed") };
+    let battery = if report.battery { "" } else { " (proofs only: the vacuity battery did not run)" };
+    format!("{style}{verdict}{style:#}, level {}: {}{battery}\n", report.level, parts.join(", "))
+}
