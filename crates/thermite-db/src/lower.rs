@@ -2,14 +2,50 @@
 //!
 //! These are pure functions. They know no salsa and no file: what they need of other items they ask a [`World`], one
 //! name at a time, and their ranges are relative to the item's own text.
+//!
+//! One walk over the syntax drafts the core form and infers its types (`state`, `table`, `scope`, and a module for each
+//! construct). The specs inside a body wait until that is over (`specs`). Then `finish` writes the types back, and
+//! `validate` and `cage` check what needs them.
+
+mod attributes;
+mod builtins;
+mod cage;
+mod callables;
+mod calls;
+mod coerce;
+mod combinators;
+mod construct;
+mod control;
+mod data;
+mod expr;
+mod finish;
+mod hints;
+mod layout;
+mod loops;
+mod methods;
+mod operators;
+mod patterns;
+mod places;
+mod resolve;
+mod scope;
+mod specs;
+mod state;
+mod statements;
+mod table;
+mod validate;
+mod written_types;
 
 use std::sync::Arc;
 
 use rowan::TextRange;
 use thermite_ladder::{
     Value,
+    builtin::Builtin,
     ir::{Body, Claims, Contract, Effects, Invariant, Name, NodeId, Param, SpecFn, Ty, TypeDef},
 };
+use thermite_syntax::{AstNode, SyntaxNode, ast};
+
+use self::state::{Context, Lowering};
 
 /// What an item may learn of the others. Names are core names, so a prelude item's has `PRELUDE_PREFIX`; the lowering
 /// tries a plain name first and the prelude's second. No method reads a body or a contract.
@@ -69,6 +105,20 @@ pub(crate) struct Lowered<T> {
 pub(crate) struct SourceMap {
     /// By [`NodeId`].
     pub(crate) ranges: Vec<TextRange>,
+    /// The calls in this part alone that are older spellings, which it takes names and types to tell.
+    pub(crate) older_spellings: Vec<(OlderSpelling, TextRange)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OlderSpelling {
+    /// `v.get(i)` for `v[i]`.
+    Get,
+    /// `a.array_eq(b)` for `a == b`.
+    ArrayEq,
+    /// `lex(a, b)` for `(a, b)`.
+    Lex,
+    /// One for which [`Builtin::is_older_spelling`] holds.
+    Builtin(Builtin),
 }
 
 impl SourceMap {
@@ -126,43 +176,49 @@ pub(crate) struct Source<'a> {
     pub(crate) world: &'a dyn World,
 }
 
-fn not_lowered<T>(source: &Source) -> Lowered<T> {
-    let blockers = vec![(source.name.clone(), TextRange::default())];
-    Lowered { value: None, source_map: SourceMap::default(), errors: Vec::new(), blockers }
+/// `part` may give `None` once it has reported why, or for an item of another kind.
+fn lower<T>(source: &Source, part: impl FnOnce(&mut Lowering, &ast::Item) -> Option<T>) -> Lowered<T> {
+    let item = SyntaxNode::new_root(source.tree.clone()).children().find_map(ast::Item::cast);
+    let mut lowering = Lowering::new(source, item.as_ref().map_or(Context::Body, Context::of));
+    let value = item.and_then(|item| part(&mut lowering, &item));
+    lowering.conclude(value)
 }
 
 /// A struct or an enum, with its attributes. Of other types it asks only `lookup`, so recursive types make no cycle.
 pub(crate) fn type_def(source: &Source) -> Lowered<TypeDef> {
-    not_lowered(source)
+    lower(source, |lowering, item| lowering.lower_type_def(item))
 }
 
 /// The checks on a struct or an enum that open other types (a type of infinite size, or with no finite value), and
 /// a struct's `inv`, if it has one.
 pub(crate) fn invariant(source: &Source) -> Lowered<Option<Arc<Invariant>>> {
-    not_lowered(source)
+    lower(source, |lowering, item| lowering.lower_invariant(item))
 }
 
 /// Of a fn, a spec fn or a lemma.
 pub(crate) fn signature(source: &Source) -> Lowered<Signature> {
-    not_lowered(source)
+    lower(source, |lowering, item| lowering.lower_signature(item))
 }
 
 /// Of a fn or a lemma whose signature lowered.
 pub(crate) fn contract(source: &Source) -> Lowered<Contract> {
-    not_lowered(source)
+    lower(source, |lowering, item| lowering.lower_contract(item))
 }
 
 /// Of a fn or a lemma whose signature lowered. `contract` is what [`contract`] gave, with or without a value.
-pub(crate) fn implementation(source: &Source, _contract: &Lowered<Contract>) -> Lowered<Implementation> {
-    not_lowered(source)
+pub(crate) fn implementation(source: &Source, contract: &Lowered<Contract>) -> Lowered<Implementation> {
+    lower(source, |lowering, item| {
+        lowering.source_map.ranges.clone_from(&contract.source_map.ranges);
+        lowering.lower_implementation(item, contract.value.as_deref())
+    })
 }
 
 /// Of a spec fn whose signature lowered.
 pub(crate) fn spec_fn(source: &Source) -> Lowered<SpecFn> {
-    not_lowered(source)
+    lower(source, |lowering, item| lowering.lower_spec_fn(item))
 }
 
 /// The initialiser of a const, whose `ty` is the declared type.
 pub(crate) fn constant(source: &Source) -> Lowered<Body> {
-    not_lowered(source)
+    lower(source, |lowering, item| lowering.lower_constant(item))
 }

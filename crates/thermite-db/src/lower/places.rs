@@ -1,0 +1,219 @@
+//! Fields, indices, slices, `&` and `*`, and the places that may be written.
+
+use rowan::TextRange;
+use thermite_ladder::ir::{Expr, ExprKind, Name, Stmt};
+use thermite_syntax::ast;
+
+use super::{
+    ErrorKind,
+    expr::without_parentheses,
+    hints,
+    resolve::{Reported, Resolved},
+    state::{Expect, Lowering, range_of},
+    table::{Kind, Type},
+};
+
+impl Lowering<'_> {
+    /// The type under the references and boxes of something whose parts or methods are wanted.
+    pub(super) fn known_kind(&mut self, expr: &Expr) -> Resolved<Kind> {
+        match self.peeled_kind_of(expr) {
+            Kind::Error => Err(Reported),
+            Kind::Unknown => {
+                self.error(ErrorKind::Type, self.span(expr), "the type of this value must be known at this point")
+                    .help("write the type where the value is introduced: `let x: T = ..`");
+                self.types.unify(self.type_of(expr), Type::ERROR);
+                Err(Reported)
+            }
+            kind => Ok(kind),
+        }
+    }
+
+    pub(super) fn field(&mut self, node: &ast::FieldExpr) -> Resolved<Expr> {
+        let base = self.infer(node.receiver());
+        let base = self.autoderef(base);
+        let (name, name_range) = match (node.name_ref(), node.int_token()) {
+            (Some(name), _) => (name.text(), range_of(&name)),
+            (None, token) => self.required(token).map(|it| (it.text().into(), it.text_range())).ok_or(Reported)?,
+        };
+        let (position, ty) = match self.known_kind(&base)? {
+            Kind::Struct(owner) => self.struct_field(&owner, &name, name_range)?,
+            Kind::Tuple(parts) if let Some(at) = node.tuple_index().filter(|at| (*at as usize) < parts.len()) => {
+                (at, parts[at as usize])
+            }
+            other => return Err(self.report_missing_field(&base, &other, &name, name_range)),
+        };
+        Ok(self.node(range_of(node), ty, ExprKind::Field(Box::new(base), position)))
+    }
+
+    fn struct_field(&mut self, owner: &Name, name: &Name, range: TextRange) -> Resolved<(u32, Type)> {
+        let def = self.type_def(owner, range)?;
+        let mut fields = def.variants.iter().flat_map(|variant| &variant.fields);
+        let names: Vec<&Name> = fields.clone().map(|field| &field.name).collect();
+        let Some((position, field)) = (0..).zip(&mut fields).find(|(_, field)| field.name == *name) else {
+            self.error(ErrorKind::Name, range, format!("`{owner}` has no field `{name}`"))
+                .maybe_help(hints::choices(name, "fields", &names));
+            return Err(Reported);
+        };
+        self.require_transparent(&def, range, "shows no field");
+        Ok((position, self.types.import(&field.ty)))
+    }
+
+    fn report_missing_field(&mut self, base: &Expr, kind: &Kind, name: &Name, range: TextRange) -> Reported {
+        let help = match kind {
+            _ if self.method_names(kind).contains(name) => Some(format!("it is a method: write `{name}()`")),
+            Kind::Tuple(parts) if !parts.is_empty() => Some(format!("its last field is `{}`", parts.len() - 1)),
+            Kind::Enum(_) | Kind::Option(_) | Kind::Result(..) => Some("take it apart with `match` or `if let`".into()),
+            _ => None,
+        };
+        let message = format!("`{}` has no field `{name}`", self.show_type_of(base));
+        self.error(ErrorKind::Name, range, message).maybe_help(help);
+        Reported
+    }
+
+    /// The element type of a sequence. In a spec a `String` is one too.
+    pub(super) fn element_of(&mut self, sequence: &Expr) -> Resolved<Type> {
+        let kind = self.known_kind(sequence)?;
+        let element = if self.in_spec() { kind.spec_element() } else { kind.element() };
+        element.ok_or_else(|| {
+            let help = match kind {
+                Kind::String => Some("write `s.byte_at(i)` or `s.slice(from, to)`"),
+                Kind::Map(..) => Some("write `m.get(k)`, or `forall_keys(m, |k| ..)` in a spec"),
+                Kind::Tuple(_) => Some("write `t.0`"),
+                Kind::Enum(_) => Some("over a list, use `for_all`, `exists` or `fold`"),
+                _ => None,
+            };
+            let message = format!("expected a slice, an array or a `Vec`, found `{}`", self.show_type_of(sequence));
+            self.error(ErrorKind::Type, self.span(sequence), message).maybe_help(help);
+            Reported
+        })
+    }
+
+    pub(super) fn index(&mut self, node: &ast::IndexExpr) -> Resolved<Expr> {
+        let base = self.infer(node.base());
+        self.element_at(base, node.index(), range_of(node))
+    }
+
+    pub(super) fn element_at(&mut self, base: Expr, index: Option<ast::Expr>, range: TextRange) -> Resolved<Expr> {
+        let base = self.autoderef(base);
+        let Ok(element) = self.element_of(&base) else { return Err(self.salvage(index)) };
+        let index = self.check(index, Type::USIZE);
+        Ok(self.node(range, element, ExprKind::Index(Box::new(base), Box::new(index))))
+    }
+
+    pub(super) fn slice(&mut self, node: &ast::SliceExpr) -> Resolved<Expr> {
+        let base = self.infer(node.base());
+        let base = self.autoderef(base);
+        let bounds = self.required(node.range()).ok_or(Reported)?;
+        let bounds = [bounds.start(), bounds.end()];
+        let Ok(element) = self.element_of(&base) else { return Err(self.salvage(bounds.into_iter().flatten())) };
+        let [from, to] = bounds.map(|bound| bound.map(|bound| Box::new(self.check(Some(bound), Type::USIZE))));
+        let is_string = self.peeled_kind_of(&base) == Kind::String;
+        let ty = if is_string { Type::STRING } else { self.types.add(Kind::Slice(element)) };
+        Ok(self.node(range_of(node), ty, ExprKind::Slice(Box::new(base), from, to)))
+    }
+
+    pub(super) fn written_borrow(&mut self, node: &ast::RefExpr, expect: Expect) -> Resolved<Expr> {
+        let range = range_of(node);
+        let place = self.expr(node.expr(), expect.weakened());
+        if self.in_spec() {
+            return Ok(place);
+        }
+        if node.is_mut() {
+            if expect.ty().is_none_or(|ty| self.types.kind(ty) != Kind::Error) {
+                self.error(ErrorKind::Type, range, "`&mut` stands only as the argument for a `&mut` parameter")
+                    .help("write to the place itself, or borrow it with `&` to read it");
+            }
+            return Err(Reported);
+        }
+        let place = if self.is_bare_mut_parameter(&place) { self.deref(place) } else { place };
+        let ty = self.types.add(Kind::Ref(self.type_of(&place)));
+        Ok(self.node(range, ty, ExprKind::Borrow(Box::new(place))))
+    }
+
+    pub(super) fn written_deref(&mut self, operand: Expr, range: TextRange) -> Resolved<Expr> {
+        if self.in_spec() {
+            return Ok(operand);
+        }
+        if !matches!(self.kind_of(&operand), Kind::Ref(_) | Kind::Box(_)) {
+            self.known_kind(&operand)?;
+            let message = format!("`{}` is neither a reference nor a box", self.show_type_of(&operand));
+            self.error(ErrorKind::Type, range, message).help("remove the `*`");
+            return Err(Reported);
+        }
+        let place = self.deref(operand);
+        self.drafts[place.id.0 as usize].range = range;
+        Ok(place)
+    }
+
+    pub(super) fn assignment(&mut self, node: &ast::AssignStmt) -> Stmt {
+        let mut place = self.infer(node.place());
+        if self.is_bare_mut_parameter(&place) {
+            self.error(ErrorKind::Type, self.span(&place), "this assigns to the reference, not to what it points at")
+                .help("put `*` before the name");
+            place = self.invalid(self.span(&place));
+        } else if matches!(self.kind_of(&place), Kind::Slice(_)) {
+            self.error(ErrorKind::Type, self.span(&place), "a slice cannot be assigned as a whole")
+                .help("assign its elements in a loop");
+            place = self.invalid(self.span(&place));
+        }
+        self.require_writable(&place, "assigned");
+        let value = self.check(node.value(), self.type_of(&place));
+        Stmt::Assign { id: self.draft(range_of(node), Type::UNIT), place, value }
+    }
+
+    /// Whether the local at the root may be written is left to the ownership check.
+    fn require_writable(&mut self, place: &Expr, verb: &str) {
+        let mut part = place;
+        while let ExprKind::Field(base, _)
+        | ExprKind::Index(base, _)
+        | ExprKind::Slice(base, ..)
+        | ExprKind::Deref(base) = &part.kind
+        {
+            if let Kind::Struct(name) = self.kind_of(base)
+                && self.type_def(&name, self.span(part)).is_ok_and(|def| def.sealed.is_some())
+            {
+                self.error(ErrorKind::Type, self.span(part), format!("`{name}` is sealed, so no field can be {verb}"));
+            }
+            part = base;
+        }
+        if !matches!(part.kind, ExprKind::Local(_)) && self.kind_of(part) != Kind::Error {
+            self.error(ErrorKind::Type, self.span(place), format!("this is not a place, so it cannot be {verb}"))
+                .help("a place is a `let mut` local or a `&mut` parameter, or a field or an element of one");
+        }
+    }
+
+    pub(super) fn borrow_mutably(&mut self, place: Expr, ty: Type, range: TextRange) -> Expr {
+        self.require_writable(&place, "changed");
+        self.node(range, ty, ExprKind::BorrowMut(Box::new(place)))
+    }
+
+    /// The argument for a `&mut` parameter: `&mut place`, or a `&mut` parameter that is passed on.
+    pub(super) fn mutable_argument(&mut self, node: ast::Expr, referent: Type) -> Expr {
+        let range = range_of(&node);
+        let (operand, is_written) = match without_parentheses(Some(node)) {
+            Some(ast::Expr::RefExpr(borrow)) if borrow.is_mut() => (borrow.expr(), true),
+            other => (other, false),
+        };
+        let mut place = self.expr(operand, Expect::Hint(referent));
+        if self.is_bare_mut_parameter(&place) {
+            place = self.deref(place);
+        } else if matches!(place.kind, ExprKind::Hole(_)) {
+            return self.coerce(place, referent);
+        } else if !is_written {
+            if self.kind_of(&place) != Kind::Error {
+                let (wanted, found) = (self.types.show(referent), self.show_type_of(&place));
+                self.error(ErrorKind::Type, range, format!("expected `&mut {wanted}`, found `{found}`"))
+                    .help("borrow it with `&mut`");
+            }
+            return self.invalid(range);
+        }
+        for _ in self.pointer_depth(referent)..self.pointer_depth(self.type_of(&place)) {
+            place = self.deref(place);
+        }
+        if !self.fits_referent(&place, referent) {
+            let (wanted, found) = (self.types.show(referent), self.show_type_of(&place));
+            self.error(ErrorKind::Type, range, format!("expected `&mut {wanted}`, found `&mut {found}`"));
+        }
+        self.borrow_mutably(place, referent, range)
+    }
+}
