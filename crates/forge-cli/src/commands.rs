@@ -1,6 +1,7 @@
 //! The commands. Each module holds one's arguments, its answer and how that answer reads as text.
 
 mod check;
+mod fmt;
 mod new;
 
 use std::process::ExitCode;
@@ -16,6 +17,8 @@ use crate::{
 pub enum Command {
     /// Prove each item against its contract
     Check(check::Args),
+    /// Give the source files the one layout
+    Fmt(fmt::Args),
     /// Make a package that checks
     New(new::Args),
 }
@@ -24,6 +27,7 @@ impl Command {
     pub fn run(&self, common: &Common, format: Format) -> Result<ExitCode, Failure> {
         Ok(match self {
             Command::Check(args) => format.deliver(&check::run(args, common)?),
+            Command::Fmt(args) => format.deliver(&fmt::run(args, common)?),
             Command::New(args) => format.deliver(&new::run(args)?),
         })
     }

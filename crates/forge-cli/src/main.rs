@@ -5,6 +5,7 @@
 //! | `args` | the flags that every command takes, and the finding of the package that is meant |
 //! | `commands` | a module for each command, which asks `thermite-db` and gives back an answer |
 //! | `answer` | an answer or a failure, as text or JSON, and its exit code |
+//! | `files` | replacing a file's text in one step |
 //! | `render` | findings and reports as text; progress; what is safe to show on a terminal |
 //!
 //! This crate never decides anything about a program: every verdict is `thermite-db`'s.
@@ -12,6 +13,7 @@
 mod answer;
 mod args;
 mod commands;
+mod files;
 mod render;
 
 use std::{

@@ -19,6 +19,31 @@ pub fn error(message: &str) -> String {
     format!("{BAD}error{BAD:#}: {}\n", lines.join("\n"))
 }
 
+/// A unified diff, coloured, and cut short where it is very long or wide.
+pub fn diff(diff: &str) -> String {
+    const MAX_LINES: usize = 1_000;
+    const MAX_WIDTH: usize = 400;
+    let coloured = |line: &str| {
+        let style = match line.as_bytes().first() {
+            Some(b'+') => AnsiColor::Green.on_default(),
+            Some(b'-') => AnsiColor::Red.on_default(),
+            _ => Style::new(),
+        };
+        format!("{style}{}{style:#}\n", terminal::harmless(&line[..line.floor_char_boundary(MAX_WIDTH)]))
+    };
+    let mut lines = diff.split_terminator('\n');
+    let shown: String = lines.by_ref().take(MAX_LINES).map(coloured).collect();
+    shown + &left_out(lines.count(), "line")
+}
+
+/// The line that ends a list which was cut short; nothing if it was not.
+fn left_out(number: usize, noun: &str) -> String {
+    if number == 0 {
+        return String::new();
+    }
+    format!("... and {}, which --json lists\n", count(number, &format!("more {noun}")))
+}
+
 /// Such as `1 item` or `2 items`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

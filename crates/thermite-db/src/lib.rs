@@ -19,7 +19,7 @@
 //!
 //! | module | its job |
 //! |---|---|
-//! | `host`, `snapshot`, `settings`, `report`, `error` | the API |
+//! | `host`, `snapshot`, `settings`, `report`, `formatting`, `error` | the API |
 //! | `package` | files, `forge.toml` and `forge.lock`, from disk |
 //! | `db`, `queries` | the salsa database: from a file's text to an item's certificate |
 //! | `lower` | one item's syntax to the core form |
@@ -35,6 +35,7 @@
 mod check;
 mod db;
 mod error;
+mod formatting;
 mod graph;
 mod host;
 mod lower;
@@ -52,6 +53,7 @@ mod workers;
 
 pub use crate::{
     error::Error,
+    formatting::{Formatting, Rewrite},
     host::Host,
     package::{Binding, Package, create_package, enclosing_package, is_package_path},
     report::{

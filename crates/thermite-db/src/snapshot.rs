@@ -3,9 +3,9 @@
 use std::{fmt, sync::Arc};
 
 use crate::{
-    Error, Report, Settings, check,
+    Error, Formatting, Report, Settings, check,
     db::{Database, Handle},
-    workers,
+    formatting, workers,
 };
 
 /// One state of a [`crate::Host`]. It is cheap, and may be sent to another thread.
@@ -49,6 +49,11 @@ impl Snapshot {
     ) -> Result<Report, Error> {
         let settings = &self.settings;
         self.ask(|db| check::check(db, settings, names, &mut on_progress))
+    }
+
+    /// The text that each file has in the one layout. Nothing is changed or written.
+    pub fn format(&self) -> Result<Formatting, Error> {
+        self.ask(|db| Ok(formatting::format(db)))
     }
 
     /// Answers on a deep stack, with a meter of its own.

@@ -2,7 +2,7 @@
 
 use thermite_db::{ItemReport, Report, Scope, Status};
 
-use super::{BAD, DOUBTFUL, GOOD, count, finding, terminal::harmless};
+use super::{BAD, DOUBTFUL, GOOD, count, finding, left_out, terminal::harmless};
 
 const MAX_FINDINGS: usize = 200;
 /// Of the items that are certified, and again of those that are not.
@@ -22,10 +22,7 @@ pub fn report(report: &Report) -> String {
 fn findings(report: &Report) -> String {
     let mut all = report.findings.iter().chain(report.items.iter().flat_map(|item| &item.findings));
     let shown: String = all.by_ref().take(MAX_FINDINGS).map(finding).collect();
-    match all.count() {
-        0 => shown,
-        more => format!("{shown}... and {}, which --json lists\n\n", count(more, "more finding")),
-    }
+    shown + &left_out(all.count(), "finding")
 }
 
 fn item_lines(items: &[ItemReport]) -> String {
@@ -37,10 +34,7 @@ fn item_lines(items: &[ItemReport]) -> String {
         *seen <= MAX_ITEM_LINES
     };
     let lines: Vec<String> = items.iter().filter(has_room).map(|item| item_line(item, width)).collect();
-    match items.len() - lines.len() {
-        0 => lines.concat(),
-        more => format!("{}... and {}, which --json lists\n", lines.concat(), count(more, "more item")),
-    }
+    lines.concat() + &left_out(items.len() - lines.len(), "item")
 }
 
 fn item_line(item: &ItemReport, width: usize) -> String {

@@ -14,7 +14,7 @@ use crate::{
     lower::{DefKind, Trust},
     queries::{
         certificate::{Certificate, certificate},
-        items::{self, MAX_ITEMS_IN_A_FILE, Place},
+        items::{self, Place},
         remark::Remark,
     },
 };
@@ -60,11 +60,8 @@ impl Assembly<'_> {
     fn add_file(&mut self, file: File) {
         let db = self.db;
         let mut cursor = Cursor::new(file.path(db), file.text(db));
-        file.fault(db).iter().for_each(|fault| self.add_finding(|| fault.clone()));
-        if items::spans(db, file).is_none() {
-            let message = format!("this file has more than {MAX_ITEMS_IN_A_FILE} items");
-            let finding = Finding::new(FindingKind::Limit, message).suggesting("split it into several files");
-            self.add_finding(|| finding.at(cursor.locate(0..0)));
+        if let Some(fault) = items::file_fault(db, file) {
+            self.add_finding(|| fault);
         }
         for place in Place::all_in(db, file) {
             let span = place.span(db);

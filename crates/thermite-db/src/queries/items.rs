@@ -7,16 +7,18 @@ use thermite_ladder::{builtin::PRELUDE_PREFIX, ir::Name};
 use thermite_syntax::{ItemKind, ItemSpan, Parse, ast};
 
 use crate::{
+    Finding, FindingKind,
+    check::position::Cursor,
     db::{Db, Def, File, Inputs, ItemText, Split, is_prelude},
     lower::{DefKind, Lookup},
     solver::lock,
 };
 
-pub(crate) const MAX_ITEMS_IN_A_FILE: usize = 100_000;
+const MAX_ITEMS_IN_A_FILE: usize = 100_000;
 
 /// The items of a file; `None` if there are too many.
 #[salsa::tracked]
-pub(crate) fn spans(db: &dyn Db, file: File) -> Option<Arc<[ItemSpan]>> {
+fn spans(db: &dyn Db, file: File) -> Option<Arc<[ItemSpan]>> {
     let text = file.text(db);
     let mut last = lock(file.last_split(db));
     let spans = match last.take() {
@@ -26,6 +28,15 @@ pub(crate) fn spans(db: &dyn Db, file: File) -> Option<Arc<[ItemSpan]>> {
     let spans: Arc<[ItemSpan]> = (spans.len() <= MAX_ITEMS_IN_A_FILE).then(|| spans.into())?;
     *last = Some(Split { text: text.clone(), spans: spans.clone() });
     Some(spans)
+}
+
+/// Why a file's items cannot be had.
+pub(crate) fn file_fault(db: &dyn Db, file: File) -> Option<Finding> {
+    if spans(db, file).is_some() {
+        return file.fault(db).clone();
+    }
+    let finding = Finding::new(FindingKind::Limit, format!("this file has more than {MAX_ITEMS_IN_A_FILE} items"));
+    Some(finding.at(Cursor::new(file.path(db), "").locate(0..0)).suggesting("split it into several files"))
 }
 
 /// An item's place in the package.
