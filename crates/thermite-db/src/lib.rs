@@ -23,6 +23,7 @@
 //! | `package` | files, `forge.toml` and `forge.lock`, from disk |
 //! | `db`, `queries` | the salsa database: from a file's text to an item's certificate |
 //! | `lower` | one item's syntax to the core form |
+//! | `checks` | exhaustiveness, effects and ownership, on the core form |
 //! | `check` | certificates, in parallel, to a report with scopes and positions |
 //! | `solver`, `store` | answers, proofs and reports, kept by the hash of what they depend on |
 //! | `workers`, `graph`, `spelling` | threads with deep stacks; cycles; "did you mean" |
@@ -33,6 +34,7 @@
 #![deny(missing_docs)]
 
 mod check;
+mod checks;
 mod db;
 mod error;
 mod formatting;

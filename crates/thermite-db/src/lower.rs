@@ -38,6 +38,7 @@ mod written_types;
 use std::sync::Arc;
 
 use rowan::TextRange;
+use rustc_hash::FxHashSet;
 use thermite_ladder::{
     Value,
     builtin::Builtin,
@@ -46,6 +47,7 @@ use thermite_ladder::{
 use thermite_syntax::{AstNode, SyntaxNode, ast};
 
 use self::state::{Context, Lowering};
+use crate::checks::Checker;
 
 /// What an item may learn of the others. Names are core names, so a prelude item's has `PRELUDE_PREFIX`; the lowering
 /// tries a plain name first and the prelude's second. No method reads a body or a contract.
@@ -107,6 +109,8 @@ pub(crate) struct SourceMap {
     pub(crate) ranges: Vec<TextRange>,
     /// The calls in this part alone that are older spellings, which it takes names and types to tell.
     pub(crate) older_spellings: Vec<(OlderSpelling, TextRange)>,
+    /// The `BorrowMut`s that are written out, and so are not taken in two phases.
+    pub(crate) written_mut_borrows: FxHashSet<TextRange>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -184,6 +188,17 @@ fn lower<T>(source: &Source, part: impl FnOnce(&mut Lowering, &ast::Item) -> Opt
     lowering.conclude(value)
 }
 
+impl<T> Lowered<T> {
+    /// Runs the checks that need a whole, well-typed value.
+    fn checked(mut self, source: &Source, check: impl FnOnce(&Checker, &T) -> Vec<Diagnostic>) -> Lowered<T> {
+        if let Some(value) = &self.value {
+            self.errors = check(&Checker::new(source, &self.source_map), value);
+            self.errors.sort_by_key(|error| error.range.start());
+        }
+        Lowered { value: self.value.filter(|_| self.errors.is_empty()), ..self }
+    }
+}
+
 /// A struct or an enum, with its attributes. Of other types it asks only `lookup`, so recursive types make no cycle.
 pub(crate) fn type_def(source: &Source) -> Lowered<TypeDef> {
     lower(source, |lowering, item| lowering.lower_type_def(item))
@@ -193,6 +208,7 @@ pub(crate) fn type_def(source: &Source) -> Lowered<TypeDef> {
 /// a struct's `inv`, if it has one.
 pub(crate) fn invariant(source: &Source) -> Lowered<Option<Arc<Invariant>>> {
     lower(source, |lowering, item| lowering.lower_invariant(item))
+        .checked(source, |checker, it| checker.invariant(it.as_deref()))
 }
 
 /// Of a fn, a spec fn or a lemma.
@@ -202,7 +218,7 @@ pub(crate) fn signature(source: &Source) -> Lowered<Signature> {
 
 /// Of a fn or a lemma whose signature lowered.
 pub(crate) fn contract(source: &Source) -> Lowered<Contract> {
-    lower(source, |lowering, item| lowering.lower_contract(item))
+    lower(source, |lowering, item| lowering.lower_contract(item)).checked(source, |checker, it| checker.contract(it))
 }
 
 /// Of a fn or a lemma whose signature lowered. `contract` is what [`contract`] gave, with or without a value.
@@ -211,14 +227,15 @@ pub(crate) fn implementation(source: &Source, contract: &Lowered<Contract>) -> L
         lowering.source_map.ranges.clone_from(&contract.source_map.ranges);
         lowering.lower_implementation(item, contract.value.as_deref())
     })
+    .checked(source, |checker, it| checker.implementation(it))
 }
 
 /// Of a spec fn whose signature lowered.
 pub(crate) fn spec_fn(source: &Source) -> Lowered<SpecFn> {
-    lower(source, |lowering, item| lowering.lower_spec_fn(item))
+    lower(source, |lowering, item| lowering.lower_spec_fn(item)).checked(source, |checker, it| checker.spec_fn(it))
 }
 
 /// The initialiser of a const, whose `ty` is the declared type.
 pub(crate) fn constant(source: &Source) -> Lowered<Body> {
-    lower(source, |lowering, item| lowering.lower_constant(item))
+    lower(source, |lowering, item| lowering.lower_constant(item)).checked(source, |checker, it| checker.constant(it))
 }

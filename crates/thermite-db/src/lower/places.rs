@@ -194,6 +194,7 @@ impl Lowering<'_> {
             Some(ast::Expr::RefExpr(borrow)) if borrow.is_mut() => (borrow.expr(), true),
             other => (other, false),
         };
+        self.source_map.written_mut_borrows.extend(is_written.then_some(range));
         let mut place = self.expr(operand, Expect::Hint(referent));
         if self.is_bare_mut_parameter(&place) {
             place = self.deref(place);
