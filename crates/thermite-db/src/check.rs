@@ -62,7 +62,7 @@ fn report_key(db: &dyn Db, names: &[&str]) -> Key {
 }
 
 fn compute(db: &Database, settings: &Settings, names: &[&str], progress: OnProgress) -> Result<Report, Error> {
-    let everything: Vec<Name> = items::package_names(db).cloned().collect();
+    let everything = items::package_names(db).to_vec();
     let roots = names.iter().map(|name| known(db, name)).collect::<Result<Vec<_>, _>>()?;
     let pool = Pool::new(settings.threads().min(everything.len()))?;
 
@@ -84,7 +84,7 @@ fn known(db: &dyn Db, name: &str) -> Result<Name, Error> {
     if is_defined(db, &Name::new(name)) {
         return Ok(name.into());
     }
-    let suggestion = spelling::closest(name, items::package_names(db).map(Name::as_str));
+    let suggestion = spelling::closest(name, items::package_names(db).iter().map(Name::as_str));
     Err(Error::UnknownItem { name: name.into(), suggestion: suggestion.map(String::from) })
 }
 

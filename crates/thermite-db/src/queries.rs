@@ -29,4 +29,4 @@ mod world;
 
 /// The most types, spec fns, consts and cycle members that one proof may draw on. Each unit holds its own list of
 /// them, so without a bound a long chain would take quadratic time and space.
-const MAX_DEFINITIONS: usize = 2_000;
+const MAX_DEFINITIONS: usize = 1_024;

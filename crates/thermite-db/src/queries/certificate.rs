@@ -13,7 +13,7 @@ use thermite_syntax::{
 };
 
 use super::{
-    items::{kind_of, lookup, parse_of},
+    items::{kind_of, lookup, name_range, parse_of},
     mentions::Role,
     parts::{self, Diagnostics},
     proof,
@@ -217,10 +217,6 @@ impl Item<'_> {
         let holes = self.parse.syntax().descendants().filter_map(ast::HoleExpr::cast);
         holes.map(|hole| Remark::hole(hole.number().unwrap_or_default(), hole.syntax().text_range())).collect()
     }
-}
-
-fn name_range(parse: &Parse) -> TextRange {
-    parse.item().and_then(|item| item.name()).map(|name| name.syntax().text_range()).unwrap_or_default()
 }
 
 /// Puts remarks in source order, holes first, drops repeats and any past the cap, and gives each its address.

@@ -67,7 +67,7 @@ impl CallGraph {
 
 #[salsa::tracked]
 fn call_graph(db: &dyn Db) -> CallGraph {
-    CallGraph::new(db, graph::components(package_names(db).cloned(), |name| package_callees(db, name)))
+    CallGraph::new(db, graph::components(package_names(db).to_vec(), |name| package_callees(db, name)))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use rustc_hash::FxHashMap;
 use thermite_ladder::{builtin::PRELUDE_PREFIX, ir::Name};
-use thermite_syntax::{ItemKind, ItemSpan, Parse, ast};
+use thermite_syntax::{AstNode, ItemKind, ItemSpan, Parse, TextRange, ast};
 
 use crate::{
     Finding, FindingKind,
@@ -106,16 +106,16 @@ fn name_table(db: &dyn Db) -> FxHashMap<Name, Vec<Definition>> {
     table
 }
 
-/// Every core name that is defined, the prelude's too, sorted.
+/// Sorted, and without the prelude's.
 #[salsa::tracked(returns(deref))]
-pub(crate) fn all_names(db: &dyn Db) -> Vec<Name> {
-    let mut names: Vec<Name> = name_table(db).keys().cloned().collect();
+pub(crate) fn package_names(db: &dyn Db) -> Vec<Name> {
+    let mut names: Vec<Name> = name_table(db).keys().filter(|name| !is_prelude(name)).cloned().collect();
     names.sort();
     names
 }
 
-pub(crate) fn package_names(db: &dyn Db) -> impl Iterator<Item = &Name> {
-    all_names(db).iter().filter(|name| !is_prelude(name))
+pub(super) fn prelude_names(db: &dyn Db) -> impl Iterator<Item = &Name> {
+    file_definitions(db, Inputs::get(db).prelude(db)).iter().map(|(name, _)| name)
 }
 
 #[salsa::tracked(returns(deref))]
@@ -155,6 +155,10 @@ fn text_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<ItemText<'db>> {
 
 pub(crate) fn parse_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Parse> {
     Some(parse(db, text_of(db, def)?))
+}
+
+pub(super) fn name_range(parse: &Parse) -> TextRange {
+    parse.item().and_then(|item| item.name()).map(|name| name.syntax().text_range()).unwrap_or_default()
 }
 
 /// The variants of each enum in a file, as far as they parse: a use of one is then blocked, and no error.

@@ -20,30 +20,21 @@ use crate::{
     lower::DefKind,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Refusal {
-    Cycle,
-    TooDeep,
+/// Whether the const, type or signature of `asked` may need that of `asker`, which needs it.
+pub(super) fn leads_back<'db>(db: &'db dyn Db, asker: Def<'db>, asked: Def<'db>) -> bool {
+    let cycle = &standing(db, asked).cycle;
+    asker == asked || (cycle.is_some() && *cycle == standing(db, asker).cycle)
 }
 
-/// Why lowering the const, type or signature of `asker` may not ask for that of `asked`.
-pub(super) fn refusal<'db>(db: &'db dyn Db, asker: Def<'db>, asked: Def<'db>) -> Option<Refusal> {
-    if is_prelude(asked.name(db)) {
-        return None;
-    }
-    let standing = standing(db, asked);
-    if asker == asked || (standing.cycle.is_some() && standing.cycle == self::standing(db, asker).cycle) {
-        Some(Refusal::Cycle)
-    } else {
-        standing.too_deep.then_some(Refusal::TooDeep)
-    }
+/// Whether the chain of consts and types under an item is too long to follow.
+pub(super) fn is_too_deep<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
+    !may_ask_for(db, def).is_empty() && standing(db, def).too_deep
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Standing {
     /// The least name on its cycle.
     cycle: Option<Name>,
-    /// Whether the chain of consts under it is too long to follow on a stack.
     too_deep: bool,
 }
 
@@ -55,8 +46,10 @@ fn standing<'db>(db: &'db dyn Db, def: Def<'db>) -> Standing {
 /// Holds only the names that are on a cycle or too deep.
 #[salsa::tracked]
 fn standings(db: &dyn Db) -> FxHashMap<Name, Standing> {
-    let components = graph::components(package_names(db).cloned(), |name| may_ask_for(db, Def::of(db, name)).to_vec());
-    let depths = graph::depths(&components, |name| kind_of(db, Def::of(db, name)) == Some(DefKind::Const));
+    let components = graph::components(package_names(db).to_vec(), |name| may_ask_for(db, Def::of(db, name)).to_vec());
+    let is_const_or_type =
+        |name: &Name| matches!(kind_of(db, Def::of(db, name)), Some(DefKind::Const | DefKind::Struct | DefKind::Enum));
+    let depths = graph::depths(&components, is_const_or_type);
     let mut table = FxHashMap::default();
     for (component, depth) in components.into_iter().zip(depths) {
         let cycle = component.is_cycle.then(|| component.members[0].clone());
@@ -71,7 +64,9 @@ fn standings(db: &dyn Db) -> FxHashMap<Name, Standing> {
 /// The items named in a const, in the fields of a type, or in the types of a signature.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn may_ask_for<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Name> {
-    let Some(item) = parse_of(db, def).and_then(|parse| parse.item()) else { return Vec::new() };
+    // The prelude cannot name the package's items, and has no consts or types of its own.
+    let parse = parse_of(db, def).filter(|_| !is_prelude(def.name(db)));
+    let Some(item) = parse.and_then(|parse| parse.item()) else { return Vec::new() };
     let roots: Vec<SyntaxNode> = match &item {
         ast::Item::Const(_) => vec![item.syntax().clone()],
         ast::Item::Struct(_) | ast::Item::Enum(_) => {

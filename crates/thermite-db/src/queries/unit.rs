@@ -6,7 +6,10 @@ use std::{
 };
 
 use rustc_hash::FxHashSet;
-use thermite_ladder::ir::{Definitions, Name, NodeId, Program, Subject, Unit};
+use thermite_ladder::{
+    Fact,
+    ir::{Definitions, Name, NodeId, Program, Subject, Unit},
+};
 
 use super::{
     MAX_DEFINITIONS,
@@ -108,6 +111,20 @@ fn subject<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Option<Subject>, Obsta
     })
 }
 
+/// What is known of a spec fn whose own recursive calls are proved to terminate.
+#[salsa::tracked]
+fn facts<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Vec<Fact>, Defect> {
+    if parts::spec_fn(db, def).is_some_and(|part| part.mentions.has_hole) {
+        return Err(Defect::Hole);
+    }
+    match (gather(db, def), proof::proof(db, def)) {
+        (_, Some(proof)) if proof.is_complete() => Ok(proof.facts().to_vec()),
+        (_, Some(proof)) if proof.too_large() => Err(Defect::Invalid),
+        (Err(Obstacle::Measure(_)), _) | (_, Some(_)) => Err(Defect::Termination),
+        (_, None) => Err(Defect::Invalid),
+    }
+}
+
 /// A breadth-first walk of all that the subject mentions, at any depth.
 struct Closure<'db, 'a> {
     db: &'db dyn Db,
@@ -203,15 +220,7 @@ impl<'db, 'a> Closure<'db, 'a> {
         let spec_fn = parts::spec_fn(self.db, def).ok_or(Defect::Invalid)?;
         // The other members of its cycle are reached in turn, so the whole cycle is proved to terminate.
         if def != self.subject && !self.cycle.contains(&need.name) {
-            if spec_fn.mentions.has_hole {
-                return Err(Defect::Hole);
-            }
-            let proof = match (gather(self.db, def), proof::proof(self.db, def)) {
-                (_, Some(proof)) if proof.is_complete() => proof,
-                (Err(Obstacle::Measure(_)), _) | (_, Some(_)) => return Err(Defect::Termination),
-                (_, None) => return Err(Defect::Invalid),
-            };
-            self.definitions.facts.insert(need.name.clone(), proof.facts().to_vec());
+            self.definitions.facts.insert(need.name.clone(), facts(self.db, def).clone()?);
         }
         self.follow(&spec_fn.mentions, def, need)?;
         self.definitions.spec_fns.insert(need.name.clone(), spec_fn.value.clone());

@@ -2,25 +2,24 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use thermite_ladder::{
     Value,
     ir::{Name, Ty, TypeDef},
 };
 
-use super::{
-    MAX_DEFINITIONS, items,
-    order::{self, Refusal},
-    parts,
-};
+use super::{MAX_DEFINITIONS, items, order, parts};
 use crate::{
-    db::{Db, Def},
-    lower::{Diagnostic, ErrorKind, Lookup, Lowered, Signature, Source, World},
+    db::{Db, Def, is_prelude},
+    lower::{Diagnostic, ErrorKind, Lookup, Lowered, Signature, Source, SourceMap, World},
 };
+
+/// "Did you mean" weighs this many of a package's names. Weighing all would make many errors cost quadratic time.
+const MAX_SUGGESTED_NAMES: usize = 400;
 
 /// Lowers a part that no other lowering asks for.
 pub(super) fn lower<'db, T>(db: &'db dyn Db, def: Def<'db>, part: impl FnOnce(&Source) -> Lowered<T>) -> Lowered<T> {
-    View { db, def, refused: None }.lower(part)
+    View { db, def, refused: None, last_missing: RefCell::default() }.lower(part)
 }
 
 /// Lowers a const, a type or a signature. Other lowerings ask for these, so its own questions must not lead back.
@@ -29,38 +28,43 @@ pub(super) fn lower_in_order<'db, T>(
     def: Def<'db>,
     part: impl FnOnce(&Source) -> Lowered<T>,
 ) -> Lowered<T> {
-    let view = View { db, def, refused: Some(RefCell::default()) };
+    if order::is_too_deep(db, def) {
+        return too_deep(db, def);
+    }
+    let view = View { db, def, refused: Some(RefCell::default()), last_missing: RefCell::default() };
     let mut lowered = view.lower(part);
-    let refused = view.refused.unwrap_or_default().into_inner();
-    for (asked, range) in lowered.blockers.extract_if(.., |(name, _)| refused.contains_key(name)) {
-        let (kind, message, help) = describe(refused[&asked], def.name(db), &asked);
-        lowered.errors.push(Diagnostic { kind, range, message, help: Some(help.into()), notes: Vec::new() });
+    let (name, refused) = (def.name(db), view.refused.unwrap_or_default().into_inner());
+    for (asked, range) in lowered.blockers.extract_if(.., |(asked, _)| refused.contains(asked)) {
+        let route = if asked == *name { String::new() } else { format!(", by way of `{asked}`") };
+        lowered.errors.push(Diagnostic {
+            kind: ErrorKind::Type,
+            range,
+            message: format!("`{name}` is defined in terms of itself{route}"),
+            help: Some("write one of the values or array lengths on the cycle as a number".into()),
+            notes: Vec::new(),
+        });
     }
     lowered
 }
 
-fn describe(refusal: Refusal, asker: &Name, asked: &Name) -> (ErrorKind, String, &'static str) {
-    const BREAK_IT: &str = "write one of the values or array lengths on the cycle as a number";
-    match refusal {
-        Refusal::Cycle if asker == asked => {
-            (ErrorKind::Type, format!("`{asker}` is defined in terms of itself"), BREAK_IT)
-        }
-        Refusal::Cycle => {
-            (ErrorKind::Type, format!("`{asker}` is defined in terms of itself, by way of `{asked}`"), BREAK_IT)
-        }
-        Refusal::TooDeep => (
-            ErrorKind::Limit,
-            format!("`{asked}` rests on a chain of more than {MAX_DEFINITIONS} consts"),
-            "write one of the values on the chain as a number",
-        ),
-    }
+fn too_deep<'db, T>(db: &'db dyn Db, def: Def<'db>) -> Lowered<T> {
+    let error = Diagnostic {
+        kind: ErrorKind::Limit,
+        range: items::parse_of(db, def).map(items::name_range).unwrap_or_default(),
+        message: format!("`{}` rests on a chain of more than {MAX_DEFINITIONS} consts and types", def.name(db)),
+        help: Some("shorten the chain of definitions under it".into()),
+        notes: Vec::new(),
+    };
+    Lowered { value: None, source_map: SourceMap::default(), errors: vec![error], blockers: Vec::new() }
 }
 
 struct View<'db> {
     db: &'db dyn Db,
     def: Def<'db>,
-    /// Present when questions are vetted.
-    refused: Option<RefCell<FxHashMap<Name, Refusal>>>,
+    /// The names that would have led back. Present only when questions are vetted.
+    refused: Option<RefCell<FxHashSet<Name>>>,
+    /// The name for which a suggestion would be wanted.
+    last_missing: RefCell<Name>,
 }
 
 impl<'db> View<'db> {
@@ -71,19 +75,23 @@ impl<'db> View<'db> {
 
     fn allowed(&self, name: &Name) -> Option<Def<'db>> {
         let asked = Def::of(self.db, name);
-        if let Some(refused) = &self.refused
-            && let Some(refusal) = order::refusal(self.db, self.def, asked)
-        {
-            refused.borrow_mut().insert(name.clone(), refusal);
-            return None;
+        match &self.refused {
+            Some(refused) if order::leads_back(self.db, self.def, asked) => {
+                refused.borrow_mut().insert(name.clone());
+                None
+            }
+            _ => Some(asked),
         }
-        Some(asked)
     }
 }
 
 impl World for View<'_> {
     fn lookup(&self, name: &str) -> Lookup {
-        items::lookup(self.db, Def::new(self.db, Name::new(name)))
+        let lookup = items::lookup(self.db, Def::new(self.db, Name::new(name)));
+        if lookup == Lookup::Missing && !is_prelude(name) {
+            self.last_missing.replace(name.into());
+        }
+        lookup
     }
 
     fn enums_with_variant(&self, variant: &str) -> Vec<Name> {
@@ -106,7 +114,11 @@ impl World for View<'_> {
         items::file_of(self.db, self.def) == items::file_of(self.db, Def::of(self.db, name))
     }
 
+    /// Of a large package, only the names that sort near the one that is missing.
     fn all_names(&self) -> Vec<Name> {
-        items::all_names(self.db).to_vec()
+        let names = items::package_names(self.db);
+        let (Ok(middle) | Err(middle)) = names.binary_search(&self.last_missing.borrow());
+        let first = middle.saturating_sub(MAX_SUGGESTED_NAMES / 2).min(names.len().saturating_sub(MAX_SUGGESTED_NAMES));
+        names[first..].iter().take(MAX_SUGGESTED_NAMES).chain(items::prelude_names(self.db)).cloned().collect()
     }
 }
