@@ -33,6 +33,7 @@ mod state;
 mod statements;
 mod table;
 mod validate;
+mod writes;
 mod written_types;
 
 use std::sync::Arc;

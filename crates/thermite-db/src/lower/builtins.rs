@@ -59,8 +59,8 @@ impl Lowering<'_> {
             return Ok(self.node(call.range, ty, ExprKind::Builtin(builtin, vec![content])));
         }
         let (element, key, value) = match builtin.row().returns {
-            Shape::Vec(_) => (self.to_infer(call.range), Type::ERROR, Type::ERROR),
-            Shape::Map => (Type::ERROR, self.to_infer(call.range), self.to_infer(call.range)),
+            Shape::Vec(_) => (self.inference_variable(call.range), Type::ERROR, Type::ERROR),
+            Shape::Map => (Type::ERROR, self.inference_variable(call.range), self.inference_variable(call.range)),
             _ => (self.unknown(), Type::ERROR, Type::ERROR),
         };
         Ok(self.apply(builtin, Generics { receiver: Type::ERROR, element, key, value }, None, call))

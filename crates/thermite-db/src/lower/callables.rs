@@ -244,8 +244,7 @@ impl Lowering<'_> {
         self.require_arguments_for(&call, &signature.params).ok()?;
         let id = self.final_id(call.range);
         let arguments = call.arguments.into_iter().zip(&signature.params).map(|(node, param)| {
-            let ty = self.types.import(&param.ty);
-            let argument = self.check(Some(node), ty);
+            let argument = self.argument(node, param);
             self.finish(argument)
         });
         Some((id, arguments.collect()))

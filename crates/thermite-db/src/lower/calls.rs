@@ -109,18 +109,27 @@ impl Lowering<'_> {
         let Ok(signature) = self.signature_of(&name, call.range) else { return Err(self.salvage(call.arguments)) };
         let params = signature.params.get(usize::from(receiver.is_some())..).unwrap_or_default();
         self.require_arguments_for(&call, params)?;
-        let mut arguments = Vec::from_iter(receiver);
+        let (mut arguments, mut temporaries) = (Vec::from_iter(receiver), Vec::new());
         for (node, param) in call.arguments.into_iter().zip(params) {
-            let is_built_in = name.starts_with(PRELUDE_PREFIX);
-            arguments.push(if is_built_in { self.prelude_argument(node, param) } else { self.argument(node, param) });
+            let (argument, temporary) = if param.mutable {
+                let referent = self.types.import(&param.ty);
+                self.mutable_argument(node, referent, &arguments)
+            } else if name.starts_with(PRELUDE_PREFIX) {
+                (self.prelude_argument(node, param), None)
+            } else {
+                (self.argument(node, param), None)
+            };
+            arguments.push(argument);
+            temporaries.extend(temporary);
         }
         let ty = self.types.import(&signature.returns);
-        Ok(self.node(call.range, ty, ExprKind::Call(name, arguments)))
+        let call = self.node(call.range, ty, ExprKind::Call(name, arguments));
+        Ok(self.after_temporaries(temporaries, call))
     }
 
-    fn argument(&mut self, node: ast::Expr, param: &Param) -> Expr {
+    pub(super) fn argument(&mut self, node: ast::Expr, param: &Param) -> Expr {
         let ty = self.types.import(&param.ty);
-        if param.mutable { self.mutable_argument(node, ty) } else { self.check(Some(node), ty) }
+        self.check(Some(node), ty)
     }
 
     /// A built-in takes text with or without `&`, and a byte of any integer type.

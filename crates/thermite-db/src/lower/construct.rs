@@ -50,8 +50,11 @@ impl Lowering<'_> {
             let expect = self.expect_like(expect, elements.first());
             elements.push(self.expr(Some(element), expect));
         }
-        let element =
-            if elements.is_empty() { self.to_infer(range) } else { self.merge(elements.iter_mut().collect(), expect) };
+        let element = if elements.is_empty() {
+            self.inference_variable(range)
+        } else {
+            self.merge(elements.iter_mut().collect(), expect)
+        };
         let ty = self.types.add(Kind::Array(element, elements.len() as u64));
         self.node(range, ty, ExprKind::Array(elements))
     }

@@ -192,7 +192,7 @@ impl Lowering<'_> {
             return Reported;
         }
         let mut others = self.item_names(|kind| kind == DefKind::Const, &path.name);
-        others.extend(self.scope.visible_names());
+        others.extend(self.scope.latest_names());
         self.report_missing(path, "value", expect.ty(), others)
     }
 

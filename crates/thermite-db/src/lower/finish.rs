@@ -72,8 +72,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn finish(&mut self, mut expr: Expr) -> Expr {
-        if self.types.is_exhausted() {
-            self.report_too_large(self.span(&expr));
+        if self.types.is_exhausted() && !self.has_hit_limit() {
+            self.error(ErrorKind::Limit, self.span(&expr), "the types here are too large to infer")
+                .help("name the large ones as structs, or keep repeated parts in an array or a `Vec`");
         }
         // The checks that follow would only repeat an earlier fault.
         let is_sound = self.is_clean();
@@ -96,7 +97,7 @@ impl Lowering<'_> {
             let exported = self.export(variable.ty, range);
             if matches!(role, Role::Variable | Role::MutVariable) && self.is_clean() {
                 if exported.holds_reference {
-                    self.error(ErrorKind::Type, range, format!("`{name}` would be a `{}`", exported.ty))
+                    self.error(ErrorKind::Type, range, format!("`{name}` would have the type `{}`", exported.ty))
                         .help(format!("{NO_STORED_REFERENCE}: copy the value with `*`, or `clone()` it"));
                 } else if matches!(exported.ty, Ty::Slice(_)) {
                     self.report_bare_slice(range);
@@ -138,7 +139,7 @@ impl Lowering<'_> {
         self.validate(expr, draft.in_spec);
         if !draft.in_spec && self.is_clean() {
             if exported.stores_reference {
-                self.error(ErrorKind::Type, draft.range, format!("this would be a `{}`", expr.ty))
+                self.error(ErrorKind::Type, draft.range, format!("this would have the type `{}`", expr.ty))
                     .help(format!("{NO_STORED_REFERENCE}: copy the value with `*`, or `clone()` it"));
             } else if exported.holds_slice {
                 self.report_bare_slice(draft.range);

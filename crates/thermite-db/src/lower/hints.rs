@@ -1,17 +1,17 @@
 //! Advice for names that do not exist: near misses, and what to write for the parts of Rust that Thermite lacks.
 
-/// The candidate nearest to `name`, if any is near enough to be what was meant.
+use crate::spelling;
+
 pub(super) fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
-    let (lowercase, tolerance) = (name.to_lowercase(), (name.len() / 3).min(4));
-    let near = candidates.into_iter().filter_map(|candidate| {
-        let candidate = candidate.as_ref();
-        if candidate == name || candidate.len().abs_diff(name.len()) > tolerance || name.len() > 100 {
-            return None;
-        }
-        let distance = strsim::osa_distance(&lowercase, &candidate.to_lowercase());
-        (distance <= tolerance).then(|| (distance, candidate.to_owned()))
-    });
-    near.min().map(|(_, nearest)| format!("did you mean `{nearest}`?"))
+    let candidates: Vec<S> = candidates.into_iter().collect();
+    let others = candidates.iter().map(AsRef::as_ref).filter(|candidate| *candidate != name);
+    spelling::closest(name, others).map(|nearest| format!("did you mean `{nearest}`?"))
+}
+
+/// A cheap test that most names of a large package fail, and that a likely misspelling passes.
+pub(super) fn has_similar_letters(a: &str, b: &str) -> bool {
+    let letters = |name: &str| name.bytes().fold(0u128, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 128));
+    a.len().abs_diff(b.len()) <= 3 && (letters(a) ^ letters(b)).count_ones() <= 3
 }
 
 /// A near miss, or else the first few of all that there is.

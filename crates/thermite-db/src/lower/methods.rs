@@ -3,7 +3,7 @@
 use rowan::TextRange;
 use thermite_ladder::{
     builtin::{Builtin, Owner, PRELUDE_PREFIX, Usage},
-    ir::{CompareOp, Expr, ExprKind, IntTy, Name, Pat, PatKind, Stmt, Ty},
+    ir::{CompareOp, Expr, IntTy, Name},
 };
 use thermite_syntax::ast;
 
@@ -12,26 +12,13 @@ use super::{
     calls::Call,
     hints,
     resolve::{Reported, Resolved, STRING_METHOD_PREFIX, prelude_name},
-    scope::Role,
     state::{Expect, Lowering, range_of},
     table::Kind,
 };
 
-fn root_of(place: &mut Expr) -> &mut Expr {
-    if !matches!(place.kind, ExprKind::Field(..) | ExprKind::Index(..) | ExprKind::Slice(..) | ExprKind::Deref(_)) {
-        return place;
-    }
-    match &mut place.kind {
-        ExprKind::Field(base, _) | ExprKind::Index(base, _) | ExprKind::Slice(base, ..) | ExprKind::Deref(base) => {
-            root_of(base)
-        }
-        _ => unreachable!("the kind was tested above"),
-    }
-}
-
 impl Lowering<'_> {
     pub(super) fn method_call(&mut self, node: &ast::MethodCallExpr) -> Resolved<Expr> {
-        let receiver = self.infer(node.receiver());
+        let mut receiver = self.infer(node.receiver());
         let name = self.required(node.name_ref()).ok_or(Reported)?;
         let call = Call { name: name.text(), arguments: node.args().collect(), range: range_of(node) };
         let Ok(kind) = self.known_kind(&receiver) else { return Err(self.salvage(call.arguments)) };
@@ -45,7 +32,9 @@ impl Lowering<'_> {
         }
         match (self.find_method(&kind, &call.name), call.name.as_str()) {
             (Some(builtin), _) if builtin.row().usage == Usage::Mutating && !self.in_spec() => {
-                self.mutating_call(builtin, receiver, call)
+                let temporary = self.name_temporary(&mut receiver);
+                let call = self.builtin_method(builtin, receiver, call)?;
+                Ok(self.after_temporaries(Vec::from_iter(temporary), call))
             }
             (Some(builtin), _) => self.builtin_method(builtin, receiver, call),
             (None, "get") if matches!(kind, Kind::Vec(_)) || (self.in_spec() && kind.element().is_some()) => {
@@ -129,19 +118,5 @@ impl Lowering<'_> {
         let message = format!("`{}` has no method `{name}`", self.types.show(self.types.peel(self.type_of(receiver))));
         self.error(ErrorKind::Name, range, message).maybe_help(help);
         Reported
-    }
-
-    /// The core form writes only to places, so a temporary receiver, as in `args().pop()`, gets a local.
-    fn mutating_call(&mut self, builtin: Builtin, mut receiver: Expr, call: Call) -> Resolved<Expr> {
-        let root = root_of(&mut receiver);
-        if matches!(root.kind, ExprKind::Local(_)) || self.is_bare_mut_parameter(root) {
-            return self.builtin_method(builtin, receiver, call);
-        }
-        let (range, ty) = (self.span(root), self.type_of(root));
-        let local = self.scope.declare("temporary".into(), ty, Role::MutVariable, range);
-        let value = std::mem::replace(root, self.node(range, ty, ExprKind::Local(local)));
-        let binding = Stmt::Let(Pat { id: self.draft(range, ty), ty: Ty::Bool, kind: PatKind::Bind(local) }, value);
-        let call = self.builtin_method(builtin, receiver, call)?;
-        Ok(self.node(self.span(&call), self.type_of(&call), ExprKind::Block(vec![binding], Some(Box::new(call)))))
     }
 }

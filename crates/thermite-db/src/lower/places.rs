@@ -1,13 +1,11 @@
-//! Fields, indices, slices, `&` and `*`, and the places that may be written.
+//! Fields, indices, slices, `&` and `*`.
 
 use rowan::TextRange;
-use thermite_ladder::ir::{Expr, ExprKind, Name, Stmt};
+use thermite_ladder::ir::{Expr, ExprKind, Name};
 use thermite_syntax::ast;
 
 use super::{
-    ErrorKind,
-    expr::without_parentheses,
-    hints,
+    ErrorKind, hints,
     resolve::{Reported, Resolved},
     state::{Expect, Lowering, range_of},
     table::{Kind, Type},
@@ -143,78 +141,5 @@ impl Lowering<'_> {
         let place = self.deref(operand);
         self.drafts[place.id.0 as usize].range = range;
         Ok(place)
-    }
-
-    pub(super) fn assignment(&mut self, node: &ast::AssignStmt) -> Stmt {
-        let mut place = self.infer(node.place());
-        if self.is_bare_mut_parameter(&place) {
-            self.error(ErrorKind::Type, self.span(&place), "this assigns to the reference, not to what it points at")
-                .help("put `*` before the name");
-            place = self.invalid(self.span(&place));
-        } else if matches!(self.kind_of(&place), Kind::Slice(_)) {
-            self.error(ErrorKind::Type, self.span(&place), "a slice cannot be assigned as a whole")
-                .help("assign its elements in a loop");
-            place = self.invalid(self.span(&place));
-        }
-        self.require_writable(&place, "assigned");
-        let value = self.check(node.value(), self.type_of(&place));
-        Stmt::Assign { id: self.draft(range_of(node), Type::UNIT), place, value }
-    }
-
-    /// Whether the local at the root may be written is left to the ownership check.
-    fn require_writable(&mut self, place: &Expr, verb: &str) {
-        let mut part = place;
-        while let ExprKind::Field(base, _)
-        | ExprKind::Index(base, _)
-        | ExprKind::Slice(base, ..)
-        | ExprKind::Deref(base) = &part.kind
-        {
-            if let Kind::Struct(name) = self.kind_of(base)
-                && self.type_def(&name, self.span(part)).is_ok_and(|def| def.sealed.is_some())
-            {
-                self.error(ErrorKind::Type, self.span(part), format!("`{name}` is sealed, so no field can be {verb}"));
-            }
-            part = base;
-        }
-        if !matches!(part.kind, ExprKind::Local(_)) && self.kind_of(part) != Kind::Error {
-            self.error(ErrorKind::Type, self.span(place), format!("this is not a place, so it cannot be {verb}"))
-                .help("a place is a `let mut` local or a `&mut` parameter, or a field or an element of one");
-        }
-    }
-
-    pub(super) fn borrow_mutably(&mut self, place: Expr, ty: Type, range: TextRange) -> Expr {
-        self.require_writable(&place, "changed");
-        self.node(range, ty, ExprKind::BorrowMut(Box::new(place)))
-    }
-
-    /// The argument for a `&mut` parameter: `&mut place`, or a `&mut` parameter that is passed on.
-    pub(super) fn mutable_argument(&mut self, node: ast::Expr, referent: Type) -> Expr {
-        let range = range_of(&node);
-        let (operand, is_written) = match without_parentheses(Some(node)) {
-            Some(ast::Expr::RefExpr(borrow)) if borrow.is_mut() => (borrow.expr(), true),
-            other => (other, false),
-        };
-        self.source_map.written_mut_borrows.extend(is_written.then_some(range));
-        let mut place = self.expr(operand, Expect::Hint(referent));
-        if self.is_bare_mut_parameter(&place) {
-            place = self.deref(place);
-        } else if matches!(place.kind, ExprKind::Hole(_)) {
-            return self.coerce(place, referent);
-        } else if !is_written {
-            if self.kind_of(&place) != Kind::Error {
-                let (wanted, found) = (self.types.show(referent), self.show_type_of(&place));
-                self.error(ErrorKind::Type, range, format!("expected `&mut {wanted}`, found `{found}`"))
-                    .help("borrow it with `&mut`");
-            }
-            return self.invalid(range);
-        }
-        for _ in self.pointer_depth(referent)..self.pointer_depth(self.type_of(&place)) {
-            place = self.deref(place);
-        }
-        if !self.fits_referent(&place, referent) {
-            let (wanted, found) = (self.types.show(referent), self.show_type_of(&place));
-            self.error(ErrorKind::Type, range, format!("expected `&mut {wanted}`, found `&mut {found}`"));
-        }
-        self.borrow_mutably(place, referent, range)
     }
 }

@@ -16,6 +16,9 @@ use super::{
     table::{Kind, Type},
 };
 
+/// Only the first errors of an item get a suggestion that takes a search of the whole package.
+const MAX_SEARCHES: usize = 8;
+
 /// The problem has been recorded, as an error or as a blocker.
 pub(super) struct Reported;
 
@@ -130,13 +133,16 @@ impl Lowering<'_> {
         Ok((self.types.import(&ty), value))
     }
 
-    /// The items that a program can name and that pass `wanted`, for suggestions.
+    /// The items that a program can name, that pass `wanted` and that resemble `near`, for suggestions.
     pub(super) fn item_names(&self, wanted: impl Fn(DefKind) -> bool, near: &str) -> Vec<Name> {
+        if self.errors.len() >= MAX_SEARCHES {
+            return Vec::new();
+        }
         let world = self.source.world;
         let names = world.all_names().into_iter().filter_map(|core| {
             let name = core.strip_prefix(PRELUDE_PREFIX).unwrap_or(&core);
             let is_hidden = name.len() < core.len() && is_prelude_method(name);
-            let is_near = !is_hidden && hints::did_you_mean(near, [name]).is_some();
+            let is_near = !is_hidden && hints::has_similar_letters(near, name);
             (is_near && matches!(world.lookup(&core), Lookup::Found(kind) if wanted(kind))).then(|| name.into())
         });
         names.collect()

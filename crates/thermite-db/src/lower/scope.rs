@@ -78,7 +78,8 @@ impl Scope {
         self.variables[local.index()].ty = ty;
     }
 
-    pub(super) fn visible_names(&self) -> impl Iterator<Item = Name> {
-        self.revealed.iter().map(|local| self.get(*local).name.clone())
+    /// For suggestions.
+    pub(super) fn latest_names(&self) -> impl Iterator<Item = Name> {
+        self.revealed.iter().rev().take(100).map(|local| self.get(*local).name.clone())
     }
 }

@@ -264,7 +264,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A variable that it is an error for a body to leave open.
-    pub(super) fn to_infer(&mut self, range: TextRange) -> Type {
+    pub(super) fn inference_variable(&mut self, range: TextRange) -> Type {
         let ty = self.unknown();
         if !self.in_spec() {
             self.must_infer.push((ty, range));

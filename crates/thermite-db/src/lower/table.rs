@@ -5,7 +5,7 @@ use std::rc::Rc;
 use thermite_ladder::ir::{IntTy, Name, Ty};
 
 /// Types share parts, so a walk can be exponentially longer than the text. All walks of one item share this budget.
-const MAX_STEPS: u32 = 5_000_000;
+const MAX_STEPS: u32 = 2_000_000;
 
 /// How many parts of a type a message spells out.
 const MAX_SHOWN_PARTS: u32 = 32;
