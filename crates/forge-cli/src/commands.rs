@@ -2,6 +2,7 @@
 
 mod check;
 mod fmt;
+mod migrate;
 mod new;
 
 use std::process::ExitCode;
@@ -19,6 +20,8 @@ pub enum Command {
     Check(check::Args),
     /// Give the source files the one layout
     Fmt(fmt::Args),
+    /// Rewrite older spellings, unless a verdict would change
+    Migrate(migrate::Args),
     /// Make a package that checks
     New(new::Args),
 }
@@ -28,6 +31,7 @@ impl Command {
         Ok(match self {
             Command::Check(args) => format.deliver(&check::run(args, common)?),
             Command::Fmt(args) => format.deliver(&fmt::run(args, common)?),
+            Command::Migrate(args) => format.deliver(&migrate::run(args, common)?),
             Command::New(args) => format.deliver(&new::run(args)?),
         })
     }

@@ -19,7 +19,7 @@
 //!
 //! | module | its job |
 //! |---|---|
-//! | `host`, `snapshot`, `settings`, `report`, `formatting`, `error` | the API |
+//! | `host`, `snapshot`, `settings`, `report`, `formatting`, `migration`, `error` | the API |
 //! | `package` | files, `forge.toml` and `forge.lock`, from disk |
 //! | `db`, `queries` | the salsa database: from a file's text to an item's certificate |
 //! | `lower` | one item's syntax to the core form |
@@ -41,6 +41,7 @@ mod formatting;
 mod graph;
 mod host;
 mod lower;
+mod migration;
 mod package;
 mod queries;
 mod report;
@@ -57,6 +58,7 @@ pub use crate::{
     error::Error,
     formatting::{Formatting, Rewrite},
     host::Host,
+    migration::{ChangedVerdict, Migration},
     package::{Binding, Package, create_package, enclosing_package, is_package_path},
     report::{
         Finding, FindingKind, ItemKind, ItemReport, Level, Location, Note, Origin, Report, Scope, Stats, Status,

@@ -47,6 +47,7 @@ use thermite_ladder::{
 };
 use thermite_syntax::{AstNode, SyntaxNode, ast};
 
+pub(crate) use self::loops::tested_variant;
 use self::state::{Context, Lowering};
 use crate::checks::Checker;
 

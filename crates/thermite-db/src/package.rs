@@ -33,6 +33,8 @@ pub struct Package {
     pub seed: u32,
     /// What the bare names in effect rows stand for.
     pub resources: BTreeMap<String, Binding>,
+    /// The `NAME.thpkg.json` that lists its files, if it is a package of the first implementation.
+    pub older_manifest: Option<String>,
 }
 
 /// What `forge.toml` says that a resource name stands for.

@@ -3,9 +3,9 @@
 use std::{fmt, sync::Arc};
 
 use crate::{
-    Error, Formatting, Report, Settings, check,
+    Error, Formatting, Migration, Report, Settings, check,
     db::{Database, Handle},
-    formatting, workers,
+    formatting, migration, workers,
 };
 
 /// One state of a [`crate::Host`]. It is cheap, and may be sent to another thread.
@@ -54,6 +54,14 @@ impl Snapshot {
     /// The text that each file has in the one layout. Nothing is changed or written.
     pub fn format(&self) -> Result<Formatting, Error> {
         self.ask(|db| Ok(formatting::format(db)))
+    }
+
+    /// The text that each file has without the first implementation's spellings. Nothing is changed or written.
+    ///
+    /// If there is anything to rewrite, the package is checked with and without the rewrites.
+    pub fn migrate(&self) -> Result<Migration, Error> {
+        let settings = &self.settings;
+        self.ask(|db| migration::migrate(db, settings))
     }
 
     /// Answers on a deep stack, with a meter of its own.

@@ -24,7 +24,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// An offset behind the cursor leaves it where it is.
-    pub(super) fn moved_to(self, offset: usize) -> Cursor<'a> {
+    pub(crate) fn moved_to(self, offset: usize) -> Cursor<'a> {
         let offset = self.text.floor_char_boundary(offset).max(self.offset);
         let passed = &self.text[self.offset..offset];
         match passed.rsplit_once('\n') {

@@ -22,7 +22,7 @@ pub(super) enum Enclosing {
 }
 
 /// The variant that a `while let` tests for, if that is all it does.
-fn tested_variant(pat: &ast::Pat) -> Option<ast::Path> {
+pub(crate) fn tested_variant(pat: &ast::Pat) -> Option<ast::Path> {
     match pat {
         ast::Pat::PathPat(pat) => pat.path(),
         ast::Pat::TupleVariantPat(pat) => {

@@ -33,7 +33,9 @@ pub(super) fn only_manifest_in(folder: &Path) -> Option<PathBuf> {
 pub(super) fn read(path: &Path) -> Loaded {
     let root = path.parent().unwrap_or(Path::new(""));
     let mut loaded = Loaded::empty(path, root);
-    match parse(root, &path.file_name().unwrap_or_default().to_string_lossy()) {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    loaded.package.older_manifest = Some(name.to_string());
+    match parse(root, &name) {
         Ok(manifest) => {
             for module in manifest.modules {
                 // `./a.th` and `a.th` are one file.

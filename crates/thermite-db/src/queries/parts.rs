@@ -148,6 +148,7 @@ pub(super) struct Diagnostics<'db> {
     pub(super) blockers: Vec<&'db (Name, TextRange)>,
     /// Of the last part, which covers every node that the item's own obligations name.
     pub(super) source_map: Option<&'db SourceMap>,
+    all_source_maps: Vec<&'db SourceMap>,
 }
 
 impl<'db> Diagnostics<'db> {
@@ -156,6 +157,7 @@ impl<'db> Diagnostics<'db> {
             self.errors.extend(&lowered.errors);
             self.blockers.extend(&lowered.blockers);
             self.source_map = Some(&lowered.source_map);
+            self.all_source_maps.push(&lowered.source_map);
         }
         self
     }
@@ -172,6 +174,11 @@ pub(super) fn diagnostics<'db>(db: &'db dyn Db, def: Def<'db>) -> Diagnostics<'d
         Some(DefKind::Const) => none.and(lowered_constant(db, def)),
         None => none,
     }
+}
+
+/// Of each part that was lowered, with or without errors, in order.
+pub(crate) fn source_maps<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<&'db SourceMap> {
+    diagnostics(db, def).all_source_maps
 }
 
 /// The items that this one names itself, as far as it lowered.
