@@ -5,27 +5,12 @@ mod model;
 mod tokens;
 
 use std::fs;
-use std::path::PathBuf;
 
+use crate::generated::{self, GeneratedFile};
 use crate::{Result, workspace_root};
 
-struct GeneratedFile {
-    path: PathBuf,
-    text: String,
-}
-
-impl GeneratedFile {
-    fn is_fresh(&self) -> bool {
-        fs::read_to_string(&self.path).is_ok_and(|on_disk| on_disk.replace("\r\n", "\n") == self.text)
-    }
-}
-
 pub(crate) fn run() -> Result<()> {
-    for file in generate()?.iter().filter(|file| !file.is_fresh()) {
-        fs::write(&file.path, &file.text)?;
-        println!("wrote {}", file.path.display());
-    }
-    Ok(())
+    generated::write_stale(&generate()?)
 }
 
 fn generate() -> Result<[GeneratedFile; 2]> {

@@ -1,13 +1,16 @@
 //! Chores of the Thermite workspace, run as `cargo xtask TASK`.
 
 mod codegen;
+mod generated;
+mod skill;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 const USAGE: &str = "usage: cargo xtask TASK
 
-  codegen   regenerate the syntax kinds and the typed AST from thermite.ungram";
+  codegen   regenerate the syntax kinds and the typed AST from thermite.ungram
+  skill     regenerate THERMITE.skill.md and docs/language.md from xtask/templates";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -16,6 +19,7 @@ fn main() -> ExitCode {
     let args: Vec<&str> = args.iter().map(String::as_str).collect();
     let outcome = match args[..] {
         ["codegen"] => codegen::run(),
+        ["skill"] => skill::run(),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

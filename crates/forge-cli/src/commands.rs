@@ -4,6 +4,7 @@ mod check;
 mod fmt;
 mod migrate;
 mod new;
+mod skill;
 
 use std::process::ExitCode;
 
@@ -24,6 +25,8 @@ pub enum Command {
     Migrate(migrate::Args),
     /// Make a package that checks
     New(new::Args),
+    /// Print the guide to the language, written for an agent
+    Skill,
 }
 
 impl Command {
@@ -33,6 +36,7 @@ impl Command {
             Command::Fmt(args) => format.deliver(&fmt::run(args, common)?),
             Command::Migrate(args) => format.deliver(&migrate::run(args, common)?),
             Command::New(args) => format.deliver(&new::run(args)?),
+            Command::Skill => format.deliver(&skill::run()),
         })
     }
 }

@@ -52,6 +52,8 @@ mod spelling;
 mod store;
 #[doc(hidden)]
 pub mod testing;
+#[doc(hidden)]
+pub mod vocabulary;
 mod workers;
 
 pub use crate::{

@@ -47,8 +47,12 @@ use thermite_ladder::{
 };
 use thermite_syntax::{AstNode, SyntaxNode, ast};
 
-pub(crate) use self::loops::tested_variant;
 use self::state::{Context, Lowering};
+pub(crate) use self::{
+    attributes::{FOR_FNS, FOR_STRUCTS},
+    combinators::Combinator,
+    loops::tested_variant,
+};
 use crate::checks::Checker;
 
 /// What an item may learn of the others. Names are core names, so a prelude item's has `PRELUDE_PREFIX`; the lowering

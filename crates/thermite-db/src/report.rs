@@ -172,12 +172,12 @@ pub struct Witness {
 
 /// Declares an enum whose variants have one spelling, in JSON and in text alike.
 macro_rules! spelled {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $spelling:literal,)* }) => {
+    ($(#[$doc:meta])* $name:ident { $($(#[doc = $meaning:literal])* $variant:ident = $spelling:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum $name {
-            $($(#[$variant_doc])* #[serde(rename = $spelling)] $variant,)*
+            $($(#[doc = $meaning])* #[serde(rename = $spelling)] $variant,)*
         }
 
         impl $name {
@@ -188,6 +188,13 @@ macro_rules! spelled {
             pub fn name(self) -> &'static str {
                 match self {
                     $($name::$variant => $spelling,)*
+                }
+            }
+
+            /// What it means, in a sentence or two.
+            pub fn meaning(self) -> &'static str {
+                match self {
+                    $($name::$variant => concat!($($meaning),*).trim_start(),)*
                 }
             }
         }

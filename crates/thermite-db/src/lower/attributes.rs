@@ -10,8 +10,8 @@ use super::{
     validate::is_ordered,
 };
 
-const FOR_FNS: [&str; 4] = ["slag", "boundary", "loose", "law"];
-const FOR_STRUCTS: [&str; 2] = ["sealed", "opaque"];
+pub(crate) const FOR_FNS: [&str; 4] = ["slag", "boundary", "loose", "law"];
+pub(crate) const FOR_STRUCTS: [&str; 2] = ["sealed", "opaque"];
 
 #[derive(Default)]
 pub(super) struct Attributes {

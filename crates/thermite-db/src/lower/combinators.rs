@@ -17,13 +17,13 @@ use super::{
 };
 
 #[derive(Clone, Copy)]
-pub(super) enum Combinator {
+pub(crate) enum Combinator {
     Quantifier(QuantifierKind, Over),
     Scheme(Recursion),
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Over {
+pub(crate) enum Over {
     Elements,
     Below,
     From,
@@ -32,7 +32,7 @@ pub(super) enum Over {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Recursion {
+pub(crate) enum Recursion {
     Fold,
     Traverse,
     Map,
@@ -57,15 +57,15 @@ const COMBINATORS: [(&str, Combinator); 13] = [
 ];
 
 impl Combinator {
-    pub(super) fn named(name: &str) -> Option<Combinator> {
+    pub(crate) fn named(name: &str) -> Option<Combinator> {
         COMBINATORS.into_iter().find(|(known, _)| *known == name).map(|(_, combinator)| combinator)
     }
 
-    pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    pub(crate) fn names() -> impl Iterator<Item = &'static str> {
         COMBINATORS.into_iter().map(|(name, _)| name)
     }
 
-    fn parameters(self) -> &'static [&'static str] {
+    pub(crate) fn parameters(self) -> &'static [&'static str] {
         match self {
             Combinator::Quantifier(_, Over::Elements) => &["s", "|x| .."],
             Combinator::Quantifier(_, Over::Below | Over::From) => &["s", "n", "|x| .."],

@@ -1,0 +1,50 @@
+//! `forge`, the command line of the Thermite toolchain.
+//!
+//! | module | its job |
+//! |---|---|
+//! | `args` | the flags that every command takes, and the finding of the package that is meant |
+//! | `commands` | a module for each command, which asks `thermite-db` and gives back an answer |
+//! | `answer` | an answer or a failure, as text or JSON, and its exit code |
+//! | `files` | replacing a file's text in one step |
+//! | `render` | findings and reports as text; progress; what is safe to show on a terminal |
+//!
+//! This crate never decides anything about a program: every verdict is `thermite-db`'s.
+
+mod answer;
+mod args;
+mod commands;
+mod files;
+mod render;
+
+use std::{
+    env,
+    panic::{self, AssertUnwindSafe},
+    process::ExitCode,
+};
+
+use clap::{CommandFactory, Parser};
+
+use crate::{
+    answer::{Failure, Format},
+    args::Cli,
+};
+
+/// The commands and their flags, for generating documents.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+/// Does what the process's arguments ask.
+pub fn main() -> ExitCode {
+    answer::record_panics();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            let wants_json = env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json");
+            return answer::deliver_usage(&error, Format::new(wants_json));
+        }
+    };
+    let format = Format::new(cli.common.json);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| cli.command.run(&cli.common, format)));
+    outcome.unwrap_or_else(|_| Err(Failure::panicked())).unwrap_or_else(|failure| format.deliver(&failure))
+}

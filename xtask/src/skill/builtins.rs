@@ -1,0 +1,131 @@
+//! The rows of [`Builtin`], in short for the skill and in full for the reference.
+
+use thermite_ladder::builtin::{Builtin, Needs, Owner, Row, Shape, Usage};
+
+/// The built-ins that are taught, by heading, in the order of the table.
+fn groups() -> Vec<(&'static str, Vec<&'static Row>)> {
+    let mut groups: Vec<(&str, Vec<&Row>)> = Vec::new();
+    for row in Builtin::ALL.iter().filter(|builtin| !builtin.is_older_spelling()).map(|builtin| builtin.row()) {
+        match groups.iter_mut().find(|(known, _)| *known == heading(row.owner)) {
+            Some((_, rows)) => rows.push(row),
+            None => groups.push((heading(row.owner), vec![row])),
+        }
+    }
+    groups
+}
+
+fn heading(owner: Owner) -> &'static str {
+    match owner {
+        Owner::Integer => "Integers",
+        Owner::U64 => "u64",
+        Owner::Any => "Any value",
+        Owner::Sequence => "Slice, array, Vec",
+        Owner::Vec => "Vec",
+        Owner::Map => "Map",
+        Owner::String => "String",
+        Owner::Path(owner) => owner,
+        Owner::Free => "Functions",
+    }
+}
+
+/// What stands before the name in a call. The contracts use the same letters.
+fn prefix(owner: Owner) -> String {
+    match owner {
+        Owner::Integer | Owner::U64 => "a.".to_owned(),
+        Owner::Any => "x.".to_owned(),
+        Owner::Sequence | Owner::Vec | Owner::String => "s.".to_owned(),
+        Owner::Map => "m.".to_owned(),
+        Owner::Path(owner) => format!("{owner}::"),
+        Owner::Free => String::new(),
+    }
+}
+
+fn type_name(shape: Shape) -> String {
+    let name = match shape {
+        Shape::Unit => "()",
+        Shape::Bool => "bool",
+        Shape::U32 => "u32",
+        Shape::U64 => "u64",
+        Shape::Usize => "usize",
+        Shape::AnyInteger => "integer",
+        Shape::Receiver => "T",
+        Shape::Element => "E",
+        Shape::Key => "K",
+        Shape::Value => "V",
+        Shape::String => "String",
+        Shape::Sequence => "[E]",
+        Shape::Map => "Map<K, V>",
+        Shape::Message => "literal",
+        Shape::Never => "!",
+        Shape::Option(inner) => return format!("Option<{}>", type_name(*inner)),
+        Shape::Vec(inner) => return format!("Vec<{}>", type_name(*inner)),
+        Shape::Box(inner) => return format!("Box<{}>", type_name(*inner)),
+        Shape::Read(inner) => return format!("&{}", type_name(*inner)),
+    };
+    name.to_owned()
+}
+
+fn usage(row: &Row) -> &'static str {
+    match row.usage {
+        Usage::Body | Usage::Mutating => "body",
+        Usage::Spec => "spec",
+        Usage::Both => "both",
+    }
+}
+
+fn effect(row: &Row) -> &'static str {
+    match row.needs {
+        Needs::Nothing => "",
+        Needs::Alloc => "alloc",
+        Needs::AllocForHeap => "alloc if it has a heap part",
+        Needs::Panic => "panic",
+    }
+}
+
+/// Gives only the results that a reader would not guess.
+fn short_call(row: &Row) -> String {
+    let owner = if let Owner::Path(_) = row.owner { prefix(row.owner) } else { String::new() };
+    let params: Vec<&str> = row.params.iter().map(|(name, _)| *name).collect();
+    let is_evident = matches!(row.owner, Owner::Path(_) | Owner::Any)
+        || row.usage == Usage::Spec
+        || matches!(row.returns, Shape::Unit | Shape::Bool | Shape::Receiver);
+    let returns = if is_evident { String::new() } else { format!("->{}", type_name(row.returns)) };
+    format!("{owner}{}({}){returns}", row.name, params.join(","))
+}
+
+pub(super) fn list() -> Vec<String> {
+    let line = |(heading, mut rows): (&str, Vec<&Row>)| {
+        let class = |row: &Row| (usage(row), effect(row));
+        rows.sort_by_key(|row| class(row));
+        let part = |rows: &[&Row]| {
+            let calls: Vec<String> = rows.iter().map(|row| short_call(row)).collect();
+            let (usage, effect) = class(rows[0]);
+            format!("`{}` ({usage}{}{effect})", calls.join(" "), if effect.is_empty() { "" } else { ", " })
+        };
+        let parts: Vec<String> = rows.chunk_by(|a, b| class(a) == class(b)).map(part).collect();
+        format!("- {heading}: {}", parts.join("; "))
+    };
+    groups().into_iter().map(line).collect()
+}
+
+pub(super) fn tables() -> Vec<String> {
+    let mut lines = Vec::new();
+    for (heading, rows) in groups() {
+        lines.push(format!("### {heading}\n\n| call | in | `fx` | contract |\n|---|---|---|---|"));
+        for row in rows {
+            let params: Vec<String> =
+                row.params.iter().map(|(name, shape)| format!("{name}: {}", type_name(*shape))).collect();
+            let call =
+                format!("{}{}({}) -> {}", prefix(row.owner), row.name, params.join(", "), type_name(row.returns));
+            lines.push(format!(
+                "| `{call}` | {} | {} | {} |",
+                usage(row),
+                effect(row),
+                row.contract.replace('|', "\\|")
+            ));
+        }
+        lines.push(String::new());
+    }
+    lines.pop();
+    lines
+}

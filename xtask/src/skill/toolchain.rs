@@ -1,0 +1,60 @@
+//! The commands of `forge`, and the words of its reports.
+
+use clap::Arg;
+use thermite_db::{FindingKind, Level, Origin, Scope, Status};
+
+/// Reports have room for these, but no item reaches them.
+const UNUSED_LEVELS: [Level; 2] = [Level::L2, Level::L4];
+
+pub(super) fn command_list() -> Vec<String> {
+    let forge = forge_cli::command();
+    let line = |command: &clap::Command| {
+        let arguments: String = command.get_arguments().map(|argument| format!(" {}", usage(argument))).collect();
+        let about = command.get_about().map(ToString::to_string).unwrap_or_default();
+        format!("- `forge {}{arguments}`: {}", command.get_name(), clause(&about))
+    };
+    let common: Vec<String> = forge.get_arguments().map(usage).collect();
+    forge.get_subcommands().map(line).chain([format!("- All take `{}`", common.join(" "))]).collect()
+}
+
+fn usage(argument: &Arg) -> String {
+    let named = argument.get_value_names().and_then(|names| names.first()).map(ToString::to_string);
+    let value = named.unwrap_or_else(|| argument.get_id().as_str().to_uppercase());
+    let text = match argument.get_long() {
+        Some(flag) if argument.get_action().takes_values() => format!("--{flag} {value}"),
+        Some(flag) => format!("--{flag}"),
+        None if matches!(argument.get_action(), clap::ArgAction::Append) => format!("{value}.."),
+        None => value,
+    };
+    if argument.is_required_set() { text } else { format!("[{text}]") }
+}
+
+/// A sentence, to follow a colon.
+fn clause(sentence: &str) -> String {
+    let (first, rest) = sentence.trim().trim_end_matches('.').split_at_checked(1).unwrap_or_default();
+    first.to_lowercase() + rest
+}
+
+pub(super) fn verdict_list() -> Vec<String> {
+    fn line<'a>(field: &str, values: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+        let values: Vec<String> = values.map(|(name, meaning)| format!("`{name}`: {}.", clause(meaning))).collect();
+        format!("- {field}. {}", values.join(" "))
+    }
+    let levels = Level::ALL.iter().filter(|level| !UNUSED_LEVELS.contains(level));
+    vec![
+        line("Status, the first that applies", Status::ALL.iter().map(|it| (it.name(), it.meaning()))),
+        line("Level", levels.map(|it| (it.name(), it.meaning()))),
+        line("Scope, what a certificate leans on", Scope::ALL.iter().map(|it| (it.name(), it.meaning()))),
+        line("Witness origin", Origin::ALL.iter().map(|it| (it.name(), it.meaning()))),
+    ]
+}
+
+pub(super) fn finding_list() -> Vec<String> {
+    let names: Vec<&str> = FindingKind::ALL.iter().map(|kind| kind.name()).collect();
+    vec![format!("- Finding kinds: `{}`", names.join(" "))]
+}
+
+pub(super) fn finding_table() -> Vec<String> {
+    let rows = FindingKind::ALL.iter().map(|kind| format!("| `{kind}` | {} |", clause(kind.meaning())));
+    ["| kind | meaning |\n|---|---|".to_owned()].into_iter().chain(rows).collect()
+}
