@@ -21,7 +21,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::subject::{Entry, run};
+pub(crate) use self::{
+    ints::bits,
+    subject::{Entry, run},
+};
 use crate::{
     Obligation, ObligationKind, Value,
     ir::{Body, BvTag, Definitions, Expr, Local, Name, NodeId, Ty},

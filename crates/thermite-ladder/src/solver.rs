@@ -33,6 +33,8 @@ pub enum Strategy {
     Simplex,
     /// The core after solving equations and simplifying.
     Preprocessed,
+    /// For bit-vectors alone: to a circuit, and then to the SAT solver.
+    BitBlast,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

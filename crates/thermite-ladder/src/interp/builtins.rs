@@ -98,7 +98,7 @@ impl<'a> Machine<'a> {
             }
             Clone | BoxNew => args[0].clone(),
             ToString if *receiver.peeled() == Ty::String => args[0].clone(),
-            ToString => Value::string(show(&args[0], receiver, self.world.definitions).as_bytes()),
+            ToString => Value::string(show(&args[0], receiver.peeled(), self.world.definitions).as_bytes()),
             Len | StringLen => Value::int(args[0].parts().len()),
             Contains => {
                 let element = receiver.element().unwrap_or(receiver);

@@ -73,9 +73,18 @@ impl<'a> Machine<'a> {
                         self.enter(contract, body.ok_or(Stop::Halt)?, args).map(drop)
                     }
                     Entry::Law(site, law) => self.check_law(contract, body, site, law, args, admitted),
-                    Entry::Inhabitants => claims.inhabitants.iter().try_for_each(|(site, args)| {
-                        self.check_inhabitant(contract, body.map_or(&contract.locals, |body| &body.locals), *site, args)
-                    }),
+                    Entry::Inhabitants => claims
+                        .inhabitants
+                        .iter()
+                        .try_for_each(|(site, args)| {
+                            self.check_inhabitant(
+                                contract,
+                                body.map_or(&contract.locals, |body| &body.locals),
+                                *site,
+                                args,
+                            )
+                        })
+                        .map(|()| *admitted = true),
                 }
             }
         }

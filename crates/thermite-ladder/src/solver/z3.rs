@@ -95,9 +95,10 @@ impl Context {
     }
 
     fn solver(&self, query: &Query) -> Option<Z3_solver> {
-        let steps: &[&CStr] = match query.strategy {
-            Strategy::Core | Strategy::Simplex => &[],
-            Strategy::Preprocessed => &[c"simplify", c"propagate-values", c"solve-eqs", c"simplify"],
+        let (steps, last): (&[&CStr], _) = match query.strategy {
+            Strategy::Core | Strategy::Simplex => (&[], c"smt"),
+            Strategy::Preprocessed => (&[c"simplify", c"propagate-values", c"solve-eqs", c"simplify"], c"smt"),
+            Strategy::BitBlast => (&[], c"qfbv"),
         };
         let clock = CLOCK_FLOOR_MS + query.budget.saturating_mul(1000 * CLOCK_FACTOR) / Settings::WORK_PER_SECOND;
         let numbers = [
@@ -109,7 +110,7 @@ impl Context {
         let switches =
             [(c"mbqi", false), (c"auto_config", false), (c"ctrl_c", false), (c"candidate_models", query.probes > 0)];
         unsafe {
-            let mut tactic = Z3_mk_tactic(self.0, c"smt".as_ptr())?;
+            let mut tactic = Z3_mk_tactic(self.0, last.as_ptr())?;
             Z3_tactic_inc_ref(self.0, tactic);
             for step in steps.iter().rev() {
                 let first = Z3_mk_tactic(self.0, step.as_ptr())?;

@@ -1,0 +1,158 @@
+//! From an unproved obligation to a failure that someone can act on.
+//!
+//! This is the one place that looks into callees' bodies, and it decides nothing: a verdict stands whatever is found.
+
+mod message;
+mod moves;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use self::message::Site;
+use crate::{
+    Failure, Obligation, Origin, Proof, Settings, Unproved, Witness,
+    encode::Encoder,
+    interp::{Entry, Run, Trial, Violation},
+    ir::{ExprKind, Program, Subject, Unit},
+    obligations::{Goal, Mode, generate},
+    print::show,
+    prove::{Session, entry_of},
+    solver::Solver,
+    witness::{Bodies, Hunter, Standard, own_body},
+};
+
+const INPUT: Standard = Standard { allows_hypothetical: false, allows_unspecified: true };
+const STATE: Standard = Standard { allows_hypothetical: true, allows_unspecified: true };
+/// How many seeded inputs are run in search of a real bug, and their steps in all.
+const SAMPLING: (u64, u64) = (600, 600_000);
+const UNROLLINGS: [u32; 2] = [2, 8];
+/// Past this many failures of one item, the solver is not asked again for each.
+const MAX_SOLVED: usize = 24;
+
+/// Describes each obligation that `proof` left unproved, in order of site, looking in `program` for real inputs.
+pub fn explain(
+    unit: &Unit,
+    proof: &Proof,
+    program: &Program,
+    settings: &Settings,
+    solver: &dyn Solver,
+) -> Vec<Failure> {
+    let session = Session::new(settings, solver);
+    let own = own_body(unit);
+    let bodies: Bodies = program.bodies.clone().into_iter().chain(own.clone()).collect();
+    let real = Hunter::new(unit, &program.definitions, &bodies, &session);
+    let by_contract = Hunter::new(unit, &unit.definitions, &own, &session);
+    let mut inputs = find_inputs(&real, unit, proof);
+    let mut failures = Vec::new();
+    for (position, unproved) in proof.unproved.iter().enumerate() {
+        let (target, mut input) = (unproved.obligation, inputs.remove(&unproved.obligation));
+        let mut state = unproved.trial.clone();
+        if input.is_none() && state.is_none() && position < MAX_SOLVED {
+            state = from_solver(
+                &by_contract,
+                Encoder::new(unit, &unit.definitions),
+                unit,
+                Mode::Prove(None),
+                target,
+                STATE,
+            );
+            input = state.as_ref().and_then(|state| as_input(&real, target, state));
+        }
+        if input.is_none() && position < MAX_SOLVED && can_unroll(unit) {
+            input = UNROLLINGS.into_iter().find_map(|rounds| {
+                let mode = Mode::Unroll { rounds, bodies: &bodies };
+                from_solver(&real, Encoder::new(unit, &program.definitions), unit, mode, target, INPUT)
+            });
+        }
+        let found = input.map(|trial| (&real, trial, INPUT)).or(state.map(|trial| (&by_contract, trial, STATE)));
+        let described = found.and_then(|(hunter, trial, standard)| {
+            let is_false = hunter.confirm(target, &trial, Standard { allows_unspecified: false, ..standard }).is_some();
+            let trial = hunter.shrink(target, trial, Standard { allows_unspecified: !is_false, ..standard });
+            hunter.replay(target, &trial, |run, violation| {
+                Some(describe(unit, program, unproved, Some((&trial, run, violation))))
+            })
+        });
+        failures.push(described.unwrap_or_else(|| describe(unit, program, unproved, None)));
+    }
+    failures
+}
+
+/// What the arguments of the proof's own trials, and seeded inputs, really meet.
+fn find_inputs(real: &Hunter, unit: &Unit, proof: &Proof) -> BTreeMap<Obligation, Trial> {
+    let mut found = BTreeMap::new();
+    for Unproved { obligation, trial, .. } in &proof.unproved {
+        found.extend(
+            trial.as_ref().and_then(|trial| as_input(real, *obligation, trial)).map(|trial| (*obligation, trial)),
+        );
+    }
+    let missing: BTreeSet<Obligation> =
+        proof.unproved.iter().map(|unproved| unproved.obligation).filter(|o| !found.contains_key(o)).collect();
+    let mut entries: Vec<Entry> = missing.iter().map(|&obligation| entry_of(unit, obligation)).collect();
+    entries.dedup();
+    for entry in entries {
+        let targets = missing.iter().copied().filter(|&obligation| entry_of(unit, obligation) == entry).collect();
+        found.extend(real.sample(entry, Some(&targets), INPUT, SAMPLING));
+    }
+    found
+}
+
+/// A trial's arguments, if they meet the target without any jump.
+fn as_input(real: &Hunter, target: Obligation, trial: &Trial) -> Option<Trial> {
+    real.confirm(target, trial, INPUT)
+        .or_else(|| real.confirm(target, &Trial { args: trial.args.clone(), choices: Vec::new() }, INPUT))
+}
+
+fn can_unroll(unit: &Unit) -> bool {
+    let has_summary = |expr: &crate::ir::Expr| matches!(expr.kind, ExprKind::Loop(_) | ExprKind::Call(..));
+    unit.subject.body().is_some_and(|body| body.expr.any(has_summary))
+}
+
+fn from_solver<'a>(
+    hunter: &Hunter,
+    mut encoder: Encoder<'a>,
+    unit: &'a Unit,
+    mode: Mode<'a>,
+    target: Obligation,
+    standard: Standard,
+) -> Option<Trial> {
+    if let Subject::SpecFn(_) = unit.subject {
+        encoder = encoder.withholding(&unit.cycle);
+    }
+    let goals = generate(&mut encoder, unit, mode)?;
+    let wanted: Vec<Goal> = goals.goals.iter().copied().filter(|goal| goal.obligation == target).collect();
+    hunter.ask_for_model(&mut encoder, &goals, &wanted, |trial| hunter.confirm(target, trial, standard))
+}
+
+fn describe(unit: &Unit, program: &Program, unproved: &Unproved, met: Option<(&Trial, &Run, &Violation)>) -> Failure {
+    let mut witness = Witness { origin: Origin::None, values: Vec::new() };
+    if let Some((trial, run, violation)) = met {
+        witness.origin = if violation.hypothetical { Origin::State } else { Origin::Input };
+        let params = entry_of(unit, unproved.obligation).params(unit).into_iter().zip(&trial.args);
+        let chosen = run.chosen[..violation.choices]
+            .iter()
+            .flat_map(|chosen| chosen.slots.iter().cloned().zip(&chosen.choice.values));
+        for ((name, ty), value) in params.chain(chosen.filter(|((_, ty), _)| !ty.is_unit())) {
+            // A later value of the same name, as at a loop's head, is told apart by a prime.
+            let mut name = name;
+            while witness.values.iter().any(|(taken, _)| *taken == name) {
+                name.push('\'');
+            }
+            witness.values.push((name, show(value, &ty, &program.definitions)));
+        }
+    }
+    let out_of_budget = unproved.out_of_budget && met.is_none();
+    let site = Site::new(unit, &program.definitions, unproved.obligation);
+    let (violation, chosen) =
+        (met.map(|(.., violation)| violation), met.map_or(&[][..], |(_, run, v)| &run.chosen[..v.choices]));
+    Failure {
+        obligation: unproved.obligation,
+        out_of_budget,
+        message: site.message(violation, out_of_budget),
+        notes: violation.map(|violation| site.notes(violation)).unwrap_or_default(),
+        suggested_move: if out_of_budget {
+            Some(site.move_for_budget())
+        } else {
+            site.suggested_move(witness.origin, violation, chosen)
+        },
+        witness,
+    }
+}

@@ -1,0 +1,135 @@
+//! The obligations of each kind of subject, and of its laws.
+
+use super::{Activation, Generator, Goals, Mode, Paths, State};
+use crate::{
+    ObligationKind,
+    encode::{Encoder, Scope, Side, Strength},
+    interp::Entry,
+    ir::{Body, CallableKind, CompareOp, Contract, ExprKind, Law, NodeId, SpecFn, Subject, Unit},
+    laws::Circuit,
+    term::Term,
+};
+
+/// Checking `ens` at each way out keeps every goal simple, but copies the clauses. Past this many nodes in all, the
+/// ways are joined first.
+const MAX_COPIED_NODES: usize = 1500;
+
+/// `None` if the obligations are too large to build.
+pub(crate) fn generate<'a>(encoder: &mut Encoder<'a>, unit: &'a Unit, mode: Mode<'a>) -> Option<Goals> {
+    let out = Goals { paths: Paths::new(), goals: Vec::new(), inputs: Vec::new(), choices: Vec::new() };
+    let active = Activation::new(&[], Vec::new());
+    let mut generator = Generator { encoder, unit, mode, out, active, depth: 0, mentions_hole: Default::default() };
+    match &unit.subject {
+        Subject::Callable { contract, body, .. } => generator.callable(contract, body),
+        Subject::Trusted { .. } => {}
+        Subject::SpecFn(function) => generator.termination(function),
+        Subject::Const(body) => {
+            let start = generator.begin(Entry::Subject, Strength::Valid);
+            generator.ways_out(start, 0, body);
+        }
+    }
+    if let Some((contract, claims)) = unit.subject.contract().zip(unit.subject.claims()) {
+        claims.laws.iter().for_each(|&(site, law)| generator.law(contract, site, law));
+    }
+    (!generator.encoder.is_too_large()).then_some(generator.out)
+}
+
+impl<'a> Generator<'a, '_> {
+    /// A new way in, on unknown arguments.
+    fn begin(&mut self, entry: Entry, strength: Strength) -> State {
+        let inputs: Vec<_> = entry.params(self.unit).into_iter().map(|(_, ty)| (self.encoder.fresh(&ty), ty)).collect();
+        let mut path = Paths::ROOT;
+        for (value, ty) in &inputs {
+            path = self.out.paths.assume(path, self.encoder.typed(*value, ty, strength));
+        }
+        self.active = Activation::new(self.unit.subject.locals(), inputs.iter().map(|(value, _)| *value).collect());
+        self.out.inputs.push((entry, inputs));
+        self.active.start(path)
+    }
+
+    fn callable(&mut self, contract: &Contract, body: &'a Body) {
+        let mut state = self.begin(Entry::Subject, Strength::Valid);
+        let args = self.active.entry.clone();
+        self.active.is_lemma = contract.kind == CallableKind::Lemma;
+        self.active.measure = if self.unit.cycle.is_empty() { None } else { self.measure(contract, &args) };
+        let requirement = self.requirement(contract, &args);
+        self.assume(&mut state, requirement);
+        if let Mode::Prove(Some(measure)) = self.mode {
+            let hypothesis = self.induction_hypothesis(contract, measure);
+            self.assume(&mut state, hypothesis);
+        }
+        let mut ways = self.ways_out(state, args.len(), body);
+        let mut size = 0;
+        contract.ensures.iter().for_each(|clause| clause.expr.walk(&mut |_| size += 1));
+        if ways.len() * size > MAX_COPIED_NODES {
+            ways = Vec::from_iter(self.join(ways.into_iter()));
+        }
+        for (mut state, result) in ways {
+            state.values[contract.result().index()] = Some(result);
+            self.oblige_clauses(&mut state, ObligationKind::Ensures, &contract.ensures);
+        }
+    }
+
+    /// The encoder withholds the cycle's own definitions.
+    fn termination(&mut self, function: &SpecFn) {
+        if self.unit.cycle.is_empty() {
+            return;
+        }
+        let state = self.begin(Entry::Subject, Strength::Fits);
+        let args = self.active.entry.clone();
+        let before = self.spec_fn_measure(function, &args);
+        for root in function.measure.iter().chain([&function.body]) {
+            let mut values = self.encoder.enter(function, &args);
+            for (reached, side) in self.encoder.sides(&mut Scope::new(&mut values, &[]), root) {
+                let Side::Call { site, callee, args } = side else { continue };
+                if self.unit.cycle.contains(&callee) {
+                    let callee = &self.encoder.definitions.spec_fns[&callee];
+                    let falls = match (before, self.spec_fn_measure(callee, &args), &callee.measure) {
+                        (Some(before), Some(after), Some(measure)) => self.encoder.falls(&measure.ty, before, after),
+                        _ => Term::FALSE,
+                    };
+                    let claim = self.encoder.terms.implies(reached, falls);
+                    self.oblige(&state, site, ObligationKind::Decreases, claim);
+                }
+            }
+        }
+    }
+
+    fn spec_fn_measure(&mut self, function: &SpecFn, args: &[Term]) -> Option<Term> {
+        let mut values: Vec<Option<Term>> = args.iter().copied().map(Some).collect();
+        values.resize(function.locals.len(), None);
+        function.measure.as_ref().map(|measure| self.encoder.spec(&mut Scope::new(&mut values, &[]), measure))
+    }
+
+    fn law(&mut self, contract: &Contract, site: NodeId, law: Law) {
+        let circuit = Circuit::of(law, contract);
+        let mut state = self.begin(Entry::Law(site, law), Strength::Valid);
+        let mut values = std::mem::take(&mut self.active.entry);
+        for &(low, high) in &circuit.ordered {
+            let is_ordered = self.encoder.terms.compare(CompareOp::Le, values[low], values[high]);
+            self.assume(&mut state, is_ordered);
+        }
+        let is_direct = |body: &Body| {
+            self.unit.cycle.is_empty()
+                && !body.expr.any(|expr| matches!(expr.kind, ExprKind::Loop(_) | ExprKind::Hole(_)))
+        };
+        let body = match &self.unit.subject {
+            Subject::Callable { body, .. } if is_direct(body) || matches!(self.mode, Mode::Unroll { .. }) => Some(body),
+            _ => None,
+        };
+        for application in &circuit.applications {
+            let args: Vec<Term> = application.iter().map(|&arg| values[arg]).collect();
+            let requirement = self.requirement(contract, &args);
+            self.assume(&mut state, requirement);
+            let outcome = match body {
+                Some(body) => self.inline(&mut state, contract, body, args),
+                None => Some(self.by_contract(&mut state, contract, &args)),
+            };
+            let Some(outcome) = outcome else { return };
+            values.push(outcome[0]);
+        }
+        let (left, op, right) = circuit.claim;
+        let claim = self.encoder.terms.compare(op, values[left], values[right]);
+        self.oblige(&state, site, ObligationKind::Law, claim);
+    }
+}

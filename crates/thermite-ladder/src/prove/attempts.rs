@@ -1,0 +1,252 @@
+//! The fixed order of attempts on one claim, and the budget that they share.
+
+use std::cell::Cell;
+
+use crate::{
+    Settings,
+    encode::Encoder,
+    query::{self, Script, Tuning},
+    solver::{Answer, Outcome, Query, Solver, Strategy},
+    term::{Op, Term, Terms},
+};
+
+/// What a first attempt may spend: this, and some more for each byte of a large query.
+const SHORT: u64 = 150_000;
+const WORK_PER_BYTE: u64 = 25;
+/// How many short attempts a second one is worth, when the first only gave up or is a long shot.
+const SECOND_CHANCE: u64 = 10;
+const MAX_PIECES: usize = 40;
+const DEEP_FUEL: u32 = 5;
+const DEEPEST_FUEL: u32 = 14;
+
+/// The solver and the settings of one proof.
+pub(crate) struct Session<'a> {
+    pub(crate) settings: &'a Settings,
+    solver: &'a dyn Solver,
+    timed_out: Cell<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Effort {
+    /// Short attempts only.
+    Quick,
+    Full,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Verdict {
+    Proved,
+    Failed,
+    /// No attempt came to an end. Only this may ever lower an item's level rather than fail it.
+    OutOfBudget,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(settings: &'a Settings, solver: &'a dyn Solver) -> Session<'a> {
+        Session { settings, solver, timed_out: Cell::new(false) }
+    }
+
+    pub(super) fn timed_out(&self) -> bool {
+        self.timed_out.get()
+    }
+
+    pub(crate) fn short(&self, text: &str) -> u64 {
+        self.settings.budget.min(SHORT + WORK_PER_BYTE * text.len() as u64)
+    }
+
+    pub(crate) fn ask(&self, text: &str, strategy: Strategy, reseed: u32, budget: u64, probes: usize) -> Answer {
+        let seed = self.settings.seed.wrapping_add(reseed);
+        let answer = self.solver.solve(&Query { text: text.to_owned(), strategy, seed, budget, probes });
+        if let Outcome::Refused(why) = &answer.outcome {
+            panic!("the solver refused a query: {why}");
+        }
+        self.timed_out.set(self.timed_out.get() || answer.outcome == Outcome::Stopped);
+        answer
+    }
+
+    /// Whether one short attempt shows that a formula has no model.
+    pub(super) fn refutes_at_once(&self, encoder: &mut Encoder, formula: Term) -> bool {
+        let script = query::build(encoder, formula, &[], Tuning::BASIC);
+        self.ask(&script.text, Strategy::Core, 0, self.short(&script.text), 0).outcome == Outcome::Unsat
+    }
+
+    pub(super) fn search(&self, facts: Term, claim: Term) -> Search<'_> {
+        Search { session: self, facts, claim, left: self.settings.budget, first: None }
+    }
+}
+
+/// The search for a proof of one claim.
+pub(super) struct Search<'s> {
+    session: &'s Session<'s>,
+    facts: Term,
+    claim: Term,
+    left: u64,
+    first: Option<Attempt>,
+}
+
+struct Attempt {
+    script: Script,
+    strategy: Strategy,
+    reseed: u32,
+    /// Whether its coming to an end without a proof means that the proof has failed, whatever the others do.
+    is_decisive: bool,
+    outcome: Outcome,
+}
+
+impl Search<'_> {
+    pub(super) fn first_try(&mut self, encoder: &mut Encoder) -> bool {
+        let attempt = self.basic(encoder, self.facts, self.claim);
+        self.first.insert(attempt).outcome == Outcome::Unsat
+    }
+
+    /// Takes the claim's conjuncts one at a time, since they may each need another kind of attempt.
+    pub(super) fn finish(mut self, encoder: &mut Encoder, effort: Effort) -> Verdict {
+        let first = self.first.take().unwrap_or_else(|| self.basic(encoder, self.facts, self.claim));
+        let claim = encoder.plain(self.claim);
+        let mut pieces = Vec::new();
+        split(&mut encoder.terms, Term::TRUE, claim, &mut pieces);
+        if first.outcome == Outcome::Unsat || pieces.len() <= 1 || pieces.len() > MAX_PIECES {
+            return self.escalate(encoder, self.facts, self.claim, first, effort);
+        }
+        let mut facts = self.facts;
+        for piece in pieces {
+            let first = self.basic(encoder, facts, piece);
+            match self.escalate(encoder, facts, piece, first, effort) {
+                Verdict::Proved => facts = encoder.terms.and(facts, piece),
+                verdict => return verdict,
+            }
+        }
+        Verdict::Proved
+    }
+
+    fn script(encoder: &mut Encoder, facts: Term, claim: Term, tuning: Tuning) -> Script {
+        let fails = encoder.terms.not(claim);
+        let formula = encoder.terms.and(facts, fails);
+        query::build(encoder, formula, &[], tuning)
+    }
+
+    fn basic(&mut self, encoder: &mut Encoder, facts: Term, claim: Term) -> Attempt {
+        let script = Search::script(encoder, facts, claim, Tuning::BASIC);
+        let is_decisive = !script.has_bit_functions;
+        let mut attempt =
+            Attempt { script, strategy: Strategy::Core, reseed: 0, is_decisive, outcome: Outcome::OutOfBudget };
+        self.run(&mut attempt, 1);
+        attempt
+    }
+
+    /// Runs an attempt with `shares` times the short budget, or what is left.
+    fn run(&mut self, attempt: &mut Attempt, shares: u64) -> bool {
+        let budget = self.session.short(&attempt.script.text).saturating_mul(shares).min(self.left);
+        if budget > 0 {
+            let answer = self.session.ask(&attempt.script.text, attempt.strategy, attempt.reseed, budget, 0);
+            self.left -= if answer.outcome == Outcome::Stopped { budget } else { answer.work.min(budget) };
+            attempt.outcome = answer.outcome;
+        }
+        attempt.outcome == Outcome::Unsat
+    }
+
+    fn escalate(&mut self, encoder: &mut Encoder, facts: Term, claim: Term, first: Attempt, effort: Effort) -> Verdict {
+        match first.outcome {
+            Outcome::Unsat => return Verdict::Proved,
+            Outcome::Sat if first.is_decisive => return Verdict::Failed,
+            _ => {}
+        }
+        let plan = plan(&first);
+        let mut tried = vec![first];
+        for (tuning, strategy, reseed) in plan {
+            let script = Search::script(encoder, facts, claim, tuning);
+            let strategy = if script.is_pure_bits { Strategy::BitBlast } else { strategy };
+            let is_repeat = |other: &Attempt| {
+                (&other.script.text, other.strategy, other.reseed) == (&script.text, strategy, reseed)
+            };
+            if tried.iter().any(is_repeat) || (tuning.bits && !script.is_pure_bits && !script.has_bit_functions) {
+                continue;
+            }
+            let is_decisive = tuning.bits && !tuning.eager;
+            let mut attempt = Attempt { script, strategy, reseed, is_decisive, outcome: Outcome::OutOfBudget };
+            if self.run(&mut attempt, 1) {
+                return Verdict::Proved;
+            }
+            if attempt.script.is_pure_bits && attempt.outcome == Outcome::Sat {
+                return Verdict::Failed;
+            }
+            tried.push(attempt);
+        }
+        if effort == Effort::Full && self.persist(&mut tried) {
+            return Verdict::Proved;
+        }
+        if has_failed(&tried) { Verdict::Failed } else { Verdict::OutOfBudget }
+    }
+
+    /// Gives the attempts that ran out more: some to each, and then, unless the proof has failed anyway, all the rest.
+    fn persist(&mut self, tried: &mut [Attempt]) -> bool {
+        let is_open = |attempt: &Attempt| attempt.outcome == Outcome::OutOfBudget;
+        if tried.iter_mut().filter(|attempt| is_open(attempt)).any(|attempt| self.run(attempt, SECOND_CHANCE)) {
+            return true;
+        }
+        if has_failed(tried) {
+            return false;
+        }
+        let mut last: Vec<&mut Attempt> =
+            tried.iter_mut().filter(|attempt| attempt.is_decisive && is_open(attempt)).collect();
+        while let Some(attempt) = last.pop() {
+            let share = self.left / (last.len() as u64 + 1) / self.session.short(&attempt.script.text).max(1);
+            if share > SECOND_CHANCE && self.run(attempt, share) {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+fn has_failed(tried: &[Attempt]) -> bool {
+    tried.iter().any(|attempt| attempt.is_decisive && matches!(attempt.outcome, Outcome::Sat | Outcome::GaveUp))
+}
+
+/// What to try after the basic attempt, in order.
+fn plan(first: &Attempt) -> Vec<(Tuning, Strategy, u32)> {
+    let (basic, script) = (Tuning::BASIC, &first.script);
+    let (eager, bits, ran_out) =
+        (Tuning { eager: true, ..basic }, Tuning { bits: true, ..basic }, first.outcome != Outcome::GaveUp);
+    let steps = [
+        (script.has_bit_functions, bits, Strategy::Core, 0),
+        (script.has_products, basic, Strategy::Simplex, 0),
+        (true, eager, Strategy::Core, 0),
+        (script.has_recursion, Tuning { fuel: DEEP_FUEL, ..basic }, Strategy::Core, 0),
+        (script.has_products || ran_out, basic, Strategy::Preprocessed, 0),
+        (script.has_bit_functions, Tuning { bits: true, ..eager }, Strategy::Core, 0),
+        (script.has_products, eager, Strategy::Simplex, 0),
+        (script.has_recursion, Tuning { fuel: 1, ..eager }, Strategy::Core, 0),
+        (script.has_recursion, Tuning { fuel: DEEPEST_FUEL, ..basic }, Strategy::Core, 0),
+        (ran_out, bits, Strategy::Core, 0),
+        (script.has_products || ran_out, basic, Strategy::Core, 1),
+    ];
+    steps
+        .into_iter()
+        .filter(|(applies, ..)| *applies)
+        .map(|(_, tuning, strategy, reseed)| (tuning, strategy, reseed))
+        .collect()
+}
+
+/// Claims that together say `condition ==> claim`.
+fn split(terms: &mut Terms, condition: Term, claim: Term, pieces: &mut Vec<Term>) {
+    let args = terms.args(claim);
+    let is_compound = |terms: &Terms, term| matches!(terms.op(term), Op::And | Op::Ite);
+    match terms.op(claim) {
+        _ if pieces.len() > MAX_PIECES => {}
+        Op::And => args.iter().for_each(|&part| split(terms, condition, part, pieces)),
+        Op::Ite => {
+            for (case, part) in [(args[0], args[1]), (terms.not(args[0]), args[2])] {
+                let condition = terms.and(condition, case);
+                split(terms, condition, part, pieces);
+            }
+        }
+        Op::Or if is_compound(terms, args[args.len() - 1]) => {
+            let others = terms.any(args[..args.len() - 1].iter().copied());
+            let unless = terms.not(others);
+            let condition = terms.and(condition, unless);
+            split(terms, condition, args[args.len() - 1], pieces);
+        }
+        _ => pieces.push(terms.implies(condition, claim)),
+    }
+}

@@ -1,0 +1,192 @@
+//! Exact integers: sums in a normal form, products, division and comparison.
+
+use std::collections::BTreeMap;
+
+use dashu_int::ops::{BitTest, DivEuclid, RemEuclid};
+
+use super::{Interval, Op, Sort, Term, Terms};
+use crate::ir::{Int, IntTy, power_of_two};
+
+/// A longer sum counts as one summand of the next, so that a chain of additions stays linear in size.
+const MAX_SUMMANDS: usize = 12;
+/// Larger numbers are not multiplied out.
+const MAX_FOLDED_BITS: usize = 4096;
+
+#[derive(Default)]
+pub(crate) struct Linear {
+    pub(crate) constant: Int,
+    pub(crate) summands: BTreeMap<Term, Int>,
+}
+
+impl Terms {
+    pub(crate) fn int(&mut self, value: impl Into<Int>) -> Term {
+        self.node(Op::Int(value.into()), &[], Sort::INT)
+    }
+
+    pub(crate) fn as_int(&self, term: Term) -> Option<&Int> {
+        if let Op::Int(value) = self.op(term) { Some(value) } else { None }
+    }
+
+    pub(crate) fn linear(&self, parts: impl IntoIterator<Item = (Int, Term)>) -> Linear {
+        let mut sum = Linear::default();
+        for (factor, term) in parts {
+            match self.op(term) {
+                Op::Int(value) => sum.constant += factor * value,
+                Op::Sum(factors) if factors.len() <= MAX_SUMMANDS + 1 => {
+                    sum.constant += &factor * &factors[0];
+                    for (&arg, inner) in self.args(term).iter().zip(&factors[1..]) {
+                        *sum.summands.entry(arg).or_default() += &factor * inner;
+                    }
+                }
+                _ => *sum.summands.entry(term).or_default() += factor,
+            }
+        }
+        sum.summands.retain(|_, factor| !factor.is_zero());
+        sum
+    }
+
+    pub(crate) fn sum(&mut self, parts: impl IntoIterator<Item = (Int, Term)>) -> Term {
+        let Linear { constant, summands } = self.linear(parts);
+        match summands.first_key_value() {
+            None => self.int(constant),
+            Some((&only, factor)) if summands.len() == 1 && factor.is_one() && constant.is_zero() => only,
+            Some(_) => {
+                let args: Vec<Term> = summands.keys().copied().collect();
+                self.node(Op::Sum([constant].into_iter().chain(summands.into_values()).collect()), &args, Sort::INT)
+            }
+        }
+    }
+
+    pub(crate) fn add(&mut self, a: Term, b: Term) -> Term {
+        self.sum([(Int::ONE, a), (Int::ONE, b)])
+    }
+
+    pub(crate) fn sub(&mut self, a: Term, b: Term) -> Term {
+        self.sum([(Int::ONE, a), (Int::NEG_ONE, b)])
+    }
+
+    pub(crate) fn offset(&mut self, term: Term, by: impl Into<Int>) -> Term {
+        self.sum([(Int::ONE, term), (by.into(), Term::ONE)])
+    }
+
+    pub(crate) fn scale(&mut self, term: Term, factor: impl Into<Int>) -> Term {
+        self.sum([(factor.into(), term)])
+    }
+
+    pub(crate) fn mul(&mut self, a: Term, b: Term) -> Term {
+        let factor = |term| self.as_int(term).filter(|value| value.bit_len() <= MAX_FOLDED_BITS).cloned();
+        match (factor(a), factor(b)) {
+            (Some(factor), _) => self.scale(b, factor),
+            (_, Some(factor)) => self.scale(a, factor),
+            _ => self.node(Op::Mul, &[a.min(b), a.max(b)], Sort::INT),
+        }
+    }
+
+    /// Euclidean, and unknown for a divisor of zero.
+    pub(crate) fn div(&mut self, a: Term, b: Term) -> Term {
+        let Some(divisor) = self.as_int(b).filter(|divisor| **divisor > Int::ZERO).cloned() else {
+            return self.node(Op::Div, &[a, b], Sort::INT);
+        };
+        let ends = self.interval(a).ends().map(|(low, high)| (low.div_euclid(&divisor), high.div_euclid(&divisor)));
+        match ends {
+            _ if divisor.is_one() => a,
+            Some((low, high)) if low == high => self.int(low),
+            _ => self.node(Op::Div, &[a, b], Sort::INT),
+        }
+    }
+
+    pub(crate) fn modulo(&mut self, a: Term, b: Term) -> Term {
+        let Some(divisor) = self.as_int(b).filter(|divisor| **divisor > Int::ZERO).cloned() else {
+            return self.node(Op::Mod, &[a, b], Sort::INT);
+        };
+        let inner_divisor = (*self.op(a) == Op::Mod).then(|| self.as_int(self.arg(a, 1))).flatten();
+        match self.as_int(a) {
+            Some(value) => self.int(value.rem_euclid(&divisor)),
+            None if divisor.is_one() => Term::ZERO,
+            None if self.interval(a).is_within(&Interval::new(0, &divisor - Int::ONE)) => a,
+            None if inner_divisor.is_some_and(|inner| !inner.is_zero() && (inner % &divisor).is_zero()) => {
+                self.modulo(self.arg(a, 0), b)
+            }
+            None => self.node(Op::Mod, &[a, b], Sort::INT),
+        }
+    }
+
+    /// Rust's `/`, for a divisor that is not zero.
+    pub(crate) fn truncated_div(&mut self, a: Term, b: Term) -> Term {
+        self.toward_zero(a, b, Terms::div)
+    }
+
+    /// Rust's `%`, for a divisor that is not zero.
+    pub(crate) fn truncated_rem(&mut self, a: Term, b: Term) -> Term {
+        self.toward_zero(a, b, Terms::modulo)
+    }
+
+    /// Euclid and Rust agree on a dividend that is not negative, and Rust's results change sign with the dividend.
+    fn toward_zero(&mut self, a: Term, b: Term, euclidean: fn(&mut Terms, Term, Term) -> Term) -> Term {
+        let is_natural = self.le(Term::ZERO, a);
+        let plain = euclidean(self, a, b);
+        if is_natural == Term::TRUE {
+            return plain;
+        }
+        let negated = self.scale(a, -1);
+        let mirrored = euclidean(self, negated, b);
+        let mirrored = self.scale(mirrored, -1);
+        self.ite(is_natural, plain, mirrored)
+    }
+
+    pub(super) fn difference(&self, a: Term, b: Term) -> Interval {
+        let Linear { constant, summands } = self.linear([(Int::ONE, a), (Int::NEG_ONE, b)]);
+        let start = Interval::new(constant.clone(), constant);
+        summands.iter().fold(start, |sum, (&term, factor)| sum.plus(&self.interval(term).scaled(factor)))
+    }
+
+    pub(crate) fn le(&mut self, a: Term, b: Term) -> Term {
+        match self.difference(a, b) {
+            gap if gap.is_at_most(&Int::ZERO) => Term::TRUE,
+            gap if gap.is_at_least(&Int::ONE) => Term::FALSE,
+            _ => self.node(Op::Le, &[a, b], Sort::BOOL),
+        }
+    }
+
+    pub(crate) fn lt(&mut self, a: Term, b: Term) -> Term {
+        let reversed = self.le(b, a);
+        self.not(reversed)
+    }
+
+    pub(crate) fn min(&mut self, a: Term, b: Term) -> Term {
+        let is_first = self.le(a, b);
+        let smaller = self.ite(is_first, a, b);
+        let high = self.interval(a).meet(self.interval(b)).high;
+        self.within(smaller, Interval { low: None, high })
+    }
+
+    pub(crate) fn max(&mut self, a: Term, b: Term) -> Term {
+        let is_second = self.le(a, b);
+        let larger = self.ite(is_second, b, a);
+        let low = self.interval(a).meet(self.interval(b)).low;
+        self.within(larger, Interval { low, high: None })
+    }
+
+    /// `term as ty`, for a machine type. A value that fits is kept apart from the remainder, which is hard on a solver.
+    pub(crate) fn wrap(&mut self, term: Term, ty: IntTy) -> Term {
+        let (Some(bits), Some(lowest)) = (ty.bits(), ty.lowest()) else { return term };
+        let (range, modulus) = (Interval::of(ty), power_of_two(bits));
+        let fits = self.lies_in(term, &range);
+        if fits == Term::TRUE {
+            return term;
+        }
+        let one_turn = Interval::new(-modulus.clone(), modulus.clone());
+        let wrapped = if self.interval(term).is_within(&range.plus(&one_turn)) {
+            let lowest = self.int(lowest);
+            let (is_below, raised, lowered) =
+                (self.lt(term, lowest), self.offset(term, modulus.clone()), self.offset(term, -modulus));
+            self.ite(is_below, raised, lowered)
+        } else {
+            let (shifted, modulus) = (self.offset(term, -lowest.clone()), self.int(modulus));
+            let remainder = self.modulo(shifted, modulus);
+            self.offset(remainder, lowest)
+        };
+        let result = self.ite(fits, term, wrapped);
+        self.within(result, range)
+    }
+}

@@ -1,0 +1,257 @@
+//! Finding runs that meet a failure. Seeded values and the solver's models only propose; the interpreter decides.
+
+mod probes;
+mod shrink;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use self::probes::{Bounds, Probes};
+use crate::{
+    Obligation, ObligationKind, Value,
+    encode::Encoder,
+    interp::{self, Choice, Entry, Run, Trial, Violation, World},
+    ir::{Body, Definitions, Name, Unit},
+    obligations::{Goal, Goals},
+    prove::{Session, entry_of},
+    query::{self, Tuning},
+    sample::Sampler,
+    solver::{Outcome, Strategy},
+    term::Term,
+};
+
+/// The steps of one run that was proposed with a reason, and of one that is a mere guess.
+const REPLAY_STEPS: u64 = 3_000_000;
+const GUESS_STEPS: u64 = 30_000;
+/// The most inputs that a `falsify` runs, and the steps that they may take on average.
+const MAX_FALSIFY: u64 = 1_000_000;
+const FALSIFY_STEPS: u64 = 5_000;
+
+/// Sequences get longer only when shorter ones give nothing.
+const SIZES: [Bounds; 4] = [
+    Bounds { length: 3, magnitude: Some(6) },
+    Bounds { length: 3, magnitude: None },
+    Bounds { length: 9, magnitude: None },
+    Bounds { length: 260, magnitude: None },
+];
+
+pub(crate) type Bodies = BTreeMap<Name, Arc<Body>>;
+
+/// The subject's body alone, so that a run looks at nothing outside its unit.
+pub(crate) fn own_body(unit: &Unit) -> Bodies {
+    match &unit.subject {
+        crate::ir::Subject::Callable { contract, body, .. }
+        | crate::ir::Subject::Trusted { contract, body: Some(body), .. } => {
+            BTreeMap::from([(contract.name.clone(), body.clone())])
+        }
+        _ => BTreeMap::new(),
+    }
+}
+
+/// Which runs count as meeting a failure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Standard {
+    /// Those that pass through a state that only an annotation vouches for.
+    pub(crate) allows_hypothetical: bool,
+    /// Those on which the clause is not false but unspecified. It may yet be provable.
+    pub(crate) allows_unspecified: bool,
+}
+
+impl Standard {
+    const REFUTATION: Standard = Standard { allows_hypothetical: true, allows_unspecified: false };
+
+    pub(crate) fn accepts(self, violation: &Violation) -> bool {
+        (self.allows_hypothetical || !violation.hypothetical)
+            && (self.allows_unspecified || violation.evidence.unspecified.is_none())
+    }
+}
+
+pub(crate) struct Hunter<'a> {
+    unit: &'a Unit,
+    definitions: &'a Definitions,
+    bodies: &'a Bodies,
+    session: &'a Session<'a>,
+}
+
+impl<'a> Hunter<'a> {
+    pub(crate) fn new(
+        unit: &'a Unit,
+        definitions: &'a Definitions,
+        bodies: &'a Bodies,
+        session: &'a Session<'a>,
+    ) -> Hunter<'a> {
+        Hunter { unit, definitions, bodies, session }
+    }
+
+    fn run<'w>(
+        &'w self,
+        entry: Entry,
+        watched: Option<&'w BTreeSet<Obligation>>,
+        trial: &Trial,
+        steps: u64,
+    ) -> Run<'w> {
+        interp::run(
+            self.unit,
+            World { definitions: self.definitions, bodies: self.bodies, watched, steps },
+            entry,
+            trial,
+        )
+    }
+
+    /// Replays a trial against one obligation, and hands the run to `look` if it meets that.
+    pub(crate) fn replay<T>(
+        &self,
+        target: Obligation,
+        trial: &Trial,
+        look: impl FnOnce(&Run, &Violation) -> Option<T>,
+    ) -> Option<T> {
+        let watched = BTreeSet::from([target]);
+        let run = self.run(entry_of(self.unit, target), Some(&watched), trial, REPLAY_STEPS);
+        look(&run, run.violation(target)?)
+    }
+
+    /// The trial, with just the choices that it used, if it meets the target.
+    pub(crate) fn confirm(&self, target: Obligation, trial: &Trial, standard: Standard) -> Option<Trial> {
+        self.replay(target, trial, |run, violation| standard.accepts(violation).then(|| as_run(trial, run, violation)))
+    }
+
+    /// Runs seeded inputs until each target is met, or `inputs` have been admitted, or the steps are used up.
+    pub(crate) fn sample(
+        &self,
+        entry: Entry,
+        targets: Option<&BTreeSet<Obligation>>,
+        standard: Standard,
+        (inputs, mut steps): (u64, u64),
+    ) -> BTreeMap<Obligation, Trial> {
+        let (params, mut found) = (entry.params(self.unit), BTreeMap::new());
+        let mut sampler = Sampler::new(self.definitions, self.session.settings.seed.into());
+        self.unit.subject.roots().into_iter().for_each(|root| sampler.learn_literals(root));
+        let mut left = if params.is_empty() { inputs.min(8) } else { inputs };
+        while left > 0 && steps > 0 && targets.is_none_or(|targets| found.len() < targets.len()) {
+            let Some(args) = sampler.values(params.iter().map(|(_, ty)| ty)) else { break };
+            let cost: u64 = args.iter().map(|arg| arg.size(u64::MAX)).sum();
+            let trial = Trial { args, choices: Vec::new() };
+            let run = self.run(entry, targets, &trial, if params.is_empty() { REPLAY_STEPS } else { GUESS_STEPS });
+            for violation in run.violations.iter().filter(|violation| standard.accepts(violation)) {
+                if targets.is_none_or(|targets| targets.contains(&violation.obligation)) {
+                    found.entry(violation.obligation).or_insert_with(|| as_run(&trial, &run, violation));
+                }
+            }
+            left -= u64::from(run.admitted);
+            steps = steps.saturating_sub(run.steps + cost + 20);
+        }
+        found
+    }
+
+    pub(crate) fn sample_briefly(&self, entry: Entry, targets: &BTreeSet<Obligation>) -> BTreeMap<Obligation, Trial> {
+        self.sample(entry, Some(targets), Standard::REFUTATION, (60, 60_000))
+    }
+
+    /// Runs the `inhabit` tuples and the `falsify` inputs of a `witness` block.
+    pub(crate) fn test_claims(&self) -> BTreeMap<Obligation, Trial> {
+        let Some(claims) = self.unit.subject.claims() else { return BTreeMap::new() };
+        let inputs = claims.falsify.min(MAX_FALSIFY);
+        let mut found = self.sample(Entry::Subject, None, Standard::REFUTATION, (inputs, inputs * FALSIFY_STEPS));
+        if !claims.inhabitants.is_empty() {
+            let run = self.run(Entry::Inhabitants, None, &Trial::default(), REPLAY_STEPS);
+            let mut refused: Vec<Obligation> = run.violations.iter().map(|violation| violation.obligation).collect();
+            // A tuple that could not be run to the end has not been shown to satisfy `req`.
+            if !run.admitted {
+                refused.extend(
+                    claims
+                        .inhabitants
+                        .last()
+                        .map(|(site, _)| Obligation { site: *site, kind: ObligationKind::Requires }),
+                );
+            }
+            found.extend(refused.into_iter().map(|obligation| (obligation, Trial::default())));
+        }
+        found
+    }
+
+    pub(crate) fn refute(&self, encoder: &mut Encoder, goals: &Goals, goal: Goal) -> Option<Trial> {
+        self.ask_for_model(encoder, goals, &[goal], |trial| self.confirm(goal.obligation, trial, Standard::REFUTATION))
+    }
+
+    /// Asks the solver for small values on which one of `wanted`, all of one obligation, fails, until `accept` takes some.
+    pub(crate) fn ask_for_model(
+        &self,
+        encoder: &mut Encoder,
+        goals: &Goals,
+        wanted: &[Goal],
+        mut accept: impl FnMut(&Trial) -> Option<Trial>,
+    ) -> Option<Trial> {
+        let last = wanted.last()?;
+        let (inputs, choices) = (&goals.inputs[last.input].1, &goals.choices[..last.choices]);
+        let violation = goals.paths.violation(&mut encoder.terms, wanted);
+        let mut asked = Vec::new();
+        for bounds in SIZES {
+            let mut probes = Probes::new(encoder, bounds);
+            let args: Vec<_> = inputs.iter().map(|(term, ty)| probes.layout(*term, ty)).collect();
+            let chosen: Vec<Vec<_>> = choices
+                .iter()
+                .map(|(_, values)| values.iter().map(|(term, ty)| probes.layout(*term, ty)).collect())
+                .collect();
+            let (terms, shape, has_collections) = probes.finish();
+            let formula = encoder.terms.and(violation, shape);
+            if asked.contains(&formula) {
+                continue;
+            }
+            asked.push(formula);
+            let length = if has_collections { bounds.length } else { 9 };
+            let (models, is_impossible) = self.models(encoder, formula, &terms, length);
+            for model in models {
+                let read = |layouts: &[probes::Layout]| {
+                    layouts.iter().map(|layout| layout.read(&model)).collect::<Option<Vec<_>>>()
+                };
+                let choices = choices
+                    .iter()
+                    .zip(&chosen)
+                    .filter_map(|((site, _), values)| Some(Choice { site: *site, values: read(values)? }));
+                if let Some(trial) = read(&args).and_then(|args| accept(&Trial { args, choices: choices.collect() })) {
+                    return Some(trial);
+                }
+            }
+            // Long sequences are dear, so they are tried only when short ones are ruled out.
+            if bounds.length > SIZES[0].length && !is_impossible {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Readings of a candidate model, and whether there is surely none.
+    fn models(
+        &self,
+        encoder: &mut Encoder,
+        formula: Term,
+        probes: &[Term],
+        length: u32,
+    ) -> (Vec<Vec<Option<Value>>>, bool) {
+        let tuning = Tuning { fuel: length.clamp(6, 24) + 2, search: Some(length + 1), ..Tuning::BASIC };
+        let mut script = query::build(encoder, formula, probes, tuning);
+        if script.has_bit_functions {
+            script = query::build(encoder, formula, probes, Tuning { bits: true, ..tuning });
+        }
+        let strategy = if script.is_pure_bits { Strategy::BitBlast } else { Strategy::Core };
+        let count = (probes.len() + script.twins.len()).max(1);
+        let answer = self.session.ask(&script.text, strategy, 0, 2 * self.session.short(&script.text), count);
+        let mut from_bits = answer.model.clone();
+        if !answer.model.is_empty() {
+            script.twins.iter().for_each(|&(probe, twin)| from_bits[probe].clone_from(&answer.model[twin]));
+        }
+        let mut models = vec![from_bits, answer.model];
+        models.dedup();
+        models.retain(|model| !model.is_empty());
+        (models, answer.outcome == Outcome::Unsat)
+    }
+}
+
+fn as_run(trial: &Trial, run: &Run, violation: &Violation) -> Trial {
+    Trial {
+        args: trial.args.clone(),
+        choices: run.chosen[..violation.choices].iter().map(|chosen| chosen.choice.clone()).collect(),
+    }
+}
