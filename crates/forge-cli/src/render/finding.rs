@@ -36,9 +36,12 @@ pub fn finding(finding: &Finding) -> String {
 
 /// One snippet for each line that has a label, the finding's own first.
 fn snippets<'a>(finding: &Finding, primary: &Location) -> Vec<Snippet<'a, Annotation<'a>>> {
-    let label = finding.address.as_ref().map(|address| format!("in {}", shortened(address)));
+    let (here, elsewhere): (Vec<_>, Vec<_>) = finding.notes.iter().partition(|note| note.location == *primary);
+    let address = finding.address.iter().map(|address| format!("in {}", shortened(address)));
+    let label: Vec<String> = address.chain(here.iter().map(|note| shortened(&note.message))).collect();
+    let label = (!label.is_empty()).then(|| label.join(": "));
     let mut lines = vec![(primary, vec![AnnotationKind::Primary.span(span(primary)).label(label)])];
-    for note in &finding.notes {
+    for note in elsewhere {
         let place = &note.location;
         let annotation = AnnotationKind::Context.span(span(place)).label(shortened(&note.message));
         match lines.iter_mut().find(|(shown, _)| show_the_same_text(shown, place)) {
