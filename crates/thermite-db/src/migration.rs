@@ -4,7 +4,7 @@ mod calls;
 mod piece;
 mod rewriter;
 
-use std::sync::Mutex;
+use std::{collections::BTreeSet, sync::Mutex};
 
 use rowan::TextRange;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,7 +14,7 @@ use thermite_ladder::ir::ExprKind;
 
 use self::rewriter::{Meanings, Rewriter};
 use crate::{
-    Error, Finding, ItemReport, Level, Note, Report, Rewrite, Scope, Settings, Status,
+    Error, Finding, FindingKind, ItemReport, Level, Note, Report, Rewrite, Scope, Settings, Status,
     check::{self, position::Cursor},
     db::{Database, Db, Def, File, Inputs},
     queries::{
@@ -38,7 +38,7 @@ pub struct Migration {
 }
 
 impl Migration {
-    /// Whether all of the package was read, and every item keeps its status, level and scope.
+    /// Whether all of the package was read, and every item keeps its status, level, scope and kinds of error.
     pub fn is_safe(&self) -> bool {
         self.changed_verdicts.is_empty() && self.findings.is_empty()
     }
@@ -134,8 +134,10 @@ fn rewritten(db: &Database, rewrites: &[Rewrite]) -> Database {
 }
 
 fn changed_verdicts(before: Report, after: Report) -> Result<Vec<ChangedVerdict>, Error> {
-    fn verdict(item: &ItemReport) -> (Status, Level, Option<Scope>) {
-        (item.status, item.level, item.scope)
+    // An item that is invalid already must not hide a new error.
+    fn verdict(item: &ItemReport) -> (Status, Level, Option<Scope>, BTreeSet<FindingKind>) {
+        let errors = item.findings.iter().filter(|_| item.status == Status::Error).map(|finding| finding.kind);
+        (item.status, item.level, item.scope, errors.collect())
     }
     if !before.items.iter().map(|item| &item.item).eq(after.items.iter().map(|item| &item.item)) {
         return Err(Error::Bug("migrating would add or remove an item".to_owned()));
