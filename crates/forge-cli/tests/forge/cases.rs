@@ -3,7 +3,7 @@
 //! A line `//~ ITEM STATUS [KIND] [level=..] [scope=..] [origin=..]` states one, and `a|b` allows either. An item
 //! with no such line must be certified at L3 or above. `CASE=name` runs only the cases whose path holds that text.
 
-use std::{collections::BTreeMap, env, fs, path::Path};
+use std::{collections::BTreeMap, env, fs};
 
 use serde_json::Value;
 
@@ -21,19 +21,23 @@ fn language() {
     assert_stated_verdicts("language");
 }
 
+#[test]
+fn older() {
+    assert_stated_verdicts("older");
+}
+
 fn assert_stated_verdicts(folder: &str) {
     let wanted = env::var("CASE").unwrap_or_default();
     let mut report = String::new();
     for case in sandbox::cases(folder).iter().filter(|case| case.to_string_lossy().contains(&wanted)) {
-        for fault in faults(case) {
+        for fault in faults(&fs::read_to_string(case).unwrap()) {
             report += &format!("{folder}/{}: {fault}\n", case.file_name().unwrap().display());
         }
     }
     assert!(report.is_empty(), "\n{report}");
 }
 
-fn faults(case: &Path) -> Vec<String> {
-    let source = fs::read_to_string(case).unwrap();
+pub fn faults(source: &str) -> Vec<String> {
     let stated: BTreeMap<_, _> = source.lines().filter_map(|line| line.strip_prefix(MARK)).map(Stated::parse).collect();
     // The checker never sees what it is expected to say.
     let hidden: String =

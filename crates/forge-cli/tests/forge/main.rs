@@ -2,5 +2,7 @@
 
 mod cases;
 mod check;
+mod docs;
 mod fmt;
+mod migrate;
 mod sandbox;
