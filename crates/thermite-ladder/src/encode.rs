@@ -4,6 +4,7 @@
 
 mod builtins;
 mod closures;
+mod context;
 mod definitions;
 mod patterns;
 mod quantifiers;
@@ -23,7 +24,7 @@ pub(crate) use self::{
     types::Strength,
 };
 use crate::{
-    Value,
+    Fact, Value,
     ir::{ArithOp, Definitions, IntTy, Name, ShiftOp, Ty, Unit},
     term::{Func, Replacements, Sort, Term, Terms},
 };
@@ -41,7 +42,9 @@ pub(crate) struct Encoder<'a> {
     meanings: IndexSet<Meaning, FxBuildHasher>,
     defined: FxHashMap<u32, Rc<Definition>>,
     cycles: FxHashMap<Name, Rc<BTreeSet<Name>>>,
-    inlined: FxHashMap<(Name, Vec<Term>), Term>,
+    inlined: FxHashMap<(Name, Vec<Term>, bool), Term>,
+    /// Facts about spec fns besides those in `definitions`.
+    learned: Vec<(Name, Fact)>,
     unspecified: FxHashMap<Unspecified, Func>,
     /// The variables of closure templates, by position and sort, so that equal closures are equal terms.
     canonical: FxHashMap<(usize, Sort), Term>,
@@ -76,6 +79,7 @@ impl<'a> Encoder<'a> {
             meanings: IndexSet::default(),
             defined: FxHashMap::default(),
             cycles: FxHashMap::default(),
+            learned: Vec::new(),
             inlined: FxHashMap::default(),
             unspecified: FxHashMap::default(),
             canonical: FxHashMap::default(),

@@ -17,7 +17,7 @@ use crate::{
     print::show,
     prove::{Session, entry_of},
     solver::Solver,
-    witness::{Bodies, Hunter, Standard, own_body},
+    witness::{Bodies, Hunter, SIZES, Standard, own_body},
 };
 
 const INPUT: Standard = Standard { allows_hypothetical: false, allows_unspecified: true };
@@ -119,7 +119,7 @@ fn from_solver<'a>(
     }
     let goals = generate(&mut encoder, unit, mode)?;
     let wanted: Vec<Goal> = goals.goals.iter().copied().filter(|goal| goal.obligation == target).collect();
-    hunter.ask_for_model(&mut encoder, &goals, &wanted, |trial| hunter.confirm(target, trial, standard))
+    hunter.ask_for_model(&mut encoder, &goals, &wanted, &SIZES, |trial| hunter.confirm(target, trial, standard))
 }
 
 fn describe(unit: &Unit, program: &Program, unproved: &Unproved, met: Option<(&Trial, &Run, &Violation)>) -> Failure {

@@ -24,7 +24,7 @@ use crate::{
     Obligation, ObligationKind,
     encode::{Encoder, Scope, Strength},
     interp::Entry,
-    ir::{Body, Clause, Expr, Local, Name, NodeId, Ty, Unit},
+    ir::{Body, Clause, Expr, Local, Name, NodeId, Param, Ty, Unit},
     term::Term,
 };
 
@@ -72,6 +72,7 @@ struct State {
 
 /// What stays the same throughout one body.
 struct Activation<'a> {
+    params: &'a [Param],
     locals: &'a [Local],
     entry: Vec<Term>,
     /// The subject's measure on entry, if it is on a cycle.
@@ -96,9 +97,19 @@ struct Generator<'a, 'e> {
 }
 
 impl<'a> Activation<'a> {
-    fn new(locals: &'a [Local], entry: Vec<Term>) -> Activation<'a> {
+    fn new(params: &'a [Param], locals: &'a [Local], entry: Vec<Term>) -> Activation<'a> {
         let (returns, breaks, continues) = Default::default();
-        Activation { locals, entry, measure: None, is_inlined: false, is_lemma: false, returns, breaks, continues }
+        Activation {
+            params,
+            locals,
+            entry,
+            measure: None,
+            is_inlined: false,
+            is_lemma: false,
+            returns,
+            breaks,
+            continues,
+        }
     }
 
     fn start(&self, path: PathId) -> State {
@@ -176,12 +187,12 @@ impl Generator<'_, '_> {
     }
 
     fn spec(&mut self, state: &mut State, expr: &Expr) -> Term {
-        self.encoder.spec(&mut Scope::new(&mut state.values, &self.active.entry), expr)
+        self.encoder.spec(&mut Scope::new(&mut state.values, &self.active.entry).trusting(self.active.params), expr)
     }
 
     /// A clause, and that nothing in it wraps against a `nowrap`.
     fn clause(&mut self, state: &mut State, clause: &Clause) -> (Term, Term) {
-        self.encoder.clause(&mut Scope::new(&mut state.values, &self.active.entry), clause)
+        self.encoder.clause(&mut Scope::new(&mut state.values, &self.active.entry).trusting(self.active.params), clause)
     }
 
     fn oblige_clauses(&mut self, state: &mut State, kind: ObligationKind, clauses: &[Clause]) {

@@ -4,6 +4,7 @@ mod bit_lemmas;
 mod collections;
 mod counting;
 mod polarity;
+mod products;
 pub(crate) mod recursion;
 mod shadow;
 mod triggers;
@@ -13,11 +14,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use self::shadow::is_bit_function;
 use crate::{
     encode::Encoder,
-    term::{Func, Interval, Op, Replacements, Sort, Symbol, Term, smtlib},
+    term::{Func, Interval, Op, Replacements, Sort, Symbol, Term, Terms, smtlib},
 };
 
 /// The most terms that quantifiers are tried on for want of a trigger.
 const MAX_SEEDS: usize = 48;
+/// The most definitions that are unfolded here rather than by the solver.
+const MAX_UNFOLDINGS: usize = 40;
 
 /// Which of the true things that could be said to the solver are said. More proves more, and drowns it sooner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,13 +31,19 @@ pub(crate) struct Tuning {
     pub(crate) eager: bool,
     /// Integers that meet bit operators are also read as bit-vectors.
     pub(crate) bits: bool,
+    /// Products come with linear facts about them.
+    pub(crate) products: bool,
     /// When a model is wanted: every quantifier is tried on the indices below this, and facts that help only a proof
     /// are left out.
     pub(crate) search: Option<u32>,
 }
 
 impl Tuning {
-    pub(crate) const BASIC: Tuning = Tuning { fuel: 2, eager: false, bits: false, search: None };
+    pub(crate) const BASIC: Tuning = Tuning { fuel: 2, eager: false, bits: false, products: false, search: None };
+
+    fn unfolds_here(self) -> bool {
+        (self.bits || self.products) && self.search.is_none()
+    }
 }
 
 pub(crate) struct Script {
@@ -43,6 +52,8 @@ pub(crate) struct Script {
     pub(crate) twins: Vec<(usize, usize)>,
     /// Whether all its integers were replaced by bit-vectors.
     pub(crate) is_pure_bits: bool,
+    /// Whether it is false as it stands.
+    pub(crate) is_absurd: bool,
     pub(crate) has_bit_functions: bool,
     pub(crate) has_products: bool,
     pub(crate) has_recursion: bool,
@@ -62,8 +73,8 @@ enum Grounding {
     Never,
     /// And it is left out unless an open term needs it, which keeps many queries free of quantifiers.
     Always,
-    /// As well, when the instances are to be read as bit-vectors.
-    ForBits,
+    /// As well, when the instances are to be read as bit-vectors or searched for products.
+    ForArithmetic,
 }
 
 impl Axiom {
@@ -98,6 +109,7 @@ pub(crate) struct Builder<'e, 'a> {
     ground: FxHashMap<Symbol, Vec<Axiom>>,
     /// The symbols whose [`Grounding::Always`] axioms have been handed to the solver as well.
     opened: FxHashSet<Symbol>,
+    unfoldings: usize,
     fuelled: Replacements,
     polarity: polarity::Memo,
     /// The constants that stand for closed terms in triggers.
@@ -115,7 +127,11 @@ pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tunin
     let mut probes: Vec<Term> = probes.iter().map(|&probe| builder.prepare(probe)).collect();
     let own = builder.encoder.terms.subterms(builder.assertions.iter().chain(&probes).copied());
     builder.close(&probes);
+    if tuning.products {
+        builder.relate_products(&builder.encoder.terms.subterms(builder.assertions.iter().copied()));
+    }
     builder.sow(&own);
+    builder.drop_idle_marks();
     let (mut twins, mut is_pure_bits) = (Vec::new(), false);
     let terms = &builder.encoder.terms;
     let all = terms.subterms(builder.assertions.iter().copied());
@@ -129,7 +145,15 @@ pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tunin
         is_pure_bits = shadow::translate(&mut builder.encoder.terms, &mut builder.assertions, &mut probes, &mut twins);
     }
     let text = smtlib::script(&builder.encoder.terms, &builder.assertions, &probes);
-    Script { text, twins, is_pure_bits, has_bit_functions, has_products, has_recursion }
+    Script {
+        text,
+        twins,
+        is_pure_bits,
+        is_absurd: builder.assertions.contains(&Term::FALSE),
+        has_bit_functions,
+        has_products,
+        has_recursion,
+    }
 }
 
 impl<'e, 'a> Builder<'e, 'a> {
@@ -149,6 +173,7 @@ impl<'e, 'a> Builder<'e, 'a> {
             polarity,
             names,
             unmarked,
+            unfoldings: 0,
         }
     }
 
@@ -206,12 +231,13 @@ impl<'e, 'a> Builder<'e, 'a> {
         let Some(symbol) = self.encoder.terms.symbol(term) else { return };
         if self.present.insert(symbol.clone()) {
             let (ground, quantified): (Vec<_>, Vec<_>) = self.axioms(&symbol).into_iter().partition(|axiom| {
-                axiom.grounding == Grounding::Always || (axiom.grounding == Grounding::ForBits && self.tuning.bits)
+                axiom.grounding == Grounding::Always
+                    || (axiom.grounding == Grounding::ForArithmetic && self.tuning.unfolds_here())
             });
             self.waiting.extend(quantified);
             ground
                 .iter()
-                .filter(|axiom| axiom.grounding == Grounding::ForBits)
+                .filter(|axiom| axiom.grounding == Grounding::ForArithmetic)
                 .for_each(|axiom| self.assert_axiom(axiom));
             self.ground.insert(symbol.clone(), ground);
         }
@@ -230,7 +256,9 @@ impl<'e, 'a> Builder<'e, 'a> {
 
     fn apply_ground(&mut self, axiom: &Axiom, term: Term) {
         let mut bindings = Replacements::default();
-        if self.matches(axiom.triggers[0][0], term, &mut bindings) {
+        let may_unfold = axiom.grounding == Grounding::Always || self.unfoldings < MAX_UNFOLDINGS;
+        if may_unfold && self.matches(axiom.triggers[0][0], term, &mut bindings) {
+            self.unfoldings += usize::from(axiom.grounding != Grounding::Always);
             let values: Vec<Term> = axiom.variables.iter().map(|variable| bindings[variable]).collect();
             let instance = self.encoder.terms.instantiate(axiom.body, &axiom.variables, &values);
             self.assert(instance);
@@ -284,6 +312,18 @@ impl<'e, 'a> Builder<'e, 'a> {
         let (premise, same) =
             (self.encoder.terms.all(premises.iter().copied()), self.encoder.terms.identical(left, right));
         self.axiom(triggers, premise, same)
+    }
+
+    /// With no quantifier to be tried on them, marks would only keep the query from being plain arithmetic.
+    fn drop_idle_marks(&mut self) {
+        let (terms, mut done) = (&mut self.encoder.terms, Replacements::default());
+        if self.assertions.iter().all(|&assertion| !terms.has_quantifier(assertion)) {
+            let mut unmark =
+                |terms: &mut Terms, term| if terms.func(term) == Some(Func::Mark) { Term::TRUE } else { term };
+            self.assertions
+                .iter_mut()
+                .for_each(|assertion| *assertion = terms.rewrite(*assertion, &mut done, &mut unmark));
+        }
     }
 
     /// Offers the formula's own integers to the quantifiers that take seeds.

@@ -31,6 +31,8 @@ pub enum Strategy {
     Core,
     /// The core with its other arithmetic solver, which does well on some products where the first does not.
     Simplex,
+    /// The core, taking each product of unknowns for one more unknown.
+    Linear,
     /// The core after solving equations and simplifying.
     Preprocessed,
     /// For bit-vectors alone: to a circuit, and then to the SAT solver.

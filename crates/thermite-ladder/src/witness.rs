@@ -30,7 +30,7 @@ const MAX_FALSIFY: u64 = 1_000_000;
 const FALSIFY_STEPS: u64 = 5_000;
 
 /// Sequences get longer only when shorter ones give nothing.
-const SIZES: [Bounds; 4] = [
+pub(crate) const SIZES: [Bounds; 4] = [
     Bounds { length: 3, magnitude: Some(6) },
     Bounds { length: 3, magnitude: None },
     Bounds { length: 9, magnitude: None },
@@ -172,7 +172,9 @@ impl<'a> Hunter<'a> {
     }
 
     pub(crate) fn refute(&self, encoder: &mut Encoder, goals: &Goals, goal: Goal) -> Option<Trial> {
-        self.ask_for_model(encoder, goals, &[goal], |trial| self.confirm(goal.obligation, trial, Standard::REFUTATION))
+        self.ask_for_model(encoder, goals, &[goal], &SIZES[..2], |trial| {
+            self.confirm(goal.obligation, trial, Standard::REFUTATION)
+        })
     }
 
     /// Asks the solver for small values on which one of `wanted`, all of one obligation, fails, until `accept` takes some.
@@ -181,13 +183,14 @@ impl<'a> Hunter<'a> {
         encoder: &mut Encoder,
         goals: &Goals,
         wanted: &[Goal],
+        sizes: &[Bounds],
         mut accept: impl FnMut(&Trial) -> Option<Trial>,
     ) -> Option<Trial> {
         let last = wanted.last()?;
         let (inputs, choices) = (&goals.inputs[last.input].1, &goals.choices[..last.choices]);
         let violation = goals.paths.violation(&mut encoder.terms, wanted);
         let mut asked = Vec::new();
-        for bounds in SIZES {
+        for &bounds in sizes {
             let mut probes = Probes::new(encoder, bounds);
             let args: Vec<_> = inputs.iter().map(|(term, ty)| probes.layout(*term, ty)).collect();
             let chosen: Vec<Vec<_>> = choices

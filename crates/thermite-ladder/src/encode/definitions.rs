@@ -138,9 +138,9 @@ impl Encoder<'_> {
         cycle
     }
 
-    pub(super) fn call(&mut self, callee: &Name, args: &[Term]) -> Term {
+    pub(super) fn call(&mut self, callee: &Name, args: &[Term], is_known_to_fit: bool) -> Term {
         let function = &self.definitions.spec_fns[callee];
-        let key = (callee.clone(), args.to_vec());
+        let key = (callee.clone(), args.to_vec(), is_known_to_fit);
         if let Some(&known) = self.inlined.get(&key) {
             return known;
         }
@@ -151,7 +151,8 @@ impl Encoder<'_> {
         } else {
             let fit: Vec<Term> =
                 args.iter().zip(&function.params).map(|(&arg, p)| self.still_to_fit(arg, &p.ty)).collect();
-            let (fit, value) = (self.terms.all(fit), self.text_of(function, args));
+            let fit = if is_known_to_fit { Term::TRUE } else { self.terms.all(fit) };
+            let value = self.text_of(function, args, Term::TRUE);
             self.partial(fit, value, Unspecified::OutsideDomain(callee.clone()), args)
         };
         self.inlined.insert(key, value);
@@ -167,9 +168,10 @@ impl Encoder<'_> {
         values
     }
 
-    fn text_of(&mut self, function: &SpecFn, args: &[Term]) -> Term {
+    /// For use only where the arguments fit and `given` holds.
+    fn text_of(&mut self, function: &SpecFn, args: &[Term], given: Term) -> Term {
         let mut values = self.enter(function, args);
-        self.spec(&mut Scope::new(&mut values, &[]), &function.body)
+        self.spec_if(&mut Scope::new(&mut values, &[]).trusting(&function.params), given, &function.body)
     }
 
     /// Applies a spec fn, a count or `permutation_of`, passing sequences as views.
@@ -250,7 +252,8 @@ impl Encoder<'_> {
         }
         let fit: Vec<Term> =
             args.iter().zip(&function.params).map(|(&arg, p)| self.typed(arg, &p.ty, Strength::Fits)).collect();
-        let (domain, mut body) = (self.terms.all(fit), self.text_of(function, &args));
+        let in_bounds = definition.in_bounds(&mut self.terms, &definition.params);
+        let (domain, mut body) = (self.terms.all(fit), self.text_of(function, &args, in_bounds));
         if let Some(fuel) = definition.fuel {
             let members: Vec<Func> = cycle.iter().map(|member| self.func(Meaning::SpecFn(member.clone()))).collect();
             body = self.terms.rewrite(body, &mut Replacements::default(), &mut |terms, term| match terms.func(term) {
@@ -260,15 +263,17 @@ impl Encoder<'_> {
                 _ => term,
             });
         }
-        Definition { domain, body, facts: self.definitions.facts.get(name).cloned().unwrap_or_default(), ..definition }
+        Definition { domain, body, facts: self.facts_of(name), ..definition }
     }
 
-    /// Adds a fact that has just been proved.
-    pub(crate) fn learn(&mut self, func: Func, fact: Fact) {
-        let (known, Func::Defined(index)) = (self.definition(func), func) else { return };
-        let facts = known.facts.iter().cloned().chain([fact]).collect();
-        let definition = Definition { facts, params: known.params.clone(), layout: known.layout.clone(), ..*known };
-        self.defined.insert(index, Rc::new(definition));
+    pub(super) fn facts_of(&self, name: &Name) -> Vec<Fact> {
+        let learned = self.learned.iter().filter(|(about, _)| about == name).map(|(_, fact)| fact);
+        self.definitions.facts.get(name).into_iter().flatten().chain(learned).cloned().collect()
+    }
+
+    /// Takes a fact as given, before anything is encoded.
+    pub(crate) fn learn(&mut self, name: &Name, fact: Fact) {
+        self.learned.push((name.clone(), fact));
     }
 }
 

@@ -39,8 +39,9 @@ impl Encoder<'_> {
                 let sequence = self.spec(scope, sequence);
                 self.count_where(scope, quantifier, sequence)
             }
-            Domain::Elements(sequence) | Domain::Below(sequence, _) | Domain::From(sequence, _) => {
-                let sequence = self.spec(scope, sequence);
+            Domain::Elements(over) | Domain::Below(over, _) | Domain::From(over, _) => {
+                let sequence = self.spec(scope, over);
+                scope.context.bind(quantifier.binder, over.ty.element().filter(|_| scope.context.is_sure(over)));
                 let bound = match &quantifier.domain {
                     Domain::Below(_, bound) | Domain::From(_, bound) => Some(self.spec(scope, bound)),
                     _ => None,
@@ -82,7 +83,7 @@ impl Encoder<'_> {
         let (variable, guard, value) = binding;
         scope.values[quantifier.binder.index()] = Some(value);
         let sides = scope.sides.take();
-        let body = self.spec(scope, &quantifier.body);
+        let body = self.spec_if(scope, guard, &quantifier.body);
         scope.sides = sides;
         if quantifier.kind == QuantifierKind::Forall {
             return self.terms.forall(variable, guard, body);

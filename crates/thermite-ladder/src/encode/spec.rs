@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Encoder, Unspecified};
+use super::{Encoder, Unspecified, context::Context};
 use crate::{
     ir::{
-        ArithOp, Arm, BinaryOp, BitOp, Clause, Expr, ExprKind, IntTy, LogicOp, Name, NodeId, PatKind, ShiftOp, Stmt,
-        Ty, UnaryOp,
+        ArithOp, Arm, BinaryOp, BitOp, Clause, Expr, ExprKind, IntTy, LogicOp, Name, NodeId, Param, PatKind, ShiftOp,
+        Stmt, Ty, UnaryOp,
     },
     term::{Interval, Sort, Term, Terms, width},
 };
@@ -23,6 +23,7 @@ pub(crate) struct Scope<'s> {
     pub(super) sides: Option<Vec<(Term, Side)>>,
     /// The condition under which the current subexpression is evaluated, kept only while collecting.
     pub(super) reached: Term,
+    pub(super) context: Context,
 }
 
 /// Something met inside a spec that may need a proof.
@@ -38,7 +39,14 @@ pub(crate) enum Side {
 
 impl<'s> Scope<'s> {
     pub(crate) fn new(values: &'s mut [Option<Term>], entry: &'s [Term]) -> Scope<'s> {
-        Scope { values, entry, width: None, captures: FxHashMap::default(), sides: None, reached: Term::TRUE }
+        let (captures, context) = Default::default();
+        Scope { values, entry, width: None, captures, sides: None, reached: Term::TRUE, context }
+    }
+
+    /// For a spec whose value is used only where its parameters fit their types.
+    pub(crate) fn trusting(mut self, params: &[Param]) -> Scope<'s> {
+        self.context.trust_params(params);
+        self
     }
 
     pub(super) fn note(&mut self, side: impl FnOnce() -> Side) {
@@ -72,12 +80,19 @@ impl Encoder<'_> {
 
     pub(crate) fn spec(&mut self, scope: &mut Scope, expr: &Expr) -> Term {
         let value = match scope.captures.get(&expr.id) {
-            Some(&captured) => captured,
+            Some(&captured) => {
+                scope.context.set_sure(expr, false);
+                captured
+            }
             None if self.is_too_large() => {
                 let sort = self.sort(&expr.ty);
                 self.terms.constant(sort)
             }
-            None => self.spec_kind(scope, expr),
+            None => {
+                let value = self.spec_kind(scope, expr);
+                scope.context.derive_sure(expr);
+                if scope.context.is_sure(expr) { self.assuming_fit(value, &expr.ty) } else { value }
+            }
         };
         match scope.width {
             Some(width) if self.terms.sort(value) == Sort::INT => self.terms.wrap(value, width),
@@ -91,13 +106,19 @@ impl Encoder<'_> {
 
     /// Encodes what is evaluated only where `condition` holds.
     pub(super) fn spec_if(&mut self, scope: &mut Scope, condition: Term, expr: &Expr) -> Term {
-        let outer = scope.reached;
-        if scope.sides.is_some() {
-            scope.reached = self.terms.and(outer, condition);
-        }
+        let (outer, known) = (scope.reached, scope.context.natural.len());
+        self.enter_case(scope, condition);
         let value = self.spec(scope, expr);
         scope.reached = outer;
+        scope.context.natural.truncate(known);
         value
+    }
+
+    fn enter_case(&mut self, scope: &mut Scope, condition: Term) {
+        self.suppose(&mut scope.context, condition, true);
+        if scope.sides.is_some() {
+            scope.reached = self.terms.and(scope.reached, condition);
+        }
     }
 
     fn spec_kind(&mut self, scope: &mut Scope, expr: &Expr) -> Term {
@@ -113,10 +134,13 @@ impl Encoder<'_> {
                 self.terms.select(base, 0, *field)
             }
             ExprKind::Index(base, index) => {
-                let (base, index) = (self.spec(scope, base), self.spec(scope, index));
-                self.terms.read(base, index)
+                let (sequence, index) = (self.spec(scope, base), self.spec(scope, index));
+                let in_range = self.terms.is_index(sequence, index);
+                let is_in_range = self.is_evident(&scope.context, in_range);
+                scope.context.set_sure(expr, is_in_range && scope.context.is_sure(base));
+                if is_in_range { self.terms.element(sequence, index) } else { self.terms.read(sequence, index) }
             }
-            ExprKind::Slice(base, from, to) => self.subslice(scope, base, from.as_deref(), to.as_deref()),
+            ExprKind::Slice(base, from, to) => self.subslice(scope, expr, base, from.as_deref(), to.as_deref()),
             ExprKind::Borrow(inner) | ExprKind::Deref(inner) | ExprKind::BorrowMut(inner) => self.spec(scope, inner),
             ExprKind::Unary(op, operand) => {
                 let operand = self.spec(scope, operand);
@@ -145,11 +169,13 @@ impl Encoder<'_> {
                 let element = self.spec(scope, element);
                 self.terms.repeat(element, *count)
             }
-            ExprKind::SpecCall(callee, args) => {
-                let values = self.specs(scope, args).into_iter().zip(args);
+            ExprKind::SpecCall(callee, exprs) => {
+                let values = self.specs(scope, exprs).into_iter().zip(exprs);
                 let args: Vec<Term> = values.map(|(value, arg)| self.reduce(value, &arg.ty, scope.width)).collect();
                 scope.note(|| Side::Call { site: expr.id, callee: callee.clone(), args: args.clone() });
-                self.call(callee, &args)
+                let fits = scope.width.is_none() && self.evidently_fit(&scope.context, callee, exprs, &args);
+                let value = self.call(callee, &args, fits);
+                if fits { self.bounded(callee, value) } else { value }
             }
             ExprKind::Builtin(builtin, args) => {
                 let values = self.specs(scope, args);
@@ -183,8 +209,9 @@ impl Encoder<'_> {
     fn spec_block(&mut self, scope: &mut Scope, statements: &[Stmt], tail: Option<&Expr>) -> Term {
         for statement in statements {
             match statement {
-                Stmt::Let(pat, value) => {
-                    let value = self.spec(scope, value);
+                Stmt::Let(pat, expr) => {
+                    let value = self.spec(scope, expr);
+                    scope.context.bind_pattern(pat, expr);
                     self.pattern(scope.values, scope.width, pat, value);
                 }
                 Stmt::SpecLet(local, value) => scope.values[local.index()] = Some(self.spec(scope, value)),
@@ -200,19 +227,19 @@ impl Encoder<'_> {
 
     fn spec_match(&mut self, scope: &mut Scope, scrutinee: &Expr, arms: &[Arm]) -> Term {
         let value = self.spec(scope, scrutinee);
-        let outer = scope.reached;
+        let (outer, known) = (scope.reached, scope.context.natural.len());
         let mut cases = Vec::new();
         for arm in arms {
             let matches = self.pattern(scope.values, scope.width, &arm.pat, value);
+            scope.context.bind_pattern(&arm.pat, scrutinee);
             let guard = arm.guard.as_ref().map_or(Term::TRUE, |guard| self.spec_if(scope, matches, guard));
             let is_taken = self.terms.and(matches, guard);
             cases.push((is_taken, self.spec_if(scope, is_taken, &arm.body)));
-            if scope.sides.is_some() {
-                let is_passed = self.terms.not(is_taken);
-                scope.reached = self.terms.and(scope.reached, is_passed);
-            }
+            let is_passed = self.terms.not(is_taken);
+            self.enter_case(scope, is_passed);
         }
         scope.reached = outer;
+        scope.context.natural.truncate(known);
         let &(_, last) = cases.last().expect("a match has an arm");
         // The arms cover the type, but an array in a spec may have any length.
         let mut is_total = true;
@@ -230,13 +257,22 @@ impl Encoder<'_> {
         cases.into_iter().rev().fold(otherwise, |later, (is_taken, value)| self.terms.ite(is_taken, value, later))
     }
 
-    fn subslice(&mut self, scope: &mut Scope, base: &Expr, from: Option<&Expr>, to: Option<&Expr>) -> Term {
-        let base = self.spec(scope, base);
+    fn subslice(
+        &mut self,
+        scope: &mut Scope,
+        cut: &Expr,
+        whole: &Expr,
+        from: Option<&Expr>,
+        to: Option<&Expr>,
+    ) -> Term {
+        let base = self.spec(scope, whole);
         let length = self.terms.len(base);
         let from = from.map_or(Term::ZERO, |from| self.spec(scope, from));
         let to = to.map_or(length, |to| self.spec(scope, to));
         let (in_bounds, window) = (self.terms.is_range(from, to, length), self.terms.window(base, from, to));
-        self.partial(in_bounds, window, Unspecified::Slice, &[base, from, to])
+        let is_in_bounds = self.is_evident(&scope.context, in_bounds);
+        scope.context.set_sure(cut, is_in_bounds && scope.context.is_sure(whole));
+        if is_in_bounds { window } else { self.partial(in_bounds, window, Unspecified::Slice, &[base, from, to]) }
     }
 
     fn spec_binary(&mut self, scope: &mut Scope, expr: &Expr, op: BinaryOp, left: &Expr, right: &Expr) -> Term {
@@ -259,6 +295,7 @@ impl Encoder<'_> {
             BinaryOp::Bit(op) => self.bitwise(op, a, b, ty),
             BinaryOp::Shift(op) => self.spec_shift(scope, op, a, b, ty),
             BinaryOp::Arith(op @ (ArithOp::Div | ArithOp::Rem)) => {
+                let [a, b] = [(a, 0), (b, 1)].map(|(operand, least)| self.raised(scope, operand, least));
                 let (is_defined, divisor) = self.divisor(b);
                 let value = self.arithmetic(op, a, divisor);
                 if scope.width.is_none() {
@@ -272,6 +309,13 @@ impl Encoder<'_> {
                 self.unwrapped(scope, value)
             }
         }
+    }
+
+    /// The same integer, known to be at least `least` if that is evident.
+    fn raised(&mut self, scope: &Scope, value: Term, least: u8) -> Term {
+        let range = Interval { low: Some(least.into()), high: None };
+        let is_in_range = self.terms.lies_in(value, &range);
+        if self.is_evident(&scope.context, is_in_range) { self.terms.within(value, range) } else { value }
     }
 
     fn spec_shift(&mut self, scope: &Scope, op: ShiftOp, value: Term, by: Term, ty: IntTy) -> Term {

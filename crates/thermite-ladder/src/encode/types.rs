@@ -187,7 +187,7 @@ impl Encoder<'_> {
 }
 
 /// One name for all the types that the same values fit.
-fn loosened(ty: &Ty) -> Ty {
+pub(super) fn loosened(ty: &Ty) -> Ty {
     let inner = |ty: &Ty| Arc::new(loosened(ty));
     match ty {
         Ty::Int(IntTy::Usize) => Ty::U64,

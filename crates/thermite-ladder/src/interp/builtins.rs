@@ -14,13 +14,12 @@ use crate::{
     print::show,
 };
 
+/// The place of each `&mut` argument, with the node that borrows it.
+type Borrowed = Vec<(NodeId, Place)>;
+
 impl<'a> Machine<'a> {
     /// Evaluates arguments in order. A `&mut` one is read last, when the callee gets it, and its place comes back.
-    pub(super) fn arguments(
-        &mut self,
-        frame: &mut Frame<'a>,
-        args: &'a [Expr],
-    ) -> Eval<'a, (Vec<Value>, Vec<(NodeId, Place)>)> {
+    pub(super) fn arguments(&mut self, frame: &mut Frame<'a>, args: &'a [Expr]) -> Eval<'a, (Vec<Value>, Borrowed)> {
         let mut values = Vec::with_capacity(args.len());
         let mut borrowed = Vec::new();
         for (position, arg) in args.iter().enumerate() {

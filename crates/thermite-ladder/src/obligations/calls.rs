@@ -13,12 +13,15 @@ use crate::{
 /// A call's result, and then the final value of each `&mut` argument.
 pub(super) type Outcome = Vec<Term>;
 
+/// The place of each `&mut` argument, with the node that borrows it.
+type Borrowed = Vec<(NodeId, Place)>;
+
 /// A call deeper than this is not unrolled.
 const MAX_INLINING: u32 = 6;
 
 impl<'a> Generator<'a, '_> {
     /// Evaluates arguments in order. A `&mut` one is read last, when the callee gets it, and its place comes back.
-    fn arguments(&mut self, state: &mut State, args: &'a [Expr]) -> Option<(Vec<Term>, Vec<(NodeId, Place)>)> {
+    fn arguments(&mut self, state: &mut State, args: &'a [Expr]) -> Option<(Vec<Term>, Borrowed)> {
         let mut values = Vec::new();
         let mut borrowed = Vec::new();
         for (position, arg) in args.iter().enumerate() {
@@ -113,7 +116,7 @@ impl<'a> Generator<'a, '_> {
         self.encoder.terms.all(conditions)
     }
 
-    /// Encodes specs of a contract, for some arguments.
+    /// Encodes specs of a contract, for use only where the arguments fit.
     pub(super) fn in_contract<T>(
         &mut self,
         contract: &Contract,
@@ -129,7 +132,7 @@ impl<'a> Generator<'a, '_> {
             .chain(written)
             .zip(outcome)
             .for_each(|(local, &value)| values[local] = Some(value));
-        encode(self.encoder, &mut Scope::new(&mut values, args))
+        encode(self.encoder, &mut Scope::new(&mut values, args).trusting(&contract.params))
     }
 
     pub(super) fn requirement(&mut self, contract: &Contract, args: &[Term]) -> Term {
@@ -187,7 +190,7 @@ impl<'a> Generator<'a, '_> {
         body: &'a Body,
         args: Vec<Term>,
     ) -> Option<Outcome> {
-        let callee = Activation { is_inlined: true, ..Activation::new(&body.locals, args) };
+        let callee = Activation { is_inlined: true, ..Activation::new(&[], &body.locals, args) };
         let start = callee.start(state.path);
         let caller = std::mem::replace(&mut self.active, callee);
         self.depth += 1;

@@ -17,7 +17,7 @@ const MAX_COPIED_NODES: usize = 1500;
 /// `None` if the obligations are too large to build.
 pub(crate) fn generate<'a>(encoder: &mut Encoder<'a>, unit: &'a Unit, mode: Mode<'a>) -> Option<Goals> {
     let out = Goals { paths: Paths::new(), goals: Vec::new(), inputs: Vec::new(), choices: Vec::new() };
-    let active = Activation::new(&[], Vec::new());
+    let active = Activation::new(&[], &[], Vec::new());
     let mut generator = Generator { encoder, unit, mode, out, active, depth: 0, mentions_hole: Default::default() };
     match &unit.subject {
         Subject::Callable { contract, body, .. } => generator.callable(contract, body),
@@ -42,7 +42,11 @@ impl<'a> Generator<'a, '_> {
         for (value, ty) in &inputs {
             path = self.out.paths.assume(path, self.encoder.typed(*value, ty, strength));
         }
-        self.active = Activation::new(self.unit.subject.locals(), inputs.iter().map(|(value, _)| *value).collect());
+        self.active = Activation::new(
+            self.unit.subject.params(),
+            self.unit.subject.locals(),
+            inputs.iter().map(|(value, _)| *value).collect(),
+        );
         self.out.inputs.push((entry, inputs));
         self.active.start(path)
     }

@@ -67,7 +67,8 @@ impl<'a> Session<'a> {
     /// Whether one short attempt shows that a formula has no model.
     pub(super) fn refutes_at_once(&self, encoder: &mut Encoder, formula: Term) -> bool {
         let script = query::build(encoder, formula, &[], Tuning::BASIC);
-        self.ask(&script.text, Strategy::Core, 0, self.short(&script.text), 0).outcome == Outcome::Unsat
+        script.is_absurd
+            || self.ask(&script.text, Strategy::Core, 0, self.short(&script.text), 0).outcome == Outcome::Unsat
     }
 
     pub(super) fn search(&self, facts: Term, claim: Term) -> Search<'_> {
@@ -137,7 +138,9 @@ impl Search<'_> {
     /// Runs an attempt with `shares` times the short budget, or what is left.
     fn run(&mut self, attempt: &mut Attempt, shares: u64) -> bool {
         let budget = self.session.short(&attempt.script.text).saturating_mul(shares).min(self.left);
-        if budget > 0 {
+        if attempt.script.is_absurd {
+            attempt.outcome = Outcome::Unsat;
+        } else if budget > 0 {
             let answer = self.session.ask(&attempt.script.text, attempt.strategy, attempt.reseed, budget, 0);
             self.left -= if answer.outcome == Outcome::Stopped { budget } else { answer.work.min(budget) };
             attempt.outcome = answer.outcome;
@@ -210,12 +213,13 @@ fn plan(first: &Attempt) -> Vec<(Tuning, Strategy, u32)> {
         (Tuning { eager: true, ..basic }, Tuning { bits: true, ..basic }, first.outcome != Outcome::GaveUp);
     let steps = [
         (script.has_bit_functions, bits, Strategy::Core, 0),
+        (script.has_products, Tuning { products: true, ..basic }, Strategy::Linear, 0),
         (script.has_products, basic, Strategy::Simplex, 0),
         (true, eager, Strategy::Core, 0),
         (script.has_recursion, Tuning { fuel: DEEP_FUEL, ..basic }, Strategy::Core, 0),
         (script.has_products || ran_out, basic, Strategy::Preprocessed, 0),
         (script.has_bit_functions, Tuning { bits: true, ..eager }, Strategy::Core, 0),
-        (script.has_products, eager, Strategy::Simplex, 0),
+        (script.has_products, Tuning { products: true, ..eager }, Strategy::Core, 0),
         (script.has_recursion, Tuning { fuel: 1, ..eager }, Strategy::Core, 0),
         (script.has_recursion, Tuning { fuel: DEEPEST_FUEL, ..basic }, Strategy::Core, 0),
         (ran_out, bits, Strategy::Core, 0),

@@ -9,7 +9,7 @@ use crate::{
     Combiner, Fact, Value,
     encode::{Definition, Encoder, Meaning},
     interp::{World, bits},
-    ir::{ArithOp, BinaryOp, ExprKind, Int, SpecFn, Ty, Unit},
+    ir::{ArithOp, BinaryOp, ExprKind, Int, Name, SpecFn, Ty, Unit},
     query::recursion::{Split, agree, bound},
     sample::Sampler,
     term::{Sort, Term, View},
@@ -147,7 +147,8 @@ fn is_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact], 
         encoder = encoder.withholding(&unit.cycle);
     }
     let func = encoder.func(Meaning::SpecFn(function.name.clone()));
-    known.iter().for_each(|fact| encoder.learn(func, fact.clone()));
+    known.iter().for_each(|fact| encoder.learn(&function.name, fact.clone()));
+    integer_members(unit).filter(|_| is_bound).for_each(|member| encoder.learn(member, fact.clone()));
     let definition = encoder.definition(func);
     let args = unknown_arguments(&mut encoder, &definition);
     let (facts, claim) = match *fact {
@@ -162,6 +163,10 @@ fn is_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact], 
     session.search(facts, claim).finish(&mut encoder, Effort::Quick) == Verdict::Proved && !encoder.is_too_large()
 }
 
+fn integer_members(unit: &Unit) -> impl Iterator<Item = &Name> {
+    unit.cycle.iter().filter(|member| unit.definitions.spec_fns[*member].returns.as_int().is_some())
+}
+
 fn unknown_arguments(encoder: &mut Encoder, definition: &Definition) -> Vec<Term> {
     definition.params.iter().map(|&param| encoder.terms.constant(encoder.terms.sort(param))).collect()
 }
@@ -169,11 +174,9 @@ fn unknown_arguments(encoder: &mut Encoder, definition: &Definition) -> Vec<Term
 /// The text of each of the cycle's integer functions keeps the bound if their calls do. The definitions are withheld,
 /// so the bound can be assumed of every call: those that matter are smaller, and the others could be anything.
 fn bound_step(encoder: &mut Encoder, unit: &Unit, fact: &Fact) -> Term {
-    let members = unit.cycle.iter().filter(|member| unit.definitions.spec_fns[*member].returns.as_int().is_some());
     let mut claims = Vec::new();
-    for member in members {
+    for member in integer_members(unit) {
         let func = encoder.func(Meaning::SpecFn(member.clone()));
-        encoder.learn(func, fact.clone());
         let (definition, no_fuel) = (encoder.definition(func), encoder.fuel(0));
         let args = unknown_arguments(encoder, &definition);
         let (applies, text) =

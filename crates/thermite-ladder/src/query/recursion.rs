@@ -192,7 +192,7 @@ impl Builder<'_, '_> {
             (definition.applies(terms, &definition.params), terms.identical(call, definition.body));
         let facts = [terms.identical(call, with_less), terms.implies(applies, is_text)];
         let facts = terms.all(facts);
-        let grounding = if terms.has_quantifier(facts) { Grounding::Never } else { Grounding::ForBits };
+        let grounding = if terms.has_quantifier(facts) { Grounding::Never } else { Grounding::ForArithmetic };
         self.axiom(&[&[call]], Term::TRUE, facts).grounded(grounding)
     }
 
@@ -315,7 +315,7 @@ impl Builder<'_, '_> {
         let mut axioms = vec![self.equation(&[&[lowest]], &is_empty, lowest, empty)];
         for (cut, fuels) in [(second, [None, definition.fuel]), (last, [definition.fuel, None])] {
             let step = self.cut_at(split, args, cut, (more, fuels));
-            axioms.push(self.axiom(&[&[call]], Term::TRUE, step).grounded(Grounding::ForBits));
+            axioms.push(self.axiom(&[&[call]], Term::TRUE, step).grounded(Grounding::ForArithmetic));
         }
         axioms
     }

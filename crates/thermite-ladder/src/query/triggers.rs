@@ -36,6 +36,9 @@ impl Builder<'_, '_> {
             }
             versions.extend(self.spelled_out(variable, guard, claim));
         }
+        if self.tuning.eager && variables.len() > 1 {
+            versions.extend(self.first_instance(forall));
+        }
         let takes_seeds =
             self.tuning.eager || self.tuning.search.is_some() || (candidates.is_empty() && versions.is_empty());
         let mut triggers = self.combine(&variables, &candidates);
@@ -229,12 +232,23 @@ impl Builder<'_, '_> {
         copies
     }
 
-    /// The instances over a short range, or over the 64 positions if the variable picks a bit.
-    fn spelled_out(&mut self, variable: Term, guard: Term, claim: Term) -> Vec<Term> {
-        let terms = &mut self.encoder.terms;
-        if terms.free(claim) != [variable] {
-            return Vec::new();
+    /// The instance at the start of each range. Its reads set off the quantifiers that need only some element.
+    fn first_instance(&mut self, mut claim: Term) -> Option<Term> {
+        let mut guards = Vec::new();
+        while *self.encoder.terms.op(claim) == Op::Forall {
+            let [variable, guard, body] = [0, 1, 2].map(|position| self.encoder.terms.arg(claim, position));
+            let first = self.ends_of(variable, guard).0?;
+            guards.push(self.encoder.terms.instantiate(guard, &[variable], &[first]));
+            claim = self.encoder.terms.instantiate(body, &[variable], &[first]);
         }
+        let guard = self.encoder.terms.all(guards);
+        let instance = self.encoder.terms.implies(guard, claim);
+        Some(self.polarize(instance, true))
+    }
+
+    /// The first and last values that a guard allows, if it says.
+    fn ends_of(&mut self, variable: Term, guard: Term) -> (Option<Term>, Option<Term>) {
+        let terms = &mut self.encoder.terms;
         let (mut first, mut last) = (None, None);
         for conjunct in terms.conjuncts(guard) {
             let (bound, is_lower) =
@@ -244,6 +258,15 @@ impl Builder<'_, '_> {
                 if is_lower { first = Some(end) } else { last = Some(terms.offset(end, -1)) }
             }
         }
+        (first, last)
+    }
+
+    /// The instances over a short range, or over the 64 positions if the variable picks a bit.
+    fn spelled_out(&mut self, variable: Term, guard: Term, claim: Term) -> Vec<Term> {
+        if self.encoder.terms.free(claim) != [variable] {
+            return Vec::new();
+        }
+        let ((first, last), terms) = (self.ends_of(variable, guard), &mut self.encoder.terms);
         self.polarity.ends.extend(first.into_iter().chain(last));
         let picks_bit = |&term: &Term| {
             matches!(terms.func(term), Some(Func::BitTest | Func::Shift(..))) && terms.arg(term, 1) == variable

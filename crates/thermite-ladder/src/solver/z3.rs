@@ -96,7 +96,7 @@ impl Context {
 
     fn solver(&self, query: &Query) -> Option<Z3_solver> {
         let (steps, last): (&[&CStr], _) = match query.strategy {
-            Strategy::Core | Strategy::Simplex => (&[], c"smt"),
+            Strategy::Core | Strategy::Simplex | Strategy::Linear => (&[], c"smt"),
             Strategy::Preprocessed => (&[c"simplify", c"propagate-values", c"solve-eqs", c"simplify"], c"smt"),
             Strategy::BitBlast => (&[], c"qfbv"),
         };
@@ -107,8 +107,13 @@ impl Context {
             (c"random_seed", query.seed.into()),
             (c"arith.solver", if query.strategy == Strategy::Simplex { 2 } else { 6 }),
         ];
-        let switches =
-            [(c"mbqi", false), (c"auto_config", false), (c"ctrl_c", false), (c"candidate_models", query.probes > 0)];
+        let switches = [
+            (c"mbqi", false),
+            (c"auto_config", false),
+            (c"ctrl_c", false),
+            (c"arith.nl", query.strategy != Strategy::Linear),
+            (c"candidate_models", query.probes > 0),
+        ];
         unsafe {
             let mut tactic = Z3_mk_tactic(self.0, last.as_ptr())?;
             Z3_tactic_inc_ref(self.0, tactic);

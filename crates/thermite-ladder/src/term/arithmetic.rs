@@ -99,13 +99,22 @@ impl Terms {
         let Some(divisor) = self.as_int(b).filter(|divisor| **divisor > Int::ZERO).cloned() else {
             return self.node(Op::Mod, &[a, b], Sort::INT);
         };
-        let inner_divisor = (*self.op(a) == Op::Mod).then(|| self.as_int(self.arg(a, 1))).flatten();
+        // A remainder by a multiple of the divisor may as well be the number that it was taken of.
+        let is_redundant = |part: Term| {
+            let inner = (*self.op(part) == Op::Mod).then(|| self.as_int(self.arg(part, 1))).flatten();
+            inner.is_some_and(|inner| !inner.is_zero() && (inner % &divisor).is_zero())
+        };
+        let Linear { constant, summands } = self.linear([(Int::ONE, a)]);
         match self.as_int(a) {
             Some(value) => self.int(value.rem_euclid(&divisor)),
             None if divisor.is_one() => Term::ZERO,
             None if self.interval(a).is_within(&Interval::new(0, &divisor - Int::ONE)) => a,
-            None if inner_divisor.is_some_and(|inner| !inner.is_zero() && (inner % &divisor).is_zero()) => {
-                self.modulo(self.arg(a, 0), b)
+            None if summands.keys().any(|&part| is_redundant(part)) => {
+                let parts = summands
+                    .into_iter()
+                    .map(|(part, factor)| (factor, if is_redundant(part) { self.arg(part, 0) } else { part }));
+                let simpler = self.sum(parts.chain([(constant, Term::ONE)]).collect::<Vec<_>>());
+                self.modulo(simpler, b)
             }
             None => self.node(Op::Mod, &[a, b], Sort::INT),
         }
@@ -135,7 +144,11 @@ impl Terms {
     }
 
     pub(super) fn difference(&self, a: Term, b: Term) -> Interval {
-        let Linear { constant, summands } = self.linear([(Int::ONE, a), (Int::NEG_ONE, b)]);
+        self.range_of_sum([(Int::ONE, a), (Int::NEG_ONE, b)])
+    }
+
+    pub(crate) fn range_of_sum(&self, parts: impl IntoIterator<Item = (Int, Term)>) -> Interval {
+        let Linear { constant, summands } = self.linear(parts);
         let start = Interval::new(constant.clone(), constant);
         summands.iter().fold(start, |sum, (&term, factor)| sum.plus(&self.interval(term).scaled(factor)))
     }

@@ -17,7 +17,7 @@ const MAX_NESTED_LENGTH: u32 = 3;
 const MAX_DEPTH: u32 = 40;
 
 #[derive(Clone, Copy)]
-pub(super) struct Bounds {
+pub(crate) struct Bounds {
     /// Of sequences and maps, and the depth of recursive values.
     pub(super) length: u32,
     /// Of integers. A model that leans on a recursive function is right only as far as that was unfolded.
