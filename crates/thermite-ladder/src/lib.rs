@@ -13,6 +13,7 @@ mod obligations;
 mod places;
 mod print;
 mod prove;
+mod quality;
 mod query;
 mod sample;
 pub mod solver;
@@ -24,6 +25,7 @@ mod witness;
 pub use explain::explain;
 pub use interp::evaluate_constant;
 pub use prove::prove;
+pub use quality::*;
 pub use value::Value;
 pub use verdict::*;
 

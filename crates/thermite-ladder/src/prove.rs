@@ -41,7 +41,7 @@ pub fn prove(unit: &Unit, settings: &Settings, solver: &dyn Solver) -> Proof {
         }
         _ => Vec::new(),
     };
-    Proof { unproved: unproved.into_values().collect(), facts, timed_out: session.timed_out(), too_large: false }
+    Proof { unproved: unproved.into_values().collect(), facts, timed_out: session.timed_out(), ..Proof::default() }
 }
 
 type Failures = BTreeMap<Obligation, Unproved>;

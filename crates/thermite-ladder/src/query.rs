@@ -55,6 +55,7 @@ pub(crate) struct Script {
     /// Whether it is false as it stands.
     pub(crate) is_absurd: bool,
     pub(crate) has_bit_functions: bool,
+    pub(crate) has_quantifiers: bool,
     pub(crate) has_products: bool,
     pub(crate) has_recursion: bool,
 }
@@ -136,6 +137,7 @@ pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tunin
     let terms = &builder.encoder.terms;
     let all = terms.subterms(builder.assertions.iter().copied());
     let has_bit_functions = all.iter().any(|&term| terms.func(term).is_some_and(is_bit_function));
+    let has_quantifiers = builder.assertions.iter().any(|&assertion| terms.has_quantifier(assertion));
     let has_recursion = all.iter().any(|&term| terms.sort(term) == Sort::FUEL);
     let has_products = all.iter().any(|&term| match terms.op(term) {
         Op::Div | Op::Mod => terms.as_int(terms.arg(term, 1)).is_none(),
@@ -151,6 +153,7 @@ pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tunin
         is_pure_bits,
         is_absurd: builder.assertions.contains(&Term::FALSE),
         has_bit_functions,
+        has_quantifiers,
         has_products,
         has_recursion,
     }

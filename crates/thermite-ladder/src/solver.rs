@@ -23,12 +23,18 @@ pub struct Query {
     pub budget: u64,
     /// The constants `p0`, `p1`, ... up to this count are wanted from a model.
     pub probes: usize,
+    /// Whether [`Answer::instances`] is wanted.
+    pub profile: bool,
+    /// A first attempt on a short budget, which is not worth the trip to another process.
+    pub is_quick: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Strategy {
-    /// The SMT core, instantiating quantifiers by their triggers alone.
+    /// The SMT core, instantiating quantifiers by their triggers alone, and splitting cases in the formula's order.
     Core,
+    /// The core, splitting first on what was in recent conflicts, which suits bit-vectors and large case analyses.
+    Activity,
     /// The core with its other arithmetic solver, which does well on some products where the first does not.
     Simplex,
     /// The core, taking each product of unknowns for one more unknown.
@@ -37,6 +43,10 @@ pub enum Strategy {
     Preprocessed,
     /// For bit-vectors alone: to a circuit, and then to the SAT solver.
     BitBlast,
+    /// For polynomials with no quantifier: the complete procedure for the reals, branching on integers.
+    Nlsat,
+    /// Not Z3 at all. Only its `unsat` counts, and it gives no model.
+    Cvc5,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +56,15 @@ pub struct Answer {
     pub model: Vec<Option<Value>>,
     /// The work units spent.
     pub work: u64,
+    /// How often each quantifier with a `:qid` of `q0`, `q1`, ... was instantiated, by that number.
+    pub instances: Vec<(u32, u64)>,
+}
+
+impl Answer {
+    /// An outcome with nothing else to tell.
+    pub fn bare(outcome: Outcome) -> Answer {
+        Answer { outcome, model: Vec::new(), work: 0, instances: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     interp::Trial,
-    ir::{Int, NodeId},
+    ir::{Int, Name, NodeId},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -13,6 +13,10 @@ pub struct Settings {
     pub budget: u64,
     /// Seeds the solver and every generated input.
     pub seed: u32,
+    /// Whether a fn is to be checked within bounds only, with no attempt at a proof.
+    pub aims_at_bounded: bool,
+    /// Whether the solver answers [`crate::solver::Strategy::Cvc5`].
+    pub has_cvc5: bool,
 }
 
 impl Settings {
@@ -22,7 +26,7 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { budget: 10 * Settings::WORK_PER_SECOND, seed: 0 }
+        Settings { budget: 10 * Settings::WORK_PER_SECOND, seed: 0, aims_at_bounded: false, has_cvc5: false }
     }
 }
 
@@ -55,6 +59,9 @@ pub struct Obligation {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Proof {
     pub(crate) unproved: Vec<Unproved>,
+    /// The rung that a fn is on, if that is not the proof of all its obligations.
+    pub(crate) lower: Option<Assurance>,
+    pub(crate) spent: Vec<Spent>,
     pub(crate) facts: Vec<Fact>,
     pub(crate) timed_out: bool,
     pub(crate) too_large: bool,
@@ -63,7 +70,17 @@ pub struct Proof {
 impl Proof {
     /// Whether every obligation was proved. An item with a hole is still open.
     pub fn is_complete(&self) -> bool {
-        self.unproved.is_empty() && !self.too_large
+        self.assurance() == Some(Assurance::Proved)
+    }
+
+    /// `None` if an obligation failed, and then [`crate::explain`] says which.
+    pub fn assurance(&self) -> Option<Assurance> {
+        (self.unproved.is_empty() && !self.too_large).then(|| self.lower.unwrap_or(Assurance::Proved))
+    }
+
+    /// Where the budget ran out, whether the item then failed or moved to a lower rung.
+    pub fn spent(&self) -> &[Spent] {
+        &self.spent
     }
 
     /// What was proved by induction about a spec fn, for the units of its users.
@@ -80,6 +97,50 @@ impl Proof {
     pub fn too_large(&self) -> bool {
         self.too_large
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Assurance {
+    /// L3.
+    Proved,
+    /// L2.
+    Bounded(Bounds),
+    /// L1: nothing was proved and no failure was found, so the contract is left to be checked at run time.
+    RunTime,
+}
+
+/// The inputs for which a fn was checked. Every run on them was followed to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Bounds {
+    /// The most elements of a slice, `Vec`, `String` or `Map`, at any depth of an argument.
+    pub length: u32,
+    /// The most values of recursive types that lie one inside another in an argument.
+    pub depth: u32,
+    /// The greatest magnitude of an integer in an argument; `None` is the full range of its type.
+    pub magnitude: Option<u64>,
+}
+
+/// The profile of an obligation whose budget ran out.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Spent {
+    pub obligation: Obligation,
+    pub work: u64,
+    /// What could not be proved, in the user's terms.
+    pub message: String,
+    /// Absent if no quantifier was instantiated.
+    pub hottest: Option<Hottest>,
+    pub suggested_move: String,
+}
+
+/// The combinator or spec fn that the solver instantiated most, in a short run of the obligation.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Hottest {
+    /// Such as `forall_range`, or a spec fn's name.
+    pub what: String,
+    /// The item that it stands in, and where; a spec fn is its own item and has no node.
+    pub item: Name,
+    pub site: Option<NodeId>,
+    pub instances: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -94,7 +94,7 @@ struct OutOfTime;
 
 impl Solver for OutOfTime {
     fn solve(&self, _: &Query) -> Answer {
-        Answer { outcome: Outcome::Stopped, model: Vec::new(), work: 0 }
+        Answer::bare(Outcome::Stopped)
     }
 }
 

@@ -56,7 +56,15 @@ impl<'a> Session<'a> {
 
     pub(crate) fn ask(&self, text: &str, strategy: Strategy, reseed: u32, budget: u64, probes: usize) -> Answer {
         let seed = self.settings.seed.wrapping_add(reseed);
-        let answer = self.solver.solve(&Query { text: text.to_owned(), strategy, seed, budget, probes });
+        let answer = self.solver.solve(&Query {
+            text: text.to_owned(),
+            strategy,
+            seed,
+            budget,
+            probes,
+            profile: false,
+            is_quick: strategy == Strategy::Core && budget <= self.short(text),
+        });
         if let Outcome::Refused(why) = &answer.outcome {
             panic!("the solver refused a query: {why}");
         }
@@ -154,7 +162,7 @@ impl Search<'_> {
             Outcome::Sat if first.is_decisive => return Verdict::Failed,
             _ => {}
         }
-        let plan = plan(&first);
+        let plan = plan(&first, self.session.settings.has_cvc5);
         let mut tried = vec![first];
         for (tuning, strategy, reseed) in plan {
             let script = Search::script(encoder, facts, claim, tuning);
@@ -207,23 +215,25 @@ fn has_failed(tried: &[Attempt]) -> bool {
 }
 
 /// What to try after the basic attempt, in order.
-fn plan(first: &Attempt) -> Vec<(Tuning, Strategy, u32)> {
+fn plan(first: &Attempt, has_cvc5: bool) -> Vec<(Tuning, Strategy, u32)> {
     let (basic, script) = (Tuning::BASIC, &first.script);
     let (eager, bits, ran_out) =
         (Tuning { eager: true, ..basic }, Tuning { bits: true, ..basic }, first.outcome != Outcome::GaveUp);
     let steps = [
-        (script.has_bit_functions, bits, Strategy::Core, 0),
+        (script.has_bit_functions, bits, Strategy::Activity, 0),
         (script.has_products, Tuning { products: true, ..basic }, Strategy::Linear, 0),
-        (script.has_products, basic, Strategy::Simplex, 0),
+        (script.has_products || ran_out, basic, Strategy::Simplex, 0),
         (true, eager, Strategy::Core, 0),
         (script.has_recursion, Tuning { fuel: DEEP_FUEL, ..basic }, Strategy::Core, 0),
         (script.has_products || ran_out, basic, Strategy::Preprocessed, 0),
-        (script.has_bit_functions, Tuning { bits: true, ..eager }, Strategy::Core, 0),
+        (script.has_bit_functions, Tuning { bits: true, ..eager }, Strategy::Activity, 0),
         (script.has_products, Tuning { products: true, ..eager }, Strategy::Core, 0),
         (script.has_recursion, Tuning { fuel: 1, ..eager }, Strategy::Core, 0),
         (script.has_recursion, Tuning { fuel: DEEPEST_FUEL, ..basic }, Strategy::Core, 0),
-        (ran_out, bits, Strategy::Core, 0),
-        (script.has_products || ran_out, basic, Strategy::Core, 1),
+        (ran_out, bits, Strategy::Activity, 0),
+        (script.has_products && !script.has_quantifiers, basic, Strategy::Nlsat, 0),
+        (script.has_products || ran_out, basic, Strategy::Activity, 1),
+        (has_cvc5 && (script.has_products || ran_out), basic, Strategy::Cvc5, 0),
     ];
     steps
         .into_iter()

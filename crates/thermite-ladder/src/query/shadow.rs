@@ -8,6 +8,8 @@
 //! If all is evident and the query has nothing but integers and `bool`s, the comparisons are replaced, and no integer
 //! is left. Otherwise both readings are asserted, and each solver tells the other what it finds.
 
+use std::collections::BTreeSet;
+
 use dashu_int::ops::{BitTest, PowerOfTwo, UnsignedAbs};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -57,6 +59,10 @@ pub(super) fn translate(
         assertions.iter_mut().for_each(|assertion| *assertion = shadows.of(*assertion));
     } else {
         assertions.extend(linked.iter().map(|&term| shadows.bridge(term)));
+        let widths: BTreeSet<u32> = all.iter().filter_map(|&term| operand_width(shadows.terms.func(term)?)).collect();
+        for (&term, &bits) in linked.iter().flat_map(|term| widths.iter().map(move |bits| (term, bits))) {
+            assertions.extend(shadows.narrowness(term, bits));
+        }
         let mut open = FxHashSet::default();
         for &term in &all {
             let func = shadows.terms.func(term).filter(|&func| is_bit_function(func) && !shadows.terms.is_closed(term));
@@ -196,6 +202,18 @@ impl Shadows<'_> {
         let reading = self.comparison(term);
         let same = self.terms.identical(term, reading);
         self.terms.implies(exact, same)
+    }
+
+    /// An application that fits in `bits` has no higher ones. Its range may come from an axiom, which has no bridge.
+    fn narrowness(&mut self, term: Term, bits: u32) -> Option<Term> {
+        let is_opaque =
+            self.terms.func(term).map_or(matches!(self.terms.op(term), Op::Select(..)), |func| !is_bit_function(func));
+        (is_opaque && self.terms.sort(term) == Sort::INT).then(|| {
+            let (fits, low) = (self.terms.lies_in(term, &Interval::unsigned(bits)), self.low(term, bits));
+            let (shadow, narrow) = (self.of(term), self.widened(low, bits));
+            let same = self.terms.identical(shadow, narrow);
+            self.terms.implies(fits, same)
+        })
     }
 
     /// The bridge of every application of the same function, for those that only instantiation will make.

@@ -1,6 +1,9 @@
 //! Z3, in this process.
 
-use std::ffi::{CStr, CString};
+use std::{
+    collections::BTreeMap,
+    ffi::{CStr, CString, c_void},
+};
 
 use z3_sys::*;
 
@@ -42,7 +45,7 @@ impl Solver for Z3 {
     fn solve(&self, query: &Query) -> Answer {
         // A fresh context for each query: a reused one makes verdicts depend on what was asked before.
         let answer = Context::new().and_then(|context| context.solve(query));
-        answer.unwrap_or(Answer { outcome: Outcome::Stopped, model: Vec::new(), work: 0 })
+        answer.unwrap_or(Answer::bare(Outcome::Stopped))
     }
 }
 
@@ -63,9 +66,17 @@ impl Context {
     }
 
     fn solve(&self, query: &Query) -> Option<Answer> {
-        let refused = |why| Some(Answer { outcome: Outcome::Refused(why), model: Vec::new(), work: 0 });
+        let refused = |why| Some(Answer::bare(Outcome::Refused(why)));
         let Ok(text) = CString::new(query.text.as_str()) else { return refused("a NUL byte".into()) };
+        if query.strategy == Strategy::Cvc5 {
+            return refused("it is meant for cvc5".into());
+        }
         let solver = self.solver(query)?;
+        let mut tally = Tally { context: self.0, instances: BTreeMap::new() };
+        if query.profile {
+            // SAFETY: `tally` outlives the solver, and nothing else touches it until the check has returned.
+            unsafe { Z3_solver_register_on_clause(self.0, solver, (&raw mut tally).cast(), Some(count_instance)) };
+        }
         if let Some(error) = self.error() {
             return refused(error);
         }
@@ -91,26 +102,32 @@ impl Context {
         let has_model = query.probes > 0 && matches!(outcome, Outcome::Sat | Outcome::GaveUp);
         let model = has_model.then(|| self.model(solver, query.probes)).flatten().unwrap_or_default();
         unsafe { Z3_solver_dec_ref(self.0, solver) };
-        Some(Answer { outcome, model, work })
+        Some(Answer { outcome, model, work, instances: tally.instances.into_iter().collect() })
     }
 
     fn solver(&self, query: &Query) -> Option<Z3_solver> {
         let (steps, last): (&[&CStr], _) = match query.strategy {
-            Strategy::Core | Strategy::Simplex | Strategy::Linear => (&[], c"smt"),
+            Strategy::Core | Strategy::Activity | Strategy::Simplex | Strategy::Linear | Strategy::Cvc5 => {
+                (&[], c"smt")
+            }
             Strategy::Preprocessed => (&[c"simplify", c"propagate-values", c"solve-eqs", c"simplify"], c"smt"),
             Strategy::BitBlast => (&[], c"qfbv"),
+            Strategy::Nlsat => (&[], c"qfnra-nlsat"),
         };
         let clock = CLOCK_FLOOR_MS + query.budget.saturating_mul(1000 * CLOCK_FACTOR) / Settings::WORK_PER_SECOND;
+        let follows_structure = matches!(query.strategy, Strategy::Core | Strategy::Simplex);
         let numbers = [
             (c"rlimit", query.budget.max(1)),
             (c"timeout", clock),
             (c"random_seed", query.seed.into()),
+            (c"case_split", if follows_structure { 3 } else { 1 }),
             (c"arith.solver", if query.strategy == Strategy::Simplex { 2 } else { 6 }),
         ];
         let switches = [
             (c"mbqi", false),
             (c"auto_config", false),
             (c"ctrl_c", false),
+            (c"delay_units", follows_structure),
             (c"arith.nl", query.strategy != Strategy::Linear),
             (c"candidate_models", query.probes > 0),
         ];
@@ -194,6 +211,29 @@ impl Context {
                 _ => None,
             }
         }
+    }
+}
+
+struct Tally {
+    context: Z3_context,
+    instances: BTreeMap<u32, u64>,
+}
+
+/// Z3 calls this for each clause that it adds. The hint of an instance has the quantifier as its first argument.
+///
+/// # Safety
+/// `tally` points to a [`Tally`] of the context that `hint` belongs to.
+unsafe extern "C" fn count_instance(tally: *mut c_void, hint: Z3_ast, _: u32, _: *const u32, _: Z3_ast_vector) {
+    let Tally { context, instances } = unsafe { &mut *tally.cast::<Tally>() };
+    let label = || unsafe {
+        let app = Z3_is_app(*context, hint).then(|| Z3_to_app(*context, hint))??;
+        let first = (Z3_get_app_num_args(*context, app) > 0).then(|| Z3_get_app_arg(*context, app, 0))??;
+        let id = (Z3_get_ast_kind(*context, first) == AstKind::Quantifier)
+            .then(|| Z3_get_quantifier_id(*context, first))??;
+        owned(Z3_get_symbol_string(*context, id)).strip_prefix('q')?.parse().ok()
+    };
+    if let Some(label) = label() {
+        *instances.entry(label).or_default() += 1;
     }
 }
 
