@@ -26,6 +26,28 @@ fn older() {
     assert_stated_verdicts("older");
 }
 
+#[test]
+fn machines() {
+    assert_stated_verdicts("machines");
+}
+
+#[test]
+fn a_bug_in_the_deepest_branch_of_the_dma_queue_has_an_input() {
+    assert_planted_bug_is_found("dma_queue.th", "vector & 0x3f", "vector & 0x1f");
+}
+
+#[test]
+fn a_bug_in_the_deepest_branch_of_the_tcp_connection_has_an_input() {
+    assert_planted_bug_is_found("tcp_connection.th", "(window as u32) << 7", "(window as u32) << 6");
+}
+
+fn assert_planted_bug_is_found(machine: &str, right: &str, wrong: &str) {
+    let source = fs::read_to_string(sandbox::in_workspace("test-data/machines").join(machine)).unwrap();
+    assert_eq!(source.matches(right).count(), 1);
+    let faults = faults(&format!("{}{MARK} step failed ensures origin=input\n", source.replace(right, wrong)));
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
 fn assert_stated_verdicts(folder: &str) {
     let wanted = env::var("CASE").unwrap_or_default();
     let mut report = String::new();

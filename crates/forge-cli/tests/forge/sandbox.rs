@@ -75,9 +75,13 @@ impl Run {
     }
 }
 
+pub fn in_workspace(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
 /// The programs in one folder of `test-data`, sorted.
 pub fn cases(folder: &str) -> Vec<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test-data").join(folder);
+    let folder = in_workspace("test-data").join(folder);
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let mut cases: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "th")).collect();
     assert!(!cases.is_empty());
