@@ -1,15 +1,11 @@
-//! The skill file, and the examples in all documents.
+//! The skill file, the examples in all documents, and those in `examples/`.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
+use std::fs;
+
+use crate::{
+    cases,
+    sandbox::{Run, Sandbox, in_workspace},
 };
-
-use crate::{cases, sandbox::Sandbox};
-
-fn in_workspace(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
-}
 
 /// The text of each block fenced as `thermite`, with the line on which it opens.
 fn examples(markdown: &str) -> Vec<(usize, String)> {
@@ -36,6 +32,31 @@ fn every_example_gets_its_stated_verdicts() {
         }
     }
     assert!(count > 0 && report.is_empty(), "\n{report}");
+}
+
+fn on_example(arguments: &str, name: &str) -> Run {
+    Run::of(Sandbox::new(&[]).command(arguments).arg(in_workspace("examples").join(name)))
+}
+
+#[test]
+fn the_examples_folder_is_formatted_and_passes_unless_named_wrong() {
+    let entries = fs::read_dir(in_workspace("examples")).unwrap();
+    let names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    assert!(!names.is_empty());
+    for name in names {
+        assert_eq!(on_example("fmt --check", &name).code, 0, "{name}");
+        let run = on_example("check", &name);
+        assert_eq!(run.code, i32::from(name.starts_with("wrong_")), "{name}:\n{}", run.stdout);
+    }
+}
+
+#[test]
+fn the_wrong_example_shows_a_year_that_it_gets_wrong() {
+    let report = on_example("check --json", "wrong_leap_year.th").json();
+    let witness = &report["items"][0]["findings"][0]["witness"];
+    assert_eq!(witness["origin"], "input");
+    let year: u32 = witness["values"]["year"].as_str().unwrap().parse().unwrap();
+    assert!(year >= 1583 && year.is_multiple_of(400), "{year}");
 }
 
 #[test]
