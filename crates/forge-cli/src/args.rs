@@ -8,9 +8,12 @@ use std::{
 };
 
 use clap::{Args, Parser};
-use thermite_db::{Host, Package, Settings};
+use thermite_db::{Host, Isolation, Package, Settings};
 
-use crate::{answer::Failure, commands::Command};
+use crate::{
+    answer::Failure,
+    commands::{Command, SOLVER_WORKER},
+};
 
 /// Proves Thermite programs against their contracts
 #[derive(Parser)]
@@ -37,6 +40,10 @@ pub struct Common {
     /// Where to keep proofs between runs [default: $FORGE_CACHE_DIR, else the user's cache folder]
     #[arg(long, global = true, value_name = "DIR")]
     cache_dir: Option<PathBuf>,
+    /// The memory that each solver process may take
+    #[arg(long, global = true, value_name = "MB", default_value_t = Isolation::MEGABYTES)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    solver_memory: u32,
 }
 
 impl Common {
@@ -53,11 +60,17 @@ impl Common {
 }
 
 /// Loads `path`, or else the package around the current folder. The host is never freed: exiting is quicker.
-pub fn load(path: Option<&Path>, settings: Settings) -> Result<(ManuallyDrop<Host>, Package), Failure> {
+pub fn load(
+    path: Option<&Path>,
+    common: &Common,
+    settings: Settings,
+) -> Result<(ManuallyDrop<Host>, Package), Failure> {
     let path = path.map(Path::to_path_buf).or_else(current_package).ok_or_else(|| {
         Failure::usage("there is no forge.toml here or above; name a .th file or a package, or run `forge new NAME`")
     })?;
-    let mut host = Host::new(settings)?;
+    let mut isolation = Isolation::of_this_program(&[SOLVER_WORKER])?;
+    isolation.megabytes = common.solver_memory;
+    let mut host = Host::isolated(settings, isolation)?;
     let package = host.load(path)?;
     Ok((ManuallyDrop::new(host), package))
 }

@@ -15,6 +15,9 @@ use crate::{
     args::Common,
 };
 
+/// The hidden command under which `forge` runs itself as a solver process.
+pub const SOLVER_WORKER: &str = "solver-worker";
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Prove each item against its contract
@@ -27,6 +30,8 @@ pub enum Command {
     New(new::Args),
     /// Print the guide to the language, written for an agent
     Skill,
+    #[command(name = SOLVER_WORKER, hide = true)]
+    SolverWorker,
 }
 
 impl Command {
@@ -37,6 +42,7 @@ impl Command {
             Command::Migrate(args) => format.deliver(&migrate::run(args, common)?),
             Command::New(args) => format.deliver(&new::run(args)?),
             Command::Skill => format.deliver(&skill::run()),
+            Command::SolverWorker => thermite_db::serve_solver().map(|()| ExitCode::SUCCESS)?,
         })
     }
 }

@@ -10,7 +10,7 @@ use std::{
 use salsa::Setter;
 
 use crate::{
-    Error, Package, Settings, Snapshot,
+    Error, Isolation, Package, Settings, Snapshot,
     db::{Database, File, Handle, Inputs, Observer},
     package::{self, Contents},
     solver::{self, Backend, Services},
@@ -30,16 +30,23 @@ pub struct Host {
 }
 
 impl Host {
-    /// A host with no files. It fails if the solver that was loaded is of the wrong version.
+    /// A host with no files, which solves in this process. It fails if the solver that was loaded is of the wrong version.
     pub fn new(settings: Settings) -> Result<Host, Error> {
         let z3 = solver::z3()?;
         let version = z3.version().to_owned();
         Ok(Host::with_backend(settings, Backend::new(Box::new(z3), &version), None))
     }
 
+    /// A host with no files, which runs all but short queries in other processes. One that explodes in time or memory
+    /// then costs only its own obligation, and a change ends it at once. cvc5 is used too, if it is on `PATH`.
+    pub fn isolated(settings: Settings, isolation: Isolation) -> Result<Host, Error> {
+        Ok(Host::with_backend(settings, isolation.backend()?, None))
+    }
+
     pub(crate) fn with_backend(settings: Settings, backend: Backend, observer: Option<Observer>) -> Host {
+        let has_cvc5 = backend.has_cvc5;
         let services = Services { backend: Arc::new(backend), store: store(&settings), meter: Arc::default() };
-        let proving = thermite_ladder::Settings { budget: settings.work_units(), ..Default::default() };
+        let proving = thermite_ladder::Settings { budget: settings.work_units(), has_cvc5, ..Default::default() };
         Host { db: Handle::new(Database::new(services, proving, observer)), settings, known_files: BTreeMap::new() }
     }
 

@@ -19,7 +19,7 @@
 //!
 //! | module | its job |
 //! |---|---|
-//! | `host`, `snapshot`, `settings`, `report`, `formatting`, `migration`, `error` | the API |
+//! | `host`, `snapshot`, `settings`, `isolation`, `report`, `formatting`, `migration`, `error` | the API |
 //! | `package` | files, `forge.toml` and `forge.lock`, from disk |
 //! | `db`, `queries` | the salsa database: from a file's text to an item's certificate |
 //! | `lower` | one item's syntax to the core form |
@@ -29,7 +29,8 @@
 //! | `workers`, `graph`, `spelling` | threads with deep stacks; cycles; "did you mean" |
 //!
 //! This crate never prints, speaks no protocol and starts no async runtime. It touches the disk only in
-//! [`Host::load`], in [`create_package`] and under [`Settings::cache_dir`].
+//! [`Host::load`], in [`create_package`] and under [`Settings::cache_dir`], and starts processes only for
+//! [`Host::isolated`].
 
 #![deny(missing_docs)]
 
@@ -40,6 +41,7 @@ mod error;
 mod formatting;
 mod graph;
 mod host;
+mod isolation;
 mod lower;
 mod migration;
 mod package;
@@ -60,6 +62,7 @@ pub use crate::{
     error::Error,
     formatting::{Formatting, Rewrite},
     host::Host,
+    isolation::{Isolation, serve_solver},
     migration::{ChangedVerdict, Migration},
     package::{Binding, Package, create_package, enclosing_package, is_package_path},
     report::{

@@ -28,13 +28,20 @@ const MAX_REMEMBERED_ANSWERS: usize = 500_000;
 pub(crate) struct Backend {
     solver: Box<dyn Solver + Send>,
     pub(crate) identity: Identity,
+    pub(crate) has_cvc5: bool,
     answers: Mutex<FxHashMap<Key, Answer>>,
     ever_stopped: AtomicBool,
 }
 
 impl Backend {
     pub(crate) fn new(solver: Box<dyn Solver + Send>, version: &str) -> Backend {
-        Backend { solver, identity: Identity::new(version), answers: Mutex::default(), ever_stopped: false.into() }
+        Backend {
+            solver,
+            identity: Identity::new(version),
+            has_cvc5: false,
+            answers: Mutex::default(),
+            ever_stopped: false.into(),
+        }
     }
 
     /// Whether the wall clock has cut a query short. Salsa may still hold results that follow from that.
@@ -122,7 +129,8 @@ impl ItemSolver {
 
 impl Solver for ItemSolver {
     fn solve(&self, query: &Query) -> Answer {
-        lock(&self.db).unwind_if_revision_cancelled();
+        let checkpoint = || lock(&self.db).unwind_if_revision_cancelled();
+        checkpoint();
         let Services { backend, store, meter } = &self.services;
         let key = backend.identity.key("answer", query);
         if let Some(answer) = self.recall(key) {
@@ -130,7 +138,7 @@ impl Solver for ItemSolver {
             return answer;
         }
         let start = Instant::now();
-        let answer = backend.solver.solve(query);
+        let answer = backend.solver.solve_watched(query, &checkpoint);
         meter.count_query(&self.item, start.elapsed());
         match answer.outcome {
             Outcome::Unsat | Outcome::Sat | Outcome::GaveUp | Outcome::OutOfBudget => {

@@ -1,15 +1,31 @@
 //! The one door to a solver: SMT-LIB text in, an answer out.
 
+mod cvc5;
+mod isolated;
+mod process;
+mod worker;
 mod z3;
+
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::z3::Z3;
-use crate::Value;
+pub use self::{cvc5::Cvc5, isolated::Isolated, worker::serve, z3::Z3};
+use crate::{Settings, Value};
+
+/// The wall clock allows this many times the nominal time, since work units do not bound time on products.
+const CLOCK_FACTOR: u64 = 4;
+const CLOCK_FLOOR_MS: u64 = 3_000;
 
 pub trait Solver: Sync {
     /// The same query always gets the same answer, unless that is [`Outcome::Stopped`].
     fn solve(&self, query: &Query) -> Answer;
+
+    /// As `solve`, but calls `checkpoint` now and then while it waits for another process. If that unwinds, the
+    /// process is killed.
+    fn solve_watched(&self, query: &Query, _checkpoint: &dyn Fn()) -> Answer {
+        self.solve(query)
+    }
 }
 
 /// Everything that the answer depends on besides the solver's version. It holds no name from the program.
@@ -27,6 +43,14 @@ pub struct Query {
     pub profile: bool,
     /// A first attempt on a short budget, which is not worth the trip to another process.
     pub is_quick: bool,
+}
+
+impl Query {
+    /// The wall-clock time after which it is stopped.
+    fn backstop(&self) -> Duration {
+        let nominal = self.budget.saturating_mul(1000 * CLOCK_FACTOR) / Settings::WORK_PER_SECOND;
+        Duration::from_millis(CLOCK_FLOOR_MS + nominal)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

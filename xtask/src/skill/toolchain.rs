@@ -14,7 +14,12 @@ pub(super) fn command_list() -> Vec<String> {
         format!("- `forge {}{arguments}`: {}", command.get_name(), clause(&about))
     };
     let common: Vec<String> = forge.get_arguments().map(usage).collect();
-    forge.get_subcommands().map(line).chain([format!("- All take `{}`", common.join(" "))]).collect()
+    forge
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set())
+        .map(line)
+        .chain([format!("- All take `{}`", common.join(" "))])
+        .collect()
 }
 
 fn usage(argument: &Arg) -> String {

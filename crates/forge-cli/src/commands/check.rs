@@ -45,7 +45,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Report, Failure> {
     let items: Vec<_> = items.iter().map(|item| item.to_string_lossy()).collect();
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
 
-    let (host, _) = args::load(path, settings)?;
+    let (host, _) = args::load(path, common, settings)?;
     let bar = Bar::new();
     Ok(host.snapshot().check_items(&items, |progress| bar.show(progress))?)
 }

@@ -31,7 +31,7 @@ pub struct Formatted {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Formatted, Failure> {
-    let (host, package) = args::load(args.path.as_deref(), common.settings())?;
+    let (host, package) = args::load(args.path.as_deref(), common, common.settings())?;
     let Formatting { rewrites, unparsed, findings, .. } = host.snapshot().format()?;
     let changed = if args.check { files::preview(&rewrites) } else { files::write(&package.root, &rewrites)? };
     Ok(Formatted { schema: "thermite/fmt/1", check: args.check, changed, unparsed, findings })

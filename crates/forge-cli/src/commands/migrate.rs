@@ -36,7 +36,7 @@ pub struct Migrated {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Migrated, Failure> {
-    let (host, package) = args::load(args.path.as_deref(), common.settings())?;
+    let (host, package) = args::load(args.path.as_deref(), common, common.settings())?;
     let migration = host.snapshot().migrate()?;
     let safe = migration.is_safe();
     let Migration { rewrites, left, changed_verdicts, findings, .. } = migration;

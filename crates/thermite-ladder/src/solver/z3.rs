@@ -8,13 +8,9 @@ use std::{
 use z3_sys::*;
 
 use super::{Answer, Outcome, Query, Solver, Strategy};
-use crate::{Settings, Value};
+use crate::Value;
 
 const VERSION: (u32, u32) = (5, 5);
-
-/// The wall clock allows this many times the nominal time, since work units do not bound time on products.
-const CLOCK_FACTOR: u64 = 4;
-const CLOCK_FLOOR_MS: u64 = 3_000;
 
 #[derive(Clone, Debug)]
 pub struct Z3 {
@@ -38,6 +34,13 @@ impl Z3 {
     /// Such as `z3 5.5.0`.
     pub fn version(&self) -> &str {
         &self.version
+    }
+
+    /// The cap is shared by all queries of the process, so only a worker sets it.
+    pub(super) fn cap_process_memory(&self, megabytes: u32) {
+        let value = CString::new(megabytes.to_string()).expect("digits hold no NUL");
+        // SAFETY: both strings are NUL-terminated and outlive the call.
+        unsafe { Z3_global_param_set(c"memory_max_size".as_ptr(), value.as_ptr()) };
     }
 }
 
@@ -66,7 +69,7 @@ impl Context {
     }
 
     fn solve(&self, query: &Query) -> Option<Answer> {
-        let refused = |why| Some(Answer::bare(Outcome::Refused(why)));
+        let refused = |why: String| (!is_a_backstop(&why)).then(|| Answer::bare(Outcome::Refused(why)));
         let Ok(text) = CString::new(query.text.as_str()) else { return refused("a NUL byte".into()) };
         if query.strategy == Strategy::Cvc5 {
             return refused("it is meant for cvc5".into());
@@ -95,8 +98,7 @@ impl Context {
             _ if failed => Outcome::Stopped,
             _ => {
                 let reason = unsafe { owned(Z3_solver_get_reason_unknown(self.0, solver)) };
-                let stopped = ["timeout", "canceled", "memory", "interrupted"].iter().any(|word| reason.contains(word));
-                if stopped { Outcome::Stopped } else { Outcome::GaveUp }
+                if is_a_backstop(&reason) { Outcome::Stopped } else { Outcome::GaveUp }
             }
         };
         let has_model = query.probes > 0 && matches!(outcome, Outcome::Sat | Outcome::GaveUp);
@@ -114,7 +116,7 @@ impl Context {
             Strategy::BitBlast => (&[], c"qfbv"),
             Strategy::Nlsat => (&[], c"qfnra-nlsat"),
         };
-        let clock = CLOCK_FLOOR_MS + query.budget.saturating_mul(1000 * CLOCK_FACTOR) / Settings::WORK_PER_SECOND;
+        let clock = u64::try_from(query.backstop().as_millis()).unwrap_or(u64::MAX);
         let follows_structure = matches!(query.strategy, Strategy::Core | Strategy::Simplex);
         let numbers = [
             (c"rlimit", query.budget.max(1)),
@@ -212,6 +214,10 @@ impl Context {
             }
         }
     }
+}
+
+fn is_a_backstop(reason: &str) -> bool {
+    ["timeout", "canceled", "memory", "bad_alloc", "interrupted"].iter().any(|word| reason.contains(word))
 }
 
 struct Tally {

@@ -1,0 +1,94 @@
+//! A child process that is capped in memory, dies with this one, and is killed when dropped.
+
+use std::{
+    io,
+    os::unix::process::CommandExt,
+    process::{Child, ChildStdin, ChildStdout, Command, Stdio},
+    sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    thread,
+    time::{Duration, Instant},
+};
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(20);
+
+pub(super) struct Pipes {
+    /// Taking it closes it.
+    pub(super) input: Option<ChildStdin>,
+    pub(super) output: ChildStdout,
+}
+
+/// Writes a request and reads its reply, blocking for as long as that takes.
+pub(super) type Exchange = fn(&mut Pipes, &[u8]) -> io::Result<Vec<u8>>;
+
+pub(super) struct Process {
+    child: Child,
+    requests: Sender<Vec<u8>>,
+    replies: Receiver<io::Result<Vec<u8>>>,
+}
+
+impl Process {
+    pub(super) fn spawn(mut command: Command, max_bytes: u64, exchange: Exchange) -> io::Result<Process> {
+        confine(&mut command, max_bytes);
+        let (requests, inbox) = mpsc::channel::<Vec<u8>>();
+        let (outbox, replies) = mpsc::channel();
+        let (started, child) = mpsc::channel();
+        // Linux ties a child's life to the thread that spawned it, so that must be one that lasts as long.
+        thread::Builder::new().spawn(move || {
+            let mut child = match command.spawn() {
+                Ok(child) => child,
+                Err(error) => return drop(started.send(Err(error))),
+            };
+            let mut pipes = Pipes { input: child.stdin.take(), output: child.stdout.take().expect("it is piped") };
+            let _ = started.send(Ok(child));
+            inbox.iter().for_each(|request| drop(outbox.send(exchange(&mut pipes, &request))));
+        })?;
+        Ok(Process { child: child.recv().map_err(io::Error::other)??, requests, replies })
+    }
+
+    pub(super) fn is_alive(&mut self) -> bool {
+        matches!(self.child.try_wait(), Ok(None))
+    }
+
+    /// `None` if no reply came in time, and then the process is of no more use.
+    pub(super) fn ask(&mut self, request: Vec<u8>, patience: Duration, checkpoint: &dyn Fn()) -> Option<Vec<u8>> {
+        self.requests.send(request).ok()?;
+        let start = Instant::now();
+        loop {
+            match self.replies.recv_timeout(CHECKPOINT_INTERVAL) {
+                Ok(reply) => return reply.ok(),
+                Err(RecvTimeoutError::Timeout) if start.elapsed() < patience => checkpoint(),
+                Err(_) => return None,
+            }
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// The child gets a process group of its own, so that Ctrl-C reaches only us and never becomes a solver's answer.
+fn confine(command: &mut Command, max_bytes: u64) {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0);
+    let parent = rustix::process::getpid();
+    let in_the_child = move || {
+        lower_limit(Resource::Data, max_bytes)?;
+        lower_limit(Resource::Core, 0)?;
+        #[cfg(target_os = "linux")]
+        rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+        // The parent may have died before the signal was asked for.
+        if rustix::process::getppid() == Some(parent) { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
+    };
+    // SAFETY: it makes only system calls, and neither allocates nor locks.
+    unsafe { command.pre_exec(in_the_child) };
+}
+
+fn lower_limit(resource: Resource, most: u64) -> io::Result<()> {
+    let limit = Some(getrlimit(resource).current.map_or(most, |current| current.min(most)));
+    Ok(setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
+}
