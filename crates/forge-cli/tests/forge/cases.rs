@@ -27,6 +27,11 @@ fn older() {
 }
 
 #[test]
+fn stretch() {
+    assert_stated_verdicts("stretch");
+}
+
+#[test]
 fn machines() {
     assert_stated_verdicts("machines");
 }
