@@ -157,7 +157,7 @@ fn colour_is_for_those_who_want_it() {
 fn control_characters_in_a_program_or_an_argument_are_never_printed() {
     let noise = "\x1b]0;title\x07\u{9b}2J\x7f\u{202e}";
     let name = format!("{noise}.th");
-    let sandbox = Sandbox::new(&[(&name, &format!("const A: u8   = b; // {noise}\r.\nconst B: u8 = {noise};"))]);
+    let sandbox = Sandbox::new(&[(&name, &format!("const A: u8   = b; // {noise}\r\nconst B: u8 = {noise};"))]);
     for call in [format!("check {name}"), format!("check {name} {noise}"), format!("fmt {name} --check"), noise.into()]
     {
         for format in ["", "--json"] {
@@ -195,7 +195,7 @@ fn a_flood_of_errors_on_one_line_is_cut_short() {
 #[test]
 fn any_text_can_be_shown() {
     let pieces =
-        ["fn ", "const A: u8 =", "\t", "\r", "\n", "é", "漢", "\u{301}", "\u{feff}", "\u{200b}", "\"", "{", " "];
+        ["fn ", "const A: u8 =", "\t", "\r\n", "\n", "é", "漢", "\u{301}", "\u{feff}", "\u{200b}", "\"", "{", " "];
     let mut rng = fastrand::Rng::with_seed(1);
     let sandbox = Sandbox::new(&[("forge.toml", "format = 1\npackage.name = \"p\"\n")]);
     for round in 0..10 {

@@ -96,8 +96,15 @@ impl<'a> Document<'a> {
 
     fn parse(self) -> Checked<DeTable<'a>> {
         DeTable::parse(self.text).map(Spanned::into_inner).map_err(|error| {
-            let message = format!("{} is not valid TOML: {}", self.name, error.message());
-            self.fault(error.span().unwrap_or_default(), message).into()
+            let span = error.span().unwrap_or_default();
+            // An empty span stands just before what was not expected.
+            let end = self.text.ceil_char_boundary(span.end.max(span.start + 1));
+            let cause = match self.text.get(span.start..end).unwrap_or_default() {
+                text if text.contains('\u{a0}') => "it has a no-break space in place of an ordinary one",
+                text if text.contains(['“', '”', '‘', '’']) => "it has curly quotes in place of straight ones",
+                _ => error.message(),
+            };
+            self.fault(span, format!("{} is not valid TOML: {cause}", self.name)).into()
         })
     }
 

@@ -49,7 +49,12 @@ pub(crate) fn decode(name: &str, bytes: &[u8]) -> Contents {
     }
     let (text, invalid) = bytes.utf8_chunks().next().map_or(("", &[][..]), |chunk| (chunk.valid(), chunk.invalid()));
     let (offset, message, suggestion) = match (text.find('\0'), invalid) {
-        (None, []) => return Ok(text.into()),
+        (None, []) => match lone_carriage_return(text) {
+            Some(offset) => {
+                (offset, "this line ends in a CR with no LF".into(), "save it with LF or CRLF line endings")
+            }
+            None => return Ok(text.into()),
+        },
         (Some(offset), _) => (offset, "this file is not text: it holds a NUL byte".into(), "in a string, write `\\0`"),
         (None, [byte, ..]) => {
             (text.len(), format!("this file is not UTF-8: it holds the byte {byte:#04x}"), "save it as UTF-8")
@@ -57,6 +62,12 @@ pub(crate) fn decode(name: &str, bytes: &[u8]) -> Contents {
     };
     let location = Cursor::new(name, &text[..offset]).locate(offset..offset);
     Err(Finding::new(FindingKind::Syntax, message).at(location).suggesting(suggestion).into())
+}
+
+/// An editor shows one as a line break, but a comment would run on past it and hide the code that follows.
+fn lone_carriage_return(text: &str) -> Option<usize> {
+    let mut offsets = text.match_indices('\r').map(|(offset, _)| offset);
+    offsets.find(|offset| !matches!(text.as_bytes().get(offset + 1), None | Some(b'\r' | b'\n')))
 }
 
 /// By its byte order mark, or else by ASCII characters that alternate with NULs.

@@ -14,6 +14,7 @@ fn bytes_that_are_not_source_text_say_what_they_are() {
         b"const A: u8 = 1;\n  \0".to_vec(),
         utf16("\u{feff}const A: u8 = 1;", u16::to_le_bytes),
         utf16("const A: u8 = 1;", u16::to_be_bytes),
+        b"const A: u8 = 1; // one\rconst B: u8 = 256;".to_vec(),
         b"".to_vec(),
         b"// only a comment".to_vec(),
         vec![b' '; (64 << 20) + 1],
@@ -26,6 +27,7 @@ fn bytes_that_are_not_source_text_say_what_they_are() {
         main.th:2:3 syntax: this file is not text: it holds a NUL byte [in a string, write `\0`]
         main.th:1:1 syntax: this file is UTF-16, not UTF-8 [save it as UTF-8]
         main.th:1:1 syntax: this file is UTF-16, not UTF-8 [save it as UTF-8]
+        main.th:1:24 syntax: this line ends in a CR with no LF [save it with LF or CRLF line endings]
         package: there is no item to check [write a `fn`]
         package: there is no item to check [write a `fn`]
         main.th:1:1 limit: this file is larger than 64 MB [split it into several files]

@@ -82,6 +82,8 @@ fn a_broken_manifest_or_lock_names_its_line() {
         "format = 1\npackage.name = \"p\"\n[resources]\nstdin = { path = \"/a\" }\n",
         "format = 1\npackage.name = \"p\"\n[resources]\ndb = \"/a\"\n",
         "format = 1\npackage.name = \"p\"\n[resources]\ndb = { paht = \"/a\" }\n",
+        "format = 1\npackage.name =\u{a0}\"p\"\n",
+        "format = 1\npackage.name = “p”\n",
     ];
     let locks = ["format = 9\n", "format = 1\ntoolchain = \"0\"\nsolver = \"z\"\nseed = -1\n"];
     let packages = (manifests.iter().map(|text| folder(&[("forge.toml", text)])))
@@ -101,6 +103,8 @@ fn a_broken_manifest_or_lock_names_its_line() {
         forge.toml:4:1 package: `stdin` is a stream, and cannot be bound
         forge.toml:4:6 package: `db` must be bound to one path or one host [write `db = { path = ".." }` or `db = { host = ".." }`]
         forge.toml:4:8 package: `paht` is not a key of `db` [did you mean `path`?]
+        forge.toml:2:15 package: forge.toml is not valid TOML: it has a no-break space in place of an ordinary one
+        forge.toml:2:16 package: forge.toml is not valid TOML: it has curly quotes in place of straight ones
         forge.lock:1:10 package: forge.lock has format 9, but toolchain VERSION reads up to format 1 [update the toolchain]
         forge.lock:4:8 package: `seed` must be a whole number from 0 to 4294967295
         p.thpkg.json:2:16 package: p.thpkg.json is not a list of modules: missing field `path` at line 2 column 16 [the form is `{ "modules": [{ "path": "a.th" }] }`]
