@@ -53,6 +53,11 @@ fn assert_planted_bug_is_found(machine: &str, right: &str, wrong: &str) {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
+#[test]
+fn regressions() {
+    assert_stated_verdicts("regressions");
+}
+
 fn assert_stated_verdicts(folder: &str) {
     let wanted = env::var("CASE").unwrap_or_default();
     let mut report = String::new();

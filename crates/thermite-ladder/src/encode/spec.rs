@@ -95,7 +95,11 @@ impl Encoder<'_> {
             }
         };
         match scope.width {
-            Some(width) if self.terms.sort(value) == Sort::INT => self.terms.wrap(value, width),
+            Some(width) if self.terms.sort(value) == Sort::INT => {
+                // Once reduced, a negative number no longer lies in its type.
+                scope.context.set_sure(expr, false);
+                self.terms.wrap(value, width)
+            }
             _ => value,
         }
     }
