@@ -104,6 +104,12 @@ impl Encoder<'_> {
         }
     }
 
+    /// An operation on operands whose values are given.
+    pub(crate) fn spec_on(&mut self, scope: &mut Scope, expr: &Expr, operands: FxHashMap<NodeId, Term>) -> Term {
+        scope.captures = operands;
+        self.spec_kind(scope, expr)
+    }
+
     pub(super) fn specs(&mut self, scope: &mut Scope, exprs: &[Expr]) -> Vec<Term> {
         exprs.iter().map(|expr| self.spec(scope, expr)).collect()
     }

@@ -5,7 +5,7 @@
 use super::{Generator, Mode, State};
 use crate::{
     ObligationKind,
-    encode::machine_type,
+    encode::{Scope, machine_type},
     ir::{ArithOp, Arm, BinaryOp, Expr, ExprKind, LogicOp, Stmt, UnaryOp},
     places::declared_by,
     term::{Interval, Op, Term},
@@ -19,9 +19,25 @@ impl<'a> Generator<'a, '_> {
         if self.active.is_lemma && !is_statement(expr) {
             return Some(self.spec(state, expr));
         }
+        if self.active.is_lemma && !is_control(expr) {
+            return self.spec_around_statements(state, expr);
+        }
         let value = self.eval_kind(state, expr)?;
         // Whatever a body computes has been proved to lie in its type.
         Some(if self.active.is_lemma { value } else { self.encoder.assuming_fit(value, &expr.ty) })
+    }
+
+    /// An operation in a lemma with a statement in an operand. It is still a spec: nothing is known of its type.
+    fn spec_around_statements(&mut self, state: &mut State, expr: &'a Expr) -> Option<Term> {
+        let mut operands = Vec::new();
+        expr.each_child(|child| operands.push(child));
+        if let ExprKind::Quantifier(_) | ExprKind::Scheme(_) = expr.kind {
+            // The closure, which holds no statement.
+            operands.pop();
+        }
+        let values = operands.into_iter().map(|operand| Some((operand.id, self.eval(state, operand)?)));
+        let values = values.collect::<Option<_>>()?;
+        Some(self.encoder.spec_on(&mut Scope::new(&mut state.values, &self.active.entry), expr, values))
     }
 
     fn eval_kind(&mut self, state: &mut State, expr: &'a Expr) -> Option<Term> {
@@ -262,6 +278,14 @@ impl<'a> Generator<'a, '_> {
 fn leave<T>(exits: &mut Vec<T>, exit: T) -> Option<Term> {
     exits.push(exit);
     None
+}
+
+fn is_control(expr: &Expr) -> bool {
+    use ExprKind::*;
+    matches!(
+        expr.kind,
+        Block(..) | If(..) | Match(..) | Binary(BinaryOp::Logic(_), ..) | LemmaCall(..) | Return(_) | Hole(_)
+    )
 }
 
 /// Whether a lemma's expression needs a path, rather than being just a spec.
