@@ -121,7 +121,7 @@ impl Generator<'_, '_> {
             .flat_map(|clause| self.in_contract(contract, own, &[unit], |encoder, scope| encoder.sides(scope, clause)))
             .collect();
         let mut guesses = Vec::new();
-        for (_, call) in calls {
+        for (is_called, call) in calls {
             let Side::Call { callee, args, .. } = call else { continue };
             let function = &self.encoder.definitions.spec_fns[&callee];
             let mut values: Vec<Option<Term>> = args.iter().copied().map(Some).collect();
@@ -130,6 +130,8 @@ impl Generator<'_, '_> {
                 let Side::Call { callee: next, args: passed, .. } = step else { continue };
                 let replace =
                     |param: &Term| args.iter().position(|arg| arg == param).map_or(*param, |position| passed[position]);
+                // The arguments were simplified for the place of the call, and mean nothing elsewhere.
+                let reached = self.encoder.terms.and(is_called, reached);
                 let guess = (next == callee).then(|| (reached, own.iter().map(replace).collect()));
                 guesses.extend(guess.filter(|guess| !guesses.contains(guess)));
             }
