@@ -31,7 +31,7 @@ pub(super) fn discover(unit: &Unit, function: &SpecFn, session: &Session) -> Vec
     let samples: Vec<_> = inputs.filter_map(|args| Some((args.clone(), world.apply(function, args)?))).collect();
     let mut facts = Vec::new();
     for rivals in guesses(unit, function) {
-        let plausible = rivals.into_iter().filter(|fact| {
+        let plausible = rivals.into_iter().filter(|fact| leaves_room(&facts, fact)).filter(|fact| {
             let tests: Vec<bool> =
                 samples.iter().filter_map(|(args, value)| test(world, function, fact, args, value)).collect();
             tests.len() >= MIN_EVIDENCE && !tests.contains(&false)
@@ -40,6 +40,17 @@ pub(super) fn discover(unit: &Unit, function: &SpecFn, session: &Session) -> Vec
         facts.extend(proved);
     }
     facts
+}
+
+/// Whether, on any arguments, some value keeps both the known bounds and a new one. [`bound_step`] assumes them all of
+/// calls that are not smaller, where a contradiction would prove anything.
+fn leaves_room(known: &[Fact], fact: &Fact) -> bool {
+    let most = match fact {
+        Fact::AtMost(most) => most,
+        Fact::AtMostLength(_) => &Int::ZERO,
+        Fact::AtLeast(_) | Fact::Split { .. } | Fact::Prefix { .. } => return true,
+    };
+    !known.iter().any(|other| matches!(other, Fact::AtLeast(least) if least > most))
 }
 
 /// Groups of which at most one is kept, the strongest first. Bounds come first, since splits may need them.
