@@ -1,6 +1,6 @@
 //! Patterns: the condition under which one matches, and what it binds there.
 
-use super::Encoder;
+use super::{Encoder, Unspecified};
 use crate::{
     ir::{IntTy, Pat, PatKind, Ty},
     term::Term,
@@ -40,19 +40,22 @@ impl Encoder<'_> {
                     if rest.is_some() { self.terms.le(named, length) } else { self.terms.identical(named, length) };
                 let (start, end) = (self.terms.int(prefix.len()), self.terms.offset(length, -(suffix.len() as i64)));
                 let front = prefix.iter().enumerate().map(|(offset, part)| (Term::ZERO, offset, part));
+                // A `let` in a spec takes an array apart without looking at its length.
+                let is_array = matches!(pat.ty.peeled(), Ty::Array(..));
                 let mut conditions = vec![is_long_enough];
                 for (from, offset, part) in
                     front.chain(suffix.iter().enumerate().map(|(offset, part)| (end, offset, part)))
                 {
                     let index = self.terms.offset(from, offset);
-                    // A `let` in a spec takes an array apart without looking at its length.
-                    let is_array = matches!(pat.ty.peeled(), Ty::Array(..));
                     let element =
                         if is_array { self.terms.read(value, index) } else { self.terms.element(value, index) };
                     conditions.push(self.pattern(values, width, part, element));
                 }
                 if let Some(rest) = rest {
-                    let middle = self.terms.window(value, start, end);
+                    let mut middle = self.terms.window(value, start, end);
+                    if is_array {
+                        middle = self.partial(is_long_enough, middle, Unspecified::Slice, &[value, start, end]);
+                    }
                     self.pattern(values, width, rest, middle);
                 }
                 self.terms.all(conditions)
