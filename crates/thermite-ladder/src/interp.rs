@@ -73,6 +73,8 @@ pub(crate) struct Run<'a> {
     pub(crate) chosen: Vec<Chosen>,
     /// Whether the arguments fit their types and satisfied `req`.
     pub(crate) admitted: bool,
+    /// If the subject returned: its result, and then the final value of each `&mut` argument.
+    pub(crate) outcome: Option<Vec<Value>>,
     pub(crate) steps: u64,
 }
 
@@ -138,6 +140,7 @@ struct Machine<'a> {
     pending: Vec<Choice>,
     chosen: Vec<Chosen>,
     hypothetical: bool,
+    outcome: Option<Vec<Value>>,
     violations: Vec<Violation<'a>>,
     random: fastrand::Rng,
 }
@@ -186,6 +189,7 @@ impl<'a> Machine<'a> {
             pending: Vec::new(),
             chosen: Vec::new(),
             hypothetical: false,
+            outcome: None,
             violations: Vec::new(),
             random: fastrand::Rng::with_seed(0),
         }

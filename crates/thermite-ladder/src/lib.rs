@@ -18,6 +18,8 @@ mod query;
 mod sample;
 pub mod solver;
 mod term;
+#[doc(hidden)]
+pub mod testing;
 mod value;
 mod verdict;
 mod witness;

@@ -40,7 +40,13 @@ pub(crate) fn run<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &Tr
     let mut admitted = false;
     // However the run stops, what it met is in the machine.
     let _ = machine.start(unit, entry, trial.args.clone(), &mut admitted);
-    Run { violations: machine.violations, chosen: machine.chosen, admitted, steps: world.steps - machine.steps_left }
+    Run {
+        violations: machine.violations,
+        chosen: machine.chosen,
+        admitted,
+        outcome: machine.outcome,
+        steps: world.steps - machine.steps_left,
+    }
 }
 
 impl<'a> World<'a> {
@@ -70,7 +76,7 @@ impl<'a> Machine<'a> {
                         self.admits(contract, &args)?.map_err(|_| Stop::Halt)?;
                         *admitted = true;
                         self.subject = Some((&contract.name, &unit.cycle));
-                        self.enter(contract, body.ok_or(Stop::Halt)?, args).map(drop)
+                        self.enter(contract, body.ok_or(Stop::Halt)?, args).map(|outcome| self.outcome = Some(outcome))
                     }
                     Entry::Law(site, law) => self.check_law(contract, body, site, law, args, admitted),
                     Entry::Inhabitants => claims

@@ -1,0 +1,57 @@
+//! The interpreter and the prover side by side, for this workspace's tests. None of it is stable.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    Obligation, Proof, Value,
+    interp::{self, Entry, Trial, World},
+    ir::{Program, Unit},
+    sample::Sampler,
+    witness::own_body,
+};
+
+const STEPS: u64 = 40_000;
+
+/// One run of a subject, on arguments that fit their types and satisfy its `req`.
+#[derive(Clone, Debug)]
+pub struct Execution {
+    pub args: Vec<Value>,
+    /// If it returned: the result, and then the final value of each `&mut` argument.
+    pub outcome: Option<Vec<Value>>,
+    /// In the order met.
+    pub breaches: Vec<Breach>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Breach {
+    pub obligation: Obligation,
+    /// The clause was not false: it met an unspecified value, and so may yet be provable.
+    pub is_unspecified: bool,
+}
+
+/// Seeded arguments for the subject, which may or may not satisfy its `req`.
+pub fn inputs(unit: &Unit, seed: u64, count: usize) -> Vec<Vec<Value>> {
+    let mut sampler = Sampler::new(&unit.definitions, seed);
+    unit.subject.roots().into_iter().for_each(|root| sampler.learn_literals(root));
+    (0..count).filter_map(|_| sampler.values(unit.subject.params().iter().map(|param| &param.ty))).collect()
+}
+
+/// Runs the subject with the real bodies of its callees, on each input that it admits.
+pub fn execute(unit: &Unit, program: &Program, inputs: &[Vec<Value>]) -> Vec<Execution> {
+    let mut bodies = program.bodies.clone();
+    bodies.extend(own_body(unit));
+    let world = World { definitions: &program.definitions, bodies: &bodies, watched: None, steps: STEPS };
+    let execute = |args: &Vec<Value>| {
+        let run = interp::run(unit, world, Entry::Subject, &Trial { args: args.clone(), choices: Vec::new() });
+        let breaches = run.violations.iter().map(|violation| Breach {
+            obligation: violation.obligation,
+            is_unspecified: violation.evidence.unspecified.is_some(),
+        });
+        run.admitted.then(|| Execution { args: args.clone(), breaches: breaches.collect(), outcome: run.outcome })
+    };
+    inputs.iter().filter_map(execute).collect()
+}
+
+pub fn unproved(proof: &Proof) -> BTreeSet<Obligation> {
+    proof.unproved.iter().map(|unproved| unproved.obligation).collect()
+}
