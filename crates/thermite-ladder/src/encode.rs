@@ -2,6 +2,7 @@
 //!
 //! Nothing here has a state or a path: [`crate::obligations`] adds those for bodies.
 
+mod bounds;
 mod builtins;
 mod closures;
 mod context;
@@ -25,7 +26,7 @@ pub(crate) use self::{
 };
 use crate::{
     Fact, Value,
-    ir::{ArithOp, Definitions, IntTy, Name, ShiftOp, Ty, Unit},
+    ir::{ArithOp, Definitions, Expr, IntTy, Name, ShiftOp, Ty, Unit},
     term::{Func, Replacements, Sort, Term, Terms},
 };
 
@@ -51,8 +52,26 @@ pub(crate) struct Encoder<'a> {
     /// Facts about the types of fresh values, which are assumed wherever those can be mentioned.
     granted: FxHashSet<Term>,
     plain: Replacements,
+    /// By [`Terms::source`], less one.
+    sources: IndexSet<Source, FxBuildHasher>,
+    /// The source in force when each meaning was first met.
+    first_sources: Vec<u32>,
     /// The unknowns that stand for holes.
     pub(crate) holes: FxHashSet<Term>,
+}
+
+/// What a quantifier in a query comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    SpecFn(Name),
+    /// A combinator or a scheme of any item, by where it lies in memory: an id does not say whose it is.
+    Expr(usize),
+}
+
+impl Source {
+    pub(crate) fn address_of(expr: &Expr) -> usize {
+        std::ptr::from_ref(expr).addr()
+    }
 }
 
 /// An operation whose result a proof knows only to depend on its operands.
@@ -84,6 +103,8 @@ impl<'a> Encoder<'a> {
             unspecified: FxHashMap::default(),
             canonical: FxHashMap::default(),
             granted: FxHashSet::default(),
+            sources: IndexSet::default(),
+            first_sources: Vec::new(),
             plain: Replacements::default(),
             holes: FxHashSet::default(),
         }
@@ -100,6 +121,22 @@ impl<'a> Encoder<'a> {
 
     pub(crate) fn sort(&mut self, ty: &Ty) -> Sort {
         self.terms.sorts.of(ty, self.definitions)
+    }
+
+    pub(crate) fn source(&self, label: u32) -> Option<&Source> {
+        self.sources.get_index(label.checked_sub(1)? as usize)
+    }
+
+    fn label(&mut self, source: Source) -> u32 {
+        self.sources.insert_full(source).0 as u32 + 1
+    }
+
+    /// Runs `encode` with the variables that it makes put down to a source.
+    fn sourced<T>(&mut self, label: u32, encode: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.terms.source, label);
+        let result = encode(self);
+        self.terms.source = outer;
+        result
     }
 
     /// The term without the ranges that held only along a path.

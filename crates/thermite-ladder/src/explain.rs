@@ -13,7 +13,7 @@ use crate::{
     encode::Encoder,
     interp::{Entry, Run, Trial, Violation},
     ir::{ExprKind, Program, Subject, Unit},
-    obligations::{Goal, Mode, generate},
+    obligations::{Goal, Mode, Unrolling, generate},
     print::show,
     prove::{Session, entry_of},
     solver::Solver,
@@ -59,7 +59,7 @@ pub fn explain(
         }
         if input.is_none() && position < MAX_SOLVED && can_unroll(unit) {
             input = UNROLLINGS.into_iter().find_map(|rounds| {
-                let mode = Mode::Unroll { rounds, bodies: &bodies };
+                let mode = Mode::Unroll(Unrolling { rounds, bodies: &bodies, bounds: None });
                 from_solver(&real, Encoder::new(unit, &program.definitions), unit, mode, target, INPUT)
             });
         }
@@ -74,6 +74,10 @@ pub fn explain(
         failures.push(described.unwrap_or_else(|| describe(unit, program, unproved, None)));
     }
     failures
+}
+
+pub(crate) fn budget_message(unit: &Unit, obligation: Obligation) -> String {
+    Site::new(unit, &unit.definitions, obligation).message(None, true)
 }
 
 /// What the arguments of the proof's own trials, and seeded inputs, really meet.

@@ -19,11 +19,12 @@ use std::{
     sync::Arc,
 };
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{
     ints::bits,
-    subject::{Entry, run},
+    subject::{Entry, Judgement, run, trace},
 };
 use crate::{
     Obligation, ObligationKind, Value,
@@ -73,9 +74,16 @@ pub(crate) struct Run<'a> {
     pub(crate) chosen: Vec<Chosen>,
     /// Whether the arguments fit their types and satisfied `req`.
     pub(crate) admitted: bool,
-    /// If the subject returned: its result, and then the final value of each `&mut` argument.
+    /// The result and each `final` value, if the subject returned.
     pub(crate) outcome: Option<Vec<Value>>,
     pub(crate) steps: u64,
+    /// Whether it ended for want of steps or depth, and whether by a `panic`.
+    pub(crate) ran_away: bool,
+    pub(crate) panicked: bool,
+    /// The most rounds of one loop, or levels of the subject's recursion.
+    pub(crate) rounds: u32,
+    /// The nodes of the subject's body that were evaluated. Only [`trace`] fills this.
+    pub(crate) reached: FxHashSet<NodeId>,
 }
 
 impl<'a> Run<'a> {
@@ -140,9 +148,21 @@ struct Machine<'a> {
     pending: Vec<Choice>,
     chosen: Vec<Chosen>,
     hypothetical: bool,
-    outcome: Option<Vec<Value>>,
     violations: Vec<Violation<'a>>,
-    random: fastrand::Rng,
+    /// Seeds what callees give.
+    seed: u64,
+    record: Record,
+}
+
+/// What is noted for [`Run`] along the way.
+#[derive(Default)]
+struct Record {
+    outcome: Option<Vec<Value>>,
+    ran_away: bool,
+    panicked: bool,
+    rounds: u32,
+    recursion: u32,
+    reached: Option<FxHashSet<NodeId>>,
 }
 
 /// One activation: of a fn, a contract, a spec fn or an invariant.
@@ -189,15 +209,16 @@ impl<'a> Machine<'a> {
             pending: Vec::new(),
             chosen: Vec::new(),
             hypothetical: false,
-            outcome: None,
             violations: Vec::new(),
-            random: fastrand::Rng::with_seed(0),
+            seed: 0,
+            record: Record::default(),
         }
     }
 
     fn spend(&mut self, steps: u64) -> Eval<'a, ()> {
         let left = self.steps_left.checked_sub(steps);
         self.steps_left = left.unwrap_or(0);
+        self.record.ran_away |= left.is_none();
         left.map(drop).ok_or(Stop::Halt)
     }
 

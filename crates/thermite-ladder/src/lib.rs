@@ -3,6 +3,7 @@
 //! This crate never touches salsa, syntax, spans or files. Its passes recurse on the core form, so call them on a
 //! thread with a stack of [`STACK_SIZE`].
 
+mod battery;
 pub mod builtin;
 mod encode;
 mod explain;
@@ -21,9 +22,11 @@ mod term;
 #[doc(hidden)]
 pub mod testing;
 mod value;
+mod variant;
 mod verdict;
 mod witness;
 
+pub use battery::{assess, screen};
 pub use explain::explain;
 pub use interp::evaluate_constant;
 pub use prove::prove;

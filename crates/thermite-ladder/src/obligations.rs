@@ -5,6 +5,7 @@
 
 mod body;
 mod calls;
+mod comparison;
 mod induction;
 mod loops;
 mod paths;
@@ -16,12 +17,13 @@ use std::{collections::BTreeMap, sync::Arc};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::{
+    comparison::compare,
     induction::{Measure, measures_to_try},
     paths::{PathId, Paths},
     subject::generate,
 };
 use crate::{
-    Obligation, ObligationKind,
+    Bounds, Obligation, ObligationKind,
     encode::{Encoder, Scope, Strength},
     interp::Entry,
     ir::{Body, Clause, Expr, Local, Name, NodeId, Param, Ty, Unit},
@@ -33,13 +35,24 @@ pub(crate) enum Mode<'a> {
     /// Loops stand for their invariants and callees for their contracts. For a lemma with an empty body, a measure to
     /// try induction on.
     Prove(Option<Measure>),
-    /// Loops and calls are unrolled a few times, and longer runs are left out. This finds inputs, and proves nothing.
-    Unroll { rounds: u32, bodies: &'a BTreeMap<Name, Arc<Body>> },
+    /// Loops and calls are unrolled a few times. This says nothing of longer runs, which are [`Goals::cut_short`].
+    Unroll(Unrolling<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Unrolling<'a> {
+    pub(crate) rounds: u32,
+    /// A callee that is not here stands for its contract.
+    pub(crate) bodies: &'a BTreeMap<Name, Arc<Body>>,
+    /// On the arguments.
+    pub(crate) bounds: Option<Bounds>,
 }
 
 pub(crate) struct Goals {
     pub(crate) paths: Paths,
     pub(crate) goals: Vec<Goal>,
+    /// When unrolling: goals that hold if no run goes on for longer than it was unrolled.
+    pub(crate) cut_short: Vec<Goal>,
     /// The unknown arguments of each way in.
     pub(crate) inputs: Vec<(Entry, Vec<(Term, Ty)>)>,
     /// The unknowns of each loop head and each call, in the order of [`crate::interp::Choice::values`].
@@ -94,6 +107,10 @@ struct Generator<'a, 'e> {
     /// How many bodies are being inlined.
     depth: u32,
     mentions_hole: FxHashMap<Term, bool>,
+    /// The paths that end in a `panic`.
+    panics: Vec<PathId>,
+    /// While a mutant is compared with its original: the original's calls.
+    calls: Option<Vec<comparison::Call>>,
 }
 
 impl<'a> Activation<'a> {
@@ -150,6 +167,13 @@ impl Generator<'_, '_> {
                 choices,
             });
         }
+    }
+
+    /// Ends a path on which the unrolling has run out.
+    fn cut_short(&mut self, state: &State, site: NodeId) {
+        let asked = self.out.goals.len();
+        self.oblige(state, site, ObligationKind::Decreases, Term::FALSE);
+        self.out.cut_short.extend(self.out.goals.drain(asked..));
     }
 
     /// An obligation without which the run does not go on.

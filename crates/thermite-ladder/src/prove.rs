@@ -1,151 +1,154 @@
-//! Deciding a unit's obligations: together if that works, and else one by one.
+//! The ladder: a proof if one can be had; else, when only the budget stood in the way, a bounded check, and last a
+//! check at run time. A proof that fails, and any failure with a witness, goes to no lower rung.
 
 mod attempts;
+mod bounded;
 mod facts;
+mod goals;
+mod profile;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 pub(crate) use self::attempts::Session;
-use self::attempts::{Effort, Verdict};
+use self::{
+    attempts::Effort,
+    bounded::Checked,
+    goals::{Failures, Prover},
+};
 use crate::{
-    Obligation, Proof, Settings, Unproved,
+    Assurance, Obligation, ObligationKind, Origin, Proof, Settings, Spent, Unproved,
     encode::Encoder,
     interp::{Entry, Trial},
-    ir::{Subject, Unit},
-    obligations::{Goal, Goals, Measure, Mode, generate, measures_to_try},
+    ir::{Body, CallableKind, Contract, Program, Subject, Unit},
+    obligations::{Measure, Mode, generate, measures_to_try},
     solver::Solver,
-    term::Term,
-    witness::Hunter,
+    witness::{Hunter, own_body},
 };
-
-/// A group of at most this many goals that fails is taken one by one, and a larger one by halves.
-const SMALL_GROUP: usize = 6;
 
 /// Tries every obligation of a unit. The result depends on the unit and the settings alone, unless it timed out.
 ///
 /// # Panics
 /// If the solver refuses a query, which is a bug of ours.
 pub fn prove(unit: &Unit, settings: &Settings, solver: &dyn Solver) -> Proof {
-    let session = Session::new(settings, solver);
-    let own_body = crate::witness::own_body(unit);
-    let hunter = Hunter::new(unit, &unit.definitions, &own_body, &session);
-    let Some(mut unproved) = prove_with_induction(unit, &session, &hunter) else {
-        return Proof { too_large: true, ..Proof::default() };
+    let (session, bodies) = (Session::new(settings, solver), own_body(unit));
+    let climb = Climb { unit, session: &session, hunter: &Hunter::new(unit, &unit.definitions, &bodies, &session) };
+    // Lemmas, laws and termination are trusted by other proofs, so they are proved or nothing.
+    let degradable = match &unit.subject {
+        Subject::Callable { contract, body, .. } if contract.kind == CallableKind::Fn => Some((contract, body)),
+        _ => None,
     };
-    for (obligation, trial) in hunter.test_claims() {
-        unproved.insert(obligation, Unproved { obligation, out_of_budget: false, trial: Some(trial) });
-    }
-    let facts = match &unit.subject {
-        Subject::SpecFn(function) if unproved.is_empty() && !unit.cycle.is_empty() => {
-            facts::discover(unit, function, &session)
+    let skips_proof = settings.aims_at_bounded && degradable.is_some();
+    let attempt = if skips_proof {
+        climb.discharge(None, Effort::Full, Some(ObligationKind::Law))
+    } else {
+        climb.with_induction()
+    };
+    let Some((mut failures, spent)) = attempt else { return Proof { too_large: true, ..Proof::default() } };
+    failures.extend(refuted(climb.hunter.test_claims()));
+    let may_degrade = |failure: &Unproved| failure.out_of_budget && failure.obligation.kind != ObligationKind::Law;
+    let mut proof = Proof { spent, ..Proof::default() };
+    if let Some((contract, body)) =
+        degradable.filter(|_| (skips_proof || !failures.is_empty()) && failures.values().all(may_degrade))
+    {
+        match climb.descend(contract, body, &failures, solver) {
+            Ok(assurance) => (proof.lower, failures) = (Some(assurance), Failures::new()),
+            Err(found) => failures.extend(found),
         }
-        _ => Vec::new(),
-    };
-    Proof { unproved: unproved.into_values().collect(), facts, timed_out: session.timed_out(), ..Proof::default() }
+    }
+    if let Subject::SpecFn(function) = &unit.subject
+        && failures.is_empty()
+        && !unit.cycle.is_empty()
+    {
+        proof.facts = facts::discover(unit, function, &session);
+    }
+    Proof { unproved: failures.into_values().collect(), timed_out: session.timed_out(), ..proof }
 }
 
-type Failures = BTreeMap<Obligation, Unproved>;
-
-/// A lemma with an empty body is tried as it stands and by induction on each measure, first quickly and then in full.
-fn prove_with_induction(unit: &Unit, session: &Session, hunter: &Hunter) -> Option<Failures> {
-    let measures = measures_to_try(unit);
-    let attempt = |measure: Option<Measure>, effort| discharge(unit, session, hunter, measure, effort);
-    if measures.is_empty() {
-        return attempt(None, Effort::Full);
-    }
-    let direct = attempt(None, Effort::Quick)?;
-    let by_induction = |effort, count| {
-        measures.iter().take(count).any(|&measure| attempt(Some(measure), effort).is_some_and(|left| left.is_empty()))
-    };
-    if direct.is_empty() || direct.values().any(|failure| failure.trial.is_some()) {
-        return Some(direct);
-    }
-    if by_induction(Effort::Quick, measures.len()) {
-        return Some(Failures::new());
-    }
-    let direct = attempt(None, Effort::Full)?;
-    Some(if !direct.is_empty() && by_induction(Effort::Full, 1) { Failures::new() } else { direct })
-}
-
-fn discharge(
-    unit: &Unit,
-    session: &Session,
-    hunter: &Hunter,
-    measure: Option<Measure>,
-    effort: Effort,
-) -> Option<Failures> {
+/// Whether the short attempts prove every `ens` of a unit, taking its other obligations as met.
+pub(crate) fn ensures_hold(unit: &Unit, session: &Session) -> bool {
     let mut encoder = Encoder::new(unit, &unit.definitions);
-    if let Subject::SpecFn(_) = unit.subject {
-        encoder = encoder.withholding(&unit.cycle);
-    }
-    let goals = generate(&mut encoder, unit, Mode::Prove(measure))?;
-    let (proved, failures) = Default::default();
-    let hunter = measure.is_none().then_some(hunter);
-    let mut prover = Prover { encoder, goals: &goals, session, hunter, effort, proved, failures, sampled: None };
-    prover.group(&goals.goals);
-    (!prover.encoder.is_too_large()).then_some(prover.failures)
+    generate(&mut encoder, unit, Mode::Prove(None)).is_some_and(|mut goals| {
+        goals.goals.retain(|goal| goal.obligation.kind == ObligationKind::Ensures);
+        Prover::new(encoder, &goals, session, None, Effort::Quick)
+            .first_failure()
+            .is_some_and(|failures| failures.is_empty())
+    })
 }
 
-struct Prover<'p, 'a> {
-    encoder: Encoder<'a>,
-    goals: &'p Goals,
-    session: &'p Session<'p>,
-    /// Absent when only success matters.
-    hunter: Option<&'p Hunter<'p>>,
-    effort: Effort,
-    proved: Vec<Goal>,
-    failures: Failures,
-    /// What seeded inputs have met, once there has been a reason to run them.
-    sampled: Option<BTreeMap<Obligation, Trial>>,
+fn refuted(trials: BTreeMap<Obligation, Trial>) -> Failures {
+    let failure = |(obligation, trial)| (obligation, Unproved { obligation, out_of_budget: false, trial: Some(trial) });
+    trials.into_iter().map(failure).collect()
 }
 
-impl Prover<'_, '_> {
-    fn group(&mut self, goals: &[Goal]) {
-        if goals.len() <= 1 {
-            return goals.iter().for_each(|&goal| self.single(goal));
+struct Climb<'c> {
+    unit: &'c Unit,
+    session: &'c Session<'c>,
+    hunter: &'c Hunter<'c>,
+}
+
+/// What was not proved, and where the budget went. Absent if the obligations are too large.
+type Attempt = Option<(Failures, Vec<Spent>)>;
+
+impl Climb<'_> {
+    /// A lemma with an empty body is tried as it stands and by induction on each measure, first quickly and then in full.
+    fn with_induction(&self) -> Attempt {
+        let measures = measures_to_try(self.unit);
+        if measures.is_empty() {
+            return self.discharge(None, Effort::Full, None);
         }
-        let violation = self.goals.paths.violation(&mut self.encoder.terms, goals);
-        if self.session.refutes_at_once(&mut self.encoder, violation) {
-            return self.proved.extend(goals);
+        let by_induction = |effort, count| {
+            let proves = |&measure: &Measure| {
+                self.discharge(Some(measure), effort, None).is_some_and(|(left, _)| left.is_empty())
+            };
+            measures.iter().take(count).any(proves).then(Default::default)
+        };
+        let direct = self.discharge(None, Effort::Glance, None)?;
+        if direct.0.is_empty() || direct.0.values().any(|failure| failure.trial.is_some()) {
+            return Some(direct);
         }
-        goals
-            .chunks(if goals.len() <= SMALL_GROUP { 1 } else { goals.len().div_ceil(2) })
-            .for_each(|part| self.group(part));
+        by_induction(Effort::Glance, measures.len()).or_else(|| by_induction(Effort::Quick, 2)).or_else(|| {
+            let direct = self.discharge(None, Effort::Full, None)?;
+            if direct.0.is_empty() { Some(direct) } else { by_induction(Effort::Full, 1).or(Some(direct)) }
+        })
     }
 
-    fn single(&mut self, goal: Goal) {
-        let is_settled = self.failures.get(&goal.obligation).is_some_and(|failure| failure.trial.is_some());
-        if is_settled || (self.hunter.is_none() && !self.failures.is_empty()) {
-            return;
+    fn discharge(&self, measure: Option<Measure>, effort: Effort, only: Option<ObligationKind>) -> Attempt {
+        let mut encoder = Encoder::new(self.unit, &self.unit.definitions);
+        if let Subject::SpecFn(_) = self.unit.subject {
+            encoder = encoder.withholding(&self.unit.cycle);
         }
-        // The clauses before it on the same path are good lemmas, now that they are proved.
-        let earlier: Vec<Term> =
-            self.proved.iter().filter(|other| other.path == goal.path).map(|other| other.claim).collect();
-        let facts = self.goals.paths.violation(&mut self.encoder.terms, &[Goal { claim: Term::FALSE, ..goal }]);
-        let facts = self.encoder.terms.all([facts].into_iter().chain(earlier));
-        let mut search = self.session.search(facts, goal.claim);
-        let mut trial = None;
-        if !search.first_try(&mut self.encoder) {
-            trial = self.counterexample(goal);
-        }
-        let verdict = if trial.is_some() { Verdict::Failed } else { search.finish(&mut self.encoder, self.effort) };
-        if verdict == Verdict::Proved {
-            return self.proved.push(goal);
-        }
-        let failure = Unproved { obligation: goal.obligation, out_of_budget: verdict == Verdict::OutOfBudget, trial };
-        if self.failures.get(&goal.obligation).is_none_or(|earlier| earlier.out_of_budget || failure.trial.is_some()) {
-            self.failures.insert(goal.obligation, failure);
+        let mut goals = generate(&mut encoder, self.unit, Mode::Prove(measure))?;
+        goals.goals.retain(|goal| only.is_none_or(|kind| goal.obligation.kind == kind));
+        match measure {
+            Some(_) => Some((Prover::new(encoder, &goals, self.session, None, effort).first_failure()?, Vec::new())),
+            None => Prover::new(encoder, &goals, self.session, Some(self.hunter), effort).all_failures(self.unit),
         }
     }
 
-    /// A run on which the goal is plainly false, after which there is no point in trying harder to prove it.
-    fn counterexample(&mut self, goal: Goal) -> Option<Trial> {
-        let hunter = self.hunter?;
-        let sampled = self.sampled.get_or_insert_with(|| {
-            let all: BTreeSet<Obligation> = self.goals.goals.iter().map(|goal| goal.obligation).collect();
-            self.goals.inputs.iter().flat_map(|(entry, _)| hunter.sample_briefly(*entry, &all)).collect()
-        });
-        sampled.get(&goal.obligation).cloned().or_else(|| hunter.refute(&mut self.encoder, self.goals, goal))
+    /// The rung for a fn none of whose obligations has failed but by the budget, or else what does fail.
+    fn descend(
+        &self,
+        contract: &Contract,
+        body: &Body,
+        undecided: &Failures,
+        solver: &dyn Solver,
+    ) -> Result<Assurance, Failures> {
+        let met = self.hunter.sample_thoroughly();
+        if !met.is_empty() {
+            return Err(refuted(met));
+        }
+        let so_far = Proof { unproved: undecided.values().cloned().collect(), ..Proof::default() };
+        let alone = Program { definitions: self.unit.definitions.clone(), bodies: BTreeMap::new() };
+        let explained = crate::explain(self.unit, &so_far, &alone, self.session.settings, solver);
+        if explained.iter().any(|failure| failure.witness.origin != Origin::None) {
+            return Err(Failures::new());
+        }
+        match bounded::check(self.unit, contract, body, self.session) {
+            Checked::Within(bounds) => Ok(Assurance::Bounded(bounds)),
+            Checked::Refuted(failures) => Err(failures),
+            Checked::Undecided(failures) if undecided.is_empty() && !failures.is_empty() => Err(failures),
+            Checked::Undecided(_) => Ok(Assurance::RunTime),
+        }
     }
 }
 

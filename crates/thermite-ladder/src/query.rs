@@ -33,13 +33,16 @@ pub(crate) struct Tuning {
     pub(crate) bits: bool,
     /// Products come with linear facts about them.
     pub(crate) products: bool,
+    /// Quantifiers are labelled with where they come from, for a profile.
+    pub(crate) labels: bool,
     /// When a model is wanted: every quantifier is tried on the indices below this, and facts that help only a proof
     /// are left out.
     pub(crate) search: Option<u32>,
 }
 
 impl Tuning {
-    pub(crate) const BASIC: Tuning = Tuning { fuel: 2, eager: false, bits: false, products: false, search: None };
+    pub(crate) const BASIC: Tuning =
+        Tuning { fuel: 2, eager: false, bits: false, products: false, labels: false, search: None };
 
     fn unfolds_here(self) -> bool {
         (self.bits || self.products) && self.search.is_none()
@@ -146,7 +149,7 @@ pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tunin
     if tuning.bits {
         is_pure_bits = shadow::translate(&mut builder.encoder.terms, &mut builder.assertions, &mut probes, &mut twins);
     }
-    let text = smtlib::script(&builder.encoder.terms, &builder.assertions, &probes);
+    let text = smtlib::script(&builder.encoder.terms, &builder.assertions, &probes, tuning.labels);
     Script {
         text,
         twins,

@@ -73,6 +73,55 @@ impl<'a> Sampler<'a> {
         types.into_iter().map(|ty| self.value(ty)).collect()
     }
 
+    /// A position in a list, more likely a late one.
+    pub(crate) fn late_index(&mut self, length: usize) -> usize {
+        self.random.usize(..length).max(self.random.usize(..length))
+    }
+
+    /// The same values with one or two parts changed: drawn anew, moved by one, or made equal to another integer.
+    pub(crate) fn near(&mut self, values: &[Value], types: &[Ty]) -> Option<Vec<Value>> {
+        let (mut whole, ty) = (Value::data(0, values.to_vec()), Ty::Tuple(types.into()));
+        self.spread = Spread::Mixed;
+        for _ in 0..self.random.u8(1..=2) {
+            let donor = self.random_integer(&whole);
+            self.parts_left = MAX_PARTS;
+            self.change(&mut whole, &ty, donor, 0)?;
+        }
+        Some(whole.parts().to_vec())
+    }
+
+    fn random_integer(&mut self, value: &Value) -> Option<Int> {
+        match value {
+            Value::Int(int) => Some(int.clone()),
+            Value::Data(_, parts) | Value::Seq(parts) => {
+                self.random.choice(parts.iter()).and_then(|part| self.random_integer(part))
+            }
+            Value::Bool(_) | Value::Map(_) => None,
+        }
+    }
+
+    fn change(&mut self, value: &mut Value, ty: &Ty, donor: Option<Int>, depth: u32) -> Option<()> {
+        let goes_deeper = depth == 0 || self.random.u8(..6) > 0;
+        match (&*value, ty.as_int()) {
+            (Value::Bool(old), _) => *value = Value::Bool(!old),
+            (Value::Int(old), Some(int)) if self.random.bool() => {
+                let base = donor.filter(|_| self.random.bool()).unwrap_or(old.clone());
+                *value = Value::Int(int.wrap(&(base + self.random.i8(-1..=1))));
+            }
+            (Value::Data(_, parts) | Value::Seq(parts), _) if goes_deeper && !parts.is_empty() => {
+                // Large parts have more to change.
+                let position = (0..2).map(|_| self.random.usize(..parts.len())).max_by_key(|&at| parts[at].size(40))?;
+                let part_ty = ty
+                    .element()
+                    .cloned()
+                    .or_else(|| self.definitions.variants(ty).get(value.variant() as usize)?.get(position).cloned())?;
+                self.change(&mut value.parts_mut()[position], &part_ty, donor, depth + 1)?;
+            }
+            _ => *value = self.part(ty, depth.saturating_sub(1).min(1))?,
+        }
+        Some(())
+    }
+
     pub(crate) fn value(&mut self, ty: &Ty) -> Option<Value> {
         self.parts_left = MAX_PARTS;
         self.part(ty, 0)

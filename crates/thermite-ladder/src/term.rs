@@ -141,6 +141,9 @@ pub(crate) struct Terms {
     nodes: IndexSet<Node, FxBuildHasher>,
     traits: Vec<Traits>,
     names: u32,
+    /// What the variables being made are for, as a number that means something to the encoder; 0 is nothing.
+    pub(crate) source: u32,
+    sources: FxHashMap<Term, u32>,
     /// Results of the constructors that descend into their arguments.
     memo: FxHashMap<(Op, Term, Term), Term>,
 }
@@ -162,8 +165,8 @@ impl Term {
 
 impl Terms {
     pub(crate) fn new() -> Terms {
-        let (nodes, traits, memo) = Default::default();
-        let mut terms = Terms { sorts: Sorts::new(), nodes, traits, names: 0, memo };
+        let (nodes, traits, memo, sources) = Default::default();
+        let mut terms = Terms { sorts: Sorts::new(), nodes, traits, names: 0, source: 0, sources, memo };
         for value in [false, true] {
             terms.node(Op::Bool(value), &[], Sort::BOOL);
         }
@@ -237,7 +240,20 @@ impl Terms {
 
     pub(crate) fn variable(&mut self, sort: Sort) -> Term {
         let name = self.fresh_name();
-        self.node(Op::Var(name), &[], sort)
+        let variable = self.node(Op::Var(name), &[], sort);
+        self.sources.extend((self.source != 0).then_some((variable, self.source)));
+        variable
+    }
+
+    /// A fresh variable of the same sort and source.
+    pub(crate) fn variable_like(&mut self, other: Term) -> Term {
+        let variable = self.variable(self.sort(other));
+        self.sources.extend(self.source_of(other).map(|source| (variable, source)));
+        variable
+    }
+
+    fn source_of(&self, variable: Term) -> Option<u32> {
+        self.sources.get(&variable).copied()
     }
 
     pub(crate) fn unknown_function(&mut self) -> Func {

@@ -1,5 +1,6 @@
 //! Finding runs that meet a failure. Seeded values and the solver's models only propose; the interpreter decides.
 
+mod inputs;
 mod probes;
 mod shrink;
 
@@ -8,12 +9,12 @@ use std::{
     sync::Arc,
 };
 
-use self::probes::{Bounds, Probes};
+use self::probes::{Layout, Probes, Size};
 use crate::{
     Obligation, ObligationKind, Value,
     encode::Encoder,
     interp::{self, Choice, Entry, Run, Trial, Violation, World},
-    ir::{Body, Definitions, Name, Unit},
+    ir::{Body, Definitions, Name, Ty, Unit},
     obligations::{Goal, Goals},
     prove::{Session, entry_of},
     query::{self, Tuning},
@@ -30,11 +31,11 @@ const MAX_FALSIFY: u64 = 1_000_000;
 const FALSIFY_STEPS: u64 = 5_000;
 
 /// Sequences get longer only when shorter ones give nothing.
-pub(crate) const SIZES: [Bounds; 4] = [
-    Bounds { length: 3, magnitude: Some(6) },
-    Bounds { length: 3, magnitude: None },
-    Bounds { length: 9, magnitude: None },
-    Bounds { length: 260, magnitude: None },
+pub(crate) const SIZES: [Size; 4] = [
+    Size { length: 3, magnitude: Some(6) },
+    Size { length: 3, magnitude: None },
+    Size { length: 9, magnitude: None },
+    Size { length: 260, magnitude: None },
 ];
 
 pub(crate) type Bodies = BTreeMap<Name, Arc<Body>>;
@@ -66,6 +67,13 @@ impl Standard {
         (self.allows_hypothetical || !violation.hypothetical)
             && (self.allows_unspecified || violation.evidence.unspecified.is_none())
     }
+}
+
+pub(crate) enum Found {
+    Trial(Trial),
+    /// The solver showed that there is none of that size.
+    Impossible,
+    Nothing,
 }
 
 pub(crate) struct Hunter<'a> {
@@ -149,6 +157,16 @@ impl<'a> Hunter<'a> {
         self.sample(entry, Some(targets), Standard::REFUTATION, (60, 60_000))
     }
 
+    /// Whatever many seeded inputs break. With the aim of a bounded check, invariants and measures are not looked at.
+    pub(crate) fn sample_thoroughly(&self) -> BTreeMap<Obligation, Trial> {
+        let mut found = self.sample(Entry::Subject, None, Standard::REFUTATION, (600, 600_000));
+        let is_annotation = |kind| {
+            matches!(kind, ObligationKind::InvariantEntry | ObligationKind::InvariantStep | ObligationKind::Decreases)
+        };
+        found.retain(|obligation, _| !(self.session.settings.aims_at_bounded && is_annotation(obligation.kind)));
+        found
+    }
+
     /// Runs the `inhabit` tuples and the `falsify` inputs of a `witness` block.
     pub(crate) fn test_claims(&self) -> BTreeMap<Obligation, Trial> {
         let Some(claims) = self.unit.subject.claims() else { return BTreeMap::new() };
@@ -177,52 +195,68 @@ impl<'a> Hunter<'a> {
         })
     }
 
-    /// Asks the solver for small values on which one of `wanted`, all of one obligation, fails, until `accept` takes some.
+    /// Asks the solver for small values on which one of `wanted` fails, until `accept` takes some.
     pub(crate) fn ask_for_model(
         &self,
         encoder: &mut Encoder,
         goals: &Goals,
         wanted: &[Goal],
-        sizes: &[Bounds],
+        sizes: &[Size],
         mut accept: impl FnMut(&Trial) -> Option<Trial>,
     ) -> Option<Trial> {
-        let last = wanted.last()?;
-        let (inputs, choices) = (&goals.inputs[last.input].1, &goals.choices[..last.choices]);
-        let violation = goals.paths.violation(&mut encoder.terms, wanted);
-        let mut asked = Vec::new();
-        for &bounds in sizes {
-            let mut probes = Probes::new(encoder, bounds);
-            let args: Vec<_> = inputs.iter().map(|(term, ty)| probes.layout(*term, ty)).collect();
-            let chosen: Vec<Vec<_>> = choices
-                .iter()
-                .map(|(_, values)| values.iter().map(|(term, ty)| probes.layout(*term, ty)).collect())
-                .collect();
-            let (terms, shape, has_collections) = probes.finish();
-            let formula = encoder.terms.and(violation, shape);
-            if asked.contains(&formula) {
-                continue;
-            }
-            asked.push(formula);
-            let length = if has_collections { bounds.length } else { 9 };
-            let (models, is_impossible) = self.models(encoder, formula, &terms, length);
-            for model in models {
-                let read = |layouts: &[probes::Layout]| {
-                    layouts.iter().map(|layout| layout.read(&model)).collect::<Option<Vec<_>>>()
-                };
-                let choices = choices
-                    .iter()
-                    .zip(&chosen)
-                    .filter_map(|((site, _), values)| Some(Choice { site: *site, values: read(values)? }));
-                if let Some(trial) = read(&args).and_then(|args| accept(&Trial { args, choices: choices.collect() })) {
-                    return Some(trial);
-                }
-            }
-            // Long sequences are dear, so they are tried only when short ones are ruled out.
-            if bounds.length > SIZES[0].length && !is_impossible {
-                break;
+        for &size in sizes {
+            match self.ask_at(encoder, goals, wanted, size, &mut accept) {
+                Found::Trial(trial) => return Some(trial),
+                // Long sequences are dear, so they are tried only when short ones are ruled out.
+                Found::Nothing if size.length > SIZES[0].length => break,
+                Found::Nothing | Found::Impossible => {}
             }
         }
         None
+    }
+
+    /// One query, with sequences of at most `length`.
+    pub(crate) fn ask_once(
+        &self,
+        encoder: &mut Encoder,
+        goals: &Goals,
+        wanted: &[Goal],
+        length: u32,
+        accept: &mut dyn FnMut(&Trial) -> Option<Trial>,
+    ) -> Found {
+        self.ask_at(encoder, goals, wanted, Size { length, magnitude: None }, accept)
+    }
+
+    fn ask_at(
+        &self,
+        encoder: &mut Encoder,
+        goals: &Goals,
+        wanted: &[Goal],
+        size: Size,
+        accept: &mut dyn FnMut(&Trial) -> Option<Trial>,
+    ) -> Found {
+        let Some(last) = wanted.iter().max_by_key(|goal| goal.choices) else { return Found::Impossible };
+        let (inputs, choices) = (&goals.inputs[last.input].1, &goals.choices[..last.choices]);
+        let violation = goals.paths.violation(&mut encoder.terms, wanted);
+        let mut probes = Probes::new(encoder, size);
+        let mut lay_out = |values: &[(Term, Ty)]| values.iter().map(|(term, ty)| probes.layout(*term, ty)).collect();
+        let args: Vec<Layout> = lay_out(inputs);
+        let chosen: Vec<Vec<Layout>> = choices.iter().map(|(_, values)| lay_out(values)).collect();
+        let (terms, shape, has_collections) = probes.finish();
+        let formula = encoder.terms.and(violation, shape);
+        // Without collections all lengths give one query, which the solver's cache answers from then on.
+        let (models, is_impossible) =
+            self.models(encoder, formula, &terms, if has_collections { size.length } else { 9 });
+        for model in models {
+            let read =
+                |layouts: &[Layout]| layouts.iter().map(|layout| layout.read(&model)).collect::<Option<Vec<_>>>();
+            let sites = choices.iter().map(|(site, _)| *site).zip(&chosen);
+            let choices = sites.filter_map(|(site, values)| Some(Choice { site, values: read(values)? })).collect();
+            if let Some(trial) = read(&args).and_then(|args| accept(&Trial { args, choices })) {
+                return Found::Trial(trial);
+            }
+        }
+        if is_impossible { Found::Impossible } else { Found::Nothing }
     }
 
     /// Readings of a candidate model, and whether there is surely none.
@@ -235,10 +269,19 @@ impl<'a> Hunter<'a> {
     ) -> (Vec<Vec<Option<Value>>>, bool) {
         let tuning = Tuning { fuel: length.clamp(6, 24) + 2, search: Some(length + 1), ..Tuning::BASIC };
         let mut script = query::build(encoder, formula, probes, tuning);
+        if script.is_absurd {
+            return (Vec::new(), true);
+        }
         if script.has_bit_functions {
             script = query::build(encoder, formula, probes, Tuning { bits: true, ..tuning });
         }
-        let strategy = if script.is_pure_bits { Strategy::BitBlast } else { Strategy::Core };
+        let strategy = if script.is_pure_bits {
+            Strategy::BitBlast
+        } else if script.has_bit_functions {
+            Strategy::Activity
+        } else {
+            Strategy::Core
+        };
         let count = (probes.len() + script.twins.len()).max(1);
         let answer = self.session.ask(&script.text, strategy, 0, 2 * self.session.short(&script.text), count);
         let mut from_bits = answer.model.clone();

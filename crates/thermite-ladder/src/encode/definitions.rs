@@ -7,7 +7,7 @@ use std::{collections::BTreeSet, rc::Rc};
 
 use rustc_hash::FxHashSet;
 
-use super::{Encoder, Scope, Strength, Unspecified, closures::Template};
+use super::{Encoder, Scope, Source, Strength, Unspecified, closures::Template};
 use crate::{
     Fact,
     ir::{Definitions, Domain, Expr, ExprKind, Name, QuantifierKind, SpecFn, Subject, Ty},
@@ -103,7 +103,14 @@ impl Definition {
 
 impl Encoder<'_> {
     pub(crate) fn func(&mut self, meaning: Meaning) -> Func {
-        Func::Defined(self.meanings.insert_full(meaning).0 as u32)
+        let label = match &meaning {
+            Meaning::SpecFn(name) => self.label(Source::SpecFn(name.clone())),
+            Meaning::Typed(..) => 0,
+            Meaning::Count(_) | Meaning::Fold(..) | Meaning::Permutation(_) => self.terms.source,
+        };
+        let (index, is_new) = self.meanings.insert_full(meaning);
+        self.first_sources.extend(is_new.then_some(label));
+        Func::Defined(index as u32)
     }
 
     pub(crate) fn meaning(&self, func: Func) -> Option<&Meaning> {
@@ -220,7 +227,15 @@ impl Encoder<'_> {
         if let Some(known) = self.defined.get(&index) {
             return known.clone();
         }
-        let mut definition = match self.meanings[index as usize].clone() {
+        let mut definition = self.sourced(self.first_sources[index as usize], |encoder| encoder.define(func, index));
+        for term in [&mut definition.domain, &mut definition.body, &mut definition.lemma] {
+            *term = self.plain(*term);
+        }
+        self.defined.entry(index).or_insert(Rc::new(definition)).clone()
+    }
+
+    fn define(&mut self, func: Func, index: u32) -> Definition {
+        match self.meanings[index as usize].clone() {
             Meaning::SpecFn(name) => self.define_spec_fn(func, &name),
             Meaning::Count(template) => self.define_count(func, &template),
             Meaning::Fold(template, list) => self.define_fold(func, &template, &list),
@@ -233,11 +248,7 @@ impl Encoder<'_> {
                 }
                 definition
             }
-        };
-        for term in [&mut definition.domain, &mut definition.body, &mut definition.lemma] {
-            *term = self.plain(*term);
         }
-        self.defined.entry(index).or_insert(Rc::new(definition)).clone()
     }
 
     fn define_spec_fn(&mut self, func: Func, name: &Name) -> Definition {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Encoder, Unspecified, context::Context};
+use super::{Encoder, Source, Unspecified, context::Context};
 use crate::{
     ir::{
         ArithOp, Arm, BinaryOp, BitOp, Clause, Expr, ExprKind, IntTy, LogicOp, Name, NodeId, Param, PatKind, ShiftOp,
@@ -89,7 +89,11 @@ impl Encoder<'_> {
                 self.terms.constant(sort)
             }
             None => {
-                let value = self.spec_kind(scope, expr);
+                let may_quantify =
+                    matches!(expr.kind, ExprKind::Quantifier(_) | ExprKind::Scheme(_) | ExprKind::Builtin(..));
+                let label =
+                    if may_quantify { self.label(Source::Expr(Source::address_of(expr))) } else { self.terms.source };
+                let value = self.sourced(label, |encoder| encoder.spec_kind(scope, expr));
                 scope.context.derive_sure(expr);
                 if scope.context.is_sure(expr) { self.assuming_fit(value, &expr.ty) } else { value }
             }

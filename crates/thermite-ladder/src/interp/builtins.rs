@@ -141,7 +141,10 @@ impl<'a> Machine<'a> {
                 let removed = args[0].entries_mut().remove(&key);
                 if builtin == MapWithout { args[0].clone() } else { Value::option(removed) }
             }
-            Panic => return Err(Stop::Halt),
+            Panic => {
+                self.record.panicked = true;
+                return Err(Stop::Halt);
+            }
         })
     }
 

@@ -1,13 +1,16 @@
 //! Calls of fns, spec fns and lemmas.
 
-use super::{Choice, Chosen, Eval, Evidence, Frame, Machine, Stop, loops::keeps, prelude, specs::Verdict};
+use super::{Choice, Chosen, Eval, Evidence, Frame, Judgement, Machine, Stop, loops::keeps, prelude, specs::Verdict};
 use crate::{
     ObligationKind, Value,
     builtin::PRELUDE_PREFIX,
-    ir::{BinaryOp, Body, CallableKind, CompareOp, Contract, Expr, ExprKind, Local, LocalId, LogicOp, Name, SpecFn},
+    ir::{
+        BinaryOp, Body, CallableKind, CompareOp, Contract, Effects, Expr, ExprKind, Local, LocalId, LogicOp, Name,
+        SpecFn,
+    },
     places::Writes,
     print::Printer,
-    sample::Sampler,
+    sample::{Sampler, digest},
 };
 
 /// How many seeded outcomes are tried against the contract of a callee with no body.
@@ -23,7 +26,13 @@ impl<'a> Machine<'a> {
         self.check_call(frame, expr, contract, &values)?;
         let outcome = match (prelude::native(callee, &values), self.world.bodies.get(callee)) {
             (Some(result), _) => self.spend_on(&result).map(|()| vec![result])?,
-            (None, Some(body)) => self.enter(contract, body, values)?,
+            (None, Some(body)) => {
+                self.record.recursion += 1;
+                self.record.rounds = self.record.rounds.max(self.record.recursion);
+                let outcome = self.enter(contract, body, values)?;
+                self.record.recursion -= 1;
+                outcome
+            }
             (None, None) => self.stand_in(frame, expr, contract, values)?,
         };
         let mut outcome = outcome.into_iter();
@@ -143,29 +152,46 @@ impl<'a> Machine<'a> {
 
     /// Whether a contract allows an outcome. For one that really happened, an unspecified clause is passed over.
     fn allows(&mut self, contract: &'a Contract, args: &[Value], outcome: &[Value], is_real: bool) -> Eval<'a, bool> {
-        let passes = |verdict: Verdict| verdict.map_or_else(|why| is_real && why.unspecified.is_some(), |()| true);
+        let judgement = self.judge_outcome(contract, args, outcome)?;
+        Ok(judgement == Judgement::Allowed || (is_real && judgement == Judgement::Unspecified))
+    }
+
+    pub(super) fn judge_outcome(
+        &mut self,
+        contract: &'a Contract,
+        args: &[Value],
+        outcome: &[Value],
+    ) -> Eval<'a, Judgement> {
+        let mut judgement = Judgement::Allowed;
+        let mut is_false = |verdict: Verdict| match verdict {
+            Err(why) if why.unspecified.is_some() => {
+                judgement = Judgement::Unspecified;
+                false
+            }
+            _ => verdict.is_err(),
+        };
         if outcome.len() != outcome_types(contract).count() {
-            return Ok(false);
+            return Ok(Judgement::Impossible);
         }
         for (value, ty) in outcome.iter().zip(outcome_types(contract)) {
-            if !passes(self.is_valid(value, ty)?) {
-                return Ok(false);
+            if is_false(self.is_valid(value, ty)?) {
+                return Ok(Judgement::Impossible);
             }
         }
         let mut frame = Frame::new(&contract.locals, args.to_vec());
         frame.values[contract.result().index()] = Some(Ok(outcome[0].clone()));
         for (param, value) in mutable_params(contract).zip(&outcome[1..]) {
             if !keeps(&Writes::through(&contract.params[param].ty), &args[param], value) {
-                return Ok(false);
+                return Ok(Judgement::Impossible);
             }
             frame.values[param] = Some(Ok(value.clone()));
         }
         for clause in &contract.ensures {
-            if !passes(self.judge(&mut frame, clause.tag, &clause.expr)?) {
-                return Ok(false);
+            if is_false(self.judge(&mut frame, clause.tag, &clause.expr)?) {
+                return Ok(Judgement::Refused);
             }
         }
-        Ok(true)
+        Ok(judgement)
     }
 
     /// The outcome of a callee that stands for its contract: the chosen one if the contract allows it, else a guess.
@@ -202,7 +228,9 @@ impl<'a> Machine<'a> {
         {
             return Ok(chosen.clone());
         }
-        let mut sampler = Sampler::new(self.world.definitions, self.random.u64(..));
+        // A pure callee gives the same for the same arguments.
+        let turn = if contract.effects == Effects::Row(Vec::new()) { 0 } else { self.chosen.len() as u64 };
+        let mut sampler = Sampler::new(self.world.definitions, self.seed ^ digest(args).wrapping_add(turn));
         args.iter().for_each(|arg| sampler.learn(arg));
         for guess in 0..GUESSES {
             let mut outcome = vec![sampler.value(&contract.returns).ok_or(Stop::Halt)?];

@@ -11,7 +11,11 @@ impl<'a> Machine<'a> {
     pub(super) fn eval(&mut self, frame: &mut Frame<'a>, expr: &'a Expr) -> Eval<'a> {
         self.spend(1)?;
         if self.depth >= MAX_DEPTH {
+            self.record.ran_away = true;
             return Err(Stop::Halt);
+        }
+        if let Some(reached) = self.record.reached.as_mut().filter(|_| frame.is_subject) {
+            reached.insert(expr.id);
         }
         self.depth += 1;
         let value = self.eval_kind(frame, expr);

@@ -28,7 +28,10 @@ impl<'a> Machine<'a> {
             self.jump(frame, the_loop, &mut count, choice)?;
         }
         let measure = the_loop.measure.as_ref().filter(|dec| self.watches(frame, dec.id, ObligationKind::Decreases));
+        let mut rounds = 0;
         loop {
+            self.record.rounds = self.record.rounds.max(rounds);
+            rounds += 1;
             let before = measure.map(|measure| self.eval_spec(frame, None, measure));
             let goes_on = match (&the_loop.head, &count) {
                 (LoopHead::While(condition), _) => self.eval(frame, condition)?.is_true(),

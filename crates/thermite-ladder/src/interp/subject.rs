@@ -1,6 +1,6 @@
 //! Starting a run: on the subject itself, on one of its laws, or on a spec fn alone.
 
-use super::{Eval, Evidence, Frame, Machine, Run, Stop, Trial, World, eval::compare};
+use super::{Eval, Evidence, Frame, Machine, Record, Run, Stop, Trial, World, eval::compare};
 use crate::{
     ObligationKind, Value,
     ir::{Body, Contract, Expr, Law, NodeId, SpecFn, Subject, Ty, Unit},
@@ -33,23 +33,45 @@ impl Entry {
     }
 }
 
+/// What a contract makes of an outcome.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Judgement {
+    Allowed,
+    /// An `ens` is false.
+    Refused,
+    /// None is false, but one is unspecified.
+    Unspecified,
+    /// No body could give it: it lies outside its type, or a slice has changed its length.
+    Impossible,
+    /// It takes too many steps to tell.
+    Unknown,
+}
+
 pub(crate) fn run<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &Trial) -> Run<'a> {
+    Machine::new(world).run(unit, entry, trial)
+}
+
+/// A run that also notes which nodes it reaches.
+pub(crate) fn trace<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &Trial) -> Run<'a> {
     let mut machine = Machine::new(world);
-    machine.pending.clone_from(&trial.choices);
-    machine.random.seed(crate::sample::digest(&trial.args));
-    let mut admitted = false;
-    // However the run stops, what it met is in the machine.
-    let _ = machine.start(unit, entry, trial.args.clone(), &mut admitted);
-    Run {
-        violations: machine.violations,
-        chosen: machine.chosen,
-        admitted,
-        outcome: machine.outcome,
-        steps: world.steps - machine.steps_left,
-    }
+    machine.record.reached = Some(Default::default());
+    machine.run(unit, entry, trial)
 }
 
 impl<'a> World<'a> {
+    pub(crate) fn admits(self, contract: &'a Contract, args: &[Value]) -> bool {
+        matches!(Machine::new(self).admits(contract, args), Ok(Ok(())))
+    }
+
+    pub(crate) fn is_valid(self, value: &Value, ty: &Ty) -> bool {
+        matches!(Machine::new(self).is_valid(value, ty), Ok(Ok(())))
+    }
+
+    /// For the result and then each `final` value.
+    pub(crate) fn judge_outcome(self, contract: &'a Contract, args: &[Value], outcome: &[Value]) -> Judgement {
+        Machine::new(self).judge_outcome(contract, args, outcome).unwrap_or(Judgement::Unknown)
+    }
+
     /// The value of a spec fn, unless it is unspecified or takes too long.
     pub(crate) fn apply(self, function: &'a SpecFn, args: Vec<Value>) -> Option<Value> {
         Machine::new(self).enter_spec_fn(function, args).ok().flatten()
@@ -57,6 +79,27 @@ impl<'a> World<'a> {
 }
 
 impl<'a> Machine<'a> {
+    fn run(mut self, unit: &'a Unit, entry: Entry, trial: &Trial) -> Run<'a> {
+        self.pending.clone_from(&trial.choices);
+        self.seed = crate::sample::digest(&trial.args).rotate_left(17);
+        let mut admitted = false;
+        // However the run stops, what it met is in the machine.
+        let _ = self.start(unit, entry, trial.args.clone(), &mut admitted);
+        let Record { outcome, ran_away, panicked, rounds, reached, .. } = self.record;
+        let (steps, reached) = (self.world.steps - self.steps_left, reached.unwrap_or_default());
+        Run {
+            violations: self.violations,
+            chosen: self.chosen,
+            admitted,
+            outcome,
+            steps,
+            ran_away,
+            panicked,
+            rounds,
+            reached,
+        }
+    }
+
     fn start(&mut self, unit: &'a Unit, entry: Entry, args: Vec<Value>, admitted: &mut bool) -> Eval<'a, ()> {
         match (&unit.subject, entry) {
             (Subject::SpecFn(function), _) => {
@@ -76,7 +119,8 @@ impl<'a> Machine<'a> {
                         self.admits(contract, &args)?.map_err(|_| Stop::Halt)?;
                         *admitted = true;
                         self.subject = Some((&contract.name, &unit.cycle));
-                        self.enter(contract, body.ok_or(Stop::Halt)?, args).map(|outcome| self.outcome = Some(outcome))
+                        self.record.outcome = Some(self.enter(contract, body.ok_or(Stop::Halt)?, args)?);
+                        Ok(())
                     }
                     Entry::Law(site, law) => self.check_law(contract, body, site, law, args, admitted),
                     Entry::Inhabitants => claims

@@ -253,7 +253,7 @@ impl<'a> Generator<'a, '_> {
 
     /// A hole may give anything, and as a statement may write anything.
     fn hole(&mut self, state: &mut State, expr: &Expr) -> Option<Term> {
-        if let Mode::Unroll { .. } = self.mode {
+        if let Mode::Unroll(_) = self.mode {
             return None;
         }
         let mut values = vec![self.unknown(state, &expr.ty)];

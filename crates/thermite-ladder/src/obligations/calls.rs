@@ -1,6 +1,6 @@
 //! Calls of fns, lemmas and built-ins.
 
-use super::{Activation, Generator, Mode, State, places::Place};
+use super::{Activation, Generator, Mode, State, Unrolling, places::Place};
 use crate::{
     ObligationKind,
     builtin::Builtin,
@@ -17,7 +17,7 @@ pub(super) type Outcome = Vec<Term>;
 type Borrowed = Vec<(NodeId, Place)>;
 
 /// A call deeper than this is not unrolled.
-const MAX_INLINING: u32 = 6;
+const MAX_INLINING: u32 = 5;
 
 impl<'a> Generator<'a, '_> {
     /// Evaluates arguments in order. A `&mut` one is read last, when the callee gets it, and its place comes back.
@@ -46,6 +46,7 @@ impl<'a> Generator<'a, '_> {
         args: &'a [Expr],
     ) -> Option<Term> {
         if builtin == Builtin::Panic {
+            self.panics.extend((!self.active.is_inlined).then_some(state.path));
             return None;
         }
         let (values, places) = self.arguments(state, args)?;
@@ -72,14 +73,22 @@ impl<'a> Generator<'a, '_> {
         let is_admitted = self.requirement(contract, &values);
         self.require(state, call.id, ObligationKind::Requires, is_admitted);
         self.oblige_decrease(state, call.id, contract, &values);
+        let is_own = self.unit.subject.contract().is_some_and(|own| own.name == *callee);
         let outcome = match self.mode {
-            Mode::Unroll { rounds, bodies }
-                if bodies.contains_key(callee) && self.depth < MAX_INLINING.min(rounds + 1) =>
+            Mode::Unroll(Unrolling { rounds, bodies, .. })
+                if is_own && bodies.contains_key(callee) && self.depth > rounds =>
             {
-                self.inline(state, contract, &bodies[callee], values)?
+                self.cut_short(state, call.id);
+                return None;
+            }
+            Mode::Unroll(Unrolling { bodies, .. })
+                if bodies.contains_key(callee) && (is_own || self.depth < MAX_INLINING) =>
+            {
+                self.inline(state, contract, &bodies[callee], values, self.active.is_inlined || !is_own)?
             }
             _ => {
                 let outcome = self.by_contract(state, contract, &values);
+                self.agree_with_earlier_calls(state, call.id, contract, &values, &outcome);
                 let types =
                     [&contract.returns].into_iter().chain(contract.params.iter().filter(|p| p.mutable).map(|p| &p.ty));
                 if !self.active.is_inlined {
@@ -182,15 +191,18 @@ impl<'a> Generator<'a, '_> {
         outcome
     }
 
-    /// The outcome of running a body, on the paths where it does not trap.
+    /// The outcome of running a body, on the paths where it does not trap. Unless `is_inlined`, its
+    /// obligations count as the subject's.
     pub(super) fn inline(
         &mut self,
         state: &mut State,
         contract: &Contract,
         body: &'a Body,
         args: Vec<Term>,
+        is_inlined: bool,
     ) -> Option<Outcome> {
-        let callee = Activation { is_inlined: true, ..Activation::new(&[], &body.locals, args) };
+        let measure = if is_inlined { None } else { self.measure(contract, &args) };
+        let callee = Activation { is_inlined, measure, ..Activation::new(&[], &body.locals, args) };
         let start = callee.start(state.path);
         let caller = std::mem::replace(&mut self.active, callee);
         self.depth += 1;

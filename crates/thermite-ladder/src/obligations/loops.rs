@@ -1,6 +1,6 @@
 //! Loops: one round from any state that the invariants allow, or a few rounds from the real one.
 
-use super::{Generator, Mode, State};
+use super::{Generator, Mode, State, Unrolling};
 use crate::{
     ObligationKind,
     encode::Strength,
@@ -8,6 +8,8 @@ use crate::{
     places::{Writes, loop_writes},
     term::{Term, View},
 };
+
+const MAX_CERTAIN_ROUNDS: u32 = 130;
 
 /// The counter of a `for` and its range.
 #[derive(Clone, Copy)]
@@ -35,13 +37,18 @@ impl<'a> Generator<'a, '_> {
                 self.forget(state, site, the_loop, count);
                 self.round(state.clone(), the_loop, count, &mut exits);
             }
-            Mode::Unroll { rounds, .. } => {
-                let mut head = Some(state.clone());
-                for _ in 0..=rounds {
-                    let Some(start) = head else { break };
+            Mode::Unroll(Unrolling { rounds, .. }) => {
+                let (mut head, mut counted) = (Some(state.clone()), 0);
+                for _ in 0..MAX_CERTAIN_ROUNDS {
+                    let Some(start) = head.take_if(|_| counted <= rounds) else { break };
+                    // A round of a `for` that is sure to happen does not multiply the cases.
+                    let at = count
+                        .and_then(|count| Some(self.encoder.terms.lt(start.values[count.counter.index()]?, count.to)));
+                    counted += u32::from(at != Some(Term::TRUE));
                     let again = self.round(start, the_loop, count, &mut exits);
                     head = self.join_states(again);
                 }
+                head.iter().for_each(|unfinished| self.cut_short(unfinished, site));
             }
         }
         *state = self.join_states(exits)?;

@@ -1,6 +1,6 @@
 //! The obligations of each kind of subject, and of its laws.
 
-use super::{Activation, Generator, Goals, Mode, Paths, State};
+use super::{Activation, Generator, Goals, Mode, Paths, State, Unrolling};
 use crate::{
     ObligationKind,
     encode::{Encoder, Scope, Side, Strength},
@@ -16,9 +16,7 @@ const MAX_COPIED_NODES: usize = 1500;
 
 /// `None` if the obligations are too large to build.
 pub(crate) fn generate<'a>(encoder: &mut Encoder<'a>, unit: &'a Unit, mode: Mode<'a>) -> Option<Goals> {
-    let out = Goals { paths: Paths::new(), goals: Vec::new(), inputs: Vec::new(), choices: Vec::new() };
-    let active = Activation::new(&[], &[], Vec::new());
-    let mut generator = Generator { encoder, unit, mode, out, active, depth: 0, mentions_hole: Default::default() };
+    let mut generator = Generator::new(encoder, unit, mode);
     match &unit.subject {
         Subject::Callable { contract, body, .. } => generator.callable(contract, body),
         Subject::Trusted { .. } => {}
@@ -31,16 +29,30 @@ pub(crate) fn generate<'a>(encoder: &mut Encoder<'a>, unit: &'a Unit, mode: Mode
     if let Some((contract, claims)) = unit.subject.contract().zip(unit.subject.claims()) {
         claims.laws.iter().for_each(|&(site, law)| generator.law(contract, site, law));
     }
-    (!generator.encoder.is_too_large()).then_some(generator.out)
+    generator.finish()
 }
 
-impl<'a> Generator<'a, '_> {
+impl<'a, 'e> Generator<'a, 'e> {
+    pub(super) fn new(encoder: &'e mut Encoder<'a>, unit: &'a Unit, mode: Mode<'a>) -> Generator<'a, 'e> {
+        let (goals, cut_short, inputs, choices, mentions_hole, panics) = Default::default();
+        let (out, active) =
+            (Goals { paths: Paths::new(), goals, cut_short, inputs, choices }, Activation::new(&[], &[], Vec::new()));
+        Generator { encoder, unit, mode, out, active, depth: 0, mentions_hole, panics, calls: None }
+    }
+
+    pub(super) fn finish(self) -> Option<Goals> {
+        (!self.encoder.is_too_large()).then_some(self.out)
+    }
+
     /// A new way in, on unknown arguments.
-    fn begin(&mut self, entry: Entry, strength: Strength) -> State {
+    pub(super) fn begin(&mut self, entry: Entry, strength: Strength) -> State {
         let inputs: Vec<_> = entry.params(self.unit).into_iter().map(|(_, ty)| (self.encoder.fresh(&ty), ty)).collect();
         let mut path = Paths::ROOT;
         for (value, ty) in &inputs {
             path = self.out.paths.assume(path, self.encoder.typed(*value, ty, strength));
+            if let Mode::Unroll(Unrolling { bounds: Some(bounds), .. }) = self.mode {
+                path = self.out.paths.assume(path, self.encoder.lies_within(*value, ty, bounds));
+            }
         }
         self.active = Activation::new(
             self.unit.subject.params(),
@@ -118,7 +130,7 @@ impl<'a> Generator<'a, '_> {
                 && !body.expr.any(|expr| matches!(expr.kind, ExprKind::Loop(_) | ExprKind::Hole(_)))
         };
         let body = match &self.unit.subject {
-            Subject::Callable { body, .. } if is_direct(body) || matches!(self.mode, Mode::Unroll { .. }) => Some(body),
+            Subject::Callable { body, .. } if is_direct(body) || matches!(self.mode, Mode::Unroll(_)) => Some(body),
             _ => None,
         };
         for application in &circuit.applications {
@@ -126,7 +138,7 @@ impl<'a> Generator<'a, '_> {
             let requirement = self.requirement(contract, &args);
             self.assume(&mut state, requirement);
             let outcome = match body {
-                Some(body) => self.inline(&mut state, contract, body, args),
+                Some(body) => self.inline(&mut state, contract, body, args, true),
                 None => Some(self.by_contract(&mut state, contract, &args)),
             };
             let Some(outcome) = outcome else { return };

@@ -1,6 +1,6 @@
 //! The fixed order of attempts on one claim, and the budget that they share.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::{
     Settings,
@@ -23,11 +23,13 @@ const DEEPEST_FUEL: u32 = 14;
 pub(crate) struct Session<'a> {
     pub(crate) settings: &'a Settings,
     solver: &'a dyn Solver,
-    timed_out: Cell<bool>,
+    timed_out: AtomicBool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Effort {
+    /// The first attempt only.
+    Glance,
     /// Short attempts only.
     Quick,
     Full,
@@ -43,11 +45,11 @@ pub(super) enum Verdict {
 
 impl<'a> Session<'a> {
     pub(crate) fn new(settings: &'a Settings, solver: &'a dyn Solver) -> Session<'a> {
-        Session { settings, solver, timed_out: Cell::new(false) }
+        Session { settings, solver, timed_out: false.into() }
     }
 
-    pub(super) fn timed_out(&self) -> bool {
-        self.timed_out.get()
+    pub(crate) fn timed_out(&self) -> bool {
+        self.timed_out.load(Relaxed)
     }
 
     pub(crate) fn short(&self, text: &str) -> u64 {
@@ -68,7 +70,7 @@ impl<'a> Session<'a> {
         if let Outcome::Refused(why) = &answer.outcome {
             panic!("the solver refused a query: {why}");
         }
-        self.timed_out.set(self.timed_out.get() || answer.outcome == Outcome::Stopped);
+        self.timed_out.fetch_or(answer.outcome == Outcome::Stopped, Relaxed);
         answer
     }
 
@@ -77,6 +79,28 @@ impl<'a> Session<'a> {
         let script = query::build(encoder, formula, &[], Tuning::BASIC);
         script.is_absurd
             || self.ask(&script.text, Strategy::Core, 0, self.short(&script.text), 0).outcome == Outcome::Unsat
+    }
+
+    /// Whether the short attempts show that a formula has no model.
+    pub(super) fn disproves(&self, encoder: &mut Encoder, formula: Term) -> bool {
+        self.search(formula, Term::FALSE).finish(encoder, Effort::Quick) == Verdict::Proved
+    }
+
+    /// By label, in a short run. This is advice, so a solver that cannot count is no fault.
+    pub(super) fn count_instances(&self, text: &str) -> Vec<(u32, u64)> {
+        let (seed, budget) = (self.settings.seed, self.short(text));
+        let query = Query {
+            text: text.to_owned(),
+            strategy: Strategy::Core,
+            seed,
+            budget,
+            probes: 0,
+            profile: true,
+            is_quick: false,
+        };
+        let answer = self.solver.solve(&query);
+        self.timed_out.fetch_or(answer.outcome == Outcome::Stopped, Relaxed);
+        answer.instances
     }
 
     pub(super) fn search(&self, facts: Term, claim: Term) -> Search<'_> {
@@ -108,9 +132,16 @@ impl Search<'_> {
         self.first.insert(attempt).outcome == Outcome::Unsat
     }
 
+    pub(super) fn work(&self) -> u64 {
+        self.session.settings.budget - self.left
+    }
+
     /// Takes the claim's conjuncts one at a time, since they may each need another kind of attempt.
-    pub(super) fn finish(mut self, encoder: &mut Encoder, effort: Effort) -> Verdict {
+    pub(super) fn finish(&mut self, encoder: &mut Encoder, effort: Effort) -> Verdict {
         let first = self.first.take().unwrap_or_else(|| self.basic(encoder, self.facts, self.claim));
+        if effort == Effort::Glance {
+            return if first.outcome == Outcome::Unsat { Verdict::Proved } else { Verdict::Failed };
+        }
         let claim = encoder.plain(self.claim);
         let mut pieces = Vec::new();
         split(&mut encoder.terms, Term::TRUE, claim, &mut pieces);

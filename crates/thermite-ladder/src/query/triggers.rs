@@ -220,7 +220,7 @@ impl Builder<'_, '_> {
         let mut copies = Vec::new();
         for (index, sign) in indices.into_iter().take(MAX_COPIES) {
             let terms = &mut self.encoder.terms;
-            let new = terms.variable(Sort::INT);
+            let new = terms.variable_like(variable);
             let old = terms.sum([(sign.clone(), new), (-sign, index), (Int::ONE, variable)]);
             let copy = terms.instantiate(claim, &[variable], &[old]);
             let candidates = self.candidates(&[new], copy);

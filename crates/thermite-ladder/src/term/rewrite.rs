@@ -88,7 +88,7 @@ impl Terms {
         } else {
             // Fresh variables, so that none in the values is captured.
             let (mut inner, mut done) = (bindings.clone(), Replacements::default());
-            inner.extend(args[..bound].iter().map(|&variable| (variable, self.variable(self.sort(variable)))));
+            inner.extend(args[..bound].iter().map(|&variable| (variable, self.variable_like(variable))));
             args.iter().map(|&arg| self.substitute(arg, &inner, &mut done)).collect()
         };
         let result = self.rebuild(term, &args);

@@ -9,14 +9,24 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::{Func, Op, Sort, SortKind, Symbol, Term, Terms};
 use crate::ir::Int;
 
-/// Declares what the assertions use and asserts them. The constants `p0`, `p1`, ... equal the probes.
-pub(crate) fn script(terms: &Terms, assertions: &[Term], probes: &[Term]) -> String {
+/// Declares what the assertions use and asserts them. The constants `p0`, `p1`, ... equal the probes. With
+/// `labels`, a quantifier whose variables have a source has that as its `:qid`.
+pub(crate) fn script(terms: &Terms, assertions: &[Term], probes: &[Term], labels: bool) -> String {
     let order = terms.subterms(assertions.iter().chain(probes).copied());
     let mut uses = FxHashMap::<Term, u32>::default();
     order.iter().flat_map(|&term| terms.args(term).to_vec()).for_each(|arg| *uses.entry(arg).or_default() += 1);
     let (sorts, symbols, names) = Default::default();
-    let mut writer =
-        Writer { terms, uses, sorts, symbols, names, made: 0, declarations: String::new(), text: String::new() };
+    let mut writer = Writer {
+        terms,
+        labels,
+        uses,
+        sorts,
+        symbols,
+        names,
+        made: 0,
+        declarations: String::new(),
+        text: String::new(),
+    };
     for &term in order.iter().filter(|&&term| terms.is_closed(term)) {
         writer.name_closed(term);
     }
@@ -36,6 +46,7 @@ pub(crate) fn script(terms: &Terms, assertions: &[Term], probes: &[Term]) -> Str
 
 struct Writer<'a> {
     terms: &'a Terms,
+    labels: bool,
     uses: FxHashMap<Term, u32>,
     sorts: IndexSet<Sort, FxBuildHasher>,
     symbols: FxHashMap<Symbol, String>,
@@ -220,6 +231,11 @@ impl Writer<'_> {
             self.text.push_str(" :pattern (");
             self.each(&trigger);
             self.text.push(')');
+        }
+        if let Some(source) =
+            variables.iter().find_map(|&variable| self.terms.source_of(variable)).filter(|_| self.labels)
+        {
+            self.put(format_args!(" :qid q{source}"));
         }
         if weight > 1 {
             self.put(format_args!(" :weight {weight}"));

@@ -17,7 +17,7 @@ const MAX_NESTED_LENGTH: u32 = 3;
 const MAX_DEPTH: u32 = 40;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Bounds {
+pub(crate) struct Size {
     /// Of sequences and maps, and the depth of recursive values.
     pub(super) length: u32,
     /// Of integers. A model that leans on a recursive function is right only as far as that was unfolded.
@@ -37,7 +37,7 @@ pub(super) enum Layout {
 
 pub(super) struct Probes<'e, 'a> {
     encoder: &'e mut Encoder<'a>,
-    bounds: Bounds,
+    size: Size,
     terms: Vec<Term>,
     /// Keeps values within what the layouts can hold.
     shape: Vec<Term>,
@@ -47,8 +47,8 @@ pub(super) struct Probes<'e, 'a> {
 }
 
 impl<'e, 'a> Probes<'e, 'a> {
-    pub(super) fn new(encoder: &'e mut Encoder<'a>, bounds: Bounds) -> Probes<'e, 'a> {
-        Probes { encoder, bounds, terms: Vec::new(), shape: Vec::new(), exists: Term::TRUE, has_collections: false }
+    pub(super) fn new(encoder: &'e mut Encoder<'a>, size: Size) -> Probes<'e, 'a> {
+        Probes { encoder, size, terms: Vec::new(), shape: Vec::new(), exists: Term::TRUE, has_collections: false }
     }
 
     pub(super) fn finish(self) -> (Vec<Term>, Term, bool) {
@@ -56,7 +56,7 @@ impl<'e, 'a> Probes<'e, 'a> {
     }
 
     pub(super) fn layout(&mut self, value: Term, ty: &Ty) -> Layout {
-        self.part(value, ty, self.bounds.length, 0)
+        self.part(value, ty, self.size.length, 0)
     }
 
     fn probe(&mut self, term: Term) -> usize {
@@ -83,7 +83,7 @@ impl<'e, 'a> Probes<'e, 'a> {
         match ty.peeled() {
             Ty::Bool => Layout::Bool(self.probe(value)),
             Ty::Int(int) => {
-                if let Some(most) = self.bounds.magnitude {
+                if let Some(most) = self.size.magnitude {
                     let is_small = self.encoder.terms.lies_in(value, &Interval::new(-i32::from(most), most));
                     self.insist(is_small);
                 }

@@ -1,0 +1,145 @@
+//! Deciding a set of goals: together if that works, and else one by one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    attempts::{Effort, Session, Verdict},
+    profile::profile,
+};
+use crate::{
+    Obligation, Spent, Unproved,
+    encode::Encoder,
+    interp::Trial,
+    ir::Unit,
+    obligations::{Goal, Goals},
+    term::Term,
+    witness::Hunter,
+};
+
+/// A group of at most this many goals that fails is taken one by one, and a larger one by halves.
+const SMALL_GROUP: usize = 6;
+
+pub(super) type Failures = BTreeMap<Obligation, Unproved>;
+
+pub(super) struct Prover<'p, 'a> {
+    encoder: Encoder<'a>,
+    goals: &'p Goals,
+    session: &'p Session<'p>,
+    /// Absent when no witness is wanted.
+    hunter: Option<&'p Hunter<'p>>,
+    effort: Effort,
+    stops_at_first: bool,
+    proved: Vec<Goal>,
+    failures: Failures,
+    /// For each obligation that ran out of budget: its goal, the formula that was not refuted, and the work spent.
+    spent: BTreeMap<Obligation, (Goal, Term, u64)>,
+    /// What seeded inputs have met, once there has been a reason to run them.
+    sampled: Option<BTreeMap<Obligation, Trial>>,
+}
+
+impl<'p, 'a> Prover<'p, 'a> {
+    pub(super) fn new(
+        encoder: Encoder<'a>,
+        goals: &'p Goals,
+        session: &'p Session,
+        hunter: Option<&'p Hunter>,
+        effort: Effort,
+    ) -> Self {
+        let (proved, failures, spent) = Default::default();
+        Prover {
+            encoder,
+            goals,
+            session,
+            hunter,
+            effort,
+            stops_at_first: false,
+            proved,
+            failures,
+            spent,
+            sampled: None,
+        }
+    }
+
+    /// Empty if every goal is proved. `None`, here and below, if the terms grew too large to mean anything.
+    pub(super) fn first_failure(mut self) -> Option<Failures> {
+        self.stops_at_first = true;
+        self.group(&self.goals.goals);
+        (!self.encoder.is_too_large()).then_some(self.failures)
+    }
+
+    pub(super) fn all_failures(mut self, unit: &Unit) -> Option<(Failures, Vec<Spent>)> {
+        self.group(&self.goals.goals);
+        self.spent.retain(|obligation, _| self.effort == Effort::Full && self.failures[obligation].out_of_budget);
+        let spent = self.spent.into_values();
+        let spent = spent
+            .map(|(goal, formula, work)| profile(unit, &mut self.encoder, self.session, goal, formula, work))
+            .collect();
+        (!self.encoder.is_too_large()).then_some((self.failures, spent))
+    }
+
+    fn group(&mut self, goals: &[Goal]) {
+        if self.stops_at_first && !self.failures.is_empty() {
+            return;
+        }
+        // There is nothing to try for an obligation that a run has broken.
+        let is_broken =
+            |goal: &Goal| self.sampled.as_ref().is_some_and(|sampled| sampled.contains_key(&goal.obligation));
+        let (broken, goals): (Vec<Goal>, Vec<Goal>) = goals.iter().partition(|goal| is_broken(goal));
+        if goals.len() > 1 {
+            let violation = self.goals.paths.violation(&mut self.encoder.terms, &goals);
+            if self.session.refutes_at_once(&mut self.encoder, violation) {
+                self.proved.extend(goals);
+            } else if self.sample() {
+                self.group(&goals);
+            } else {
+                goals
+                    .chunks(if goals.len() <= SMALL_GROUP { 1 } else { goals.len().div_ceil(2) })
+                    .for_each(|part| self.group(part));
+            }
+        } else {
+            goals.into_iter().for_each(|goal| self.single(goal));
+        }
+        broken.into_iter().for_each(|goal| self.single(goal));
+    }
+
+    /// Runs seeded inputs, the first time that it is called. Says whether it did so, and they broke something.
+    fn sample(&mut self) -> bool {
+        let Some(hunter) = self.hunter.filter(|_| self.sampled.is_none()) else { return false };
+        let all: BTreeSet<Obligation> = self.goals.goals.iter().map(|goal| goal.obligation).collect();
+        let found = self.goals.inputs.iter().flat_map(|(entry, _)| hunter.sample_briefly(*entry, &all)).collect();
+        !self.sampled.insert(found).is_empty()
+    }
+
+    fn single(&mut self, goal: Goal) {
+        let is_settled = self.failures.get(&goal.obligation).is_some_and(|failure| failure.trial.is_some());
+        if is_settled || (self.stops_at_first && !self.failures.is_empty()) {
+            return;
+        }
+        // The clauses before it on the same path are good lemmas, now that they are proved.
+        let earlier: Vec<Term> =
+            self.proved.iter().filter(|other| other.path == goal.path).map(|other| other.claim).collect();
+        let facts = self.goals.paths.violation(&mut self.encoder.terms, &[Goal { claim: Term::FALSE, ..goal }]);
+        let facts = self.encoder.terms.all([facts].into_iter().chain(earlier));
+        let mut search = self.session.search(facts, goal.claim);
+        let trial = if search.first_try(&mut self.encoder) { None } else { self.counterexample(goal) };
+        let verdict = if trial.is_some() { Verdict::Failed } else { search.finish(&mut self.encoder, self.effort) };
+        if verdict == Verdict::Proved {
+            return self.proved.push(goal);
+        }
+        let failure = Unproved { obligation: goal.obligation, out_of_budget: verdict == Verdict::OutOfBudget, trial };
+        if failure.out_of_budget {
+            let fails = self.encoder.terms.not(goal.claim);
+            self.spent.insert(goal.obligation, (goal, self.encoder.terms.and(facts, fails), search.work()));
+        }
+        if self.failures.get(&goal.obligation).is_none_or(|earlier| earlier.out_of_budget || failure.trial.is_some()) {
+            self.failures.insert(goal.obligation, failure);
+        }
+    }
+
+    /// A run on which the goal is plainly false, after which there is no point in trying harder to prove it.
+    fn counterexample(&mut self, goal: Goal) -> Option<Trial> {
+        self.sample();
+        let sampled = self.sampled.as_ref()?.get(&goal.obligation).cloned();
+        sampled.or_else(|| self.hunter?.refute(&mut self.encoder, self.goals, goal))
+    }
+}

@@ -1,0 +1,99 @@
+//! Where the budget of an obligation went.
+
+use super::Session;
+use crate::{
+    Hottest, Spent,
+    encode::{Encoder, Source},
+    explain,
+    ir::{Expr, ExprKind, Name, Unit},
+    obligations::Goal,
+    print::Printer,
+    query::{self, Tuning},
+    term::Term,
+};
+
+/// With fewer instances than this, quantifiers are not what the budget went on.
+const MANY_INSTANCES: u64 = 200;
+
+/// Runs the obligation's first query again, counting instances.
+pub(super) fn profile(
+    unit: &Unit,
+    encoder: &mut Encoder,
+    session: &Session,
+    goal: Goal,
+    formula: Term,
+    work: u64,
+) -> Spent {
+    let script = query::build(encoder, formula, &[], Tuning { labels: true, ..Tuning::BASIC });
+    let instances = if script.has_quantifiers { session.count_instances(&script.text) } else { Vec::new() };
+    let located = instances.into_iter().filter_map(|(label, count)| locate(unit, encoder.source(label)?, count));
+    let mut totals: Vec<Hottest> = Vec::new();
+    for found in located {
+        match totals.iter_mut().find(|total| (&total.item, total.site) == (&found.item, found.site)) {
+            Some(total) => total.instances += found.instances,
+            None => totals.push(found),
+        }
+    }
+    let hottest = totals.into_iter().max_by_key(|total| total.instances);
+    let advice = match hottest.as_ref().filter(|hottest| hottest.instances >= MANY_INSTANCES) {
+        Some(Hottest { what, site: None, .. }) => {
+            format!("state the fact needed of `{what}` as a lemma, and call it here")
+        }
+        Some(Hottest { what, .. }) => {
+            format!("`assert` the instance of that `{what}` which is needed, or move the step into a lemma")
+        }
+        None if script.has_products => {
+            "prove the step with products or variable divisors in a lemma of its own, or bound the factors".into()
+        }
+        None if script.has_bit_functions => {
+            "prove the step with bit operators in a lemma of its own, apart from the arithmetic".into()
+        }
+        None => "`assert` a step on the way, or split the function".into(),
+    };
+    let message = explain::budget_message(unit, goal.obligation);
+    Spent {
+        obligation: goal.obligation,
+        work,
+        message,
+        hottest,
+        suggested_move: format!("{advice}; or raise `--budget`"),
+    }
+}
+
+fn locate(unit: &Unit, source: &Source, instances: u64) -> Option<Hottest> {
+    let address = match source {
+        Source::SpecFn(name) => {
+            return Some(Hottest { what: name.to_string(), item: name.clone(), site: None, instances });
+        }
+        Source::Expr(address) => *address,
+    };
+    let definitions = &unit.definitions;
+    let own = unit.subject.contract().map(|contract| (&contract.name, unit.subject.locals(), unit.subject.roots()));
+    let contracts = definitions.contracts.iter().map(|(name, contract)| {
+        (
+            name,
+            &contract.locals[..],
+            contract.requires.iter().chain(contract.ensures.iter().map(|clause| &clause.expr)).collect(),
+        )
+    });
+    let spec_fns =
+        definitions.spec_fns.iter().map(|(name, function)| (name, &function.locals[..], vec![&function.body]));
+    let invariants = definitions.invariants.iter().map(|(name, inv)| (name, &inv.locals[..], vec![&inv.clause.expr]));
+    own.into_iter().chain(contracts).chain(spec_fns).chain(invariants).find_map(
+        |(item, locals, roots): (&Name, _, Vec<&Expr>)| {
+            let mut found = None;
+            roots.into_iter().for_each(|root| {
+                root.walk(&mut |expr| found = found.or((Source::address_of(expr) == address).then_some(expr)))
+            });
+            let what = match &found?.kind {
+                ExprKind::Builtin(builtin, _) => builtin.row().name.to_owned(),
+                _ => Printer::new(definitions, locals)
+                    .expr(found?)
+                    .chars()
+                    .take_while(|&c| c != '(' && c != ' ')
+                    .collect(),
+            };
+            Some(Hottest { what, item: item.clone(), site: Some(found?.id), instances })
+        },
+    )
+}
