@@ -1,5 +1,6 @@
 //! The commands. Each module holds one's arguments, its answer and how that answer reads as text.
 
+mod battery;
 mod check;
 mod fmt;
 mod migrate;
@@ -22,6 +23,8 @@ pub const SOLVER_WORKER: &str = "solver-worker";
 pub enum Command {
     /// Prove each item against its contract
     Check(check::Args),
+    /// Show each change to a body that its contract does not catch
+    Battery(battery::Args),
     /// Give the source files the one layout
     Fmt(fmt::Args),
     /// Rewrite older spellings, unless a verdict would change
@@ -38,6 +41,7 @@ impl Command {
     pub fn run(&self, common: &Common, format: Format) -> Result<ExitCode, Failure> {
         Ok(match self {
             Command::Check(args) => format.deliver(&check::run(args, common)?),
+            Command::Battery(args) => format.deliver(&battery::run(args, common)?),
             Command::Fmt(args) => format.deliver(&fmt::run(args, common)?),
             Command::Migrate(args) => format.deliver(&migrate::run(args, common)?),
             Command::New(args) => format.deliver(&new::run(args)?),

@@ -3,11 +3,15 @@
 mod finding;
 pub mod progress;
 mod report;
+mod survivor;
 pub mod terminal;
 
 use clap::builder::styling::{AnsiColor, Style};
 
-pub use self::{finding::finding, report::report};
+pub use self::{
+    finding::finding,
+    report::{battery, report},
+};
 
 const BAD: Style = AnsiColor::BrightRed.on_default().bold();
 const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();

@@ -12,7 +12,7 @@ use std::sync::{
 use thermite_ladder::ir::Name;
 
 use crate::{
-    Error, Finding, FindingKind, Level, Progress, Report, Settings,
+    Error, Progress, Report, Settings,
     db::{Database, Db, Def, Inputs, is_prelude},
     graph,
     lower::Lookup,
@@ -27,6 +27,7 @@ pub(crate) type OnProgress<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
 
 /// Checks the items in `names` and what they depend on, or all items if it is empty.
 pub(crate) fn check(db: &Database, settings: &Settings, names: &[&str], progress: OnProgress) -> Result<Report, Error> {
+    settings.validate()?;
     let services = db.services();
     let entry = services.store.as_ref().map(|store| (store, report_key(db, names)));
     let stored = entry.and_then(|(store, key)| serde_json::from_slice(&store.read(key)?).ok());
@@ -44,10 +45,7 @@ pub(crate) fn check(db: &Database, settings: &Settings, names: &[&str], progress
     for item in &mut report.items {
         item.solver_time_ms = services.meter.solver_time(&item.item).as_millis().try_into().unwrap_or(u64::MAX);
     }
-    if let Some(finding) = settings.min_level.and_then(|least| below_level(&report, least)) {
-        report.findings.push(finding);
-        report.passed = false;
-    }
+    Inputs::get(db).policy(db).enforce(&mut report);
     Ok(report)
 }
 
@@ -58,7 +56,8 @@ fn report_key(db: &dyn Db, names: &[&str]) -> Key {
     let files: Vec<_> = inputs.files(db).iter().map(|file| (file.path(db), digest(file.text(db)))).collect();
     let faults: Vec<_> = inputs.files(db).iter().flat_map(|file| file.fault(db)).chain(inputs.faults(db)).collect();
     let faults = serde_json::to_string(&faults).expect("findings serialize");
-    db.services().backend.identity.key("report", &(files, faults, inputs.proving(db), names))
+    let floor = inputs.battery(db).then(|| inputs.policy(db).floor());
+    db.services().backend.identity.key("report", &(files, faults, inputs.proving(db), floor, names))
 }
 
 fn compute(db: &Database, settings: &Settings, names: &[&str], progress: OnProgress) -> Result<Report, Error> {
@@ -97,16 +96,4 @@ fn with_dependencies(db: &dyn Db, roots: Vec<Name>) -> Vec<Name> {
         parts::dependencies(db, Def::of(db, name)).into_iter().filter(|name| is_defined(db, name)).collect()
     };
     graph::components(roots, dependencies).into_iter().flat_map(|component| component.members).collect()
-}
-
-fn below_level(report: &Report, least: Level) -> Option<Finding> {
-    let mut below = report.items.iter().filter(|item| item.level < least);
-    let first = below.next()?;
-    let others = match below.count() {
-        0 => String::new(),
-        1 => ", and so is 1 other item".into(),
-        count => format!(", and so are {count} other items"),
-    };
-    let message = format!("`{}` is below the least level asked for, {least}{others}", first.item);
-    Some(Finding::new(FindingKind::Policy, message))
 }

@@ -13,7 +13,7 @@ use thermite_ladder::{
 };
 use thermite_syntax::ItemSpan;
 
-use crate::{Finding, solver::Services, workers};
+use crate::{Finding, policy::Policy, solver::Services, workers};
 
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
@@ -49,7 +49,7 @@ impl Database {
         let db = Database { storage: salsa::Storage::new(observer), services };
         let prelude =
             File::builder("<prelude>".into(), PRELUDE.into(), None, Mutex::default()).durability(Durability::HIGH);
-        let _singleton = Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving);
+        let _singleton = Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, Policy::default());
         db
     }
 }
@@ -93,6 +93,11 @@ pub(crate) struct Inputs {
     /// What is wrong with the package besides its files.
     pub(crate) faults: Vec<Finding>,
     pub(crate) proving: thermite_ladder::Settings,
+    #[returns(copy)]
+    pub(crate) battery: bool,
+    /// The manifest's, under the caller's settings. No query that reaches a solver reads it.
+    #[returns(copy)]
+    pub(crate) policy: Policy,
 }
 
 #[salsa::input(debug)]

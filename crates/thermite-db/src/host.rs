@@ -10,9 +10,10 @@ use std::{
 use salsa::Setter;
 
 use crate::{
-    Error, Isolation, Package, Settings, Snapshot,
+    Error, Isolation, Level, Package, Settings, Snapshot,
     db::{Database, File, Handle, Inputs, Observer},
     package::{self, Contents},
+    policy::Policy,
     solver::{self, Backend, Services},
     store::Store,
     workers,
@@ -25,6 +26,8 @@ use crate::{
 pub struct Host {
     pub(crate) db: Handle,
     settings: Settings,
+    /// As the manifest has it.
+    policy: Policy,
     /// Salsa never frees an input, so a removed file is emptied and kept for its path.
     known_files: BTreeMap<String, File>,
 }
@@ -44,10 +47,12 @@ impl Host {
     }
 
     pub(crate) fn with_backend(settings: Settings, backend: Backend, observer: Option<Observer>) -> Host {
-        let has_cvc5 = backend.has_cvc5;
-        let services = Services { backend: Arc::new(backend), store: store(&settings), meter: Arc::default() };
-        let proving = thermite_ladder::Settings { budget: settings.work_units(), has_cvc5, ..Default::default() };
-        Host { db: Handle::new(Database::new(services, proving, observer)), settings, known_files: BTreeMap::new() }
+        let proving = thermite_ladder::Settings { has_cvc5: backend.has_cvc5, ..Default::default() };
+        let services = Services { backend: Arc::new(backend), store: None, meter: Arc::default(), threads: 1 };
+        let db = Handle::new(Database::new(services, proving, observer));
+        let mut host = Host { db, settings, policy: Policy::default(), known_files: BTreeMap::new() };
+        host.apply_settings();
+        host
     }
 
     /// The current state, to be asked questions, on any thread.
@@ -57,10 +62,8 @@ impl Host {
 
     /// Replaces the settings.
     pub fn set_settings(&mut self, settings: Settings) {
-        self.db.services.store = store(&settings);
-        let budget = settings.work_units();
         self.settings = settings;
-        self.change(|host| host.set_proving(|proving| proving.budget = budget));
+        self.change(Host::apply_settings);
     }
 
     /// Adds a source file or replaces its contents, in memory. Bytes that are not text become a finding.
@@ -91,11 +94,13 @@ impl Host {
     ///
     /// It fails if `path` is none of these. A broken manifest or an unreadable file in a package is a finding.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<Package, Error> {
-        let package::Loaded { package, files, faults } = package::read(path.as_ref())?;
+        let package::Loaded { package, policy, files, faults } = package::read(path.as_ref())?;
         self.change(|host| {
             let files = files.into_iter().map(|(path, contents)| host.store_file(&path, contents)).collect();
             host.set_files(files);
             host.set_proving(|proving| proving.seed = package.seed);
+            host.policy = policy;
+            host.apply_settings();
             let inputs = Inputs::get(&*host.db);
             if *inputs.faults(&*host.db) != faults {
                 inputs.set_faults(&mut *host.db).to(faults);
@@ -139,6 +144,24 @@ impl Host {
             file.set_fault(db).to(fault);
         }
         file
+    }
+
+    fn apply_settings(&mut self) {
+        let settings = self.settings.clone();
+        self.db.services.store = store(&settings);
+        self.db.services.threads = settings.threads();
+        self.set_proving(|proving| {
+            proving.budget = settings.work_units();
+            proving.aims_at_bounded = settings.level == Level::L2;
+        });
+        let (db, policy) = (&mut *self.db, self.policy.under(&settings));
+        let inputs = Inputs::get(db);
+        if inputs.battery(db) != settings.battery {
+            inputs.set_battery(db).to(settings.battery);
+        }
+        if inputs.policy(db) != policy {
+            inputs.set_policy(db).to(policy);
+        }
     }
 
     fn set_proving(&mut self, change: impl FnOnce(&mut thermite_ladder::Settings)) {

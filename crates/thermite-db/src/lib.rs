@@ -25,6 +25,7 @@
 //! | `lower` | one item's syntax to the core form |
 //! | `checks` | exhaustiveness, effects and ownership, on the core form |
 //! | `check` | certificates, in parallel, to a report with scopes and positions |
+//! | `policy` | what `forge.toml` and the caller ask of a report |
 //! | `solver`, `store` | answers, proofs and reports, kept by the hash of what they depend on |
 //! | `workers`, `graph`, `spelling` | threads with deep stacks; cycles; "did you mean" |
 //!
@@ -45,6 +46,7 @@ mod isolation;
 mod lower;
 mod migration;
 mod package;
+mod policy;
 mod queries;
 mod report;
 mod settings;
@@ -66,8 +68,8 @@ pub use crate::{
     migration::{ChangedVerdict, Migration},
     package::{Binding, Package, create_package, enclosing_package, is_package_path},
     report::{
-        Finding, FindingKind, ItemKind, ItemReport, Level, Location, Note, Origin, Report, Scope, Stats, Status,
-        Witness,
+        Bounds, ContractQuality, Difference, Finding, FindingKind, Hottest, ItemKind, ItemReport, Level, Location,
+        Note, Origin, Profile, Report, Scope, Stats, Status, Survivor, Witness,
     },
     settings::{Settings, default_cache_dir},
     snapshot::{Progress, Snapshot},

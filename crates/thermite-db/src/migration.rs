@@ -130,6 +130,8 @@ fn rewritten(db: &Database, rewrites: &[Rewrite]) -> Database {
     };
     let files = inputs.files(db).iter().map(copy).collect();
     Inputs::get(&trial).set_files(&mut trial).to(files);
+    Inputs::get(&trial).set_battery(&mut trial).to(inputs.battery(db));
+    Inputs::get(&trial).set_policy(&mut trial).to(inputs.policy(db));
     trial
 }
 

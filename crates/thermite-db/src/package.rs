@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 
 pub use self::scaffold::create_package;
 pub(crate) use self::source::{Contents, decode};
-use crate::{Error, Finding, FindingKind};
+use crate::{Error, Finding, FindingKind, policy::Policy};
 
 const MANIFEST: &str = "forge.toml";
 const LOCK: &str = "forge.lock";
@@ -50,6 +50,7 @@ pub enum Binding {
 
 pub(crate) struct Loaded {
     pub(crate) package: Package,
+    pub(crate) policy: Policy,
     pub(crate) files: BTreeMap<String, Contents>,
     pub(crate) faults: Vec<Finding>,
 }
@@ -59,7 +60,7 @@ impl Loaded {
         let name = name.file_name().unwrap_or_default().to_string_lossy();
         let name = name.split('.').next().unwrap_or_default().into();
         let package = Package { name, root: root.into(), ..Package::default() };
-        Loaded { package, files: BTreeMap::new(), faults: Vec::new() }
+        Loaded { package, policy: Policy::default(), files: BTreeMap::new(), faults: Vec::new() }
     }
 
     fn add_file(&mut self, relative: &Path) {
@@ -123,7 +124,7 @@ fn is_source(path: &Path) -> bool {
 /// No source is read under a broken manifest or lock, since they say how it is to be checked.
 fn read_folder(root: &Path) -> Loaded {
     let mut loaded = Loaded::empty(root, root);
-    match manifest::read(root, &mut loaded.package) {
+    match manifest::read(root, &mut loaded) {
         Ok(()) => read_sources(root, &mut loaded),
         Err(fault) => loaded.faults.push(*fault),
     }

@@ -5,8 +5,8 @@
 //! parts        parse -> type | invariant | signature | contract | implementation | spec fn | const
 //! cycles       callee sets -> call cycles
 //! unit         an item's parts + all that they mention
-//! proof        unit -> proof -> failures
-//! certificate  errors, blockers, holes and failures -> a status
+//! proof        unit -> proof -> failures;  unit -> screening | assessment
+//! certificate  errors, blockers, holes, failures and refusals -> a status
 //! ```
 //!
 //! Salsa stops a change wherever a query gives an equal value again, and two rules make that happen early. A query

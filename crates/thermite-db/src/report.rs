@@ -1,9 +1,13 @@
 //! The answer to a check: plain data, whose JSON form is what `forge check --json` prints.
 
+mod quality;
+
 use std::fmt;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+
+pub use self::quality::{Bounds, ContractQuality, Difference, Hottest, Profile, Survivor};
 
 /// The verdicts on a package, or on some of its items.
 ///
@@ -62,6 +66,9 @@ pub struct ItemReport {
     pub status: Status,
     /// `L0` unless it is certified.
     pub level: Level,
+    /// The inputs for which an `L2` fn was checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<Bounds>,
     /// What its certificate leans on. Only a certified item has a scope.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scope: Option<Scope>,
@@ -78,6 +85,9 @@ pub struct ItemReport {
     pub slag: bool,
     /// Whether it is a valid `#[boundary]` fn.
     pub boundary: bool,
+    /// Whether it is a valid `#[loose]` fn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub loose: bool,
     /// Whether a spent budget put it on a lower rung than was aimed for.
     pub lowered_assurance: bool,
     /// Whether the wall clock cut a query short, so that another run may give another verdict.
@@ -85,11 +95,14 @@ pub struct ItemReport {
     pub timed_out: bool,
     /// The time that this check spent in a solver for it.
     pub solver_time_ms: u64,
-    /// Why it is not certified.
+    /// Of a `fn` that the battery reached.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contract_quality: Option<ContractQuality>,
+    /// Why it is not certified; or advice, if it is.
     pub findings: Vec<Finding>,
 }
 
-/// One fault.
+/// One fault, or one piece of advice.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Finding {
@@ -109,6 +122,12 @@ pub struct Finding {
     /// For an obligation that was not proved, the values that break it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub witness: Option<Witness>,
+    /// For a weak contract, a few of the mutants that it lets through.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub survivors: Vec<Survivor>,
+    /// For a spent budget, where it went.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Profile>,
     /// What to try.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suggested_move: Option<String>,
@@ -117,7 +136,17 @@ pub struct Finding {
 impl Finding {
     pub(crate) fn new(kind: FindingKind, message: impl Into<String>) -> Finding {
         let message = message.into();
-        Finding { kind, address: None, location: None, message, notes: Vec::new(), witness: None, suggested_move: None }
+        Finding {
+            kind,
+            address: None,
+            location: None,
+            message,
+            notes: Vec::new(),
+            witness: None,
+            survivors: Vec::new(),
+            profile: None,
+            suggested_move: None,
+        }
     }
 
     pub(crate) fn at(self, location: Location) -> Finding {
@@ -234,6 +263,8 @@ spelled! {
         Blocked = "blocked",
         /// It has a hole.
         Open = "open",
+        /// The battery refused its contract.
+        Rejected = "rejected",
         /// An obligation was not proved.
         Failed = "failed",
         /// It holds, at its level and within its scope.
@@ -246,9 +277,9 @@ spelled! {
     Level {
         /// Not certified.
         L0 = "L0",
-        /// Checked at run time.
+        /// Not proved: left to run-time checks.
         L1 = "L1",
-        /// Proved up to stated bounds.
+        /// Not proved: checked only within the stated `bounds`.
         L2 = "L2",
         /// Proved for all inputs.
         L3 = "L3",
@@ -335,9 +366,29 @@ spelled! {
         Law = "law",
         /// The solver's budget ran out.
         Budget = "budget",
+        /// Every `ens` is plainly true.
+        TrivialEns = "trivial_ens",
+        /// No `ens` names `result`.
+        EnsOmitsResult = "ens_omits_result",
+        /// Every `ens` repeats a part of `req`.
+        EnsImpliedByReq = "ens_implied_by_req",
+        /// The `fx` row allows everything.
+        MaximalEffects = "maximal_effects",
+        /// No input satisfies `req`.
+        VacuousReq = "vacuous_req",
+        /// `ens` holds whatever the fn does.
+        Tautology = "tautology",
+        /// The body never returns, so any `ens` holds.
+        NeverReturns = "never_returns",
+        /// The contract catches too few changes to the body.
+        WeakContract = "weak_contract",
+        /// Advice: a spent budget put the item on a lower level.
+        Degraded = "degraded",
+        /// Advice: a stronger `ens` holds too.
+        StrongerContract = "stronger_contract",
         /// The package has a broken manifest, a file that cannot be read, or no item.
         Package = "package",
-        /// An item is below the least level asked for.
+        /// An item is below the least level asked for, or too many are slag or loose.
         Policy = "policy",
     }
 }

@@ -4,17 +4,24 @@ use std::{num::NonZeroUsize, path::PathBuf, thread, time::Duration};
 
 use etcetera::BaseStrategy;
 
-use crate::Level;
+use crate::{Error, Level};
 
 /// How to check. Start from the default, which works wholly in memory.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
     /// The solver time for one obligation. It is nominal: it becomes work units at a fixed rate, so that a verdict
     /// does not depend on the machine.
     pub budget: Duration,
-    /// A report does not pass if an item is below this level.
+    /// The rung to aim for: `L3`, or `L2` to check fns within bounds and attempt no proof of them.
+    pub level: Level,
+    /// A report does not pass if an item is below this level. It overrides the package's own `min-level`.
     pub min_level: Option<Level>,
+    /// Whether to test that contracts say something.
+    pub battery: bool,
+    /// The share of its mutants, from 0 to 1, that a contract must catch. It overrides the package's own
+    /// `mutation-floor`; with neither, it is 0.6.
+    pub mutation_floor: Option<f64>,
     /// How many items to check at once. The default is one for each core.
     pub jobs: Option<NonZeroUsize>,
     /// A folder in which to keep results for later processes. It may be shared, and emptied at any time.
@@ -23,11 +30,31 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { budget: Duration::from_secs(10), min_level: None, jobs: None, cache_dir: None }
+        Settings {
+            budget: Duration::from_secs(10),
+            level: Level::L3,
+            min_level: None,
+            battery: true,
+            mutation_floor: None,
+            jobs: None,
+            cache_dir: None,
+        }
     }
 }
 
 impl Settings {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let fault = match self.level {
+            Level::L4 => "level L4 does not exist yet; aim for L2 or L3",
+            Level::L0 | Level::L1 => "the level to aim for must be L2 or L3",
+            _ if self.mutation_floor.is_some_and(|floor| !(0.0..=1.0).contains(&floor)) => {
+                "the mutation floor must be a number from 0 to 1"
+            }
+            Level::L2 | Level::L3 => return Ok(()),
+        };
+        Err(Error::Invalid(fault.into()))
+    }
+
     pub(crate) fn work_units(&self) -> u64 {
         let per_second = u128::from(thermite_ladder::Settings::WORK_PER_SECOND);
         u64::try_from(self.budget.as_micros() * per_second / 1_000_000).unwrap_or(u64::MAX).max(1)

@@ -3,7 +3,7 @@
 use std::{
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
     time::{Duration, Instant},
 };
@@ -67,6 +67,8 @@ pub(crate) fn z3() -> Result<Z3, Error> {
 pub(crate) struct Meter {
     solver_queries: AtomicU64,
     cache_hits: AtomicU64,
+    /// How many items are at a solver now.
+    busy_items: AtomicUsize,
     solver_time: Mutex<FxHashMap<Name, Duration>>,
 }
 
@@ -99,6 +101,7 @@ pub(crate) struct Services {
     pub(crate) backend: Arc<Backend>,
     pub(crate) store: Option<Arc<Store>>,
     pub(crate) meter: Arc<Meter>,
+    pub(crate) threads: usize,
 }
 
 /// Solves the queries of one item.
@@ -112,12 +115,19 @@ pub(crate) struct ItemSolver {
 
 impl ItemSolver {
     pub(crate) fn new(db: &dyn Db, item: Name) -> ItemSolver {
+        db.services().meter.busy_items.fetch_add(1, Relaxed);
         ItemSolver { item, services: db.services().clone(), db: Mutex::new(db.fork()), stopped: false.into() }
     }
 
     /// Whether the wall clock cut one of this item's queries short.
     pub(crate) fn stopped(&self) -> bool {
         self.stopped.load(Relaxed)
+    }
+
+    /// This item's share of the threads. It is at least two, since the other items may end long before this one.
+    pub(crate) fn threads(&self) -> usize {
+        let Services { meter, threads, .. } = &self.services;
+        (threads / meter.busy_items.load(Relaxed).max(1)).max(2).min(*threads)
     }
 
     fn recall(&self, key: Key) -> Option<Answer> {
@@ -127,11 +137,17 @@ impl ItemSolver {
     }
 }
 
+impl Drop for ItemSolver {
+    fn drop(&mut self) {
+        self.services.meter.busy_items.fetch_sub(1, Relaxed);
+    }
+}
+
 impl Solver for ItemSolver {
     fn solve(&self, query: &Query) -> Answer {
         let checkpoint = || lock(&self.db).unwind_if_revision_cancelled();
         checkpoint();
-        let Services { backend, store, meter } = &self.services;
+        let Services { backend, store, meter, .. } = &self.services;
         let key = backend.identity.key("answer", query);
         if let Some(answer) = self.recall(key) {
             meter.count_hit();

@@ -7,7 +7,9 @@ use thermite_db::{Host, Migration, Settings, Status};
 use walkdir::WalkDir;
 
 fn migrate(source: &str) -> Migration {
-    let mut host = Host::new(Settings::default()).unwrap();
+    let mut settings = Settings::default();
+    settings.battery = false;
+    let mut host = Host::new(settings).unwrap();
     host.set_file("test.th", source);
     host.snapshot().migrate().unwrap()
 }

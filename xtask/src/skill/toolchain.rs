@@ -4,7 +4,7 @@ use clap::Arg;
 use thermite_db::{FindingKind, Level, Origin, Scope, Status};
 
 /// Reports have room for these, but no item reaches them.
-const UNUSED_LEVELS: [Level; 2] = [Level::L2, Level::L4];
+const UNUSED_LEVELS: [Level; 1] = [Level::L4];
 
 pub(super) fn command_list() -> Vec<String> {
     let forge = forge_cli::command();

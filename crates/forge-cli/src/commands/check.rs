@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use thermite_db::{Level, Report};
+use thermite_db::{Level, Report, Settings};
 
 use crate::{
     answer::{Answer, Failure, Fault},
@@ -13,6 +13,22 @@ use crate::{
 #[derive(clap::Args)]
 #[command(override_usage = "forge check [OPTIONS] [PATH] [ITEM]...")]
 pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// The rung to aim for: l3 proves, and l2 only checks each fn within bounds
+    #[arg(long, value_name = "LEVEL", default_value = "l3", value_parser = level)]
+    level: Level,
+    /// Fail if an item is below this level, from L0 to L4 [default: forge.toml's min-level]
+    #[arg(long, value_name = "LEVEL", value_parser = level)]
+    min_level: Option<Level>,
+    /// Proofs only, with no test that contracts say something. The report says so
+    #[arg(long)]
+    no_battery: bool,
+}
+
+/// What to check and how hard, for each command that checks.
+#[derive(clap::Args)]
+pub struct Target {
     /// A .th file or a package [default: the package around the current folder], then the items to check, with what
     /// they depend on [default: all]
     #[arg(value_name = "PATH|ITEM")]
@@ -20,12 +36,25 @@ pub struct Args {
     /// The solver's time for one obligation. It is counted in work units, so verdicts do not depend on the machine
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     budget: Duration,
-    /// Fail if an item is below this level, from L0 to L4
-    #[arg(long, value_name = "LEVEL", value_parser = level)]
-    min_level: Option<Level>,
-    /// Proofs only, with no test that contracts say something. This version has no such tests, and its report says so
-    #[arg(long)]
-    no_battery: bool,
+    /// The share of a body's mutants that its contract must catch [default: forge.toml's mutation-floor, else 0.6]
+    #[arg(long, value_name = "SHARE")]
+    mutation_floor: Option<f64>,
+}
+
+impl Target {
+    pub fn items(&self) -> Vec<String> {
+        args::split_path(&self.words).1.iter().map(|item| item.to_string_lossy().into_owned()).collect()
+    }
+
+    pub fn check(&self, common: &Common, mut settings: Settings) -> Result<Report, Failure> {
+        settings.budget = self.budget;
+        settings.mutation_floor = self.mutation_floor;
+        let items = self.items();
+        let items: Vec<&str> = items.iter().map(String::as_str).collect();
+        let (host, _) = args::load(args::split_path(&self.words).0, common, settings)?;
+        let bar = Bar::new();
+        Ok(host.snapshot().check_items(&items, |progress| bar.show(progress))?)
+    }
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -39,15 +68,10 @@ fn level(text: &str) -> Result<Level, &'static str> {
 
 pub fn run(args: &Args, common: &Common) -> Result<Report, Failure> {
     let mut settings = common.settings();
-    settings.budget = args.budget;
+    settings.level = args.level;
     settings.min_level = args.min_level;
-    let (path, items) = args::split_path(&args.words);
-    let items: Vec<_> = items.iter().map(|item| item.to_string_lossy()).collect();
-    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
-
-    let (host, _) = args::load(path, common, settings)?;
-    let bar = Bar::new();
-    Ok(host.snapshot().check_items(&items, |progress| bar.show(progress))?)
+    settings.battery = !args.no_battery;
+    args.target.check(common, settings)
 }
 
 impl Answer for Report {

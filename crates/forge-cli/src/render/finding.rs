@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin as FileOrigin, Renderer, Snippet};
-use thermite_db::{Finding, FindingKind, Location, Origin, Witness};
+use thermite_db::{Finding, FindingKind, Location, Origin, Profile, Witness};
 
-use super::terminal::harmless;
+use super::{survivor::survivor, terminal::harmless};
 
 /// The JSON holds the rest of a longer message or value.
 const MAX_CHARACTERS: usize = 1_000;
@@ -14,6 +14,8 @@ pub fn finding(finding: &Finding) -> String {
     let level = match finding.kind {
         FindingKind::Hole => Level::WARNING.with_name("open"),
         FindingKind::Dependency => Level::WARNING.with_name("blocked"),
+        FindingKind::Degraded => Level::WARNING,
+        FindingKind::StrongerContract => Level::NOTE.with_name("advice"),
         _ => Level::ERROR,
     };
     let mut group = Group::with_title(level.primary_title(shortened(&finding.message)).id(finding.kind.name()));
@@ -28,10 +30,13 @@ pub fn finding(finding: &Finding) -> String {
     if let Some(witness) = &finding.witness {
         group = group.element(Level::NOTE.with_name("witness").message(describe(witness)));
     }
+    if let Some(profile) = &finding.profile {
+        group = group.element(Level::NOTE.with_name("profile").message(describe_profile(profile)));
+    }
     if let Some(suggestion) = &finding.suggested_move {
         group = group.element(Level::HELP.message(shortened(suggestion)));
     }
-    Renderer::styled().render(&[group]) + "\n\n"
+    Renderer::styled().render(&[group]) + "\n\n" + &finding.survivors.iter().map(survivor).collect::<String>()
 }
 
 /// One snippet for each line that has a label, the finding's own first.
@@ -90,7 +95,14 @@ fn describe(witness: &Witness) -> String {
     [meaning.to_owned()].into_iter().chain(values).collect()
 }
 
-fn shortened(text: &str) -> String {
+fn describe_profile(Profile { obligation, work, hottest, .. }: &Profile) -> String {
+    let instances = hottest.as_ref().map_or("no quantifier was instantiated".to_owned(), |it| {
+        format!("most instantiated: `{}` at {}, {} times", shortened(&it.what), shortened(&it.address), it.instances)
+    });
+    format!("{work} work units on this `{obligation}` obligation; {instances}")
+}
+
+pub(super) fn shortened(text: &str) -> String {
     match text.char_indices().nth(MAX_CHARACTERS) {
         Some((end, _)) => harmless(&text[..end]) + "...",
         None => harmless(text),

@@ -1,8 +1,8 @@
 //! A whole report: the findings, a line for each item, and the level.
 
-use thermite_db::{ItemReport, Report, Scope, Status};
+use thermite_db::{FindingKind, ItemReport, Level, Report, Scope, Status};
 
-use super::{BAD, DOUBTFUL, GOOD, count, finding, left_out, terminal::harmless};
+use super::{BAD, DOUBTFUL, GOOD, count, finding, left_out, survivor::survivor, terminal::harmless};
 
 const MAX_FINDINGS: usize = 200;
 /// Of the items that are certified, and again of those that are not.
@@ -17,6 +17,35 @@ pub fn report(report: &Report) -> String {
         text.push('\n');
     }
     text + &summary(report)
+}
+
+/// Every survivor, under the score of its fn.
+pub fn battery(report: &Report) -> String {
+    let mut text: String = report.findings.iter().map(finding).collect();
+    for item in &report.items {
+        let mut findings = item.findings.clone();
+        findings.iter_mut().for_each(|finding| finding.survivors.clear());
+        let survivors = item.contract_quality.iter().flat_map(|quality| &quality.survivors).map(survivor);
+        let details: String = findings.iter().map(finding).chain(survivors).collect();
+        let score = Some(score(item)).filter(|score| !score.is_empty()).map(|score| format!(": {score}"));
+        text += &format!("{}{}\n", item_line(item, 0).trim_end(), score.unwrap_or_default());
+        if !details.is_empty() {
+            text += &format!("\n{details}");
+        }
+    }
+    if !text.is_empty() && !text.ends_with("\n\n") {
+        text.push('\n');
+    }
+    text + &summary(report)
+}
+
+fn score(item: &ItemReport) -> String {
+    let Some(quality) = &item.contract_quality else { return String::new() };
+    match &quality.mutants_killed {
+        Some(killed) => format!("{killed} mutants killed, {} equivalent left out", quality.equivalent_mutants),
+        None if quality.nothing_to_constrain => "nothing to constrain".into(),
+        None => "no score".into(),
+    }
 }
 
 fn findings(report: &Report) -> String {
@@ -40,6 +69,7 @@ fn item_lines(items: &[ItemReport]) -> String {
 fn item_line(item: &ItemReport, width: usize) -> String {
     let style = match (item.status, item.scope) {
         (Status::Certified, Some(Scope::Conditional)) | (Status::Open | Status::Blocked, _) => DOUBTFUL,
+        (Status::Certified, _) if item.level < Level::L3 => DOUBTFUL,
         (Status::Certified, _) => GOOD,
         _ => BAD,
     };
@@ -51,12 +81,19 @@ fn item_line(item: &ItemReport, width: usize) -> String {
 
 fn detail(item: &ItemReport) -> String {
     let mut words: Vec<String> = Vec::new();
-    for kind in item.findings.iter().map(|finding| finding.kind.to_string()) {
+    match item.bounds {
+        Some(bounds) => words.push(format!("not proved (checked for {bounds})")),
+        None if item.level == Level::L1 => words.push("not proved".into()),
+        None => {}
+    }
+    let kinds = item.findings.iter().map(|finding| finding.kind).filter(|kind| *kind != FindingKind::StrongerContract);
+    for kind in kinds.map(|kind| kind.to_string()) {
         if !words.contains(&kind) {
             words.push(kind);
         }
     }
-    let flags = [(item.slag, "slag"), (item.boundary, "boundary"), (item.timed_out, "timed out")];
+    let flags =
+        [(item.slag, "slag"), (item.boundary, "boundary"), (item.loose, "loose"), (item.timed_out, "timed out")];
     words.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, word)| word.to_owned()));
     let via: Vec<String> = item.via.iter().filter(|other| **other != item.item).map(|other| harmless(other)).collect();
     if let Some(scope) = item.scope.filter(|_| !via.is_empty()) {
@@ -75,7 +112,16 @@ fn summary(report: &Report) -> String {
     if !report.findings.is_empty() {
         parts.push(format!("{} outside any item", count(report.findings.len(), "error")));
     }
-    let (style, verdict) = if report.passed { (GOOD, "passed") } else { (BAD, "not passed") };
+    let (style, verdict) = match report.passed {
+        true if report.level < Level::L3 => (DOUBTFUL, "passed"),
+        true => (GOOD, "passed"),
+        false => (BAD, "not passed"),
+    };
+    let rung = match report.level {
+        Level::L1 => " (some contracts are not proved)",
+        Level::L2 => " (some contracts are checked only within bounds)",
+        _ => "",
+    };
     let battery = if report.battery { "" } else { " (proofs only: the vacuity battery did not run)" };
-    format!("{style}{verdict}{style:#}, level {}: {}{battery}\n", report.level, parts.join(", "))
+    format!("{style}{verdict}{style:#}, level {}{rung}: {}{battery}\n", report.level, parts.join(", "))
 }

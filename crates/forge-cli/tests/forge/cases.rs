@@ -22,6 +22,11 @@ fn language() {
 }
 
 #[test]
+fn battery() {
+    assert_stated_verdicts("battery");
+}
+
+#[test]
 fn older() {
     assert_stated_verdicts("older");
 }
@@ -74,7 +79,7 @@ pub fn faults(source: &str) -> Vec<String> {
     // The checker never sees what it is expected to say.
     let hidden: String =
         source.split_inclusive('\n').map(|line| if line.starts_with(MARK) { "\n" } else { line }).collect();
-    let run = Sandbox::new(&[("case.th", &hidden)]).forge("check case.th --json --no-cache --no-battery");
+    let run = Sandbox::new(&[("case.th", &hidden)]).forge("check case.th --json --no-cache");
     let report = run.json();
     let Some(items) = report["items"].as_array().filter(|items| !items.is_empty()) else {
         return vec![format!("no item is reported: {report}")];

@@ -54,7 +54,7 @@ fn text_and_json_show_every_status() {
     assert_eq!((text.code, text.stderr.as_str()), (1, ""));
     assert_snapshot!("every_status_as_text", text.stdout);
     let json = sandbox.forge("check a.th --json");
-    assert_eq!((json.code, &json.json()["battery"]), (1, &false.into()));
+    assert_eq!((json.code, &json.json()["battery"]), (1, &true.into()));
     assert_snapshot!("every_status_as_json", json.stable_json());
 }
 
@@ -115,9 +115,9 @@ fn a_broken_manifest_is_shown_like_any_finding() {
 fn the_least_level_and_the_budget_are_honoured() {
     let sandbox = Sandbox::new(&[("a.th", GOOD)]);
     let flags = ["--min-level l3", "--min-level L4", "--budget 0.0000001", "--budget 1e12"];
-    assert_eq!(flags.map(|flag| sandbox.forge(&format!("check a.th {flag}")).code), [0, 1, 1, 0]);
+    assert_eq!(flags.map(|flag| sandbox.forge(&format!("check a.th {flag}")).code), [0, 1, 0, 0]);
     let starved = sandbox.forge("check a.th --budget 0.0000001 --json").json();
-    assert_eq!(starved["items"][0]["findings"][0]["kind"], "budget");
+    assert_eq!(starved["items"][0]["findings"][0]["kind"], "degraded");
 }
 
 #[test]

@@ -9,11 +9,12 @@ use super::{
     scope::{self, Reliance},
 };
 use crate::{
-    Finding, FindingKind, ItemKind, ItemReport, Level, Location, Note, Report, Stats, Status,
+    ContractQuality, Finding, FindingKind, ItemKind, ItemReport, Level, Location, Note, Report, Stats, Status,
+    Survivor,
     db::{Db, Def, File, Inputs},
     lower::{DefKind, Trust},
     queries::{
-        certificate::{Certificate, certificate},
+        certificate::{Certificate, Mutant, Quality, certificate},
         items::{self, Place},
         remark::Remark,
     },
@@ -96,15 +97,18 @@ impl Assembly<'_> {
             line: start.cursor.line,
             status: certificate.status,
             level: certificate.level(),
+            bounds: certificate.bounds(),
             scope: reliance.map(|reliance| reliance.scope),
             via: reliance.map(Reliance::via).unwrap_or_default(),
             via_truncated: reliance.is_some_and(Reliance::is_truncated),
             effects: certificate.effects.clone(),
             slag: matches!(certificate.trust, Trust::Slag { .. }),
             boundary: matches!(certificate.trust, Trust::Boundary { .. }),
-            lowered_assurance: false,
+            loose: certificate.is_loose,
+            lowered_assurance: certificate.is_lowered(),
             timed_out: certificate.timed_out,
             solver_time_ms: 0,
+            contract_quality: certificate.quality.as_ref().map(|quality| start.quality(quality)),
             findings: certificate.remarks.iter().map(|remark| start.finding(remark)).collect(),
         });
     }
@@ -125,7 +129,7 @@ impl Assembly<'_> {
 
     fn finish(mut self) -> Report {
         self.link_duplicates();
-        let Assembly { items, mut findings, left_out, .. } = self;
+        let Assembly { db, items, mut findings, left_out, .. } = self;
         if left_out > 0 {
             findings.push(Finding::new(FindingKind::Limit, format!("{left_out} more findings are left out")));
         }
@@ -136,7 +140,7 @@ impl Assembly<'_> {
             schema: Report::SCHEMA.into(),
             passed: findings.is_empty() && items.iter().all(|item| item.status == Status::Certified),
             level: items.iter().map(|item| item.level).min().unwrap_or(Level::L0),
-            battery: false,
+            battery: Inputs::get(db).battery(db),
             items,
             findings,
             stats: Stats::default(),
@@ -156,9 +160,20 @@ impl ItemStart<'_> {
     }
 
     fn finding(self, remark: &Remark) -> Finding {
-        let Remark { kind, range, address, message, notes, witness, suggested_move } = remark.clone();
+        let Remark { kind, range, address, message, notes, witness, survivors, profile, suggested_move } =
+            remark.clone();
         let notes = notes.into_iter().map(|(range, message)| Note { message, location: self.locate(range) }).collect();
-        Finding { kind, address, location: Some(self.locate(range)), message, notes, witness, suggested_move }
+        let (location, survivors) = (Some(self.locate(range)), self.survivors(&survivors));
+        Finding { kind, address, location, message, notes, witness, survivors, profile, suggested_move }
+    }
+
+    fn quality(self, quality: &Quality) -> ContractQuality {
+        ContractQuality { survivors: self.survivors(&quality.survivors), ..quality.summary.clone() }
+    }
+
+    fn survivors(self, mutants: &[Mutant]) -> Vec<Survivor> {
+        let placed = |Mutant { range, diff, difference }| Survivor { location: self.locate(range), diff, difference };
+        mutants.iter().cloned().map(placed).collect()
     }
 }
 

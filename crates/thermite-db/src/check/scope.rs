@@ -55,7 +55,7 @@ impl Reliance {
     }
 }
 
-/// A slag or a boundary fn leans on its own contract, so it is among its own causes.
+/// A fn below L3 leans on its own contract, so it is among its own causes.
 pub(super) fn reliances(db: &dyn Db, names: &[Name]) -> FxHashMap<Name, Reliance> {
     let mut by_component: Vec<Reliance> = Vec::new();
     let mut by_name = FxHashMap::default();

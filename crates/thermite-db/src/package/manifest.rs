@@ -7,8 +7,8 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use super::{Binding, LOCK, MANIFEST, Package, has_entry, source};
-use crate::{Finding, FindingKind, check::position::Cursor, spelling};
+use super::{Binding, LOCK, Loaded, MANIFEST, has_entry, source};
+use crate::{Finding, FindingKind, Level, check::position::Cursor, policy::Policy, spelling};
 
 /// The newest version of both files. Every older one stays readable.
 pub(super) const FORMAT: u32 = 1;
@@ -18,17 +18,17 @@ const STREAMS: [&str; 3] = ["stdin", "stdout", "stderr"];
 type Checked<T> = Result<T, Box<Finding>>;
 
 /// Fills in what the two files say. The lock may be absent.
-pub(super) fn read(root: &Path, package: &mut Package) -> Checked<()> {
-    read_manifest(Document { name: MANIFEST, text: &source::read_member(root, MANIFEST)? }, package)?;
+pub(super) fn read(root: &Path, loaded: &mut Loaded) -> Checked<()> {
+    read_manifest(Document { name: MANIFEST, text: &source::read_member(root, MANIFEST)? }, loaded)?;
     if has_entry(&root.join(LOCK)) {
-        package.seed = read_lock(Document { name: LOCK, text: &source::read_member(root, LOCK)? })?;
+        loaded.package.seed = read_lock(Document { name: LOCK, text: &source::read_member(root, LOCK)? })?;
     }
     Ok(())
 }
 
-fn read_manifest(document: Document, package: &mut Package) -> Checked<()> {
+fn read_manifest(document: Document, Loaded { package, policy, .. }: &mut Loaded) -> Checked<()> {
     let entries = document.parse()?;
-    let top = document.top(&entries, &["format", "package", "resources"])?;
+    let top = document.top(&entries, &["format", "package", "policy", "resources"])?;
     let about = top.required("package")?.table()?;
     about.allow_only(&["name", "version", "description"])?;
     package.name = about.required("name")?.string()?.into();
@@ -38,7 +38,20 @@ fn read_manifest(document: Document, package: &mut Package) -> Checked<()> {
     if let Some(resources) = top.get("resources") {
         package.resources = read_resources(&resources.table()?)?;
     }
+    if let Some(table) = top.get("policy") {
+        *policy = read_policy(&table.table()?)?;
+    }
     Ok(())
+}
+
+fn read_policy(table: &Table) -> Checked<Policy> {
+    table.allow_only(&["min-level", "mutation-floor", "max-slag", "max-loose"])?;
+    Ok(Policy {
+        min_level: table.get("min-level").map(|value| value.level()).transpose()?,
+        mutation_floor: table.get("mutation-floor").map(|value| value.share()).transpose()?,
+        max_slag: table.get("max-slag").map(|value| value.number()).transpose()?,
+        max_loose: table.get("max-loose").map(|value| value.number()).transpose()?,
+    })
 }
 
 fn read_resources(resources: &Table) -> Checked<BTreeMap<String, Binding>> {
@@ -183,6 +196,18 @@ impl<'a> Value<'a> {
             .as_str()
             .filter(|text| !text.is_empty())
             .ok_or_else(|| self.must_be("a string, and not empty"))
+    }
+
+    fn level(&self) -> Checked<Level> {
+        let name = self.value.get_ref().as_str().unwrap_or_default();
+        let level = Level::ALL.iter().find(|level| level.name().eq_ignore_ascii_case(name));
+        level.copied().ok_or_else(|| self.must_be("one of \"L0\" to \"L4\""))
+    }
+
+    fn share(&self) -> Checked<f64> {
+        let fraction = self.value.get_ref().as_float().and_then(|float| float.as_str().parse().ok());
+        let share = fraction.or_else(|| self.number().ok().map(f64::from));
+        share.filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| self.must_be("a number from 0 to 1"))
     }
 
     fn number(&self) -> Checked<u32> {

@@ -1,17 +1,23 @@
-//! The verdict on one item. The first that applies wins: error, blocked, open, failed, certified.
+//! The verdict on one item. The first that applies wins: error, blocked, open, rejected by screening, failed,
+//! rejected by assessment, certified.
+
+mod battery;
+mod ladder;
+mod mutant;
 
 use rowan::TextRange;
 use rustc_hash::FxHashSet;
 use thermite_ladder::{
-    Proof,
+    Assurance, Proof,
     ir::{Effect, Effects, Name, NodeId, Resource, Subject, Unit},
 };
 use thermite_syntax::{
-    AstNode, Parse,
-    address::{self, Part},
+    AstNode, Parse, SyntaxNode,
+    address::{self, Address, Part},
     ast,
 };
 
+pub(crate) use self::{battery::Quality, mutant::Mutant};
 use super::{
     items::{kind_of, lookup, name_range, parse_of},
     mentions::Role,
@@ -21,9 +27,9 @@ use super::{
     unit::{self, Defect, Gathered, Need, Obstacle},
 };
 use crate::{
-    FindingKind, Level, Status,
+    Bounds, FindingKind, Level, Status,
     db::{Db, Def},
-    lower::{DefKind, Trust},
+    lower::{DefKind, SourceMap, Trust},
 };
 
 const MAX_REMARKS: usize = 100;
@@ -33,6 +39,10 @@ const MAX_REMARKS: usize = 100;
 pub(crate) struct Certificate {
     pub(crate) status: Status,
     pub(crate) trust: Trust,
+    pub(crate) is_loose: bool,
+    /// It counts only if the item is certified.
+    assurance: Assurance,
+    pub(crate) quality: Option<Quality>,
     pub(crate) effects: Vec<String>,
     pub(crate) timed_out: bool,
     pub(crate) remarks: Vec<Remark>,
@@ -41,10 +51,25 @@ pub(crate) struct Certificate {
 impl Certificate {
     pub(crate) fn level(&self) -> Level {
         match (self.status, &self.trust) {
-            (Status::Certified, Trust::Proved) => Level::L3,
+            (Status::Certified, Trust::Proved) => match self.assurance {
+                Assurance::Proved => Level::L3,
+                Assurance::Bounded(_) => Level::L2,
+                Assurance::RunTime => Level::L1,
+            },
             (Status::Certified, Trust::Slag { .. } | Trust::Boundary { .. }) => Level::L1,
-            (Status::Error | Status::Blocked | Status::Open | Status::Failed, _) => Level::L0,
+            (Status::Error | Status::Blocked | Status::Open | Status::Rejected | Status::Failed, _) => Level::L0,
         }
+    }
+
+    pub(crate) fn bounds(&self) -> Option<Bounds> {
+        match self.assurance {
+            Assurance::Bounded(bounds) if self.level() == Level::L2 => Some(ladder::bounds(bounds)),
+            Assurance::Proved | Assurance::Bounded(_) | Assurance::RunTime => None,
+        }
+    }
+
+    pub(crate) fn is_lowered(&self) -> bool {
+        self.remarks.iter().any(|remark| remark.kind == FindingKind::Degraded)
     }
 
     /// Of one of several definitions of a name.
@@ -53,7 +78,16 @@ impl Certificate {
             .suggesting("rename or remove one of them: all the files of a package share one namespace");
         let remarks = [remark].into_iter().chain(parse.errors().iter().map(Remark::syntax)).collect();
         let remarks = addressed(remarks, name, parse);
-        Certificate { status: Status::Error, trust: Trust::Proved, effects: Vec::new(), timed_out: false, remarks }
+        Certificate {
+            status: Status::Error,
+            trust: Trust::Proved,
+            is_loose: false,
+            assurance: Assurance::Proved,
+            quality: None,
+            effects: Vec::new(),
+            timed_out: false,
+            remarks,
+        }
     }
 }
 
@@ -62,11 +96,15 @@ impl Certificate {
 pub(crate) fn certificate<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Certificate> {
     let parse = parse_of(db, def)?;
     let item = Item { db, def, name: def.name(db), parse, diagnostics: parts::diagnostics(db, def) };
-    let Verdict { status, remarks, timed_out } = item.verdict();
+    let Verdict { status, assurance, quality, remarks, timed_out } = item.verdict();
     let signature = parts::signature(db, def).filter(|_| kind_of(db, def) == Some(DefKind::Fn));
+    let implementation = parts::implementation(db, def).map(|part| &part.value);
     Some(Certificate {
         status,
-        trust: parts::implementation(db, def).map_or(Trust::Proved, |part| part.value.trust.clone()),
+        trust: implementation.map_or(Trust::Proved, |it| it.trust.clone()),
+        is_loose: implementation.is_some_and(|it| it.loose.is_some()),
+        assurance,
+        quality,
         effects: signature.map(|signature| spell_row(&signature.effects)).unwrap_or_default(),
         timed_out,
         remarks: addressed(remarks, item.name, parse),
@@ -80,13 +118,15 @@ fn is_certified<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
 
 struct Verdict {
     status: Status,
+    assurance: Assurance,
+    quality: Option<Quality>,
     remarks: Vec<Remark>,
     timed_out: bool,
 }
 
 impl Verdict {
     fn new(status: Status, remarks: Vec<Remark>) -> Verdict {
-        Verdict { status, remarks, timed_out: false }
+        Verdict { status, assurance: Assurance::Proved, quality: None, remarks, timed_out: false }
     }
 }
 
@@ -136,8 +176,8 @@ impl Item<'_> {
         verdict
     }
 
-    fn verdict_of_proof(&self, unit: &Unit, proof: &Proof, mut remarks: Vec<Remark>) -> Verdict {
-        let is_open = !remarks.is_empty();
+    fn verdict_of_proof(&self, unit: &Unit, proof: &Proof, holes: Vec<Remark>) -> Verdict {
+        let is_open = !holes.is_empty();
         let too_slow_to_evaluate = matches!(unit.subject, Subject::Const(_))
             && proof.is_complete()
             && !is_open
@@ -145,18 +185,36 @@ impl Item<'_> {
         if proof.too_large() || too_slow_to_evaluate {
             return Verdict::new(Status::Error, vec![Remark::too_large(self.name, name_range(self.parse))]);
         }
-        if !proof.is_complete() {
-            let failures = proof::failures(self.db, self.def).expect("an item with a proof has failures");
-            let source_map = self.diagnostics.source_map.expect("an item with a unit was lowered");
-            remarks.extend(failures.value.iter().map(|failure| Remark::failure(failure, source_map)));
-            let status = if is_open { Status::Open } else { Status::Failed };
-            return Verdict { status, remarks, timed_out: failures.timed_out };
+        let mut verdict = Verdict::new(if is_open { Status::Open } else { Status::Certified }, holes);
+        if !is_open {
+            self.screen(&mut verdict);
         }
+        if verdict.status == Status::Rejected {
+            return verdict;
+        }
+        let Some(assurance) = proof.assurance() else { return self.with_failures(verdict, proof) };
         let unproved = self.unproved_cycle_members(unit);
         if !unproved.is_empty() {
             return self.blocked(unproved.iter().map(|need| (need, Defect::Termination)));
         }
-        Verdict::new(if is_open { Status::Open } else { Status::Certified }, remarks)
+        if !is_open {
+            verdict.assurance = assurance;
+            verdict.remarks = self.degradations(proof, assurance);
+            self.assess(&mut verdict);
+        }
+        verdict
+    }
+
+    fn with_failures(&self, mut verdict: Verdict, proof: &Proof) -> Verdict {
+        let failures = proof::failures(self.db, self.def).expect("an item with a proof has failures");
+        verdict.remarks.extend(failures.value.iter().map(|failure| self.failure(failure, proof)));
+        verdict.status = verdict.status.min(Status::Failed);
+        verdict.timed_out |= failures.timed_out;
+        verdict
+    }
+
+    fn source_map(&self) -> &SourceMap {
+        self.diagnostics.source_map.expect("an item with a unit was lowered")
     }
 
     /// A const waits only for those in its own text, which cannot lead back to it; one in an invariant could.
@@ -233,10 +291,14 @@ fn addressed(mut remarks: Vec<Remark>, name: &Name, parse: &Parse) -> Vec<Remark
     }
     let parts = parse.item().map(|item| address::all(&item)).unwrap_or_default();
     for remark in &mut remarks {
-        let innermost = parts.iter().rfind(|(_, node)| node.text_range().contains_range(remark.range));
-        remark.address = Some(format!("{name}{}", innermost.map_or(Part::Whole, |(address, _)| address.part)));
+        remark.address = Some(address_of(remark.range, name, &parts));
     }
     remarks
+}
+
+fn address_of(range: TextRange, name: &Name, parts: &[(Address, SyntaxNode)]) -> String {
+    let innermost = parts.iter().rfind(|(_, node)| node.text_range().contains_range(range));
+    format!("{name}{}", innermost.map_or(Part::Whole, |(address, _)| address.part))
 }
 
 fn spell_row(effects: &Effects) -> Vec<String> {

@@ -1,7 +1,9 @@
 //! The queries that reach the solver, each with the disk store in front of it.
 
+use std::panic::{self, AssertUnwindSafe};
+
 use serde::{Serialize, de::DeserializeOwned};
-use thermite_ladder::{Failure, Proof};
+use thermite_ladder::{Assessment, Failure, Proof, Screening};
 
 use super::unit::{program, unit};
 use crate::{
@@ -30,7 +32,7 @@ pub(super) fn proof<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Proof> {
     Some(&attempt(db, def)?.value)
 }
 
-/// Ask only of an item whose proof is not complete: this looks into the bodies of its callees.
+/// Ask only of an item whose proof has failed: this looks into the bodies of its callees.
 #[salsa::tracked(returns(as_ref))]
 pub(super) fn failures<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Vec<Failure>>> {
     let (unit, proof, program) = (unit(db, def)?, proof(db, def)?, program(db, def)?);
@@ -38,6 +40,25 @@ pub(super) fn failures<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Vec<
     Some(stored(db, def, "failures", &(unit, proof, &program, settings), |solver| {
         let failures = thermite_ladder::explain(unit, proof, &program, settings, solver);
         Timed { value: failures, timed_out: proof.timed_out() }
+    }))
+}
+
+#[salsa::tracked(returns(as_ref))]
+pub(super) fn screening<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Screening>> {
+    let (unit, settings) = (unit(db, def)?, Inputs::get(db).proving(db));
+    Some(stored(db, def, "screening", &(unit, settings), |solver| {
+        let screening = thermite_ladder::screen(unit, settings, solver);
+        Timed { timed_out: screening.timed_out, value: screening }
+    }))
+}
+
+/// Ask only of a fn whose proof has an assurance.
+#[salsa::tracked(returns(as_ref))]
+pub(super) fn assessment<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Assessment>> {
+    let (unit, settings) = (unit(db, def)?, Inputs::get(db).proving(db));
+    Some(stored(db, def, "assessment", &(unit, settings), |solver| {
+        let assessment = thermite_ladder::assess(unit, settings, solver, solver.threads());
+        Timed { timed_out: assessment.timed_out, value: assessment }
     }))
 }
 
@@ -56,7 +77,11 @@ fn stored<'db, T: Serialize + DeserializeOwned>(
         return Timed { value, timed_out: false };
     }
     let solver = ItemSolver::new(db, def.name(db).clone());
-    let mut result = compute(&solver);
+    let mut result = panic::catch_unwind(AssertUnwindSafe(|| compute(&solver))).unwrap_or_else(|payload| {
+        // A cancellation that unwound another thread may come back as a plain panic.
+        db.unwind_if_revision_cancelled();
+        panic::resume_unwind(payload)
+    });
     result.timed_out |= solver.stopped();
     if result.timed_out {
         // Salsa must not keep it either: the next revision tries again.

@@ -4,9 +4,9 @@ use rowan::TextRange;
 use thermite_ladder::{Failure, ObligationKind, builtin::PRELUDE_PREFIX, ir::Name};
 use thermite_syntax::SyntaxError;
 
-use super::{MAX_DEFINITIONS, cycles::MeasureFault, unit::Defect};
+use super::{MAX_DEFINITIONS, certificate::Mutant, cycles::MeasureFault, unit::Defect};
 use crate::{
-    FindingKind, Origin, Witness,
+    FindingKind, Origin, Profile, Witness,
     lower::{DefKind, Diagnostic, ErrorKind, Lookup, SourceMap},
 };
 
@@ -18,12 +18,24 @@ pub(crate) struct Remark {
     pub(crate) message: String,
     pub(crate) notes: Vec<(TextRange, String)>,
     pub(crate) witness: Option<Witness>,
+    pub(crate) survivors: Vec<Mutant>,
+    pub(crate) profile: Option<Profile>,
     pub(crate) suggested_move: Option<String>,
 }
 
 impl Remark {
     pub(crate) fn new(kind: FindingKind, range: TextRange, message: String) -> Remark {
-        Remark { kind, range, address: None, message, notes: Vec::new(), witness: None, suggested_move: None }
+        Remark {
+            kind,
+            range,
+            address: None,
+            message,
+            notes: Vec::new(),
+            witness: None,
+            survivors: Vec::new(),
+            profile: None,
+            suggested_move: None,
+        }
     }
 
     pub(crate) fn suggesting(self, suggestion: impl Into<String>) -> Remark {
@@ -121,7 +133,7 @@ impl Remark {
     }
 }
 
-fn obligation_kind(kind: ObligationKind) -> FindingKind {
+pub(super) fn obligation_kind(kind: ObligationKind) -> FindingKind {
     match kind {
         ObligationKind::Ensures => FindingKind::Ensures,
         ObligationKind::Requires => FindingKind::Requires,

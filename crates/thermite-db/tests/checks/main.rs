@@ -10,7 +10,9 @@ use expect_test::Expect;
 use thermite_db::{Finding, FindingKind, Host, Location, Report, Settings};
 
 fn report(source: &str) -> Report {
-    let mut host = Host::new(Settings::default()).unwrap();
+    let mut settings = Settings::default();
+    settings.battery = false;
+    let mut host = Host::new(settings).unwrap();
     host.set_file("test.th", source);
     host.snapshot().check().unwrap()
 }

@@ -36,6 +36,13 @@ fn octuple(x: u32) -> u32
 }
 ";
 
+/// For the tests whose contracts say no more than they need to.
+pub fn proofs_only() -> Settings {
+    let mut settings = Settings::default();
+    settings.battery = false;
+    settings
+}
+
 pub struct Project {
     pub observed: ObservedHost,
     pub files: BTreeMap<String, String>,
@@ -43,7 +50,7 @@ pub struct Project {
 
 impl Project {
     pub fn new(source: &str) -> Project {
-        Project::with(Settings::default(), source)
+        Project::with(proofs_only(), source)
     }
 
     pub fn with(settings: Settings, source: &str) -> Project {
@@ -76,7 +83,7 @@ impl Project {
 }
 
 pub fn check(source: impl AsRef<[u8]>) -> Report {
-    let mut host = thermite_db::Host::new(Settings::default()).unwrap();
+    let mut host = thermite_db::Host::new(proofs_only()).unwrap();
     host.set_file("main.th", source);
     host.snapshot().check().unwrap()
 }

@@ -1,8 +1,10 @@
 //! The library, through its public surface.
 
 mod bad_input;
+mod battery;
 mod fixture;
 mod host;
+mod isolation;
 mod packages;
 mod reuse;
 mod statuses;

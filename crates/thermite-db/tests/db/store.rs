@@ -16,7 +16,7 @@ fn source() -> String {
 }
 
 fn cached_in(folder: &Path) -> Settings {
-    let mut settings = Settings::default();
+    let mut settings = crate::fixture::proofs_only();
     settings.cache_dir = Some(folder.into());
     settings
 }

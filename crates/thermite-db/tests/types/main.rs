@@ -15,6 +15,7 @@ use thermite_db::{FindingKind, Host, Report, Settings, Snapshot};
 /// A `$` stands for the contract that says nothing, and a `%` for that with every effect.
 fn snapshot(files: &[(&str, &str)]) -> Snapshot {
     let mut settings = Settings::default();
+    settings.battery = false;
     settings.cache_dir = None;
     let mut host = Host::new(settings).unwrap();
     for (path, text) in files {

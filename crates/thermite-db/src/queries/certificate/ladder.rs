@@ -1,0 +1,69 @@
+//! What a spent budget adds to a verdict: a lower rung, and where the work went.
+
+use thermite_ladder::{Assurance, Failure, Proof, Spent, builtin::PRELUDE_PREFIX};
+use thermite_syntax::address;
+
+use super::{Item, address_of};
+use crate::{
+    Bounds, FindingKind, Hottest, Profile,
+    db::{Def, Inputs, is_prelude},
+    queries::{
+        items::{name_range, parse_of},
+        parts,
+        remark::{Remark, obligation_kind},
+    },
+};
+
+pub(super) fn bounds(thermite_ladder::Bounds { length, depth, magnitude }: thermite_ladder::Bounds) -> Bounds {
+    Bounds { length, depth, magnitude }
+}
+
+impl Item<'_> {
+    pub(super) fn failure(&self, failure: &Failure, proof: &Proof) -> Remark {
+        let remark = Remark::failure(failure, self.source_map());
+        match proof.spent().iter().find(|spent| failure.out_of_budget && spent.obligation == failure.obligation) {
+            Some(spent) => self.profiled(remark, spent),
+            None => remark,
+        }
+    }
+
+    /// Nothing, if the fn is on the rung that was aimed for or above it.
+    pub(super) fn degradations(&self, proof: &Proof, assurance: Assurance) -> Vec<Remark> {
+        let name = self.name;
+        let rung = match assurance {
+            Assurance::Proved => return Vec::new(),
+            Assurance::Bounded(_) if Inputs::get(self.db).proving(self.db).aims_at_bounded => return Vec::new(),
+            Assurance::Bounded(within) => format!("`{name}` is L2, not proved: it was checked for {}", bounds(within)),
+            Assurance::RunTime => format!("`{name}` is L1: it is neither proved nor checked within any bounds"),
+        };
+        if proof.spent().is_empty() {
+            let remark = Remark::new(FindingKind::Degraded, name_range(self.parse), rung);
+            return vec![remark.suggesting("check it at `--level l3`, or with a larger `--budget`")];
+        }
+        let remark = |spent: &Spent| {
+            let range = self.source_map().range(spent.obligation.site);
+            let remark = Remark::new(FindingKind::Degraded, range, format!("{}; {rung}", spent.message));
+            self.profiled(remark, spent)
+        };
+        proof.spent().iter().map(remark).collect()
+    }
+
+    fn profiled(&self, remark: Remark, spent: &Spent) -> Remark {
+        let hottest = spent.hottest.as_ref().map(|hottest| Hottest {
+            what: hottest.what.trim_start_matches(PRELUDE_PREFIX).to_owned(),
+            address: (self.address_in_package(hottest))
+                .unwrap_or_else(|| hottest.item.trim_start_matches(PRELUDE_PREFIX).to_owned()),
+            instances: hottest.instances,
+        });
+        let profile = Profile { obligation: obligation_kind(spent.obligation.kind), work: spent.work, hottest };
+        Remark { profile: Some(profile), ..remark.suggesting(&spent.suggested_move) }
+    }
+
+    fn address_in_package(&self, hottest: &thermite_ladder::Hottest) -> Option<String> {
+        let site = hottest.site.filter(|_| !is_prelude(&hottest.item))?;
+        let owner = Def::of(self.db, &hottest.item);
+        // A callee's body may have an error, so take the first part that has the node: a later one only extends it.
+        let range = parts::source_maps(self.db, owner).into_iter().find_map(|map| map.ranges.get(site.0 as usize))?;
+        Some(address_of(*range, &hottest.item, &address::all(&parse_of(self.db, owner)?.item()?)))
+    }
+}
