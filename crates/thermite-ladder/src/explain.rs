@@ -63,7 +63,11 @@ pub fn explain(
                 from_solver(&real, Encoder::new(unit, &program.definitions), unit, mode, target, INPUT)
             });
         }
-        let found = input.map(|trial| (&real, trial, INPUT)).or(state.map(|trial| (&by_contract, trial, STATE)));
+        // A state that fails with the real callees too is no fault of their contracts.
+        let state = state.map(|trial| {
+            real.confirm(target, &trial, STATE).map_or((&by_contract, trial, STATE), |trial| (&real, trial, STATE))
+        });
+        let found = input.map(|trial| (&real, trial, INPUT)).or(state);
         let described = found.and_then(|(hunter, trial, standard)| {
             let is_false = hunter.confirm(target, &trial, Standard { allows_unspecified: false, ..standard }).is_some();
             let trial = hunter.shrink(target, trial, Standard { allows_unspecified: !is_false, ..standard });

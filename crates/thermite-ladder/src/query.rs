@@ -5,6 +5,7 @@ mod collections;
 mod counting;
 mod polarity;
 mod products;
+mod ranges;
 pub(crate) mod recursion;
 mod shadow;
 mod triggers;
@@ -114,7 +115,8 @@ pub(crate) struct Builder<'e, 'a> {
     /// The symbols whose [`Grounding::Always`] axioms have been handed to the solver as well.
     opened: FxHashSet<Symbol>,
     unfoldings: usize,
-    fuelled: Replacements,
+    /// What terms become before they are asserted: with their fuel, and their unknowns narrowed.
+    prepared: Replacements,
     polarity: polarity::Memo,
     /// The constants that stand for closed terms in triggers.
     names: Replacements,
@@ -124,7 +126,9 @@ pub(crate) struct Builder<'e, 'a> {
 
 /// The query whose models are those of `formula`, as far as the solver can tell. If it is unsatisfiable, so is that.
 pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tuning: Tuning) -> Script {
-    let mut builder = Builder::new(encoder, tuning);
+    let formula = encoder.plain(formula);
+    let prepared = ranges::narrowed(&mut encoder.terms, formula);
+    let mut builder = Builder { prepared, ..Builder::new(encoder, tuning) };
     let formula = builder.prepare(formula);
     builder.note_polarities(formula, true);
     builder.assert(formula);
@@ -164,7 +168,7 @@ pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tunin
 
 impl<'e, 'a> Builder<'e, 'a> {
     pub(crate) fn new(encoder: &'e mut Encoder<'a>, tuning: Tuning) -> Builder<'e, 'a> {
-        let (assertions, seen, present, waiting, ground, opened, fuelled, polarity, names, unmarked) =
+        let (assertions, seen, present, waiting, ground, opened, prepared, polarity, names, unmarked) =
             Default::default();
         Builder {
             encoder,
@@ -175,7 +179,7 @@ impl<'e, 'a> Builder<'e, 'a> {
             waiting,
             ground,
             opened,
-            fuelled,
+            prepared,
             polarity,
             names,
             unmarked,
@@ -186,7 +190,7 @@ impl<'e, 'a> Builder<'e, 'a> {
     fn prepare(&mut self, term: Term) -> Term {
         let term = self.encoder.plain(term);
         let (full, amount) = (self.encoder.full_fuel(), self.encoder.fuel(self.tuning.fuel));
-        self.encoder.terms.rewrite(term, &mut self.fuelled, &mut |_, term| if term == full { amount } else { term })
+        self.encoder.terms.rewrite(term, &mut self.prepared, &mut |_, term| if term == full { amount } else { term })
     }
 
     fn assert(&mut self, fact: Term) {
@@ -251,6 +255,11 @@ impl<'e, 'a> Builder<'e, 'a> {
         if self.encoder.terms.is_closed(term) {
             axioms.iter().for_each(|axiom| self.apply_ground(axiom, term));
             self.describe_table(term);
+            if let Func::Shift(..) = symbol.func {
+                let range = self.encoder.terms.interval(term).clone();
+                let in_range = self.encoder.terms.declare_range(term, &range);
+                self.assert(in_range);
+            }
         } else if self.opened.insert(symbol.clone()) {
             axioms
                 .iter()
@@ -342,14 +351,21 @@ impl<'e, 'a> Builder<'e, 'a> {
             indexmap::IndexSet::<Term>::from_iter((0..self.tuning.search.unwrap_or(1)).map(|n| terms.int(n)));
         let most = seeds.len() + MAX_SEEDS;
         seeds.extend(self.polarity.ends.iter().copied());
+        let mut next = Vec::new();
         for &term in own.iter().rev().filter(|&&term| terms.is_closed(term)) {
             let args = terms.args(term);
             match terms.op(term) {
-                Op::Const(_) => seeds.extend([term]),
+                Op::Const(_) if terms.sort(term) == Sort::INT => {
+                    seeds.extend([term]);
+                    next.push(term);
+                }
                 Op::Mul | Op::Div | Op::Mod => seeds.extend(args.iter().filter(|&&arg| terms.as_int(arg).is_none())),
                 Op::Apply(Func::At | Func::Update | Func::BitTest) => seeds.extend([args[1]]),
                 _ => {}
             }
+        }
+        if self.polarity.has_blind_quantifier && self.tuning.eager {
+            seeds.extend(next.into_iter().map(|unknown| terms.offset(unknown, 1)));
         }
         seeds.retain(|&seed| terms.sort(seed) == Sort::INT);
         let marks: Vec<Term> =

@@ -138,6 +138,9 @@ impl<'a> Sampler<'a> {
                 let length = self.length(depth);
                 self.sequence(element, length, depth)
             }
+            Ty::String if self.random.u8(..6) == 0 => {
+                Some(Value::string(self.neighbour().unwrap_or_default().to_string().as_bytes()))
+            }
             Ty::String => {
                 let alphabet: &[u8] = [&b"ab"[..], b"0123456789", b"a1 ,\n-=Z\xff"][self.random.usize(..3)];
                 let bytes: Vec<u8> =

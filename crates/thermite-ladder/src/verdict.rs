@@ -154,6 +154,8 @@ pub(crate) struct Unproved {
 /// A routine fact about a recursive spec fn, which holds wherever its arguments fit their types.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Fact {
+    /// The value, which is not itself an integer, fits the result type, so other spec fns are defined on it.
+    Fits,
     AtLeast(Int),
     AtMost(Int),
     /// The value is at most the length of this sequence parameter.

@@ -30,11 +30,15 @@ const GUESS_STEPS: u64 = 30_000;
 const MAX_FALSIFY: u64 = 1_000_000;
 const FALSIFY_STEPS: u64 = 5_000;
 
+/// What a search for a model may spend when instantiation could take any amount.
+const MODEL_BUDGET: u64 = 400_000;
+
 /// Sequences get longer only when shorter ones give nothing.
-pub(crate) const SIZES: [Size; 4] = [
+pub(crate) const SIZES: [Size; 5] = [
     Size { length: 3, magnitude: Some(6) },
     Size { length: 3, magnitude: None },
     Size { length: 9, magnitude: None },
+    Size { length: 22, magnitude: None },
     Size { length: 260, magnitude: None },
 ];
 
@@ -283,7 +287,9 @@ impl<'a> Hunter<'a> {
             Strategy::Core
         };
         let count = (probes.len() + script.twins.len()).max(1);
-        let answer = self.session.ask(&script.text, strategy, 0, 2 * self.session.short(&script.text), count);
+        let budget = 2 * self.session.short(&script.text);
+        let budget = if script.has_quantifiers { budget.min(MODEL_BUDGET) } else { budget };
+        let answer = self.session.ask(&script.text, strategy, 0, budget, count);
         let mut from_bits = answer.model.clone();
         if !answer.model.is_empty() {
             script.twins.iter().for_each(|&(probe, twin)| from_bits[probe].clone_from(&answer.model[twin]));

@@ -129,8 +129,35 @@ impl Encoder<'_> {
         let rest = definition.call(&mut self.terms, definition.fuel, &[&[tail], &definition.params[1..]].concat());
         let (is_cons, step) =
             (self.terms.is(list, cons), self.terms.instantiate(template.body, &template.variables[..2], &[rest, head]));
-        let lemma = self.fold_sign(&definition, template, list_ty, cons);
+        let lemma = if sort == self.terms.sort(list) {
+            self.map_fits(&definition, template, list_ty, cons)
+        } else {
+            self.fold_sign(&definition, template, list_ty, cons)
+        };
         Definition { body: self.terms.ite(is_cons, step, start), lemma, ..definition }
+    }
+
+    /// By induction, a `map` of a list that fits its type does too, if its closure keeps every element in range.
+    fn map_fits(&mut self, definition: &Definition, template: &Template, list_ty: &Ty, cons: u32) -> Term {
+        let [rest, element] = [0, 1].map(|position| template.variables[position]);
+        if *self.terms.op(template.body) != Op::Construct(cons) || self.terms.arg(template.body, 1) != rest {
+            return Term::TRUE;
+        }
+        let (element_ty, image) = (
+            self.definitions.variants(list_ty).swap_remove(cons as usize).swap_remove(0),
+            self.terms.arg(template.body, 0),
+        );
+        if self.terms.free(image).contains(&rest) {
+            return Term::TRUE;
+        }
+        let [given, kept] = [element, image].map(|value| self.typed(value, &element_ty, Strength::Fits));
+        let no_fuel = self.fuel(0);
+        let mapped = definition.call(&mut self.terms, Some(no_fuel), &definition.params);
+        let [list, start, result] =
+            [definition.params[0], definition.params[1], mapped].map(|list| self.typed(list, list_ty, Strength::Fits));
+        let keeps_all = self.terms.forall(element, given, kept);
+        let premises = self.terms.all([list, start, keeps_all]);
+        self.terms.implies(premises, result)
     }
 
     /// By induction, a fold is not negative if its start is not, and a step cannot make it so. Ranges show the latter.

@@ -138,7 +138,7 @@ impl Encoder<'_> {
         self.facts_of(callee).into_iter().fold(value, |value, fact| match fact {
             Fact::AtLeast(least) => self.terms.within(value, Interval { low: Some(least), high: None }),
             Fact::AtMost(most) => self.terms.within(value, Interval { low: None, high: Some(most) }),
-            Fact::AtMostLength(_) | Fact::Split { .. } | Fact::Prefix { .. } => value,
+            Fact::Fits | Fact::AtMostLength(_) | Fact::Split { .. } | Fact::Prefix { .. } => value,
         })
     }
 }

@@ -6,7 +6,8 @@ use crate::{
     builtin::Builtin,
     interp::{Chosen, Violation},
     ir::{
-        ArithOp, BinaryOp, CompareOp, Domain, Expr, ExprKind, LocalId, LogicOp, Loop, LoopHead, QuantifierKind, Stmt,
+        ArithOp, BinaryOp, CompareOp, Domain, Expr, ExprKind, Int, LocalId, LogicOp, Loop, LoopHead, QuantifierKind,
+        Stmt,
     },
     places::loop_writes,
     print::{self, COMPARED, FACTOR, Printer, TERM},
@@ -201,7 +202,10 @@ impl<'a> Site<'a> {
             ExprKind::Int(one) if one.is_one() => String::new(),
             ExprKind::Int(_) | ExprKind::Const(..) => format!(" * {}", self.printer.expr(step)),
             ExprKind::Cast(narrow, _) => format!(" * {}::MAX", narrow.ty.as_int()?.name()),
-            _ => return None,
+            _ => format!(
+                " * {}",
+                greatest(step).filter(|most| self.int_type().highest().is_some_and(|highest| *most < highest))?
+            ),
         };
         let invariant = format!("{} <= {counter}{most}", self.printer.expr(total));
         let limit = quote(&format!("{}{most} <= {}::MAX", self.printer.at(end, FACTOR), self.int_type().name()));
@@ -321,7 +325,9 @@ impl<'a> Site<'a> {
             };
             Some((text, print::POSTFIX))
         };
-        Some(self.printer.rewriting(&rewrite).expr(clause))
+        // Unless it speaks of how far the loop has got, it is just the goal, and false on entry.
+        let invariant = self.printer.rewriting(&rewrite).expr(clause);
+        invariant.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == *counter).then_some(invariant)
     }
 
     fn better_measure(&self) -> Option<String> {
@@ -335,5 +341,16 @@ impl<'a> Site<'a> {
         } else {
             format!("write `dec {gap}`")
         })
+    }
+}
+
+/// The most that an unsigned expression can be, by the types that its parts were widened from.
+fn greatest(expr: &Expr) -> Option<Int> {
+    match &expr.kind {
+        ExprKind::Int(value) => Some(value.clone()),
+        ExprKind::Cast(narrow, _) if narrow.ty.as_int().is_some_and(|ty| !ty.is_signed()) => greatest(narrow),
+        ExprKind::Binary(BinaryOp::Arith(ArithOp::Add), a, b) => Some(greatest(a)? + greatest(b)?),
+        ExprKind::Binary(BinaryOp::Arith(ArithOp::Mul), a, b) => Some(greatest(a)? * greatest(b)?),
+        _ => expr.ty.as_int()?.highest(),
     }
 }

@@ -63,6 +63,10 @@ impl<'a> World<'a> {
         matches!(Machine::new(self).admits(contract, args), Ok(Ok(())))
     }
 
+    pub(crate) fn fits(self, value: &Value, ty: &Ty) -> bool {
+        Machine::new(self).fits(value, ty)
+    }
+
     pub(crate) fn is_valid(self, value: &Value, ty: &Ty) -> bool {
         matches!(Machine::new(self).is_valid(value, ty), Ok(Ok(())))
     }

@@ -15,6 +15,8 @@ const SHORT: u64 = 150_000;
 const WORK_PER_BYTE: u64 = 25;
 /// How many short attempts a second one is worth, when the first only gave up or is a long shot.
 const SECOND_CHANCE: u64 = 10;
+/// How many attempts get a second chance once another has come to an end without a proof.
+const LONG_SHOTS: usize = 1;
 const MAX_PIECES: usize = 40;
 const DEEP_FUEL: u32 = 5;
 const DEEPEST_FUEL: u32 = 14;
@@ -223,7 +225,9 @@ impl Search<'_> {
     /// Gives the attempts that ran out more: some to each, and then, unless the proof has failed anyway, all the rest.
     fn persist(&mut self, tried: &mut [Attempt]) -> bool {
         let is_open = |attempt: &Attempt| attempt.outcome == Outcome::OutOfBudget;
-        if tried.iter_mut().filter(|attempt| is_open(attempt)).any(|attempt| self.run(attempt, SECOND_CHANCE)) {
+        let chances = if has_failed(tried) { LONG_SHOTS } else { tried.len() };
+        let shares = if has_failed(tried) { SECOND_CHANCE / 2 } else { SECOND_CHANCE };
+        if tried.iter_mut().filter(|attempt| is_open(attempt)).take(chances).any(|attempt| self.run(attempt, shares)) {
             return true;
         }
         if has_failed(tried) {

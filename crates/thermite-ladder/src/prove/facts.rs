@@ -48,7 +48,7 @@ fn leaves_room(known: &[Fact], fact: &Fact) -> bool {
     let most = match fact {
         Fact::AtMost(most) => most,
         Fact::AtMostLength(_) => &Int::ZERO,
-        Fact::AtLeast(_) | Fact::Split { .. } | Fact::Prefix { .. } => return true,
+        Fact::Fits | Fact::AtLeast(_) | Fact::Split { .. } | Fact::Prefix { .. } => return true,
     };
     !known.iter().any(|other| matches!(other, Fact::AtLeast(least) if least > most))
 }
@@ -80,7 +80,8 @@ fn guesses(unit: &Unit, function: &SpecFn) -> Vec<Vec<Fact>> {
     let params =
         |test: fn(&Ty) -> bool| (0..function.params.len()).filter(move |&param| test(&function.params[param].ty));
     let (sequences, integers) = (|| params(|ty| ty.element().is_some()), || params(|ty| ty.as_int().is_some()));
-    let mut groups = Vec::new();
+    let is_compound = !matches!(function.returns.peeled(), Ty::Bool | Ty::Int(_));
+    let mut groups = Vec::from_iter(is_compound.then(|| vec![Fact::Fits]));
     let mut combiners =
         if *function.returns.peeled() == Ty::Bool { vec![Combiner::And, Combiner::Or] } else { Vec::new() };
     if let Some(ty) = function.returns.as_int() {
@@ -120,6 +121,7 @@ fn test<'a>(world: World<'a>, function: &'a SpecFn, fact: &Fact, args: &[Value],
         world.apply(function, with(args, param, Value::seq(elements.to_vec())))
     };
     let (param, combiner, proper) = match fact {
+        Fact::Fits => return Some(world.fits(value, &function.returns)),
         Fact::AtLeast(least) => return Some(value.as_int() >= least),
         Fact::AtMost(most) => return Some(value.as_int() <= most),
         Fact::AtMostLength(param) => return Some(*value.as_int() <= args[*param].parts().len().into()),
@@ -159,7 +161,7 @@ fn is_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact], 
     }
     let func = encoder.func(Meaning::SpecFn(function.name.clone()));
     known.iter().for_each(|fact| encoder.learn(&function.name, fact.clone()));
-    integer_members(unit).filter(|_| is_bound).for_each(|member| encoder.learn(member, fact.clone()));
+    members_for(unit, fact).filter(|_| is_bound).for_each(|member| encoder.learn(member, fact.clone()));
     let definition = encoder.definition(func);
     let args = unknown_arguments(&mut encoder, &definition);
     let (facts, claim) = match *fact {
@@ -167,15 +169,18 @@ fn is_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact], 
             split_step(&mut encoder, Split { definition: &definition, param, combiner, proper }, &args)
         }
         Fact::Prefix { sequence, end } => prefix_step(&mut encoder, &definition, sequence, end, &args),
-        Fact::AtLeast(_) | Fact::AtMost(_) | Fact::AtMostLength(_) => {
+        Fact::Fits | Fact::AtLeast(_) | Fact::AtMost(_) | Fact::AtMostLength(_) => {
             (Term::TRUE, bound_step(&mut encoder, unit, fact))
         }
     };
     session.search(facts, claim).finish(&mut encoder, Effort::Quick) == Verdict::Proved && !encoder.is_too_large()
 }
 
-fn integer_members(unit: &Unit) -> impl Iterator<Item = &Name> {
-    unit.cycle.iter().filter(|member| unit.definitions.spec_fns[*member].returns.as_int().is_some())
+/// The functions of the cycle that a bound is about: the integer ones, or for [`Fact::Fits`] the others.
+fn members_for<'u>(unit: &'u Unit, fact: &'u Fact) -> impl Iterator<Item = &'u Name> {
+    unit.cycle
+        .iter()
+        .filter(|member| unit.definitions.spec_fns[*member].returns.as_int().is_some() != (*fact == Fact::Fits))
 }
 
 fn unknown_arguments(encoder: &mut Encoder, definition: &Definition) -> Vec<Term> {
@@ -186,7 +191,7 @@ fn unknown_arguments(encoder: &mut Encoder, definition: &Definition) -> Vec<Term
 /// so the bound can be assumed of every call: those that matter are smaller, and the others could be anything.
 fn bound_step(encoder: &mut Encoder, unit: &Unit, fact: &Fact) -> Term {
     let mut claims = Vec::new();
-    for member in integer_members(unit) {
+    for member in members_for(unit, fact) {
         let func = encoder.func(Meaning::SpecFn(member.clone()));
         let (definition, no_fuel) = (encoder.definition(func), encoder.fuel(0));
         let args = unknown_arguments(encoder, &definition);

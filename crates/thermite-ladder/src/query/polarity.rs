@@ -15,6 +15,8 @@ pub(super) struct Memo {
     proxies: Replacements,
     /// The first and last values of closed ranges.
     pub(super) ends: Vec<Term>,
+    /// Whether some assumed quantifier reads no element by which to be triggered.
+    pub(super) has_blind_quantifier: bool,
 }
 
 impl Builder<'_, '_> {

@@ -4,7 +4,7 @@
 use super::{Axiom, Builder, Grounding};
 use crate::{
     Combiner, Fact,
-    encode::{Definition, Encoder, Meaning},
+    encode::{Definition, Encoder, Meaning, Strength},
     term::{Func, Op, Replacements, Sort, Term, View},
 };
 
@@ -108,6 +108,11 @@ pub(crate) fn bound(
 ) -> Option<Term> {
     let terms = &mut encoder.terms;
     let (low, high) = match fact {
+        Fact::Fits => {
+            let Some(Meaning::SpecFn(name)) = encoder.meaning(definition.func) else { return None };
+            let returns = &encoder.definitions.spec_fns[name].returns;
+            return Some(encoder.typed(value, returns, Strength::Fits));
+        }
         Fact::AtLeast(least) => (terms.int(least.clone()), value),
         Fact::AtMost(most) => (value, terms.int(most.clone())),
         Fact::AtMostLength(param) => {
@@ -227,17 +232,19 @@ impl Builder<'_, '_> {
         let in_back = View { base: other, from: terms.sub(view.from, length), to: terms.sub(view.to, length) };
         let is_in_back = terms.is_range(in_back.from, in_back.to, other_length);
         let own_window = terms.apply(Func::Window, &view.args(), sort);
-        let mut on = |view| self.lowest_call(definition, &definition.with_view(&definition.params, param, view));
-        let [plain, of_window, of_updated, of_joined] =
-            [view.base, window, updated, joined].map(|base| on(View { base, ..view }));
-        let [through_window, in_back, whole_window] =
-            [through_window, in_back, View { base: own_window, from: Term::ZERO, to: own_size }].map(on);
+        let args = |view| definition.with_view(&definition.params, param, view);
+        let [of_window, fuelled_joined, through_window, in_back] =
+            [View { base: window, ..view }, View { base: joined, ..view }, through_window, in_back]
+                .map(|view| definition.call(terms, definition.fuel, &args(view)));
+        let mut on = |view| self.lowest_call(definition, &args(view));
+        let [plain, of_updated, of_joined] = [view.base, updated, joined].map(|base| on(View { base, ..view }));
+        let whole_window = on(View { base: own_window, from: Term::ZERO, to: own_size });
         vec![
             self.equation(&[&[of_window]], &in_window, of_window, through_window),
             self.equation(&[&[plain, own_window]], &[is_well_formed], plain, whole_window),
             self.equation(&[&[of_updated]], &misses_update, of_updated, plain),
             self.equation(&[&[of_joined]], &[is_well_formed], of_joined, plain),
-            self.equation(&[&[of_joined]], &[is_in_back], of_joined, in_back),
+            self.equation(&[&[fuelled_joined]], &[is_in_back], fuelled_joined, in_back),
         ]
     }
 
@@ -280,7 +287,7 @@ impl Builder<'_, '_> {
 
     fn fact_axioms(&mut self, definition: &Definition, fact: &Fact) -> Vec<Axiom> {
         match *fact {
-            Fact::AtLeast(_) | Fact::AtMost(_) | Fact::AtMostLength(_) => Vec::new(),
+            Fact::Fits | Fact::AtLeast(_) | Fact::AtMost(_) | Fact::AtMostLength(_) => Vec::new(),
             Fact::Prefix { sequence, end } => self.frame(definition, Some((sequence, end))).into_iter().collect(),
             Fact::Split { param, ref combiner, proper } => {
                 let split = Split { definition, param, combiner, proper };
@@ -313,7 +320,20 @@ impl Builder<'_, '_> {
         let (second, last, call) =
             (terms.offset(view.from, 1), terms.offset(view.to, -1), definition.call(terms, Some(more), args));
         let mut axioms = vec![self.equation(&[&[lowest]], &is_empty, lowest, empty)];
-        for (cut, fuels) in [(second, [None, definition.fuel]), (last, [definition.fuel, None])] {
+        let own_calls = self.encoder.terms.subterms([definition.body]);
+        let ends = [
+            (View { from: second, ..view }, second, [None, definition.fuel]),
+            (View { to: last, ..view }, last, [definition.fuel, None]),
+        ];
+        for (rest, cut, fuels) in ends {
+            // The definition itself takes the element from one end.
+            if own_calls.contains(&definition.call(
+                &mut self.encoder.terms,
+                definition.fuel,
+                &definition.with_view(args, split.param, rest),
+            )) {
+                continue;
+            }
             let step = self.cut_at(split, args, cut, (more, fuels));
             axioms.push(self.axiom(&[&[call]], Term::TRUE, step).grounded(Grounding::ForArithmetic));
         }
@@ -352,6 +372,10 @@ impl Builder<'_, '_> {
         let straddles = terms.all(straddles);
         let [of_before, of_after, of_across] = [before, &after, &across].map(|args| self.lowest_call(definition, args));
         let at_seam = self.cut_at(split, &across, seam, (none, [Some(none), Some(one)]));
+        let front = definition.with_view(before, split.param, View { to: seam, ..view });
+        let [with_fuel, without] = [one, none].map(|fuel| definition.call(&mut self.encoder.terms, Some(fuel), &front));
+        let unfolds_front = self.encoder.terms.identical(with_fuel, without);
+        let at_seam = self.encoder.terms.and(at_seam, unfolds_front);
         let at_write = if *split.combiner == Combiner::Add && !split.proper {
             let [old, new] = [before, &after].map(|args| {
                 split.written_out(

@@ -19,6 +19,8 @@ use crate::{
 };
 
 const MAX_WIDTH: u32 = 136;
+/// Every two of this many counts of ones are compared.
+const MAX_COUNTS: usize = 5;
 
 pub(crate) fn is_bit_function(func: Func) -> bool {
     operand_width(func).is_some()
@@ -68,6 +70,16 @@ pub(super) fn translate(
             let func = shadows.terms.func(term).filter(|&func| is_bit_function(func) && !shadows.terms.is_closed(term));
             assertions.extend(func.filter(|&func| open.insert(func)).map(|_| shadows.bridge_all(term)));
         }
+    }
+    let counts: Vec<Term> = all
+        .iter()
+        .copied()
+        .filter(|&term| {
+            shadows.done.contains_key(&term) && matches!(shadows.terms.func(term), Some(Func::CountOnes(_)))
+        })
+        .collect();
+    for (&a, &b) in counts.iter().take(MAX_COUNTS).flat_map(|a| counts.iter().take(MAX_COUNTS).map(move |b| (a, b))) {
+        assertions.extend(shadows.one_bit_apart(a, b));
     }
     for position in 0..probes.len() {
         let probe = probes[position];
@@ -305,6 +317,21 @@ impl Shadows<'_> {
         let constant = self.terms.as_int(divisor).filter(|value| **value > Int::ZERO).map(UnsignedAbs::unsigned_abs);
         let exponent = constant.filter(PowerOfTwo::is_power_of_two).map(|value| value.bit_len() as u32 - 1);
         let (exact, is_positive) = (self.are_exact(&[dividend, divisor]), self.terms.le(Term::ONE, divisor));
+        if self.terms.func(divisor).is_some_and(|func| matches!(func, Func::Shift(ShiftOp::Left, _)))
+            && self.terms.arg(divisor, 0) == Term::ONE
+        {
+            // A power of two, unless it is zero.
+            let (amount, one) = (self.of(self.terms.arg(divisor, 1)), self.number(1, width));
+            let mask = self.vector("bvsub", &[b, one], width);
+            let value = if is_quotient {
+                self.vector("bvashr", &[a, amount], width)
+            } else {
+                self.vector("bvand", &[a, mask], width)
+            };
+            let is_exact = self.are_exact(&[self.terms.arg(divisor, 1)]);
+            let condition = self.terms.all([exact, is_positive, is_exact]);
+            return self.guarded(term, condition, value);
+        }
         let value = match exponent.filter(|&exponent| 0 < exponent && exponent < width) {
             Some(exponent) if is_quotient => {
                 let amount = self.number(exponent, width);
@@ -365,6 +392,36 @@ impl Shadows<'_> {
         };
         let (exact, value) = (self.are_exact(&args[1..]), self.widened(value, bits));
         self.guarded(term, exact, value)
+    }
+
+    /// The counts of two words of which the second is the first less one bit, or shifted down by one. Left to find
+    /// this through two adders, the solver takes far too long.
+    fn one_bit_apart(&mut self, more: Term, fewer: Term) -> Option<Term> {
+        let func = self.terms.func(more).filter(|&func| more != fewer && self.terms.func(fewer) == Some(func))?;
+        let bits = operand_width(func)?;
+        let [a, b] = [more, fewer].map(|count| self.low(self.terms.arg(count, 0), bits));
+        let (zero, one, lost) = (self.number(0, bits), self.number(1, bits), self.vector("bvxor", &[a, b], bits));
+        let (below, kept, halved) = (
+            self.vector("bvsub", &[lost, one], bits),
+            self.vector("bvand", &[lost, b], bits),
+            self.vector("bvlshr", &[a, one], bits),
+        );
+        let (others, lowest) = (self.vector("bvand", &[lost, below], bits), self.slice(a, 0, 1));
+        let [is_same, is_single, is_subset, is_half] =
+            [(a, b), (others, zero), (kept, zero), (halved, b)].map(|(x, y)| self.terms.identical(x, y));
+        let (count, other) = (self.of(more), self.of(fewer));
+        let differs = self.terms.not(is_same);
+        let cases = [
+            (is_same, self.number(0, self.width)),
+            (self.terms.all([differs, is_single, is_subset]), self.number(1, self.width)),
+            (is_half, self.widened(lowest, 1)),
+        ];
+        let facts = cases.map(|(case, gap)| {
+            let total = self.vector("bvadd", &[other, gap], self.width);
+            let is_total = self.terms.identical(count, total);
+            self.terms.implies(case, is_total)
+        });
+        Some(self.terms.all(facts))
     }
 
     /// In eight bits.

@@ -29,6 +29,7 @@ impl Builder<'_, '_> {
         let claim = terms.implies(guard, body);
         let candidates = self.candidates(&variables, claim);
         let has_read = candidates.iter().any(|&term| self.encoder.terms.func(term) == Some(Func::At));
+        self.polarity.has_blind_quantifier |= !has_read;
         let mut versions = Vec::new();
         if let [variable] = variables[..] {
             if self.tuning.eager || !has_read {

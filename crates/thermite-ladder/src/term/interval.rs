@@ -3,7 +3,7 @@
 use dashu_int::ops::{Abs, BitTest, DivEuclid};
 
 use super::{Func, Op, Term, Terms};
-use crate::ir::{Int, IntTy, power_of_two};
+use crate::ir::{Int, IntTy, ShiftOp, power_of_two};
 
 /// Repeated squaring would otherwise make the bounds themselves huge.
 const MAX_BOUND_BITS: usize = 400;
@@ -99,6 +99,16 @@ impl Interval {
         Interval { low: Some(Int::ZERO), high: divisor.ends().map(|(low, high)| low.abs().max(high.abs()) - Int::ONE) }
     }
 
+    /// A left shift that can lose no bit is a product.
+    fn shifted_up(value: &Interval, by: &Interval, bits: u32) -> Interval {
+        let amounts = by
+            .ends()
+            .and_then(|(low, high)| u32::try_from(low).ok().zip(u32::try_from(high).ok().filter(|&high| high < bits)));
+        let product =
+            amounts.map(|(low, high)| value.times(&Interval::new(power_of_two(low.min(high)), power_of_two(high))));
+        product.filter(|product| product.is_within(&Interval::unsigned(bits))).unwrap_or(Interval::unsigned(bits))
+    }
+
     /// The range that a query asserts of every application of a function.
     pub(crate) fn of_function(func: Func) -> Interval {
         match func {
@@ -123,6 +133,7 @@ impl Interval {
             Op::Mul => args[0].times(args[1]),
             Op::Div => args[0].over(args[1]),
             Op::Mod => Interval::modulo(args[1]),
+            Op::Apply(Func::Shift(ShiftOp::Left, bits)) => Interval::shifted_up(args[0], args[1], *bits),
             Op::Apply(func) => Interval::of_function(*func),
             _ => Interval::ALL,
         };

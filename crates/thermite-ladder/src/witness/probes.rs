@@ -14,6 +14,8 @@ const MAX_PROBES: usize = 2_500;
 /// The elements of a longer array are not all asked for.
 const MAX_ARRAY: u64 = 300;
 const MAX_NESTED_LENGTH: u32 = 3;
+/// About how many leaves a recursive value is laid out with, over all its shapes.
+const MAX_NODES: u32 = 27;
 const MAX_DEPTH: u32 = 40;
 
 #[derive(Clone, Copy)]
@@ -129,7 +131,10 @@ impl<'e, 'a> Probes<'e, 'a> {
             fields.iter().any(|field| definitions.has_part(field, |part| definitions.is_recursive(part)))
         };
         let must_end = room == 0 && !variants.iter().all(goes_on);
-        let room = if is_recursive { room.min(5).saturating_sub(1) } else { room };
+        let branches =
+            variants.iter().flatten().filter(|field| definitions.has_part(field, |part| part == ty)).count() as u32;
+        let deepest = MAX_NODES.checked_ilog(branches).unwrap_or(5).max(1);
+        let room = if is_recursive { room.min(deepest).saturating_sub(1) } else { room };
         let (mut allowed, mut tests) = (Vec::new(), Vec::new());
         for (variant, types) in
             (0..).zip(&variants).filter(|(_, types)| depth < MAX_DEPTH && !(must_end && goes_on(types)))
