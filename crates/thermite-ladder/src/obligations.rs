@@ -14,7 +14,7 @@ mod subject;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::{
     comparison::compare,
@@ -93,6 +93,8 @@ struct Activation<'a> {
     /// The body of a callee or of a law's application, whose obligations are not the ones being asked about.
     is_inlined: bool,
     is_lemma: bool,
+    /// The expressions whose value is the body's, each of which is taken as a way out of its own.
+    tails: FxHashSet<NodeId>,
     returns: Vec<(State, Term)>,
     breaks: Vec<State>,
     continues: Vec<State>,
@@ -115,7 +117,7 @@ struct Generator<'a, 'e> {
 
 impl<'a> Activation<'a> {
     fn new(params: &'a [Param], locals: &'a [Local], entry: Vec<Term>) -> Activation<'a> {
-        let (returns, breaks, continues) = Default::default();
+        let (tails, returns, breaks, continues) = Default::default();
         Activation {
             params,
             locals,
@@ -123,6 +125,7 @@ impl<'a> Activation<'a> {
             measure: None,
             is_inlined: false,
             is_lemma: false,
+            tails,
             returns,
             breaks,
             continues,
@@ -220,8 +223,10 @@ impl Generator<'_, '_> {
     }
 
     fn oblige_clauses(&mut self, state: &mut State, kind: ObligationKind, clauses: &[Clause]) {
-        for clause in clauses {
-            let (holds, stays_in_range) = self.clause(state, clause);
+        let mut scope = Scope::new(&mut state.values, &self.active.entry).trusting(self.active.params);
+        self.out.paths.decisions(state.path).for_each(|decision| self.encoder.settle(&mut scope, decision, true));
+        let claims: Vec<_> = clauses.iter().map(|clause| self.encoder.clause(&mut scope, clause)).collect();
+        for (clause, (holds, stays_in_range)) in clauses.iter().zip(claims) {
             self.oblige(state, clause.expr.id, ObligationKind::Overflow, stays_in_range);
             self.oblige(state, clause.expr.id, kind, holds);
         }

@@ -9,18 +9,20 @@ use std::{
     sync::Arc,
 };
 
+use rustc_hash::FxHashSet;
+
 use self::probes::{Layout, Probes, Size};
 use crate::{
     Obligation, ObligationKind, Value,
     encode::Encoder,
     interp::{self, Choice, Entry, Run, Trial, Violation, World},
-    ir::{Body, Definitions, Name, Ty, Unit},
+    ir::{Body, Definitions, ExprKind, Name, Ty, Unit},
     obligations::{Goal, Goals},
     prove::{Session, entry_of},
     query::{self, Tuning},
     sample::Sampler,
     solver::{Outcome, Strategy},
-    term::Term,
+    term::{Op, Term},
 };
 
 /// The steps of one run that was proposed with a reason, and of one that is a mere guess.
@@ -242,6 +244,21 @@ impl<'a> Hunter<'a> {
         let Some(last) = wanted.iter().max_by_key(|goal| goal.choices) else { return Found::Impossible };
         let (inputs, choices) = (&goals.inputs[last.input].1, &goals.choices[..last.choices]);
         let violation = goals.paths.violation(&mut encoder.terms, wanted);
+        // A call on another branch has no part in the formula.
+        let mut mentioned = FxHashSet::default();
+        encoder.terms.unseen([violation], &mut mentioned);
+        let is_mentioned = |values: &[(Term, Ty)]| {
+            let mut unknowns = encoder.terms.subterms(values.iter().map(|(value, _)| *value));
+            unknowns.retain(|&part| matches!(encoder.terms.op(part), Op::Const(_)));
+            unknowns.is_empty() || unknowns.iter().any(|unknown| mentioned.contains(unknown))
+        };
+        let is_loop = |site| {
+            self.unit
+                .subject
+                .body()
+                .is_some_and(|body| body.expr.any(|expr| expr.id == site && matches!(expr.kind, ExprKind::Loop(_))))
+        };
+        let choices: Vec<_> = choices.iter().filter(|(site, values)| is_mentioned(values) || is_loop(*site)).collect();
         let mut probes = Probes::new(encoder, size);
         let mut lay_out = |values: &[(Term, Ty)]| values.iter().map(|(term, ty)| probes.layout(*term, ty)).collect();
         let args: Vec<Layout> = lay_out(inputs);

@@ -38,7 +38,9 @@ impl Encoder<'_> {
         let variables: Vec<Term> = sorts.into_iter().enumerate().map(|(at, sort)| self.canonical(at, sort)).collect();
         params.iter().zip(&variables).for_each(|((local, _), &variable)| scope.values[local.index()] = Some(variable));
         scope.captures = outside.iter().map(|expr| expr.id).zip(variables[params.len()..].iter().copied()).collect();
+        let settled = std::mem::take(&mut scope.context.settled);
         let body = self.spec(scope, body);
+        scope.context.settled = settled;
         scope.captures.clear();
         scope.sides = sides;
         (Template { variables, body: self.plain(body) }, captured)

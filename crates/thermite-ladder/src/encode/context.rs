@@ -5,20 +5,23 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Encoder, types::loosened};
+use super::{Encoder, Scope, types::loosened};
 use crate::{
     Fact,
     ir::{Expr, ExprKind, Int, LocalId, Name, NodeId, Param, Pat, PatKind, Ty},
-    term::{Interval, Op, Sort, Term},
+    term::{Interval, Op, Sort, Term, Terms},
 };
 
 /// Only the innermost inequalities are looked at.
 const MAX_CONSULTED: usize = 8;
+const SETTLING_DEPTH: u32 = 5;
 
 #[derive(Default)]
 pub(super) struct Context {
     /// Sums that are not negative here.
     pub(super) natural: Vec<Term>,
+    /// Conditions that are settled throughout the spec.
+    pub(super) settled: FxHashMap<Term, bool>,
     /// The locals whose values are sure to fit these types.
     locals: FxHashMap<LocalId, Ty>,
     /// The expressions whose values, as last encoded, are sure to fit their types.
@@ -74,6 +77,45 @@ impl Context {
 }
 
 impl Encoder<'_> {
+    /// Notes a condition that holds, or does not, wherever the spec's value is used.
+    pub(crate) fn settle(&mut self, scope: &mut Scope, condition: Term, holds: bool) {
+        let condition = self.plain(condition);
+        match (self.terms.op(condition), holds) {
+            (Op::Not, _) => self.settle(scope, self.terms.arg(condition, 0), !holds),
+            (Op::And, true) | (Op::Or, false) => {
+                self.terms.args(condition).iter().for_each(|&part| self.settle(scope, part, holds))
+            }
+            _ => drop(scope.context.settled.insert(condition, holds)),
+        }
+    }
+
+    /// The condition, or its value if that is settled, so that a branch that is not taken need not be encoded.
+    pub(super) fn unless_settled(&mut self, context: &Context, condition: Term) -> Term {
+        if context.settled.is_empty() {
+            return condition;
+        }
+        let plain = self.plain(condition);
+        self.settled_value(context, plain, SETTLING_DEPTH).map_or(condition, Terms::bool)
+    }
+
+    fn settled_value(&self, context: &Context, condition: Term, depth: u32) -> Option<bool> {
+        let args = self.terms.args(condition);
+        let mut parts = args.iter().map(|&part| self.settled_value(context, part, depth.checked_sub(1)?));
+        context.settled.get(&condition).copied().or_else(|| match self.terms.op(condition) {
+            Op::Bool(value) => Some(*value),
+            Op::Not => parts.next()?.map(|value| !value),
+            op @ (Op::And | Op::Or) => {
+                let (decisive, parts) = (*op == Op::Or, parts.collect::<Vec<_>>());
+                if parts.contains(&Some(decisive)) {
+                    Some(decisive)
+                } else {
+                    (!parts.contains(&None)).then_some(!decisive)
+                }
+            }
+            _ => None,
+        })
+    }
+
     /// Adds the inequalities that a condition gives when it holds, or when it does not.
     pub(super) fn suppose(&mut self, context: &mut Context, condition: Term, holds: bool) {
         let args = self.terms.args(condition);

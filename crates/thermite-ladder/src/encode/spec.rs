@@ -200,9 +200,16 @@ impl Encoder<'_> {
             ExprKind::Block(statements, tail) => self.spec_block(scope, statements, tail.as_deref()),
             ExprKind::If(condition, then, otherwise) => {
                 let condition = self.spec(scope, condition);
-                let (then, unless) = (self.spec_if(scope, condition, then), self.terms.not(condition));
-                let otherwise = otherwise.as_ref().map_or(then, |otherwise| self.spec_if(scope, unless, otherwise));
-                self.terms.ite(condition, then, otherwise)
+                match (self.unless_settled(&scope.context, condition), otherwise) {
+                    (Term::TRUE, _) => self.spec(scope, then),
+                    (Term::FALSE, Some(otherwise)) => self.spec(scope, otherwise),
+                    _ => {
+                        let (then, unless) = (self.spec_if(scope, condition, then), self.terms.not(condition));
+                        let otherwise =
+                            otherwise.as_ref().map_or(then, |otherwise| self.spec_if(scope, unless, otherwise));
+                        self.terms.ite(condition, then, otherwise)
+                    }
+                }
             }
             ExprKind::Match(scrutinee, arms) => self.spec_match(scope, scrutinee, arms),
             ExprKind::Hole(_) => {
@@ -243,12 +250,19 @@ impl Encoder<'_> {
         let value = self.spec(scope, scrutinee);
         let (outer, known) = (scope.reached, scope.context.natural.len());
         let mut cases = Vec::new();
-        for arm in arms {
+        for (position, arm) in arms.iter().enumerate() {
             let matches = self.pattern(scope.values, scope.width, &arm.pat, value);
+            let matches = self.unless_settled(&scope.context, matches);
+            if matches == Term::FALSE && (position + 1 < arms.len() || !cases.is_empty()) {
+                continue;
+            }
             scope.context.bind_pattern(&arm.pat, scrutinee);
             let guard = arm.guard.as_ref().map_or(Term::TRUE, |guard| self.spec_if(scope, matches, guard));
             let is_taken = self.terms.and(matches, guard);
             cases.push((is_taken, self.spec_if(scope, is_taken, &arm.body)));
+            if is_taken == Term::TRUE {
+                break;
+            }
             let is_passed = self.terms.not(is_taken);
             self.enter_case(scope, is_passed);
         }
@@ -292,12 +306,13 @@ impl Encoder<'_> {
     fn spec_binary(&mut self, scope: &mut Scope, expr: &Expr, op: BinaryOp, left: &Expr, right: &Expr) -> Term {
         let ty = scope.width.unwrap_or(machine_type(&expr.ty));
         let a = self.spec(scope, left);
+        let a = if let BinaryOp::Logic(_) = op { self.unless_settled(&scope.context, a) } else { a };
         let needs_right = match op {
             BinaryOp::Logic(LogicOp::And | LogicOp::Implies) => a,
             BinaryOp::Logic(LogicOp::Or) => self.terms.not(a),
             _ => Term::TRUE,
         };
-        let b = self.spec_if(scope, needs_right, right);
+        let b = if needs_right == Term::FALSE { Term::TRUE } else { self.spec_if(scope, needs_right, right) };
         match op {
             BinaryOp::Logic(LogicOp::And) => self.terms.and(a, b),
             BinaryOp::Logic(LogicOp::Or) => self.terms.or(a, b),

@@ -23,6 +23,10 @@ impl<'a> Generator<'a, '_> {
             return self.spec_around_statements(state, expr);
         }
         let value = self.eval_kind(state, expr)?;
+        if self.active.tails.contains(&expr.id) {
+            let value = self.encoder.assuming_fit(value, &expr.ty);
+            return leave(&mut self.active.returns, (state.clone(), value));
+        }
         // Whatever a body computes has been proved to lie in its type.
         Some(if self.active.is_lemma { value } else { self.encoder.assuming_fit(value, &expr.ty) })
     }

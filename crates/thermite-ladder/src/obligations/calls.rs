@@ -7,7 +7,7 @@ use crate::{
     encode::{Applied, Scope, Strength},
     ir::{Body, Contract, Expr, ExprKind, Name, NodeId},
     places::Writes,
-    term::{Func, Term},
+    term::{Func, Op, Replacements, Sort, Term},
 };
 
 /// A call's result, and then the final value of each `&mut` argument.
@@ -94,7 +94,7 @@ impl<'a> Generator<'a, '_> {
                 if !self.active.is_inlined {
                     self.out.choices.push((call.id, outcome.iter().copied().zip(types.cloned()).collect()));
                 }
-                outcome
+                self.solved(state, outcome)
             }
         };
         places.iter().zip(&outcome[1..]).for_each(|((site, place), &value)| self.write(state, *site, place, value));
@@ -189,6 +189,34 @@ impl<'a> Generator<'a, '_> {
         let promise = self.promise(contract, args, &outcome);
         self.assume(state, promise);
         outcome
+    }
+
+    /// The same outcome, with each unknown part of a tuple, struct or enum that the last assumption determines put
+    /// in its place. Much of what is then said about it simplifies away.
+    fn solved(&mut self, state: &State, outcome: Outcome) -> Outcome {
+        let terms = &mut self.encoder.terms;
+        let compound: Vec<Term> = outcome.iter().copied().filter(|&value| !terms.args(value).is_empty()).collect();
+        let mut unknowns = terms.subterms(compound);
+        unknowns.retain(|&part| {
+            matches!(terms.op(part), Op::Const(_)) && matches!(terms.sort(part), Sort::INT | Sort::BOOL)
+        });
+        let Some(&first) = unknowns.iter().min() else { return outcome };
+        let mut solutions = Replacements::default();
+        for conjunct in terms.conjuncts(self.out.paths.last_fact(state.path)) {
+            let args = terms.args(conjunct);
+            let equations = match terms.op(conjunct) {
+                Op::Eq => vec![(args[0], args[1]), (args[1], args[0])],
+                Op::Not => vec![(args[0], Term::FALSE)],
+                _ => vec![(conjunct, Term::TRUE)],
+            };
+            let is_older = |value| {
+                terms.subterms([value]).iter().all(|&part| part < first || !matches!(terms.op(part), Op::Const(_)))
+            };
+            solutions.extend(
+                equations.into_iter().filter(|&(unknown, value)| unknowns.contains(&unknown) && is_older(value)),
+            );
+        }
+        outcome.into_iter().map(|value| terms.rewrite(value, &mut solutions, &mut |_, part| part)).collect()
     }
 
     /// The outcome of running a body, on the paths where it does not trap. Unless `is_inlined`, its

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use super::{Generator, Goal, State, places::Broken};
 use crate::term::{Term, Terms};
 
+const MAX_DECISIONS: usize = 128;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PathId(u32);
 
@@ -44,6 +46,16 @@ impl Paths {
 
     pub(super) fn decide(&mut self, path: PathId, decision: Term) -> PathId {
         self.extend(path, decision, decision)
+    }
+
+    pub(super) fn last_fact(&self, path: PathId) -> Term {
+        self.link(path).fact
+    }
+
+    /// The last decisions that lead here.
+    pub(super) fn decisions(&self, path: PathId) -> impl Iterator<Item = Term> {
+        let links = std::iter::successors(Some(path), |&path| (path != Paths::ROOT).then(|| self.link(path).parent));
+        links.map(|path| self.link(path).decision).filter(|&decision| decision != Term::TRUE).take(MAX_DECISIONS)
     }
 
     /// A path that holds if either does, and a condition that then tells whether it is `a`.

@@ -1,18 +1,20 @@
 //! The obligations of each kind of subject, and of its laws.
 
+use rustc_hash::FxHashSet;
+
 use super::{Activation, Generator, Goals, Mode, Paths, State, Unrolling};
 use crate::{
     ObligationKind,
     encode::{Encoder, Scope, Side, Strength},
     interp::Entry,
-    ir::{Body, CallableKind, CompareOp, Contract, ExprKind, Law, NodeId, SpecFn, Subject, Unit},
+    ir::{Body, CallableKind, CompareOp, Contract, Expr, ExprKind, Law, NodeId, SpecFn, Subject, Unit},
     laws::Circuit,
     term::Term,
 };
 
-/// Checking `ens` at each way out keeps every goal simple, but copies the clauses. Past this many nodes in all, the
-/// ways are joined first.
-const MAX_COPIED_NODES: usize = 1500;
+/// Checking `ens` at each way out keeps every goal simple, but copies the clauses. Past this many nodes in all,
+/// neighbouring ways are joined first.
+const MAX_COPIED_NODES: usize = 1_000_000;
 
 /// `None` if the obligations are too large to build.
 pub(crate) fn generate<'a>(encoder: &mut Encoder<'a>, unit: &'a Unit, mode: Mode<'a>) -> Option<Goals> {
@@ -74,11 +76,15 @@ impl<'a, 'e> Generator<'a, 'e> {
             let hypothesis = self.induction_hypothesis(contract, measure);
             self.assume(&mut state, hypothesis);
         }
+        if !self.active.is_lemma {
+            find_tails(&body.expr, &mut self.active.tails);
+        }
         let mut ways = self.ways_out(state, args.len(), body);
         let mut size = 0;
         contract.ensures.iter().for_each(|clause| clause.expr.walk(&mut |_| size += 1));
-        if ways.len() * size > MAX_COPIED_NODES {
-            ways = Vec::from_iter(self.join(ways.into_iter()));
+        let together = (ways.len() * size).div_ceil(MAX_COPIED_NODES);
+        if together > 1 {
+            ways = ways.chunks(together).filter_map(|neighbours| self.join(neighbours.iter().cloned())).collect();
         }
         for (mut state, result) in ways {
             state.values[contract.result().index()] = Some(result);
@@ -147,5 +153,17 @@ impl<'a, 'e> Generator<'a, 'e> {
         let (left, op, right) = circuit.claim;
         let claim = self.encoder.terms.compare(op, values[left], values[right]);
         self.oblige(&state, site, ObligationKind::Law, claim);
+    }
+}
+
+/// The leaves of the `if`s and `match`es that a body ends with.
+fn find_tails(expr: &Expr, tails: &mut FxHashSet<NodeId>) {
+    match &expr.kind {
+        ExprKind::Block(_, Some(tail)) => find_tails(tail, tails),
+        ExprKind::If(_, then, Some(otherwise)) => {
+            [then, otherwise].into_iter().for_each(|branch| find_tails(branch, tails))
+        }
+        ExprKind::Match(_, arms) => arms.iter().for_each(|arm| find_tails(&arm.body, tails)),
+        _ => drop(tails.insert(expr.id)),
     }
 }

@@ -17,6 +17,8 @@ const WORK_PER_BYTE: u64 = 25;
 const SECOND_CHANCE: u64 = 10;
 /// How many attempts get a second chance once another has come to an end without a proof.
 const LONG_SHOTS: usize = 1;
+/// The solver's time grows faster than a query does.
+const MAX_GROUP_BYTES: usize = 48_000;
 const MAX_PIECES: usize = 40;
 const DEEP_FUEL: u32 = 5;
 const DEEPEST_FUEL: u32 = 14;
@@ -76,11 +78,11 @@ impl<'a> Session<'a> {
         answer
     }
 
-    /// Whether one short attempt shows that a formula has no model.
+    /// Whether one short attempt shows that a formula has no model. One that is better split up is not even tried.
     pub(super) fn refutes_at_once(&self, encoder: &mut Encoder, formula: Term) -> bool {
         let script = query::build(encoder, formula, &[], Tuning::BASIC);
-        script.is_absurd
-            || self.ask(&script.text, Strategy::Core, 0, self.short(&script.text), 0).outcome == Outcome::Unsat
+        let ask = || self.ask(&script.text, Strategy::Core, 0, self.short(&script.text), 0).outcome;
+        script.is_absurd || (script.text.len() <= MAX_GROUP_BYTES && ask() == Outcome::Unsat)
     }
 
     /// Whether the short attempts show that a formula has no model.
@@ -131,7 +133,14 @@ struct Attempt {
 impl Search<'_> {
     pub(super) fn first_try(&mut self, encoder: &mut Encoder) -> bool {
         let attempt = self.basic(encoder, self.facts, self.claim);
-        self.first.insert(attempt).outcome == Outcome::Unsat
+        let first = self.first.insert(attempt);
+        if first.outcome == Outcome::Unsat || !first.script.has_bit_functions {
+            return first.outcome == Outcome::Unsat;
+        }
+        // Until bit functions have their meaning, a failure says nothing.
+        let script = Search::script(encoder, self.facts, self.claim, Tuning { bits: true, ..Tuning::BASIC });
+        let strategy = if script.is_pure_bits { Strategy::BitBlast } else { Strategy::Activity };
+        self.run(&mut Attempt { script, strategy, reseed: 0, is_decisive: true, outcome: Outcome::OutOfBudget }, 1)
     }
 
     pub(super) fn work(&self) -> u64 {

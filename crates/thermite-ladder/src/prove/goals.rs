@@ -121,7 +121,10 @@ impl<'p, 'a> Prover<'p, 'a> {
         let facts = self.goals.paths.violation(&mut self.encoder.terms, &[Goal { claim: Term::FALSE, ..goal }]);
         let facts = self.encoder.terms.all([facts].into_iter().chain(earlier));
         let mut search = self.session.search(facts, goal.claim);
-        let trial = if search.first_try(&mut self.encoder) { None } else { self.counterexample(goal) };
+        if search.first_try(&mut self.encoder) {
+            return self.proved.push(goal);
+        }
+        let trial = self.counterexample(goal);
         let verdict = if trial.is_some() { Verdict::Failed } else { search.finish(&mut self.encoder, self.effort) };
         if verdict == Verdict::Proved {
             return self.proved.push(goal);

@@ -150,11 +150,13 @@ impl Context {
             Z3_tactic_dec_ref(self.0, tactic);
             let params = Z3_mk_params(self.0)?;
             Z3_params_inc_ref(self.0, params);
-            for (name, value) in numbers {
+            // nlsat takes the limits, and refuses the core's parameters.
+            let is_core = query.strategy != Strategy::Nlsat;
+            for (name, value) in numbers.into_iter().take(if is_core { usize::MAX } else { 2 }) {
                 let value = u32::try_from(value).unwrap_or(u32::MAX);
                 Z3_params_set_uint(self.0, params, Z3_mk_string_symbol(self.0, name.as_ptr())?, value);
             }
-            for (name, value) in switches {
+            for (name, value) in switches.into_iter().filter(|(name, _)| is_core || *name == c"ctrl_c") {
                 Z3_params_set_bool(self.0, params, Z3_mk_string_symbol(self.0, name.as_ptr())?, value);
             }
             Z3_solver_set_params(self.0, solver, params);
