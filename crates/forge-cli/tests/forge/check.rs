@@ -20,7 +20,7 @@ fn ticks() -> u8
 
 fn later() -> u8
   req true
-  ens result <= 60
+  ens 1 <= result && result <= 60
   fx  time
 {
   ticks() + 1
@@ -32,6 +32,14 @@ fn next(x: u8) -> u8
   fx  pure
 {
   x + 1
+}
+
+fn vague(x: u8) -> u8
+  req true
+  ens true
+  fx  pure
+{
+  x
 }
 
 fn unfinished(x: u8) -> u8

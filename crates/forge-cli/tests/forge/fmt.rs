@@ -50,7 +50,7 @@ fn what_cannot_be_parsed_or_read_is_named_and_left_alone() {
 
 /// The budget is small since the hardest cases would use any up, and a verdict must be kept under every budget.
 fn verdicts(sandbox: &Sandbox) -> Vec<Value> {
-    let report = sandbox.forge("check case.th --json --budget 0.05").json();
+    let report = sandbox.forge("check case.th --json --no-battery --budget 0.05").json();
     let verdict = |item: &Value| {
         let findings = item["findings"].as_array().unwrap().iter();
         let findings: Vec<_> = findings.map(|it| json!([it["kind"], it["address"], it["witness"]])).collect();

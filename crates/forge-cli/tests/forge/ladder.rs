@@ -104,6 +104,19 @@ fn a_witness_fails_a_fn_whatever_the_budget_and_the_level() {
 }
 
 #[test]
+fn a_profile_names_the_hottest_combinator_by_its_address() {
+    let source = "
+        fn none(xs: &[u16]) -> bool
+          req xs.len() == 3 && forall_in(xs, |x| x > 0)
+          ens result == (xs[0] * xs[0] * xs[0] + xs[1] * xs[1] * xs[1] != xs[2] * xs[2] * xs[2])
+          fx  pure
+        { true }";
+    let item = &check(source, SMALL_BUDGET)["items"][0];
+    let hottest = &item["findings"][0]["profile"]["hottest"];
+    assert_eq!([&hottest["what"], &hottest["address"]], ["forall_in", "none.req"], "{item}");
+}
+
+#[test]
 fn lemmas_laws_and_termination_fail_for_want_of_budget_and_never_degrade() {
     let params = "x: nat, y: nat, z: nat";
     let lemma = format!("lemma cubes({params}) req x > 0 && y > 0 ens {NO_SUM} {{}}");

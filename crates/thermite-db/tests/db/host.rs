@@ -9,7 +9,7 @@ use thermite_ladder::solver::{Answer, Query, Solver};
 use crate::fixture::{self, CHAIN, verdicts};
 
 fn host(source: &str) -> Host {
-    let mut host = Host::new(Settings::default()).unwrap();
+    let mut host = Host::new(fixture::proofs_only()).unwrap();
     host.set_file("main.th", source);
     host
 }

@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 
 use expect_test::expect;
-use thermite_db::{Settings, Status};
+use thermite_db::Status;
 
-use crate::fixture::{CHAIN, Project, verdicts, without_costs};
+use crate::fixture::{CHAIN, Project, proofs_only, verdicts, without_costs};
 
 const DOUBLE_ENDS: &str = "  twice\n}\n";
 
@@ -210,7 +210,7 @@ fn one_job_and_four_agree() {
     let versions = |nth: usize| VERSIONS.iter().map(move |versions| versions[nth]).chain([CHAIN]);
     for source in (0..4).map(|nth| versions(nth).collect::<Vec<_>>().join("\n")) {
         let [one, four] = [1, 4].map(|jobs| {
-            let mut settings = Settings::default();
+            let mut settings = proofs_only();
             settings.jobs = NonZeroUsize::new(jobs);
             without_costs(Project::with(settings, &source).check().report)
         });
