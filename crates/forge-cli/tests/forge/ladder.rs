@@ -106,9 +106,9 @@ fn a_witness_fails_a_fn_whatever_the_budget_and_the_level() {
 #[test]
 fn a_profile_names_the_hottest_combinator_by_its_address() {
     let source = "
-        fn none(xs: &[u16]) -> bool
-          req xs.len() == 3 && forall_in(xs, |x| x > 0)
-          ens result == (xs[0] * xs[0] * xs[0] + xs[1] * xs[1] * xs[1] != xs[2] * xs[2] * xs[2])
+        fn none(xs: &[u16], i: usize, j: usize, z: u16) -> bool
+          req i < xs.len() && j < xs.len() && forall_in(xs, |x| x > 0)
+          ens result == (xs[i] * xs[i] * xs[i] + xs[j] * xs[j] * xs[j] != z * z * z)
           fx  pure
         { true }";
     let item = &check(source, SMALL_BUDGET)["items"][0];

@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 
 use expect_test::expect;
-use thermite_db::Status;
+use thermite_db::{Settings, Status};
 
-use crate::fixture::{CHAIN, Project, proofs_only, verdicts, without_costs};
+use crate::fixture::{CHAIN, Project, verdicts, without_costs};
 
 const DOUBLE_ENDS: &str = "  twice\n}\n";
 
@@ -190,10 +190,10 @@ fn after_random_edits_the_report_equals_a_cold_one() {
     for seed in 0..4 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut items: Vec<_> = VERSIONS.iter().map(|versions| (0, versions[0])).collect();
-        let mut project = Project::new("");
+        let mut project = Project::with(Settings::default(), "");
         for step in 0..30 {
             let [main, other] = random_files(&mut rng, &mut items);
-            let mut cold = Project::new(&main);
+            let mut cold = Project::with(Settings::default(), &main);
             cold.set("other.th", &other);
             project.set("main.th", &main);
             project.set("other.th", &other);
@@ -210,7 +210,7 @@ fn one_job_and_four_agree() {
     let versions = |nth: usize| VERSIONS.iter().map(move |versions| versions[nth]).chain([CHAIN]);
     for source in (0..4).map(|nth| versions(nth).collect::<Vec<_>>().join("\n")) {
         let [one, four] = [1, 4].map(|jobs| {
-            let mut settings = proofs_only();
+            let mut settings = Settings::default();
             settings.jobs = NonZeroUsize::new(jobs);
             without_costs(Project::with(settings, &source).check().report)
         });

@@ -145,7 +145,9 @@ impl Context {
                 Z3_tactic_dec_ref(self.0, tactic);
                 tactic = both;
             }
-            let solver = Z3_mk_solver_from_tactic(self.0, tactic)?;
+            // A tactic does not tell of its clauses, so a profile takes the bare core.
+            let solver =
+                if query.profile { Z3_mk_simple_solver(self.0) } else { Z3_mk_solver_from_tactic(self.0, tactic) }?;
             Z3_solver_inc_ref(self.0, solver);
             Z3_tactic_dec_ref(self.0, tactic);
             let params = Z3_mk_params(self.0)?;
