@@ -11,11 +11,11 @@ fn editing_a_callees_body_reruns_no_part_of_its_callers_batteries() {
     let first = project.check();
     assert_eq!(["screening", "assessment"].map(|query| first.executions_of(query)), [3, 3]);
 
-    project.edit("x + x", "3 * x - x");
+    project.edit("% 3", "% 5");
     let run = project.check();
     assert!(run.report.passed);
     assert_eq!(["attempt", "screening", "assessment"].map(|query| run.executions_of(query)), [1, 1, 1]);
-    assert!(run.items_sent_to_the_solver.iter().all(|item| item == "double"), "{run:?}");
+    assert_eq!(run.items_sent_to_the_solver, ["double"]);
 }
 
 #[test]

@@ -8,14 +8,14 @@ use thermite_db::{
 };
 use thermite_ladder::solver::Z3;
 
-/// No two of its items have the same obligations, so none is proved by another's answer.
+/// Each of its items needs the solver, and no two have the same obligations, so none is proved by another's answer.
 pub const CHAIN: &str = "
 fn double(x: u32) -> u32
   req x <= 1000
   ens result == 2 * x
   fx  pure
 {
-  let twice = x + x;
+  let twice = x + x - x % 3 + x % 3;
   twice
 }
 

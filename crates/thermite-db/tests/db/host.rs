@@ -88,7 +88,7 @@ impl Solver for Panicking {
 #[test]
 fn a_panic_is_an_error_that_names_the_item_and_leaves_the_host_usable() {
     let mut observed = ObservedHost::new(Settings::default(), Panicking);
-    observed.host.set_file("main.th", "fn next(x: u8) -> u8 req x < 9 ens result > x fx pure { x + 1 }");
+    observed.host.set_file("main.th", "fn next(x: u8) -> u8 req x < 9 ens result > x fx pure { x - x % 3 + 3 }");
     let Err(Error::Bug(message)) = observed.check() else { panic!("the panic should be reported") };
     assert_eq!(message, "while checking `next`: a planted fault");
     observed.host.set_file("main.th", "struct S { x: u8 }");

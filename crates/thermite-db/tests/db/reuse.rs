@@ -70,7 +70,7 @@ fn moving_an_item_parses_and_proves_nothing() {
 #[test]
 fn a_body_edit_proves_that_item_alone() {
     let mut project = Project::warm(CHAIN);
-    project.edit("x + x", "3 * x - x");
+    project.edit("% 3", "% 5");
     let run = project.check();
     assert!(run.report.passed);
     assert_eq!(run.items_sent_to_the_solver, ["double"]);
@@ -81,7 +81,7 @@ fn a_body_edit_proves_that_item_alone() {
 #[test]
 fn a_broken_body_changes_only_the_scope_of_its_callers() {
     let mut project = Project::warm(CHAIN);
-    project.edit("x + x", "x +");
+    project.edit("x + x", "x + /");
     let run = project.check();
     assert_eq!(run.executions_of("attempt"), 0);
     expect![[r#"

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use thermite_db::{Settings, Status, testing::ObservedHost};
+use thermite_db::{Level, Settings, testing::ObservedHost};
 use thermite_ladder::solver::{Answer, Outcome, Query, Solver};
 
 use crate::fixture::{self, CHAIN, Project, without_costs};
@@ -54,9 +54,9 @@ fn a_verdict_under_one_budget_is_not_used_under_another() {
     let mut starved = cached_in(cache.path());
     starved.budget = Duration::from_nanos(1);
     let mut project = Project::with(starved, CHAIN);
-    assert!(!project.check().report.passed);
+    assert!(project.check().report.level < Level::L3);
     project.observed.host.set_settings(cached_in(cache.path()));
-    assert!(project.check().report.passed);
+    assert_eq!(project.check().report.level, Level::L3);
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn what_the_wall_clock_cut_short_is_said_and_never_kept() {
     let mut observed = ObservedHost::new(cached_in(cache.path()), OutOfTime);
     observed.host.set_file("main.th", CHAIN);
     let report = observed.check().unwrap().report;
-    assert!(report.items.iter().all(|item| item.timed_out && item.status == Status::Failed));
+    assert!(report.items.iter().all(|item| item.timed_out && item.level < Level::L3), "{report:?}");
     assert_eq!(entries(cache.path()), Vec::<PathBuf>::new());
 
     observed.host.set_file("other.th", "");
