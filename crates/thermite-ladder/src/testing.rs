@@ -1,11 +1,23 @@
 //! The interpreter and the prover side by side, for this workspace's tests. None of it is stable.
 
-use std::collections::BTreeSet;
+mod axioms;
+mod functions;
+mod model;
+mod readings;
 
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+pub use self::{
+    axioms::{AxiomTest, test_axioms},
+    readings::{Reading, broken_in_the_model, readings, solve_pinned},
+};
 use crate::{
     Obligation, Proof, Value,
     interp::{self, Entry, Trial, World},
-    ir::{Program, Unit},
+    ir::{Body, Name, Program, Unit},
     sample::Sampler,
     witness::own_body,
 };
@@ -54,4 +66,14 @@ pub fn execute(unit: &Unit, program: &Program, inputs: &[Vec<Value>]) -> Vec<Exe
 
 pub fn unproved(proof: &Proof) -> BTreeSet<Obligation> {
     proof.unproved.iter().map(|unproved| unproved.obligation).collect()
+}
+
+/// Whether the interpreter's code for a prelude fn keeps its contract on some arguments; `None` if it has no code.
+pub fn native_keeps_contract(unit: &Unit, args: &[Value]) -> Option<bool> {
+    world_of(unit).native_keeps(unit.subject.contract()?, args)
+}
+
+fn world_of(unit: &Unit) -> World<'_> {
+    static NO_BODIES: BTreeMap<Name, Arc<Body>> = BTreeMap::new();
+    World { definitions: &unit.definitions, bodies: &NO_BODIES, watched: None, steps: STEPS }
 }

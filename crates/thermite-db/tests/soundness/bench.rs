@@ -38,7 +38,7 @@ impl Solver for WithoutModels<'_> {
 impl Bench {
     pub fn new() -> Bench {
         let mut settings = thermite_db::Settings::default();
-        (settings.budget, settings.jobs) = (BUDGET, NonZeroUsize::new(1));
+        settings.jobs = NonZeroUsize::new(1);
         Bench { host: Host::new(settings).unwrap(), z3: Z3::new().unwrap() }
     }
 

@@ -2,9 +2,13 @@
 //!
 //! `SOUNDNESS_SEED` picks the first case, and `SOUNDNESS_CASES` how many programs or mutants are tried.
 
+mod axioms;
 mod bench;
+mod builtins;
 mod draft;
 mod generate;
+mod mutants;
+mod planted;
 mod programs;
 
 use std::{env, ops::Range, panic, thread};

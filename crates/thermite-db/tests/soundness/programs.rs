@@ -15,7 +15,7 @@ use crate::{
     generate, seeds, with_deep_stack,
 };
 
-const CASES: u64 = 240;
+pub const CASES: u64 = 240;
 /// How many inputs the clauses are fitted to, and how many more a proof is then tested on.
 const FITTING_INPUTS: usize = 30;
 const TESTING_INPUTS: usize = 60;
@@ -28,7 +28,7 @@ const RETRIES: usize = 2;
 #[test]
 fn no_proved_obligation_of_a_generated_program_fails() {
     with_deep_stack(|| {
-        let mut trials = Trials::new(&bench::unproved);
+        let mut trials = Trials::new(&|unit, solver| Some(bench::unproved(unit, solver)));
         let cases = seeds(CASES);
         cases.clone().for_each(|seed| trials.try_case(seed).unwrap_or_else(|report| panic!("{report}")));
         let (tally, count) = (&trials.tally, cases.count());
@@ -42,12 +42,12 @@ fn no_proved_obligation_of_a_generated_program_fails() {
 #[test]
 fn the_library_of_the_generated_programs_is_proved() {
     with_deep_stack(|| {
-        let trials = Trials::new(&bench::unproved);
-        let library = generate::library();
+        let (mut bench, library) = (Bench::new(), generate::library());
+        bench.set("library.th", &library);
         let declarations = library.lines().filter_map(|line| line.strip_prefix("fn ").or(line.strip_prefix("lemma ")));
         for name in declarations.map(|rest| rest.split('(').next().unwrap()) {
-            let item = trials.bench.valid_item(name, "");
-            assert_eq!(bench::unproved(&item.unit, &trials.bench.z3), Unproved::new(), "{name}");
+            let item = bench.valid_item(name, "");
+            assert_eq!(bench::unproved(&item.unit, &bench.z3), Unproved::new(), "{name}");
         }
     });
 }
@@ -64,7 +64,8 @@ pub struct Tally {
     runs: usize,
 }
 
-pub type Prover<'p> = &'p dyn Fn(&Unit, &dyn Solver) -> Unproved;
+/// `None` passes over a program.
+pub type Prover<'p> = &'p dyn Fn(&Unit, &dyn Solver) -> Option<Unproved>;
 
 pub struct Trials<'p> {
     bench: Bench,
@@ -118,7 +119,9 @@ impl<'p> Trials<'p> {
 
     fn judge(&mut self, seed: u64, draft: &Draft, inputs: &[Vec<Value>]) -> Result<(Item, Unproved), String> {
         let item = self.lower(draft);
-        let unproved = (self.prover)(&item.unit, &WithoutModels(&self.bench.z3));
+        let Some(unproved) = (self.prover)(&item.unit, &WithoutModels(&self.bench.z3)) else {
+            return Ok((item, Unproved::new()));
+        };
         let runs = item.run(inputs);
         if let Some(contradiction) = item.contradiction(&unproved, &runs) {
             return Err(format!("SOUNDNESS_SEED={seed}\n{}\n{contradiction}", draft.source()));

@@ -80,6 +80,12 @@ impl<'a> World<'a> {
     pub(crate) fn apply(self, function: &'a SpecFn, args: Vec<Value>) -> Option<Value> {
         Machine::new(self).enter_spec_fn(function, args).ok().flatten()
     }
+
+    /// Whether the code of a prelude fn gives what its contract allows; `None` if it has no code.
+    pub(crate) fn native_keeps(self, contract: &'a Contract, args: &[Value]) -> Option<bool> {
+        let outcome = vec![super::prelude::native(&contract.name, args)?];
+        Some(Machine::new(self).outcome_within(contract, args, Some(outcome.clone())).is_ok_and(|kept| kept == outcome))
+    }
 }
 
 impl<'a> Machine<'a> {
