@@ -6,6 +6,7 @@
 mod builtins;
 mod calls;
 mod eval;
+mod guessing;
 mod ints;
 mod loops;
 mod patterns;

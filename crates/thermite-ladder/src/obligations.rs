@@ -17,7 +17,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::{
-    comparison::compare,
+    comparison::{compare, of_original},
     induction::{Measure, measures_to_try},
     paths::{PathId, Paths},
     subject::generate,

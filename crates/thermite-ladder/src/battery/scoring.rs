@@ -14,9 +14,9 @@ use super::{
 use crate::{
     Assessment, Difference, STACK_SIZE, Survivor, Value,
     encode::Encoder,
-    interp::{self, Entry, Judgement, Trial, World},
+    interp::{self, Choice, Entry, Judgement, Trial, World},
     ir::{Definitions, Effect, Ty, Unit},
-    obligations::{Goals, Mode, Unrolling, compare, generate},
+    obligations::{Goals, Mode, Unrolling, compare, generate, of_original},
     print::show,
     prove::Session,
     witness::{Bodies, Found, Hunter, own_body},
@@ -107,7 +107,7 @@ impl Candidate {
 impl Scorer<'_, '_> {
     fn run_on(&self, candidate: &Candidate, samples: &[Sample], mut fate: Fate) -> Fate {
         for sample in samples.iter().filter(|sample| sample.reached.contains(&candidate.mutant.reached)) {
-            match (self.run(candidate, sample), &fate) {
+            match (self.run(candidate, &sample.trial, Some(sample)), &fate) {
                 (Fate::Killed, _) => return Fate::Killed,
                 (differs @ Fate::Differs(..), Fate::Alike) => fate = differs,
                 _ => {}
@@ -116,26 +116,37 @@ impl Scorer<'_, '_> {
         fate
     }
 
-    /// The clauses are executed only if the outcome is new.
-    fn run(&self, candidate: &Candidate, sample: &Sample) -> Fate {
+    /// Runs a trial of the solver's, whose choices are the mutant's and perhaps the original's too.
+    fn replay(&self, candidate: &Candidate, trial: &Trial) -> (Fate, Option<Sample>) {
+        let theirs = trial.choices.iter().map(|choice| Choice { site: of_original(choice.site), ..choice.clone() });
+        let sample = self
+            .pool
+            .observe(&Trial { args: trial.args.clone(), choices: theirs.chain(trial.choices.clone()).collect() });
+        (self.run(candidate, trial, sample.as_ref()), sample)
+    }
+
+    /// The clauses are executed only if the outcome is not the original's.
+    fn run(&self, candidate: &Candidate, trial: &Trial, original: Option<&Sample>) -> Fate {
         let (contract, unwatched) = (self.pool.contract, Default::default());
-        let world =
-            World { bodies: &candidate.bodies, watched: Some(&unwatched), ..self.pool.world(RUNAWAY * sample.steps) };
-        let run = interp::run(&candidate.unit, world, Entry::Subject, &sample.trial);
+        let steps = original.map_or(JUDGING_STEPS, |original| RUNAWAY * original.steps);
+        let world = World { bodies: &candidate.bodies, watched: Some(&unwatched), ..self.pool.world(steps) };
+        let run = interp::run(&candidate.unit, world, Entry::Subject, trial);
         let traps = run.violations.iter().any(|violation| violation.evidence.unspecified.is_none());
-        let differs = |outcome| Fate::Differs(sample.trial.args.clone(), sample.outcome.clone(), outcome);
+        let expected = original.map(|original| &original.outcome);
+        let differs = |outcome| {
+            expected.map_or(Fate::Alike, |expected| Fate::Differs(trial.args.clone(), expected.clone(), outcome))
+        };
+        let judge = |outcome: &Vec<Value>| self.pool.world(JUDGING_STEPS).judge_outcome(contract, &trial.args, outcome);
         match run.outcome {
-            _ if traps || (run.ran_away && !contract.effects.has(&Effect::Diverge)) => Fate::Killed,
-            None if run.panicked => differs(None),
-            Some(outcome) if outcome != sample.outcome => {
-                let judge =
-                    |outcome| self.pool.world(JUDGING_STEPS).judge_outcome(contract, &sample.trial.args, outcome);
-                match judge(&outcome) {
-                    Judgement::Refused | Judgement::Impossible => Fate::Killed,
-                    Judgement::Unspecified if judge(&sample.outcome) == Judgement::Allowed => Fate::Killed,
-                    Judgement::Allowed | Judgement::Unspecified | Judgement::Unknown => differs(Some(outcome)),
-                }
+            _ if traps || (run.ran_away && original.is_some() && !contract.effects.has(&Effect::Diverge)) => {
+                Fate::Killed
             }
+            None if run.panicked => differs(None),
+            Some(outcome) if Some(&outcome) != expected => match judge(&outcome) {
+                Judgement::Refused | Judgement::Impossible => Fate::Killed,
+                Judgement::Unspecified if expected.map(judge) == Some(Judgement::Allowed) => Fate::Killed,
+                Judgement::Allowed | Judgement::Unspecified | Judgement::Unknown => differs(Some(outcome)),
+            },
             _ => Fate::Alike,
         }
     }
@@ -148,19 +159,8 @@ impl Scorer<'_, '_> {
             let hunter = Hunter::new(unit, &unit.definitions, bodies, self.session);
             let Some(goals) = goals else { return Found::Nothing };
             hunter.ask_once(encoder, &goals, &goals.goals, self.length(), &mut |trial: &Trial| {
-                let sample = self.pool.observe(trial)?;
-                // The choices are the mutant's own, which the original may have had no use for.
-                let outcome = self.run(
-                    candidate,
-                    &Sample {
-                        trial: trial.clone(),
-                        reached: Default::default(),
-                        outcome: sample.outcome.clone(),
-                        steps: sample.steps,
-                        rounds: 0,
-                    },
-                );
-                found.push(sample);
+                let (outcome, sample) = self.replay(candidate, trial);
+                found.extend(sample);
                 (!matches!(outcome, Fate::Alike)).then(|| {
                     *fate = outcome;
                     trial.clone()

@@ -1,13 +1,13 @@
 //! Calls of fns, spec fns and lemmas.
 
-use super::{Choice, Chosen, Eval, Evidence, Frame, Judgement, Machine, Stop, loops::keeps, prelude, specs::Verdict};
+use super::{
+    Choice, Chosen, Eval, Evidence, Frame, Judgement, Machine, Stop, guessing::Guess, loops::keeps, prelude,
+    specs::Verdict,
+};
 use crate::{
     ObligationKind, Value,
     builtin::PRELUDE_PREFIX,
-    ir::{
-        BinaryOp, Body, CallableKind, CompareOp, Contract, Effects, Expr, ExprKind, Local, LocalId, LogicOp, Name,
-        SpecFn,
-    },
+    ir::{Body, CallableKind, Contract, Effects, Expr, ExprKind, Local, Name, SpecFn},
     places::Writes,
     print::Printer,
     sample::{Sampler, digest},
@@ -238,9 +238,7 @@ impl<'a> Machine<'a> {
             if let Some(chosen) = chosen.as_ref().filter(|chosen| guess == 0 && chosen.len() == outcome.len()) {
                 outcome.clone_from(chosen);
             }
-            for clause in contract.ensures.iter().filter(|clause| clause.tag.is_none()) {
-                self.solve_equations(contract, args, &clause.expr, &mut outcome)?;
-            }
+            let outcome = self.improve(contract, args, outcome, &mut sampler)?;
             if self.allows(contract, args, &outcome, false)? {
                 return Ok(outcome);
             }
@@ -248,34 +246,22 @@ impl<'a> Machine<'a> {
         Err(Stop::Halt)
     }
 
-    /// Improves a guess by the conjuncts `result == e` and `final(p) == e`.
-    fn solve_equations(
+    fn improve(
         &mut self,
         contract: &'a Contract,
         args: &[Value],
-        spec: &'a Expr,
-        outcome: &mut Outcome,
-    ) -> Eval<'a, ()> {
+        outcome: Outcome,
+        sampler: &mut Sampler,
+    ) -> Eval<'a, Outcome> {
         let slots: Vec<usize> = [contract.result().index()].into_iter().chain(mutable_params(contract)).collect();
-        match &spec.kind {
-            ExprKind::Binary(BinaryOp::Logic(LogicOp::And), left, right) => {
-                self.solve_equations(contract, args, left, outcome)?;
-                self.solve_equations(contract, args, right, outcome)?;
-            }
-            ExprKind::Binary(BinaryOp::Compare(CompareOp::Eq), unknown, known) => {
-                let is_unknown = |&slot: &usize| unknown.peeled().kind == ExprKind::Local(LocalId(slot as u32));
-                let Some(slot) = slots.iter().position(is_unknown) else { return Ok(()) };
-                let mut frame = Frame::new(&contract.locals, args.to_vec());
-                slots.iter().zip(&*outcome).for_each(|(&local, value)| frame.values[local] = Some(Ok(value.clone())));
-                match self.eval(&mut frame, known) {
-                    Ok(value) => outcome[slot] = value,
-                    Err(Stop::Unspecified(_)) => {}
-                    Err(stop) => return Err(stop),
-                }
-            }
-            _ => {}
+        let mut frame = Frame::new(&contract.locals, args.to_vec());
+        slots.iter().zip(outcome).for_each(|(&local, value)| frame.values[local] = Some(Ok(value)));
+        let mut guess = Guess { unknowns: slots.iter().map(|&local| (local, (local, Vec::new()))).collect(), sampler };
+        for clause in &contract.ensures {
+            frame.tag = clause.tag;
+            self.satisfy(&mut frame, &mut guess, &clause.expr)?;
         }
-        Ok(())
+        Ok(slots.into_iter().filter_map(|local| frame.values[local].take()?.ok()).collect())
     }
 
     pub(super) fn call_spec_fn(

@@ -131,7 +131,11 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn domain(&mut self, frame: &mut Frame<'a>, domain: &'a Domain) -> Eval<'a, Box<dyn Iterator<Item = Value>>> {
+    pub(super) fn domain(
+        &mut self,
+        frame: &mut Frame<'a>,
+        domain: &'a Domain,
+    ) -> Eval<'a, Box<dyn Iterator<Item = Value>>> {
         let integers = |from: Int, to: Int| -> Box<dyn Iterator<Item = Value>> {
             let upwards = std::iter::successors(Some(from), |last| Some(last + Int::ONE));
             Box::new(upwards.take_while(move |next| *next < to).map(Value::Int))

@@ -91,8 +91,9 @@ impl<'a> Generator<'a, '_> {
                 self.agree_with_earlier_calls(state, call.id, contract, &values, &outcome);
                 let types =
                     [&contract.returns].into_iter().chain(contract.params.iter().filter(|p| p.mutable).map(|p| &p.ty));
-                if !self.active.is_inlined {
-                    self.out.choices.push((call.id, outcome.iter().copied().zip(types.cloned()).collect()));
+                if !self.active.is_inlined || self.calls.is_some() {
+                    let site = if self.active.is_inlined { super::comparison::of_original(call.id) } else { call.id };
+                    self.out.choices.push((site, outcome.iter().copied().zip(types.cloned()).collect()));
                 }
                 self.solved(state, outcome)
             }

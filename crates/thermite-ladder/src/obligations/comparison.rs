@@ -36,6 +36,11 @@ pub(crate) fn compare<'a>(
     Some(goals)
 }
 
+/// Stands for a site among the choices, where the choice is the original's; and the other way around.
+pub(crate) fn of_original(site: NodeId) -> NodeId {
+    NodeId(site.0 ^ (1 << 30))
+}
+
 /// A call that stood for its contract.
 pub(super) struct Call {
     site: NodeId,

@@ -210,7 +210,8 @@ impl Search<'_> {
             let script = Search::script(encoder, facts, claim, tuning);
             let strategy = if script.is_pure_bits { Strategy::BitBlast } else { strategy };
             let is_repeat = |other: &Attempt| {
-                (&other.script.text, other.strategy, other.reseed) == (&script.text, strategy, reseed)
+                other.script.text == script.text
+                    && (other.outcome == Outcome::Sat || (other.strategy, other.reseed) == (strategy, reseed))
             };
             if tried.iter().any(is_repeat) || (tuning.bits && !script.is_pure_bits && !script.has_bit_functions) {
                 continue;

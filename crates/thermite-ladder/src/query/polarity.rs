@@ -122,7 +122,13 @@ impl Builder<'_, '_> {
             return self.with_triggers(forall);
         }
         let [variable, guard, body] = [0, 1, 2].map(|position| self.encoder.terms.arg(forall, position));
-        let witness = self.function_of(forall, self.encoder.terms.sort(variable));
+        let (first, last) = self.ends_of(variable, guard);
+        let ends =
+            first.zip(last).map(|(first, last)| [first, last].map(|end| self.encoder.terms.interval(end).clone()));
+        let witness = match ends.filter(|_| self.encoder.terms.is_closed(forall)) {
+            Some([first, last]) => self.encoder.terms.constant_in(first.hull(&last)),
+            None => self.function_of(forall, self.encoder.terms.sort(variable)),
+        };
         let terms = &mut self.encoder.terms;
         // A marked witness of an open quantifier can set off the quantifier around it, again and again.
         let is_marked = terms.is_closed(forall) || self.tuning.eager;

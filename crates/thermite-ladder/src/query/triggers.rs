@@ -248,7 +248,7 @@ impl Builder<'_, '_> {
     }
 
     /// The first and last values that a guard allows, if it says.
-    fn ends_of(&mut self, variable: Term, guard: Term) -> (Option<Term>, Option<Term>) {
+    pub(super) fn ends_of(&mut self, variable: Term, guard: Term) -> (Option<Term>, Option<Term>) {
         let terms = &mut self.encoder.terms;
         let (mut first, mut last) = (None, None);
         for conjunct in terms.conjuncts(guard) {
