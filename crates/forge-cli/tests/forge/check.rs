@@ -10,7 +10,9 @@ use insta::assert_snapshot;
 
 use crate::sandbox::{Run, Sandbox};
 
-const GOOD: &str = "fn next(x: u8) -> u8\n  req x < 255\n  ens result == x + 1\n  fx  pure\n{\n  x + 1\n}\n";
+/// Its proof needs the solver.
+const GOOD: &str =
+    "fn next(x: u8) -> u8\n  req x < 255\n  ens result == x + 1\n  fx  pure\n{\n  x - x % 3 + x % 3 + 1\n}\n";
 
 const EVERY_STATUS: &str = r#"#[boundary("clock::ticks")]
 fn ticks() -> u8
