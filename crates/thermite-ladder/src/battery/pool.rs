@@ -13,10 +13,12 @@ use crate::{
 
 /// How many inputs are kept whatever they reach, and how many are tried in all.
 const PLAIN: usize = 40;
+/// So many will do when runs are long.
+const FEW: usize = 6;
 const TRIES: usize = 400;
 /// More tries for each node of the body, as long as some keep reaching new ones.
 const TRIES_PER_NODE: usize = 2;
-const RUN_STEPS: u64 = 60_000;
+const RUN_STEPS: u64 = 200_000;
 const TOTAL_STEPS: u64 = 60_000;
 const STEPS_PER_NODE: u64 = 400;
 /// An input that the solver found has no rival, and may take longer.
@@ -73,7 +75,9 @@ impl<'a> Pool<'a> {
                 reached.extend(&sample.reached);
                 pool.samples.push(sample);
             }
-            if (steps_left == 0 && attempt >= TRIES / 4) || (pool.samples.len() >= PLAIN && reached.len() >= nodes) {
+            if (steps_left == 0 && (attempt >= TRIES / 4 || pool.samples.len() >= FEW))
+                || (pool.samples.len() >= PLAIN && reached.len() >= nodes)
+            {
                 break;
             }
         }

@@ -184,18 +184,23 @@ impl Scorer<'_, '_> {
 
     /// How long the solver's sequences may be: a little longer than in the shortest input known.
     fn length(&self) -> u32 {
-        let shortest = self.pool.samples.iter().map(|sample| self.extent(sample)).min();
+        let Pool { unit, bodies, samples, .. } = self.pool;
+        let shortest = samples.iter().map(|sample| self.extent(&sample.trial)).min().or_else(|| {
+            Hunter::new(unit, &unit.definitions, bodies, self.session)
+                .admitted_input(None, &|_| true)
+                .map(|trial| self.extent(&trial))
+        });
         shortest.map_or(ROUNDS, |length| ROUNDS.max(length.min(MAX_LENGTH) as u32 + 1))
     }
 
-    fn extent(&self, sample: &Sample) -> usize {
-        let args = sample.trial.args.iter().zip(&self.pool.contract.params);
+    fn extent(&self, trial: &Trial) -> usize {
+        let args = trial.args.iter().zip(&self.pool.contract.params);
         args.map(|(arg, param)| extent(arg, &param.ty, &self.pool.unit.definitions)).max().unwrap_or(0)
     }
 
     fn has_short_run(&self, rounds: u32) -> bool {
         let Pool { unit, bodies, samples, .. } = self.pool;
-        let is_short = |sample: &Sample| sample.rounds <= rounds && self.extent(sample) <= 2;
+        let is_short = |sample: &Sample| sample.rounds <= rounds && self.extent(&sample.trial) <= 2;
         *self.has_short_run.get_or_init(|| {
             samples.iter().any(is_short)
                 || Hunter::new(unit, &unit.definitions, bodies, self.session).may_return_within(rounds, self.length())

@@ -257,7 +257,8 @@ impl<'a> Machine<'a> {
         let mut frame = Frame::new(&contract.locals, args.to_vec());
         slots.iter().zip(outcome).for_each(|(&local, value)| frame.values[local] = Some(Ok(value)));
         let mut guess = Guess { unknowns: slots.iter().map(|&local| (local, (local, Vec::new()))).collect(), sampler };
-        for clause in &contract.ensures {
+        // Twice, since a clause may read what a later one sets.
+        for clause in contract.ensures.iter().chain(&contract.ensures) {
             frame.tag = clause.tag;
             self.satisfy(&mut frame, &mut guess, &clause.expr)?;
         }

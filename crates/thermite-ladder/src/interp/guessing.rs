@@ -1,10 +1,10 @@
 //! Improving a guess at what a callee gives, by reading its `ens` as assignments. The contract has the last word.
 
-use super::{Eval, Frame, Machine, Stop};
+use super::{Eval, Frame, Machine, Stop, ints};
 use crate::{
     Value,
     builtin::Builtin,
-    ir::{BinaryOp, CompareOp, Domain, Expr, ExprKind, LogicOp, PatKind, QuantifierKind, Ty, UnaryOp},
+    ir::{BinaryOp, CompareOp, Domain, Expr, ExprKind, IntTy, LogicOp, Name, PatKind, QuantifierKind, Ty, UnaryOp},
     sample::Sampler,
 };
 
@@ -39,12 +39,13 @@ impl<'a> Machine<'a> {
                 self.satisfy(frame, guess, right)
             }
             ExprKind::Binary(BinaryOp::Compare(CompareOp::Eq), left, right) => {
-                let (unknown, known) =
-                    if self.target(frame, guess, sized(left))?.is_some() { (left, right) } else { (right, left) };
+                let (unknown, known) = if guess.is_in(left) { (left, right) } else { (right, left) };
                 let value = self.eval(frame, known)?;
                 self.assign(frame, guess, unknown, value)
             }
-            ExprKind::Local(_) | ExprKind::Field(..) => self.assign(frame, guess, spec, Value::Bool(true)),
+            ExprKind::Local(_) | ExprKind::Field(..) | ExprKind::Builtin(Builtin::BitTest, _) => {
+                self.assign(frame, guess, spec, Value::Bool(true))
+            }
             ExprKind::Unary(UnaryOp::Not, flag) => self.assign(frame, guess, flag, Value::Bool(false)),
             ExprKind::Block(statements, Some(tail)) if statements.is_empty() => self.satisfy(frame, guess, tail),
             ExprKind::If(condition, then, Some(otherwise)) => {
@@ -71,27 +72,35 @@ impl<'a> Machine<'a> {
                 }
                 Ok(())
             }
-            ExprKind::SpecCall(callee, args) => {
-                let function = &*self.world.definitions.spec_fns[callee];
-                let targets = args.iter().map(|arg| self.target(frame, guess, arg)).collect::<Eval<Vec<_>>>()?;
-                if function.measure.is_some() || targets.iter().all(Option::is_none) {
-                    return Ok(());
-                }
-                let mut inner = Frame::new(&function.locals, self.eval_all(frame, args)?);
-                let unknowns =
-                    (0..args.len()).filter(|&param| targets[param].is_some()).map(|param| (param, (param, Vec::new())));
-                self.satisfy(
-                    &mut inner,
-                    &mut Guess { unknowns: unknowns.collect(), sampler: guess.sampler },
-                    &function.body,
-                )?;
-                for (arg, value) in args.iter().zip(inner.values.into_iter().flatten().flatten()) {
-                    self.assign(frame, guess, arg, value)?;
-                }
-                Ok(())
-            }
+            ExprKind::SpecCall(callee, args) => self.within_call(frame, guess, callee, args, &mut Machine::satisfy),
             _ => Ok(()),
         }
+    }
+
+    /// Works on the text of a spec fn that is not recursive, and carries the changes to its parameters back.
+    fn within_call(
+        &mut self,
+        frame: &mut Frame<'a>,
+        guess: &mut Guess,
+        callee: &Name,
+        args: &'a [Expr],
+        work: &mut dyn FnMut(&mut Self, &mut Frame<'a>, &mut Guess, &'a Expr) -> Eval<'a, ()>,
+    ) -> Eval<'a, ()> {
+        let function = &*self.world.definitions.spec_fns[callee];
+        let targets = args.iter().map(|arg| self.target(frame, guess, arg)).collect::<Eval<Vec<_>>>()?;
+        let open: Vec<usize> =
+            (0..args.len()).filter(|&param| targets[param].is_some() && args[param].ty.as_int().is_none()).collect();
+        if function.measure.is_some() || open.is_empty() {
+            return Ok(());
+        }
+        let mut inner = Frame::new(&function.locals, self.eval_all(frame, args)?);
+        let unknowns = open.iter().map(|&param| (param, (param, Vec::new()))).collect();
+        work(self, &mut inner, &mut Guess { unknowns, sampler: guess.sampler }, &function.body)?;
+        for param in open {
+            let value = inner.values[param].take().and_then(Result::ok).ok_or(Stop::Halt)?;
+            self.assign(frame, guess, &args[param], value)?;
+        }
+        Ok(())
     }
 
     fn target(&mut self, frame: &mut Frame<'a>, guess: &Guess, expr: &'a Expr) -> Eval<'a, Option<Target>> {
@@ -109,8 +118,32 @@ impl<'a> Machine<'a> {
             .map(|((local, path), position)| (local, [path, vec![position]].concat())))
     }
 
-    /// Does nothing unless `place` is a part of an unknown, or the length of one.
+    /// Does nothing unless `place` is a part of an unknown, the length or a bit of one, or a call that reads one.
     fn assign(&mut self, frame: &mut Frame<'a>, guess: &mut Guess, place: &'a Expr, mut value: Value) -> Eval<'a, ()> {
+        match &place.kind {
+            ExprKind::Block(statements, Some(tail)) if statements.is_empty() => {
+                return self.assign(frame, guess, tail, value);
+            }
+            ExprKind::SpecCall(callee, args) => {
+                let mut assign = |machine: &mut Self, frame: &mut Frame<'a>, guess: &mut Guess, text| {
+                    machine.assign(frame, guess, text, value.clone())
+                };
+                return self.within_call(frame, guess, callee, args, &mut assign);
+            }
+            ExprKind::Builtin(Builtin::BitTest, args) => {
+                let (word, bit) = (
+                    ints::pattern(IntTy::U64, self.eval(frame, &args[0])?.as_int()),
+                    ints::bit(self.eval(frame, &args[1])?.as_int()),
+                );
+                return self.assign(
+                    frame,
+                    guess,
+                    &args[0],
+                    Value::int(if value.is_true() { word | bit } else { word & !bit }),
+                );
+            }
+            _ => {}
+        }
         let whole = sized(place);
         let Some((local, path)) = self.target(frame, guess, whole)? else { return Ok(()) };
         if !std::ptr::eq(whole, place) {
@@ -135,6 +168,10 @@ impl<'a> Machine<'a> {
 }
 
 impl Guess<'_, '_> {
+    fn is_in(&self, expr: &Expr) -> bool {
+        expr.any(|part| matches!(part.kind, ExprKind::Local(local) if self.unknowns.iter().any(|(it, _)| *it == local.index())))
+    }
+
     /// Notes which parts of an unknown a pattern has bound.
     fn follow(&mut self, pat: &crate::ir::Pat, (local, path): Target) {
         match &pat.kind {

@@ -41,7 +41,7 @@ impl Hunter<'_> {
         self.admitted_input(None, &|_| true).as_ref().and_then(returns).or_else(|| {
             let unit = self.never_right()?;
             let (mut encoder, goals, ends) = self.ways_to_return(&unit, 3, None)?;
-            self.ask_for_model(&mut encoder, &goals, &ends, &SIZES[1..3], returns)
+            self.ask_for_model(&mut encoder, &goals, &ends, &SIZES[1..4], returns)
         })
     }
 
