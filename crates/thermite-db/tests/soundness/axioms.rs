@@ -34,7 +34,7 @@ fn every_axiom_holds_on_seeded_values() {
         });
         assert_eq!(
             heads(facts),
-            "Accumulate Add AddModulo And AtLeast AtMost AtMostLength Bits Max Mul Or Prefix ProperMin"
+            "Accumulate Add AddModulo And AtLeast AtMost AtMostLength Bits Fits Max Mul Or Prefix ProperMin"
         );
     });
 }

@@ -111,9 +111,20 @@ fn rows(ty: IntTy) -> Vec<Row> {
     rows.extend(
         ["!a", "p as INT", "s[i]", "s[i..j][0]", "a * b - a * (a / b)"].map(|text| row(text.to_owned(), "INT")),
     );
+    let nearby_counts = "(a.count_ones(), (a & a.wrapping_sub(1)).count_ones(), (a >> 1).count_ones())";
+    rows.push(row(nearby_counts.to_owned(), "(u32, u32, u32)"));
     rows.extend(ty.is_signed().then(|| row("-a".to_owned(), "INT")));
-    let only_in_specs =
-        ["a as nat", "a as int", "s[a]", "s[a..b].len()", "(a - b) & (a * 3)", "(a + b) >> n", "[3, 1, a][i]"];
+    let only_in_specs = [
+        "a as nat",
+        "a as int",
+        "s[a]",
+        "s[a..b].len()",
+        "(a - b) & (a * 3)",
+        "(a + b) >> n",
+        "[3, 1, a][i]",
+        "a / ((1 as u64) << (n % 7))",
+        "a % ((1 as u64) << (n % 7))",
+    ];
     rows.extend(only_in_specs.map(|text| Row { usage: Usage::Spec, ..row(text.to_owned(), "int") }));
     rows
 }

@@ -130,15 +130,18 @@ impl Model<'_, '_> {
         let terms = &self.encoder.terms;
         let (variable, mut ends) = (terms.arg(forall, 0), [None, None]);
         for conjunct in terms.conjuncts(terms.arg(forall, 1)) {
-            let is_upper = *terms.op(conjunct) == Op::Not;
-            let bound = if is_upper { terms.arg(conjunct, 0) } else { conjunct };
-            if *terms.op(bound) == Op::Le && terms.arg(bound, 1) == variable {
-                ends[usize::from(is_upper)].get_or_insert(self.value(terms.arg(bound, 0), known)?);
+            let is_negated = *terms.op(conjunct) == Op::Not;
+            let bound = if is_negated { terms.arg(conjunct, 0) } else { conjunct };
+            let side = terms.args(bound).iter().position(|&arg| arg == variable);
+            if let (Op::Le, Some(side)) = (terms.op(bound), side) {
+                // `end <= variable` turns true at `end`, and `variable <= end` turns false one later.
+                let turn = self.value(terms.arg(bound, 1 - side), known)?.as_int() + Int::from(1 - side);
+                ends[usize::from(is_negated == (side == 1))].get_or_insert(turn);
             }
         }
         if let [Some(from), Some(to)] = ends {
-            let count = i64::try_from(to.as_int() - from.as_int()).ok().filter(|&count| count <= MAX_RANGE)?;
-            return Some((0..count).map(|step| Value::Int(from.as_int() + step)).collect());
+            let count = i64::try_from(to - &from).ok().filter(|&count| count <= MAX_RANGE)?;
+            return Some((0..count).map(|step| Value::Int(&from + step)).collect());
         }
         let mut random = Rng::with_seed(0);
         let absent = arbitrary(&terms.sorts, terms.sort(variable), &mut random, &mut |_| Int::from(-77), 2);
