@@ -1,5 +1,6 @@
 //! Chores of the Thermite workspace, run as `cargo xtask TASK`.
 
+mod bench;
 mod codegen;
 mod generated;
 mod skill;
@@ -9,6 +10,7 @@ use std::process::ExitCode;
 
 const USAGE: &str = "usage: cargo xtask TASK
 
+  bench     time cold checks against each other: bench [FORGE [ONE_FUNCTION.th]]
   codegen   regenerate the syntax kinds and the typed AST from thermite.ungram
   skill     regenerate THERMITE.skill.md and docs/language.md from xtask/templates";
 
@@ -18,6 +20,7 @@ fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let args: Vec<&str> = args.iter().map(String::as_str).collect();
     let outcome = match args[..] {
+        ["bench", ref given @ ..] if given.len() <= 2 => bench::run(given.first().copied(), given.get(1).copied()),
         ["codegen"] => codegen::run(),
         ["skill"] => skill::run(),
         _ => {

@@ -37,6 +37,11 @@ fn stretch() {
 }
 
 #[test]
+fn components() {
+    assert_stated_verdicts("components");
+}
+
+#[test]
 fn machines() {
     assert_stated_verdicts("machines");
 }
