@@ -4,6 +4,7 @@
 //! A contract is refused only on a proof or on a count of mutants, never because something could not be decided.
 
 mod mutants;
+mod nearby;
 mod pool;
 mod scoring;
 mod strengthening;

@@ -53,6 +53,8 @@ pub(crate) struct Goals {
     pub(crate) goals: Vec<Goal>,
     /// When unrolling: goals that hold if no run goes on for longer than it was unrolled.
     pub(crate) cut_short: Vec<Goal>,
+    /// In a comparison: where the original first evaluates the node that is watched, and to what.
+    pub(crate) sighting: Option<(PathId, Term)>,
     /// The unknown arguments of each way in.
     pub(crate) inputs: Vec<(Entry, Vec<(Term, Ty)>)>,
     /// The unknowns of each loop head and each call, in the order of [`crate::interp::Choice::values`].
@@ -109,6 +111,7 @@ struct Generator<'a, 'e> {
     /// How many bodies are being inlined.
     depth: u32,
     mentions_hole: FxHashMap<Term, bool>,
+    watched: Option<NodeId>,
     /// The paths that end in a `panic`.
     panics: Vec<PathId>,
     /// While a mutant is compared with its original: the original's calls.

@@ -134,7 +134,14 @@ impl Climb<'_> {
         solver: &dyn Solver,
     ) -> Result<Assurance, Failures> {
         let met = self.hunter.sample_thoroughly();
-        if !met.is_empty() {
+        // A bounded check that was asked for needs no annotations, so a false one matters only if that check fails.
+        let is_annotation = |obligation: &Obligation| {
+            matches!(
+                obligation.kind,
+                ObligationKind::InvariantEntry | ObligationKind::InvariantStep | ObligationKind::Decreases
+            )
+        };
+        if met.keys().any(|obligation| !(self.session.settings.aims_at_bounded && is_annotation(obligation))) {
             return Err(refuted(met));
         }
         let so_far = Proof { unproved: undecided.values().cloned().collect(), ..Proof::default() };
@@ -146,6 +153,7 @@ impl Climb<'_> {
         match bounded::check(self.unit, contract, body, self.session) {
             Checked::Within(bounds) => Ok(Assurance::Bounded(bounds)),
             Checked::Refuted(failures) => Err(failures),
+            Checked::Undecided(_) if !met.is_empty() => Err(refuted(met)),
             Checked::Undecided(failures) if undecided.is_empty() && !failures.is_empty() => Err(failures),
             Checked::Undecided(_) => Ok(Assurance::RunTime),
         }

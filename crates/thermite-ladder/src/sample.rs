@@ -10,7 +10,8 @@ use crate::{
 };
 
 /// The most parts that one value may have.
-const MAX_PARTS: u64 = 20_000;
+const MAX_PARTS: u64 = 140_000;
+const MAX_LONG: u64 = 66_000;
 /// From this depth on, sequences are empty and variants as small as can be.
 const SHALLOW: u32 = 4;
 const MAX_DEPTH: u32 = 300;
@@ -23,6 +24,9 @@ pub(crate) struct Sampler<'a> {
     /// How integers are drawn for the values of one round; a narrow choice makes equal and ordered parts likely.
     spread: Spread,
     parts_left: u64,
+    /// Whether outermost collections are as long as a notable number, and that length for the values of one round.
+    is_long: bool,
+    long: Option<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +42,15 @@ pub(crate) fn digest(values: &[Value]) -> u64 {
 
 impl<'a> Sampler<'a> {
     pub(crate) fn new(definitions: &'a Definitions, seed: u64) -> Sampler<'a> {
-        Sampler { definitions, random: Rng::with_seed(seed), notable: Vec::new(), spread: Spread::Mixed, parts_left: 0 }
+        Sampler {
+            definitions,
+            random: Rng::with_seed(seed),
+            notable: Vec::new(),
+            spread: Spread::Mixed,
+            parts_left: 0,
+            is_long: false,
+            long: None,
+        }
     }
 
     pub(crate) fn learn(&mut self, value: &Value) {
@@ -67,9 +79,21 @@ impl<'a> Sampler<'a> {
         });
     }
 
+    /// For a `req` that short collections do not satisfy: from now on they are as long as a number that it mentions.
+    pub(crate) fn lengthen(&mut self) {
+        self.is_long = true;
+    }
+
     /// Arguments, which may break their struct invariants. `None` if a type has no value of a manageable size.
     pub(crate) fn values<'t>(&mut self, types: impl IntoIterator<Item = &'t Ty>) -> Option<Vec<Value>> {
         self.spread = [Spread::Tiny, Spread::Small, Spread::Mixed, Spread::Mixed][self.random.usize(..4)];
+        let lengths = self
+            .notable
+            .iter()
+            .filter_map(|int| u64::try_from(int).ok())
+            .filter(|length| (5..=MAX_LONG).contains(length));
+        let lengths: Vec<u64> = if self.is_long { lengths.collect() } else { Vec::new() };
+        self.long = self.random.choice(lengths).map(|length| length + u64::from(self.random.u8(..3) == 0));
         types.into_iter().map(|ty| self.value(ty)).collect()
     }
 
@@ -111,6 +135,10 @@ impl<'a> Sampler<'a> {
             (Value::Data(_, parts) | Value::Seq(parts), _) if goes_deeper && !parts.is_empty() => {
                 // Large parts have more to change.
                 let position = (0..2).map(|_| self.random.usize(..parts.len())).max_by_key(|&at| parts[at].size(40))?;
+                // In a long sequence, the ends matter most.
+                let ends =
+                    [0, 1, parts.len() - 1, position].into_iter().filter(|_| ty.element().is_some() && parts.len() > 8);
+                let position = self.random.choice(ends.collect::<Vec<_>>()).unwrap_or(position);
                 let part_ty = ty
                     .element()
                     .cloned()
@@ -142,15 +170,23 @@ impl<'a> Sampler<'a> {
                 Some(Value::string(self.neighbour().unwrap_or_default().to_string().as_bytes()))
             }
             Ty::String => {
-                let alphabet: &[u8] = [&b"ab"[..], b"0123456789", b"a1 ,\n-=Z\xff"][self.random.usize(..3)];
+                let mentioned: Vec<u8> =
+                    self.notable.iter().filter_map(|int| u8::try_from(int).ok()).chain([b'a']).collect();
+                let alphabet: &[u8] = [&b"ab"[..], b"0123456789", b"a1 ,\n-=Z\xff", &mentioned][self.random.usize(..4)];
                 let bytes: Vec<u8> =
                     (0..self.length(depth)).filter_map(|_| self.random.choice(alphabet).copied()).collect();
                 Some(Value::string(&bytes))
             }
             Ty::Map(key, value) => {
-                let entries =
-                    (0..self.length(depth)).map(|_| self.part(key, depth + 1).zip(self.part(value, depth + 1)));
-                Some(Value::Map(Arc::new(entries.collect::<Option<BTreeMap<_, _>>>()?)))
+                let (length, mut entries) = (self.length(depth), BTreeMap::new());
+                for position in 0..length {
+                    let counted = key
+                        .as_int()
+                        .filter(|_| Some(length) == self.long)
+                        .map(|ty| Value::Int(ty.wrap(&position.into())));
+                    entries.insert(counted.or_else(|| self.part(key, depth + 1))?, self.part(value, depth + 1)?);
+                }
+                Some(Value::Map(Arc::new(entries)))
             }
             Ty::Tuple(_) | Ty::Struct(_) | Ty::Enum(_) | Ty::Option(_) | Ty::Result(..) => {
                 let variants = self.definitions.variants(ty);
@@ -168,6 +204,7 @@ impl<'a> Sampler<'a> {
     fn length(&mut self, depth: u32) -> u64 {
         match self.random.u8(..16) {
             _ if depth >= SHALLOW => 0,
+            1.. if self.long.is_some() && self.parts_left + 64 > MAX_PARTS => self.long.unwrap_or(0),
             0 if depth == 0 => self.random.u64(5..=24),
             1 if depth == 0 => {
                 self.neighbour().and_then(|int| u64::try_from(int).ok()).filter(|&n| n <= 300).unwrap_or(5)
@@ -178,8 +215,11 @@ impl<'a> Sampler<'a> {
 
     fn sequence(&mut self, element: &Ty, length: u64, depth: u32) -> Option<Value> {
         let mut elements = (0..length).map(|_| self.part(element, depth + 1)).collect::<Option<Vec<_>>>()?;
-        if self.random.u8(..3) == 0 {
-            elements.sort();
+        match self.random.u8(..6) {
+            0 | 1 => elements.sort(),
+            2 if length > 8 => elements = vec![elements[0].clone(); elements.len()],
+            3 | 4 if length > 8 => elements = vec![elements.iter().min()?.clone(); elements.len()],
+            _ => {}
         }
         Some(Value::seq(elements))
     }

@@ -44,6 +44,15 @@ impl Value {
         Value::seq(bytes.iter().map(|&byte| Value::int(byte)).collect())
     }
 
+    /// Whether changing it would mean copying it.
+    pub(crate) fn is_shared(&self) -> bool {
+        match self {
+            Value::Bool(_) | Value::Int(_) => false,
+            Value::Data(_, parts) | Value::Seq(parts) => Arc::strong_count(parts) > 1,
+            Value::Map(entries) => Arc::strong_count(entries) > 1,
+        }
+    }
+
     // The accessors below panic on a value of another shape, which well-typed code cannot produce.
 
     pub(crate) fn is_true(&self) -> bool {

@@ -22,26 +22,30 @@ use crate::{
     query::{self, Tuning},
     sample::Sampler,
     solver::{Outcome, Strategy},
-    term::{Op, Term},
+    term::{Op, Replacements, Term},
 };
 
 /// The steps of one run that was proposed with a reason, and of one that is a mere guess.
 const REPLAY_STEPS: u64 = 3_000_000;
 const GUESS_STEPS: u64 = 30_000;
+const STEPS_PER_PART: u64 = 50;
+/// After `req` has refused this many inputs and taken none, collections get longer.
+const PATIENCE: u32 = 300;
 /// The most inputs that a `falsify` runs, and the steps that they may take on average.
 const MAX_FALSIFY: u64 = 1_000_000;
 const FALSIFY_STEPS: u64 = 5_000;
 
-/// What a search for a model may spend when instantiation could take any amount.
+/// The most that a search for a model may spend.
 const MODEL_BUDGET: u64 = 400_000;
 
 /// Sequences get longer only when shorter ones give nothing.
-pub(crate) const SIZES: [Size; 5] = [
+pub(crate) const SIZES: [Size; 6] = [
     Size { length: 3, magnitude: Some(6) },
     Size { length: 3, magnitude: None },
     Size { length: 9, magnitude: None },
     Size { length: 22, magnitude: None },
     Size { length: 260, magnitude: None },
+    Size { length: 66_000, magnitude: None },
 ];
 
 pub(crate) type Bodies = BTreeMap<Name, Arc<Body>>;
@@ -143,17 +147,27 @@ impl<'a> Hunter<'a> {
         let mut sampler = Sampler::new(self.definitions, self.session.settings.seed.into());
         self.unit.subject.roots().into_iter().for_each(|root| sampler.learn_literals(root));
         let mut left = if params.is_empty() { inputs.min(8) } else { inputs };
+        let mut refused_in_a_row = 0;
         while left > 0 && steps > 0 && targets.is_none_or(|targets| found.len() < targets.len()) {
             let Some(args) = sampler.values(params.iter().map(|(_, ty)| ty)) else { break };
             let cost: u64 = args.iter().map(|arg| arg.size(u64::MAX)).sum();
             let trial = Trial { args, choices: Vec::new() };
-            let run = self.run(entry, targets, &trial, if params.is_empty() { REPLAY_STEPS } else { GUESS_STEPS });
+            let run = self.run(
+                entry,
+                targets,
+                &trial,
+                if params.is_empty() { REPLAY_STEPS } else { GUESS_STEPS + STEPS_PER_PART * cost },
+            );
             for violation in run.violations.iter().filter(|violation| standard.accepts(violation)) {
                 if targets.is_none_or(|targets| targets.contains(&violation.obligation)) {
                     found.entry(violation.obligation).or_insert_with(|| as_run(&trial, &run, violation));
                 }
             }
             left -= u64::from(run.admitted);
+            refused_in_a_row = if run.admitted { 0 } else { refused_in_a_row + 1 };
+            if refused_in_a_row == PATIENCE && left == inputs {
+                sampler.lengthen();
+            }
             steps = steps.saturating_sub(run.steps + cost + 20);
         }
         found
@@ -163,14 +177,9 @@ impl<'a> Hunter<'a> {
         self.sample(entry, Some(targets), Standard::REFUTATION, (60, 60_000))
     }
 
-    /// Whatever many seeded inputs break. With the aim of a bounded check, invariants and measures are not looked at.
+    /// Whatever many seeded inputs break.
     pub(crate) fn sample_thoroughly(&self) -> BTreeMap<Obligation, Trial> {
-        let mut found = self.sample(Entry::Subject, None, Standard::REFUTATION, (600, 600_000));
-        let is_annotation = |kind| {
-            matches!(kind, ObligationKind::InvariantEntry | ObligationKind::InvariantStep | ObligationKind::Decreases)
-        };
-        found.retain(|obligation, _| !(self.session.settings.aims_at_bounded && is_annotation(obligation.kind)));
-        found
+        self.sample(Entry::Subject, None, Standard::REFUTATION, (600, 600_000))
     }
 
     /// Runs the `inhabit` tuples and the `falsify` inputs of a `witness` block.
@@ -211,7 +220,7 @@ impl<'a> Hunter<'a> {
         mut accept: impl FnMut(&Trial) -> Option<Trial>,
     ) -> Option<Trial> {
         for &size in sizes {
-            match self.ask_at(encoder, goals, wanted, size, &mut accept) {
+            match self.ask_at(encoder, goals, wanted, size, Replacements::default(), &mut accept) {
                 Found::Trial(trial) => return Some(trial),
                 // Long sequences are dear, so they are tried only when short ones are ruled out.
                 Found::Nothing if size.length > SIZES[0].length => break,
@@ -221,16 +230,17 @@ impl<'a> Hunter<'a> {
         None
     }
 
-    /// One query, with sequences of at most `length`.
+    /// One query, with sequences of at most `length`, and with `pins` in the place of some unknowns.
     pub(crate) fn ask_once(
         &self,
         encoder: &mut Encoder,
         goals: &Goals,
         wanted: &[Goal],
         length: u32,
+        pins: Replacements,
         accept: &mut dyn FnMut(&Trial) -> Option<Trial>,
     ) -> Found {
-        self.ask_at(encoder, goals, wanted, Size { length, magnitude: None }, accept)
+        self.ask_at(encoder, goals, wanted, Size { length, magnitude: None }, pins, accept)
     }
 
     fn ask_at(
@@ -239,11 +249,18 @@ impl<'a> Hunter<'a> {
         goals: &Goals,
         wanted: &[Goal],
         size: Size,
+        mut pins: Replacements,
         accept: &mut dyn FnMut(&Trial) -> Option<Trial>,
     ) -> Found {
         let Some(last) = wanted.iter().max_by_key(|goal| goal.choices) else { return Found::Impossible };
         let (inputs, choices) = (&goals.inputs[last.input].1, &goals.choices[..last.choices]);
         let violation = goals.paths.violation(&mut encoder.terms, wanted);
+        let is_pinned = !pins.is_empty();
+        let mut pinned = |encoder: &mut Encoder, term| {
+            if is_pinned { encoder.terms.rewrite(term, &mut pins, &mut |_, term| term) } else { term }
+        };
+        let violation = pinned(encoder, violation);
+        let inputs: &Vec<_> = &inputs.iter().map(|(term, ty)| (pinned(encoder, *term), ty.clone())).collect();
         // A call on another branch has no part in the formula.
         let mut mentioned = FxHashSet::default();
         encoder.terms.unseen([violation], &mut mentioned);
@@ -267,7 +284,7 @@ impl<'a> Hunter<'a> {
         let formula = encoder.terms.and(violation, shape);
         // Without collections all lengths give one query, which the solver's cache answers from then on.
         let (models, is_impossible) =
-            self.models(encoder, formula, &terms, if has_collections { size.length } else { 9 });
+            self.models(encoder, formula, &terms, if has_collections { probes::asked_of(size.length) } else { 9 });
         for model in models {
             let read =
                 |layouts: &[Layout]| layouts.iter().map(|layout| layout.read(&model)).collect::<Option<Vec<_>>>();
@@ -304,8 +321,7 @@ impl<'a> Hunter<'a> {
             Strategy::Core
         };
         let count = (probes.len() + script.twins.len()).max(1);
-        let budget = 2 * self.session.short(&script.text);
-        let budget = if script.has_quantifiers { budget.min(MODEL_BUDGET) } else { budget };
+        let budget = MODEL_BUDGET.min(2 * self.session.short(&script.text));
         let answer = self.session.ask(&script.text, strategy, 0, budget, count);
         let mut from_bits = answer.model.clone();
         if !answer.model.is_empty() {

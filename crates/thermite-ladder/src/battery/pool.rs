@@ -15,6 +15,8 @@ use crate::{
 const PLAIN: usize = 40;
 /// So many will do when runs are long.
 const FEW: usize = 6;
+/// When only the solver or long collections satisfy `req`, the steps of so many such runs may be spent.
+const LONG_RUNS: u64 = 200;
 const TRIES: usize = 400;
 /// More tries for each node of the body, as long as some keep reaching new ones.
 const TRIES_PER_NODE: usize = 2;
@@ -56,18 +58,25 @@ impl<'a> Pool<'a> {
         let (types, mut nodes) = (contract.params.iter().map(|param| param.ty.clone()).collect::<Vec<_>>(), 0);
         unit.subject.body().into_iter().for_each(|body| body.expr.walk(&mut |_| nodes += 1));
         let (mut reached, mut seen) = (FxHashSet::default(), FxHashSet::default());
-        let mut steps_left = TOTAL_STEPS + STEPS_PER_NODE * nodes as u64;
+        let (mut run_steps, mut steps_left) = (RUN_STEPS, TOTAL_STEPS + STEPS_PER_NODE * nodes as u64);
         for attempt in 0..TRIES + TRIES_PER_NODE * nodes {
             if attempt == TRIES / 4 && pool.samples.is_empty() {
                 let found = Hunter::new(unit, &unit.definitions, &pool.bodies, session).returning_input();
                 pool.samples.extend(found.and_then(|trial| pool.observe(&trial)));
-                pool.samples.iter().for_each(|sample| reached.extend(&sample.reached));
+                for sample in &pool.samples {
+                    reached.extend(&sample.reached);
+                    (run_steps, steps_left) = (
+                        run_steps.max(2 * sample.steps),
+                        steps_left.max(LONG_RUNS * sample.steps).min(4 * FOUND_STEPS),
+                    );
+                    sampler.lengthen();
+                }
             }
             let is_fresh = pool.samples.is_empty() || attempt < TRIES / 4 || attempt % 4 == 0;
             let model = (!is_fresh).then(|| &pool.samples[sampler.late_index(pool.samples.len())].trial.args);
             let args = if let Some(model) = model { sampler.near(model, &types) } else { sampler.values(&types) };
             let Some(args) = args.filter(|args| seen.insert(crate::sample::digest(args))) else { continue };
-            let (sample, steps) = pool.run(&Trial { args, choices: Vec::new() }, RUN_STEPS);
+            let (sample, steps) = pool.run(&Trial { args, choices: Vec::new() }, run_steps);
             steps_left = steps_left.saturating_sub(steps);
             if let Some(sample) =
                 sample.filter(|sample| pool.samples.len() < PLAIN || !sample.reached.is_subset(&reached))
@@ -75,7 +84,7 @@ impl<'a> Pool<'a> {
                 reached.extend(&sample.reached);
                 pool.samples.push(sample);
             }
-            if (steps_left == 0 && (attempt >= TRIES / 4 || pool.samples.len() >= FEW))
+            if (steps_left == 0 && (attempt > TRIES / 4 || pool.samples.len() >= FEW))
                 || (pool.samples.len() >= PLAIN && reached.len() >= nodes)
             {
                 break;
@@ -95,7 +104,7 @@ impl<'a> Pool<'a> {
     }
 
     fn run(&self, trial: &Trial, steps: u64) -> (Option<Sample>, u64) {
-        let unwatched = Default::default();
+        let (unwatched, size) = (Default::default(), trial.args.iter().map(|arg| arg.size(steps)).sum::<u64>());
         let run =
             interp::trace(self.unit, World { watched: Some(&unwatched), ..self.world(steps) }, Entry::Subject, trial);
         let trial =
@@ -108,7 +117,7 @@ impl<'a> Pool<'a> {
                 reached: run.reached,
                 rounds: run.rounds,
             }),
-            run.steps + 10,
+            run.steps + size + 10,
         )
     }
 
@@ -125,7 +134,7 @@ impl<'a> Pool<'a> {
             let Some(other) = sampler.near(&sample.outcome, &types).filter(|other| *other != sample.outcome) else {
                 continue;
             };
-            match self.world(RUN_STEPS).judge_outcome(self.contract, &sample.trial.args, &other) {
+            match self.world(RUN_STEPS.max(4 * sample.steps)).judge_outcome(self.contract, &sample.trial.args, &other) {
                 Judgement::Allowed => slack.push((sample.trial.args.clone(), other)),
                 Judgement::Refused => refuses = true,
                 Judgement::Unspecified | Judgement::Impossible | Judgement::Unknown => {}

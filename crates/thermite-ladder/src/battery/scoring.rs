@@ -9,6 +9,7 @@ use std::sync::{
 
 use super::{
     mutants::{self, Mutant},
+    nearby,
     pool::{Pool, Sample},
 };
 use crate::{
@@ -24,12 +25,14 @@ use crate::{
 
 /// A mutant that takes this many times the original's steps is taken not to end.
 const RUNAWAY: u64 = 100;
-const JUDGING_STEPS: u64 = 200_000;
+const JUDGING_STEPS: u64 = 1_000_000;
+/// From this many terms on, inputs near a known one are asked about first.
+const LARGE_QUERY: usize = 700;
 const BATCH: usize = 2;
 /// Fewer mutants than this are not worth a thread while only the interpreter runs.
 const MIN_PARALLEL: usize = 48;
 const ROUNDS: u32 = 4;
-const MAX_LENGTH: usize = 300;
+const MAX_LENGTH: usize = 66_000;
 const MAX_ROUNDS: u32 = 70;
 
 /// A mutant, ready to run.
@@ -155,10 +158,9 @@ impl Scorer<'_, '_> {
     fn solve(&self, candidate: &Candidate, mut fate: Fate) -> (Fate, Vec<Sample>) {
         let (Some(rounds), mut found) = (self.rounds, Vec::new()) else { return (fate, Vec::new()) };
         let Candidate { unit, bodies, .. } = candidate;
-        let mut ask = |encoder: &mut Encoder, goals: Option<Goals>, fate: &mut Fate| {
-            let hunter = Hunter::new(unit, &unit.definitions, bodies, self.session);
-            let Some(goals) = goals else { return Found::Nothing };
-            hunter.ask_once(encoder, &goals, &goals.goals, self.length(), &mut |trial: &Trial| {
+        let (hunter, length) = (Hunter::new(unit, &unit.definitions, bodies, self.session), self.length());
+        let mut ask = |encoder: &mut Encoder, goals: &Goals, pins, fate: &mut Fate| {
+            hunter.ask_once(encoder, goals, &goals.goals, length, pins, &mut |trial: &Trial| {
                 let (outcome, sample) = self.replay(candidate, trial);
                 found.extend(sample);
                 (!matches!(outcome, Fate::Alike)).then(|| {
@@ -167,17 +169,28 @@ impl Scorer<'_, '_> {
                 })
             })
         };
-        if let Fate::Alike = fate {
-            let mut encoder = Encoder::new(unit, &unit.definitions);
-            let goals = compare(&mut encoder, unit, &self.pool.bodies, bodies, rounds);
-            if matches!(ask(&mut encoder, goals, &mut fate), Found::Impossible) && self.has_short_run(rounds) {
+        let (mut encoder, own) = (Encoder::new(unit, &unit.definitions), &self.pool.bodies);
+        let watched = nearby::operation_around(&own[&self.pool.contract.name].expr, candidate.mutant.reached);
+        if let Fate::Alike = fate
+            && let Some(goals) = compare(&mut encoder, unit, own, bodies, rounds, watched)
+        {
+            let sighting = goals.sighting.filter(|_| encoder.terms.count() > LARGE_QUERY);
+            if let Some(pins) =
+                sighting.and_then(|sighting| nearby::pins(&mut encoder, &goals, sighting, &self.pool.samples))
+            {
+                ask(&mut encoder, &goals, pins, &mut fate);
+            }
+            let is_equivalent = matches!(fate, Fate::Alike)
+                && matches!(ask(&mut encoder, &goals, Default::default(), &mut fate), Found::Impossible)
+                && self.has_short_run(rounds);
+            if is_equivalent {
                 return (Fate::Equivalent, found);
             }
         }
-        if !matches!(fate, Fate::Killed) {
-            let mut encoder = Encoder::new(unit, &unit.definitions);
-            let goals = generate(&mut encoder, unit, Mode::Unroll(Unrolling { rounds, bodies, bounds: None }));
-            ask(&mut encoder, goals, &mut fate);
+        if !matches!(fate, Fate::Killed)
+            && let Some(goals) = generate(&mut encoder, unit, Mode::Unroll(Unrolling { rounds, bodies, bounds: None }))
+        {
+            ask(&mut encoder, &goals, Default::default(), &mut fate);
         }
         (fate, found)
     }

@@ -3,7 +3,7 @@
 use crate::{
     Obligation, ObligationKind, Value,
     interp::{Excerpt, Violation},
-    ir::{ArithOp, BinaryOp, Definitions, Expr, ExprKind, IntTy, NodeId, Stmt, Ty, Unit},
+    ir::{ArithOp, BinaryOp, Definitions, Expr, ExprKind, IntTy, NodeId, Ty, Unit},
     print::{self, Printer, show},
 };
 
@@ -29,23 +29,10 @@ pub(super) fn quote(text: &str) -> String {
     }
 }
 
-/// The expressions from `root` down to the one with this id.
-pub(super) fn path_to(root: &Expr, site: NodeId) -> Option<Vec<&Expr>> {
-    let mut below = (root.id == site).then(Vec::new);
-    if let ExprKind::Block(statements, _) = &root.kind {
-        let assigned = statements
-            .iter()
-            .find_map(|s| if let Stmt::Assign { id, place, .. } = s { (*id == site).then_some(place) } else { None });
-        below = below.or(assigned.map(|place| vec![place]));
-    }
-    root.each_child(|child| below = below.take().or_else(|| path_to(child, site)));
-    below.map(|below| [root].into_iter().chain(below).collect())
-}
-
 impl<'a> Site<'a> {
     pub(super) fn new(unit: &'a Unit, definitions: &'a Definitions, obligation: Obligation) -> Site<'a> {
         let mut around =
-            unit.subject.roots().into_iter().find_map(|root| path_to(root, obligation.site)).unwrap_or_default();
+            unit.subject.roots().into_iter().find_map(|root| root.path_to(obligation.site)).unwrap_or_default();
         Site {
             unit,
             definitions,

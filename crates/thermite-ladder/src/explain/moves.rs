@@ -1,6 +1,6 @@
 //! Rules that suggest a next move: the missing bound, the form that cannot overflow, the invariant that `ens` implies.
 
-use super::message::{Site, path_to, quote};
+use super::message::{Site, quote};
 use crate::{
     ObligationKind, Origin, Value,
     builtin::Builtin,
@@ -242,7 +242,7 @@ impl<'a> Site<'a> {
     fn strengthening(&self, chosen: &[Chosen]) -> Option<String> {
         let body = &self.unit.subject.body()?.expr;
         let source = chosen.iter().rev().find_map(|chosen| {
-            path_to(body, chosen.choice.site)?
+            body.path_to(chosen.choice.site)?
                 .pop()
                 .filter(|source| !matches!(&source.kind, ExprKind::Call(name, _) if name.contains("::")))
         })?;

@@ -44,13 +44,13 @@ impl<'a> Machine<'a> {
         args: &'a [Expr],
     ) -> Eval<'a> {
         let (mut values, places) = self.arguments(frame, args)?;
-        if !matches!(builtin, Builtin::Len | Builtin::StringLen | Builtin::ByteAt | Builtin::Last) {
-            values.iter().try_for_each(|value| self.spend_on(value))?;
-        }
+        places.iter().for_each(|(_, place)| place.vacate(frame));
+        let skipped = usize::from(leaves_receiver_unread(builtin) && (places.is_empty() || !values[0].is_shared()));
+        values[skipped..].iter().try_for_each(|value| self.spend_on(value))?;
         let receiver = args.first().map_or(&expr.ty, |receiver| &receiver.ty);
         let result = self.apply_builtin(frame, expr, builtin, receiver, &mut values)?;
         for (site, place) in &places {
-            self.write(frame, *site, place, values[0].clone())?;
+            self.write(frame, *site, place, std::mem::replace(&mut values[0], Value::Bool(false)))?;
         }
         Ok(result)
     }
@@ -175,6 +175,15 @@ impl<'a> Machine<'a> {
         }
         Ok(Value::unit())
     }
+}
+
+/// Whether a built-in's cost does not grow with its receiver, unless that has to be copied.
+fn leaves_receiver_unread(builtin: Builtin) -> bool {
+    use Builtin::*;
+    matches!(
+        builtin,
+        Len | StringLen | ByteAt | Last | Push | Pop | Swap | MapLen | MapGet | MapContainsKey | MapInsert
+    )
 }
 
 fn in_order(sequence: &Value) -> Vec<&Value> {

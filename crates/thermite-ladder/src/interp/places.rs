@@ -112,7 +112,7 @@ impl<'a> Machine<'a> {
         let Some(Ok(root)) = &mut frame.values[path.root.index()] else { return Err(Stop::Halt) };
         let mut target = root;
         for step in &path.steps {
-            self.spend(target.parts().len() as u64 / 64)?;
+            self.spend(if target.is_shared() { target.parts().len() as u64 / 64 } else { 0 })?;
             target = target.parts_mut().get_mut(position(step)).ok_or(Stop::Halt)?;
         }
         match place.window {
@@ -168,6 +168,13 @@ impl<'a> Machine<'a> {
 }
 
 impl Place {
+    /// Lets go of a whole local that is about to be written, so that its value can be changed without a copy.
+    pub(super) fn vacate(&self, frame: &mut Frame) {
+        if self.temporary.is_none() && self.window.is_none() && self.path.steps.is_empty() {
+            frame.values[self.path.root.index()] = Some(Ok(Value::Bool(false)));
+        }
+    }
+
     /// The whole value at the path, whatever the window.
     fn value<'v, 'a>(&'v self, frame: &'v Frame<'a>) -> Eval<'a, &'v Value> {
         let root = match &self.temporary {

@@ -1,6 +1,6 @@
 //! Walking the core form.
 
-use super::{Domain, Expr, ExprKind, LocalId, LoopHead, Pat, PatKind, SchemeKind, Stmt};
+use super::{Domain, Expr, ExprKind, LocalId, LoopHead, NodeId, Pat, PatKind, SchemeKind, Stmt};
 
 /// Lists the direct subexpressions once, for both kinds of reference.
 macro_rules! each_child {
@@ -141,6 +141,20 @@ impl Expr {
         let mut found = false;
         self.walk(&mut |expr| found = found || test(expr));
         found
+    }
+
+    /// The expressions from this one down to the one with this id. An assignment's id leads to its place.
+    pub fn path_to(&self, site: NodeId) -> Option<Vec<&Expr>> {
+        let mut below = (self.id == site).then(Vec::new);
+        if let ExprKind::Block(statements, _) = &self.kind {
+            let assigned = statements.iter().find_map(|statement| match statement {
+                Stmt::Assign { id, place, .. } if *id == site => Some(vec![place]),
+                _ => None,
+            });
+            below = below.or(assigned);
+        }
+        self.each_child(|child| below = below.take().or_else(|| child.path_to(site)));
+        below.map(|below| [self].into_iter().chain(below).collect())
     }
 
     /// The local at the root of a place.

@@ -23,6 +23,9 @@ impl<'a> Generator<'a, '_> {
             return self.spec_around_statements(state, expr);
         }
         let value = self.eval_kind(state, expr)?;
+        if self.watched.take_if(|watched| *watched == expr.id).is_some() {
+            self.out.sighting = Some((state.path, value));
+        }
         if self.active.tails.contains(&expr.id) {
             let value = self.encoder.assuming_fit(value, &expr.ty);
             return leave(&mut self.active.returns, (state.clone(), value));

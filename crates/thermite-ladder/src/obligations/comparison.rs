@@ -21,10 +21,11 @@ pub(crate) fn compare<'a>(
     own: &'a Bodies,
     mutated: &'a Bodies,
     rounds: u32,
+    watched: Option<NodeId>,
 ) -> Option<Goals> {
     let (contract, body) = mutant.subject.contract().zip(mutant.subject.body())?;
     let mut generator = Generator::new(encoder, mutant, Mode::Unroll(Unrolling { rounds, bodies: own, bounds: None }));
-    generator.calls = Some(Vec::new());
+    (generator.calls, generator.watched) = (Some(Vec::new()), watched);
     generator.side_by_side(
         contract,
         &own[&contract.name],

@@ -53,7 +53,7 @@ impl Paths {
     }
 
     /// The last decisions that lead here.
-    pub(super) fn decisions(&self, path: PathId) -> impl Iterator<Item = Term> {
+    pub(crate) fn decisions(&self, path: PathId) -> impl Iterator<Item = Term> {
         let links = std::iter::successors(Some(path), |&path| (path != Paths::ROOT).then(|| self.link(path).parent));
         links.map(|path| self.link(path).decision).filter(|&decision| decision != Term::TRUE).take(MAX_DECISIONS)
     }

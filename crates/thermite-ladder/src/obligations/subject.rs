@@ -37,9 +37,11 @@ pub(crate) fn generate<'a>(encoder: &mut Encoder<'a>, unit: &'a Unit, mode: Mode
 impl<'a, 'e> Generator<'a, 'e> {
     pub(super) fn new(encoder: &'e mut Encoder<'a>, unit: &'a Unit, mode: Mode<'a>) -> Generator<'a, 'e> {
         let (goals, cut_short, inputs, choices, mentions_hole, panics) = Default::default();
-        let (out, active) =
-            (Goals { paths: Paths::new(), goals, cut_short, inputs, choices }, Activation::new(&[], &[], Vec::new()));
-        Generator { encoder, unit, mode, out, active, depth: 0, mentions_hole, panics, calls: None }
+        let (out, active) = (
+            Goals { paths: Paths::new(), goals, cut_short, sighting: None, inputs, choices },
+            Activation::new(&[], &[], Vec::new()),
+        );
+        Generator { encoder, unit, mode, out, active, depth: 0, mentions_hole, watched: None, panics, calls: None }
     }
 
     pub(super) fn finish(self) -> Option<Goals> {

@@ -12,6 +12,7 @@ use crate::{
 };
 
 const TRIES: usize = 150;
+const LONG_TRIES: usize = 16;
 const ADMISSION_STEPS: u64 = 20_000;
 
 impl Hunter<'_> {
@@ -25,8 +26,13 @@ impl Hunter<'_> {
         };
         let mut sampler = Sampler::new(self.definitions, self.session.settings.seed.into());
         contract.requires.iter().for_each(|requirement| sampler.learn_literals(requirement));
-        let mut seeded = (0..TRIES).map_while(|_| sampler.values(contract.params.iter().map(|param| &param.ty)));
-        seeded.find_map(|args| accept(&args, ADMISSION_STEPS)).or_else(|| {
+        let mut seeded = |tries, steps| {
+            let mut inputs = (0..tries).map_while(|_| sampler.values(contract.params.iter().map(|param| &param.ty)));
+            let found = inputs.find_map(|args| accept(&args, steps));
+            sampler.lengthen();
+            found
+        };
+        seeded(TRIES, ADMISSION_STEPS).or_else(|| seeded(LONG_TRIES, REPLAY_STEPS / 4)).or_else(|| {
             let unit = self.unit.with_no_body(contract.ensuring(truth(false)));
             let (mut encoder, goals, ends) = self.ways_to_return(&unit, 0, bounds)?;
             self.ask_for_model(&mut encoder, &goals, &ends, &SIZES[1..], |trial| accept(&trial.args, REPLAY_STEPS))
@@ -50,7 +56,9 @@ impl Hunter<'_> {
         self.never_right().is_some_and(|unit| {
             self.ways_to_return(&unit, rounds, None).is_some_and(|(mut encoder, goals, ends)| {
                 matches!(
-                    self.ask_once(&mut encoder, &goals, &ends, length, &mut |trial| Some(trial.clone())),
+                    self.ask_once(&mut encoder, &goals, &ends, length, Default::default(), &mut |trial| Some(
+                        trial.clone()
+                    )),
                     Found::Trial(_)
                 )
             })

@@ -13,10 +13,17 @@ use crate::{
 const MAX_PROBES: usize = 2_500;
 /// The elements of a longer array are not all asked for.
 const MAX_ARRAY: u64 = 300;
+const MAX_PADDED: usize = 1 << 20;
 const MAX_NESTED_LENGTH: u32 = 3;
 /// About how many leaves a recursive value is laid out with, over all its shapes.
 const MAX_NODES: u32 = 27;
 const MAX_DEPTH: u32 = 40;
+
+/// How many elements are asked for of a sequence that may be this long. Of a very long one only the first are, and
+/// the last of those is repeated.
+pub(super) fn asked_of(length: u32) -> u32 {
+    if u64::from(length) > MAX_ARRAY { 12 } else { length }
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Size {
@@ -106,8 +113,9 @@ impl<'e, 'a> Probes<'e, 'a> {
                     let (length, most) = (self.encoder.terms.len(value), self.encoder.terms.int(room));
                     let is_short = self.encoder.terms.le(length, most);
                     self.insist(is_short);
-                    let elements =
-                        (0..room).map(|index| self.element(value, index.into(), element, nested, depth)).collect();
+                    let elements = (0..asked_of(room))
+                        .map(|index| self.element(value, index.into(), element, nested, depth))
+                        .collect();
                     Layout::Seq(self.probe(length), elements)
                 }
                 None => self.data(value, ty, room, depth),
@@ -196,14 +204,9 @@ impl Layout {
             }
             Layout::Seq(length, elements) => {
                 let length = model[*length].as_ref().and_then(|length| usize::try_from(length.as_int()).ok());
-                Value::seq(all(&elements[..length.unwrap_or(0).min(elements.len())])?)
+                padded(all(&elements[..length.unwrap_or(0).min(elements.len())])?, length.unwrap_or(0))?
             }
-            Layout::Array(length, elements) => {
-                let mut elements = all(elements)?;
-                let length = usize::try_from(*length).ok().filter(|&length| length <= 1 << 20)?;
-                elements.resize(length, elements.last().cloned().unwrap_or_else(Value::unit));
-                Value::seq(elements)
-            }
+            Layout::Array(length, elements) => padded(all(elements)?, usize::try_from(*length).ok()?)?,
             Layout::Map(entries) => {
                 let there = entries.iter().filter(|(probe, ..)| holds(*probe));
                 Value::Map(Arc::new(
@@ -212,4 +215,12 @@ impl Layout {
             }
         })
     }
+}
+
+fn padded(mut elements: Vec<Value>, length: usize) -> Option<Value> {
+    if elements.len() < length {
+        let last = elements.last().filter(|_| length <= MAX_PADDED)?.clone();
+        elements.resize(length, last);
+    }
+    Some(Value::seq(elements))
 }
