@@ -1,5 +1,12 @@
 //! Thermite's typed core form, and all that is computed from it.
 //!
+//! - [`ir`] and [`builtin`]: the core form, and the table of built-ins.
+//! - `interp`: the interpreter, which defines the language. `sample` makes its inputs; `places` and `laws` hold what
+//!   it shares with the prover.
+//! - `obligations` and `encode` turn a unit into `term`s, `query` those into SMT-LIB, and [`solver`] answers.
+//! - [`prove()`] climbs the ladder; `witness` and [`explain()`] say why it did not; `print` writes the messages' code.
+//! - [`screen`] and [`assess`] are the battery, which asks its questions of `variant`s of a unit.
+//!
 //! This crate never touches salsa, syntax, spans or files. Its passes recurse on the core form, so call them on a
 //! thread with a stack of [`STACK_SIZE`].
 

@@ -141,8 +141,11 @@ impl Climb<'_> {
                 ObligationKind::InvariantEntry | ObligationKind::InvariantStep | ObligationKind::Decreases
             )
         };
-        if met.keys().any(|obligation| !(self.session.settings.aims_at_bounded && is_annotation(obligation))) {
-            return Err(refuted(met));
+        let (met, broken): (BTreeMap<_, _>, BTreeMap<_, _>) = met
+            .into_iter()
+            .partition(|(obligation, _)| self.session.settings.aims_at_bounded && is_annotation(obligation));
+        if !broken.is_empty() {
+            return Err(refuted(broken));
         }
         let so_far = Proof { unproved: undecided.values().cloned().collect(), ..Proof::default() };
         let alone = Program { definitions: self.unit.definitions.clone(), bodies: BTreeMap::new() };

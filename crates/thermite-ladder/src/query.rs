@@ -30,6 +30,8 @@ pub(crate) struct Tuning {
     pub(crate) fuel: u32,
     /// More triggers, and the axioms that fire on pairs of terms.
     pub(crate) eager: bool,
+    /// A quantifier that reads no element is tried on the formula's unknowns and their successors.
+    pub(crate) neighbours: bool,
     /// Integers that meet bit operators are also read as bit-vectors.
     pub(crate) bits: bool,
     /// Products come with linear facts about them.
@@ -43,7 +45,7 @@ pub(crate) struct Tuning {
 
 impl Tuning {
     pub(crate) const BASIC: Tuning =
-        Tuning { fuel: 2, eager: false, bits: false, products: false, labels: false, search: None };
+        Tuning { fuel: 2, eager: false, neighbours: false, bits: false, products: false, labels: false, search: None };
 
     fn unfolds_here(self) -> bool {
         (self.bits || self.products) && self.search.is_none()
@@ -350,7 +352,7 @@ impl<'e, 'a> Builder<'e, 'a> {
         let mut seeds =
             indexmap::IndexSet::<Term>::from_iter((0..self.tuning.search.unwrap_or(1)).map(|n| terms.int(n)));
         let most = seeds.len() + MAX_SEEDS;
-        seeds.extend(self.polarity.ends.iter().copied());
+        seeds.extend(self.polarity.ends.iter().copied().filter(|_| !self.tuning.neighbours));
         let mut next = Vec::new();
         for &term in own.iter().rev().filter(|&&term| terms.is_closed(term)) {
             let args = terms.args(term);
@@ -359,12 +361,13 @@ impl<'e, 'a> Builder<'e, 'a> {
                     seeds.extend([term]);
                     next.push(term);
                 }
+                _ if self.tuning.neighbours => {}
                 Op::Mul | Op::Div | Op::Mod => seeds.extend(args.iter().filter(|&&arg| terms.as_int(arg).is_none())),
                 Op::Apply(Func::At | Func::Update | Func::BitTest) => seeds.extend([args[1]]),
                 _ => {}
             }
         }
-        if self.polarity.has_blind_quantifier && self.tuning.eager {
+        if self.polarity.has_blind_quantifier && (self.tuning.eager || self.tuning.neighbours) {
             seeds.extend(next.into_iter().map(|unknown| terms.offset(unknown, 1)));
         }
         seeds.retain(|&seed| terms.sort(seed) == Sort::INT);

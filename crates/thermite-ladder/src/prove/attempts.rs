@@ -269,6 +269,7 @@ fn plan(first: &Attempt, has_cvc5: bool) -> Vec<(Tuning, Strategy, u32)> {
         (script.has_products, Tuning { products: true, ..basic }, Strategy::Linear, 0),
         (script.has_products || ran_out, basic, Strategy::Simplex, 0),
         (true, eager, Strategy::Core, 0),
+        (script.has_recursion, Tuning { fuel: 1, neighbours: true, ..basic }, Strategy::Core, 0),
         (script.has_recursion, Tuning { fuel: DEEP_FUEL, ..basic }, Strategy::Core, 0),
         (script.has_products || ran_out, basic, Strategy::Preprocessed, 0),
         (script.has_bit_functions, Tuning { bits: true, ..eager }, Strategy::Activity, 0),

@@ -40,8 +40,10 @@ impl Builder<'_, '_> {
         if self.tuning.eager && variables.len() > 1 {
             versions.extend(self.first_instance(forall));
         }
-        let takes_seeds =
-            self.tuning.eager || self.tuning.search.is_some() || (candidates.is_empty() && versions.is_empty());
+        let takes_seeds = self.tuning.eager
+            || self.tuning.search.is_some()
+            || (self.tuning.neighbours && !has_read)
+            || (candidates.is_empty() && versions.is_empty());
         let mut triggers = self.combine(&variables, &candidates);
         if !self.unmarked.contains(&forall) {
             triggers.push(self.markers(Func::Mark, &variables));
