@@ -12,8 +12,7 @@ use crate::{Result, workspace_root};
 const SMALL_RUNS: usize = 21;
 const LARGE_RUNS: usize = 3;
 /// A function that takes one small query: what any run pays for the process and for Z3.
-const TRIVIAL: &str =
-    "fn next(x: u8) -> u8 req x < 9 ens result > x && result != 2 * x + 9 fx pure { x + x / 2 + 1 }\n";
+const TRIVIAL: &str = "fn half(x: u8) -> u8 req true ens 2 * result <= x && x <= 2 * result + 1 fx pure { x / 2 }\n";
 
 /// With no `forge` given, builds one. `one_function` is the file to time against start-up.
 pub fn run(forge: Option<&str>, one_function: Option<&str>) -> Result<()> {
