@@ -92,6 +92,10 @@ impl Failure {
         Failure { fault: Fault::Usage, message: message.into() }
     }
 
+    pub fn toolchain(message: impl Into<String>) -> Failure {
+        Failure { fault: Fault::Toolchain, message: message.into() }
+    }
+
     pub fn panicked() -> Failure {
         Error::Bug(FIRST_PANIC.get().map(|(message, _)| message.clone()).unwrap_or_default()).into()
     }

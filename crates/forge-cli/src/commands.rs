@@ -1,10 +1,14 @@
 //! The commands. Each module holds one's arguments, its answer and how that answer reads as text.
 
+mod audit;
 mod battery;
+mod build;
 mod check;
+mod emit;
 mod fmt;
 mod migrate;
 mod new;
+mod run;
 mod skill;
 
 use std::process::ExitCode;
@@ -25,6 +29,14 @@ pub enum Command {
     Check(check::Args),
     /// Show each change to a body that its contract does not catch
     Battery(battery::Args),
+    /// Compile a certified package to a sandboxed binary or a Rust crate, with its manifest
+    Build(build::Args),
+    /// Build a binary and run it
+    Run(run::Args),
+    /// Print what is proved and what is trusted, or recheck a build
+    Audit(audit::Args),
+    /// Print the package as Rust, or its proofs as SMT-LIB
+    Emit(emit::Args),
     /// Give the source files the one layout
     Fmt(fmt::Args),
     /// Rewrite older spellings, unless a verdict would change
@@ -42,6 +54,10 @@ impl Command {
         Ok(match self {
             Command::Check(args) => format.deliver(&check::run(args, common)?),
             Command::Battery(args) => format.deliver(&battery::run(args, common)?),
+            Command::Build(args) => format.deliver(&build::run(args, common)?),
+            Command::Run(args) => run::run(args, common, format)?,
+            Command::Audit(args) => audit::run(args, common, format)?,
+            Command::Emit(args) => format.deliver(&emit::run(args, common)?),
             Command::Fmt(args) => format.deliver(&fmt::run(args, common)?),
             Command::Migrate(args) => format.deliver(&migrate::run(args, common)?),
             Command::New(args) => format.deliver(&new::run(args)?),

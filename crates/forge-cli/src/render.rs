@@ -1,6 +1,8 @@
 //! Text for people. It is made from the same values as the JSON, and from nothing else.
 
+mod audit;
 mod finding;
+mod html;
 pub mod progress;
 mod report;
 mod survivor;
@@ -9,8 +11,10 @@ pub mod terminal;
 use clap::builder::styling::{AnsiColor, Style};
 
 pub use self::{
+    audit::{audit, recheck},
     finding::finding,
-    report::{battery, report},
+    html::audit_page,
+    report::{battery, refusal, report},
 };
 
 const BAD: Style = AnsiColor::BrightRed.on_default().bold();

@@ -1,6 +1,6 @@
 //! Runs the queries of many items in parallel, and gathers their certificates into a report.
 
-mod assemble;
+pub(crate) mod assemble;
 pub(crate) mod position;
 mod scope;
 
@@ -45,7 +45,7 @@ pub(crate) fn check(db: &Database, settings: &Settings, names: &[&str], progress
     for item in &mut report.items {
         item.solver_time_ms = services.meter.solver_time(&item.item).as_millis().try_into().unwrap_or(u64::MAX);
     }
-    Inputs::get(db).policy(db).enforce(&mut report);
+    Inputs::get(db).policy(db).enforce(db, &mut report);
     Ok(report)
 }
 
@@ -57,7 +57,9 @@ fn report_key(db: &dyn Db, names: &[&str]) -> Key {
     let faults: Vec<_> = inputs.files(db).iter().flat_map(|file| file.fault(db)).chain(inputs.faults(db)).collect();
     let faults = serde_json::to_string(&faults).expect("findings serialize");
     let floor = inputs.battery(db).then(|| inputs.policy(db).floor());
-    db.services().backend.identity.key("report", &(files, faults, inputs.proving(db), floor, names))
+    let foreign =
+        (inputs.rust(db).hashes(), &inputs.rust(db).dependencies, format!("{:?}", inputs.about(db).package.resources));
+    db.services().backend.identity.key("report", &(files, faults, foreign, inputs.proving(db), floor, names))
 }
 
 fn compute(db: &Database, settings: &Settings, names: &[&str], progress: OnProgress) -> Result<Report, Error> {
@@ -79,7 +81,7 @@ fn compute(db: &Database, settings: &Settings, names: &[&str], progress: OnProgr
     Ok(assemble::report(db, &chosen))
 }
 
-fn known(db: &dyn Db, name: &str) -> Result<Name, Error> {
+pub(crate) fn known(db: &dyn Db, name: &str) -> Result<Name, Error> {
     if is_defined(db, &Name::new(name)) {
         return Ok(name.into());
     }

@@ -2,7 +2,7 @@
 //!
 //! Like the lowering, which calls them on each part that it found no fault in, they are pure functions.
 
-mod effects;
+pub(crate) mod effects;
 mod exhaustiveness;
 mod ownership;
 mod types;

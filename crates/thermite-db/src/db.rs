@@ -1,6 +1,7 @@
 //! The salsa database, its inputs and its keys.
 
 use std::{
+    collections::BTreeMap,
     mem,
     ops::{Deref, DerefMut},
     sync::{Arc, Mutex},
@@ -13,7 +14,13 @@ use thermite_ladder::{
 };
 use thermite_syntax::ItemSpan;
 
-use crate::{Finding, policy::Policy, solver::Services, workers};
+use crate::{
+    Finding, Package,
+    foreign::Rust,
+    policy::{Policy, SignOff},
+    solver::Services,
+    workers,
+};
 
 #[salsa::db]
 pub(crate) trait Db: salsa::Database {
@@ -49,7 +56,8 @@ impl Database {
         let db = Database { storage: salsa::Storage::new(observer), services };
         let prelude =
             File::builder("<prelude>".into(), PRELUDE.into(), None, Mutex::default()).durability(Durability::HIGH);
-        let _singleton = Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, Policy::default());
+        let (policy, about, rust) = Default::default();
+        let _singleton = Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, policy, about, rust);
         db
     }
 }
@@ -98,6 +106,17 @@ pub(crate) struct Inputs {
     /// The manifest's, under the caller's settings. No query that reaches a solver reads it.
     #[returns(copy)]
     pub(crate) policy: Policy,
+    pub(crate) about: About,
+    pub(crate) rust: Rust,
+}
+
+/// What is known of a package that was loaded, besides its code.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct About {
+    pub(crate) package: Package,
+    pub(crate) sign_offs: BTreeMap<String, SignOff>,
+    /// The hashes of `forge.toml` and `forge.lock`.
+    pub(crate) settings_files: BTreeMap<String, String>,
 }
 
 #[salsa::input(debug)]

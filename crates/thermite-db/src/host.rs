@@ -10,8 +10,9 @@ use std::{
 use salsa::Setter;
 
 use crate::{
-    Error, Isolation, Level, Package, Settings, Snapshot,
-    db::{Database, File, Handle, Inputs, Observer},
+    Error, Isolation, Level, Package, Recheck, Settings, Snapshot,
+    audit::Recorded,
+    db::{About, Database, File, Handle, Inputs, Observer},
     package::{self, Contents},
     policy::Policy,
     solver::{self, Backend, Services},
@@ -37,7 +38,7 @@ impl Host {
     pub fn new(settings: Settings) -> Result<Host, Error> {
         let z3 = solver::z3()?;
         let version = z3.version().to_owned();
-        Ok(Host::with_backend(settings, Backend::new(Box::new(z3), &version), None))
+        Ok(Host::with_backend(settings, Backend::new(Box::new(z3), &version, None), None))
     }
 
     /// A host with no files, which runs all but short queries in other processes. One that explodes in time or memory
@@ -47,7 +48,7 @@ impl Host {
     }
 
     pub(crate) fn with_backend(settings: Settings, backend: Backend, observer: Option<Observer>) -> Host {
-        let proving = thermite_ladder::Settings { has_cvc5: backend.has_cvc5, ..Default::default() };
+        let proving = thermite_ladder::Settings { has_cvc5: backend.cvc5.is_some(), ..Default::default() };
         let services = Services { backend: Arc::new(backend), store: None, meter: Arc::default(), threads: 1 };
         let db = Handle::new(Database::new(services, proving, observer));
         let mut host = Host { db, settings, policy: Policy::default(), known_files: BTreeMap::new() };
@@ -94,7 +95,9 @@ impl Host {
     ///
     /// It fails if `path` is none of these. A broken manifest or an unreadable file in a package is a finding.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<Package, Error> {
-        let package::Loaded { package, policy, files, faults } = package::read(path.as_ref())?;
+        let package::Loaded { package, policy, files, faults, sign_offs, settings_files, rust } =
+            package::read(path.as_ref())?;
+        let about = About { package: package.clone(), sign_offs, settings_files };
         self.change(|host| {
             let files = files.into_iter().map(|(path, contents)| host.store_file(&path, contents)).collect();
             host.set_files(files);
@@ -105,8 +108,25 @@ impl Host {
             if *inputs.faults(&*host.db) != faults {
                 inputs.set_faults(&mut *host.db).to(faults);
             }
+            if *inputs.about(&*host.db) != about {
+                inputs.set_about(&mut *host.db).to(about);
+            }
+            if *inputs.rust(&*host.db) != rust {
+                inputs.set_rust(&mut *host.db).to(rust);
+            }
         });
         Ok(package)
+    }
+
+    /// Proves and builds the package again, with no cache, as the manifest of an earlier build says, and names all
+    /// that differs. The artifact is looked for beside the manifest, unless it is named.
+    pub fn recheck(&mut self, manifest: &Path, artifact: Option<&Path>) -> Result<Recheck, Error> {
+        let recorded = Recorded::read(manifest, artifact)?;
+        let settings = self.settings.clone();
+        self.set_settings(recorded.settings(&settings));
+        let rebuilt = self.snapshot().rebuild(recorded.target());
+        self.set_settings(settings);
+        Ok(recorded.compare(rebuilt?))
     }
 
     /// A new revision frees results that the last one replaced.

@@ -37,16 +37,13 @@ impl Isolation {
     pub(crate) fn backend(self) -> Result<Backend, Error> {
         let Isolation { program, arguments, megabytes } = self;
         let (z3, cvc5) = (solver::z3()?, Cvc5::find(megabytes));
-        let versions = format!("{} {}", z3.version(), cvc5.as_ref().map_or("", Cvc5::identity));
-        let has_cvc5 = cvc5.is_some();
+        let version = z3.version().to_owned();
         let command = move || {
             let mut command = Command::new(&program);
             command.args(&arguments);
             command
         };
-        let mut backend = Backend::new(Box::new(Isolated::new(z3, cvc5, command, megabytes)), &versions);
-        backend.has_cvc5 = has_cvc5;
-        Ok(backend)
+        Ok(Backend::new(Box::new(Isolated::new(z3, cvc5.clone(), command, megabytes)), &version, cvc5))
     }
 }
 

@@ -25,20 +25,27 @@
 //! | `lower` | one item's syntax to the core form |
 //! | `checks` | exhaustiveness, effects and ownership, on the core form |
 //! | `check` | certificates, in parallel, to a report with scopes and positions |
+//! | `foreign` | the package's own Rust, and the effects found in it |
+//! | `compile`, `smt` | a certified package to Rust, and through cargo to an artifact; the solver's queries |
+//! | `audit`, `digest` | the trust statement, the manifest, and the hashes in them |
 //! | `policy` | what `forge.toml` and the caller ask of a report |
 //! | `solver`, `store` | answers, proofs and reports, kept by the hash of what they depend on |
-//! | `workers`, `graph`, `spelling` | threads with deep stacks; cycles; "did you mean" |
+//! | `workers`, `graph`, `files`, `spelling` | threads with deep stacks; cycles; atomic writes; "did you mean" |
 //!
-//! This crate never prints, speaks no protocol and starts no async runtime. It touches the disk only in
-//! [`Host::load`], in [`create_package`] and under [`Settings::cache_dir`], and starts processes only for
-//! [`Host::isolated`].
+//! This crate never prints, speaks no protocol and starts no async runtime. A check touches the disk only under
+//! [`Settings::cache_dir`], and starts processes only for [`Host::isolated`]. A build runs cargo.
 
 #![deny(missing_docs)]
 
+mod audit;
 mod check;
 mod checks;
+mod compile;
 mod db;
+mod digest;
 mod error;
+mod files;
+mod foreign;
 mod formatting;
 mod graph;
 mod host;
@@ -50,6 +57,7 @@ mod policy;
 mod queries;
 mod report;
 mod settings;
+mod smt;
 mod snapshot;
 mod solver;
 mod spelling;
@@ -61,7 +69,13 @@ pub mod vocabulary;
 mod workers;
 
 pub use crate::{
+    audit::{
+        Audit, AuditedItem, Built, Crate, Drift, DriftKind, Enforcement, Gap, Manifest, Recheck, Score, Statement,
+        Toolchain, Trusted, TrustedKind,
+    },
+    compile::{Artifact, Build, Emitted, Target},
     error::Error,
+    files::replace_file,
     formatting::{Formatting, Rewrite},
     host::Host,
     isolation::{Isolation, serve_solver},

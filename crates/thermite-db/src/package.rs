@@ -1,7 +1,9 @@
 //! Finds and reads the files of a package.
 
+mod document;
 mod legacy;
 mod manifest;
+mod rust;
 mod scaffold;
 mod source;
 
@@ -16,10 +18,16 @@ use walkdir::WalkDir;
 
 pub use self::scaffold::create_package;
 pub(crate) use self::source::{Contents, decode};
-use crate::{Error, Finding, FindingKind, policy::Policy};
+use crate::{
+    Error, Finding, FindingKind,
+    foreign::Rust,
+    policy::{Policy, SignOff},
+};
 
-const MANIFEST: &str = "forge.toml";
+pub(crate) const MANIFEST: &str = "forge.toml";
 const LOCK: &str = "forge.lock";
+/// Cargo's lock on the published crates among the dependencies.
+pub(crate) const CRATES_LOCK: &str = "forge.crates.lock";
 
 /// What [`crate::Host::load`] found.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +35,8 @@ const LOCK: &str = "forge.lock";
 pub struct Package {
     /// From the manifest, else from the name of the file or folder.
     pub name: String,
+    /// From the manifest.
+    pub version: Option<String>,
     /// The folder to which the paths of files are relative. It is empty for a lone file.
     pub root: PathBuf,
     /// Seeds the solver and every generated input. It comes from `forge.lock`, and is 0 without one.
@@ -48,11 +58,16 @@ pub enum Binding {
     Host(String),
 }
 
+#[derive(Default)]
 pub(crate) struct Loaded {
     pub(crate) package: Package,
     pub(crate) policy: Policy,
     pub(crate) files: BTreeMap<String, Contents>,
     pub(crate) faults: Vec<Finding>,
+    pub(crate) sign_offs: BTreeMap<String, SignOff>,
+    /// The hash of each file that was read and is no source.
+    pub(crate) settings_files: BTreeMap<String, String>,
+    pub(crate) rust: Rust,
 }
 
 impl Loaded {
@@ -60,7 +75,7 @@ impl Loaded {
         let name = name.file_name().unwrap_or_default().to_string_lossy();
         let name = name.split('.').next().unwrap_or_default().into();
         let package = Package { name, root: root.into(), ..Package::default() };
-        Loaded { package, policy: Policy::default(), files: BTreeMap::new(), faults: Vec::new() }
+        Loaded { package, ..Loaded::default() }
     }
 
     fn add_file(&mut self, relative: &Path) {
@@ -124,17 +139,21 @@ fn is_source(path: &Path) -> bool {
 /// No source is read under a broken manifest or lock, since they say how it is to be checked.
 fn read_folder(root: &Path) -> Loaded {
     let mut loaded = Loaded::empty(root, root);
-    match manifest::read(root, &mut loaded) {
-        Ok(()) => read_sources(root, &mut loaded),
-        Err(fault) => loaded.faults.push(*fault),
-    }
+    let read = manifest::read(root, &mut loaded).and_then(|()| {
+        read_sources(root, &mut loaded);
+        rust::read(root, &mut loaded.rust)
+    });
+    loaded.faults.extend(read.err().map(|fault| *fault));
     loaded
+}
+
+/// Editors keep locks and backups under such names.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 fn read_sources(root: &Path, loaded: &mut Loaded) {
     let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_path_buf();
-    // Editors keep locks and backups under such names.
-    let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let walk = WalkDir::new(root.join("src")).follow_links(true).sort_by_file_name();
     for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry.path())) {
         match entry {

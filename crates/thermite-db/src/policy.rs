@@ -1,6 +1,19 @@
 //! What a package asks of its report, beyond every item being certified.
 
-use crate::{Finding, FindingKind, ItemReport, Level, Report, Settings};
+use thermite_ladder::ir::Name;
+
+use crate::{
+    Finding, FindingKind, ItemReport, Level, Report, Settings,
+    check::assemble::finding_in,
+    db::{Db, Def, Inputs},
+    digest,
+    lower::Trust,
+    queries::{
+        certificate::certificate,
+        items::{name_range, parse_of},
+        remark::Remark,
+    },
+};
 
 const DEFAULT_FLOOR: f64 = 0.6;
 
@@ -10,6 +23,41 @@ pub(crate) struct Policy {
     pub(crate) mutation_floor: Option<f64>,
     pub(crate) max_slag: Option<u32>,
     pub(crate) max_loose: Option<u32>,
+    pub(crate) requires_sign_off: bool,
+    pub(crate) requires_sandbox: bool,
+}
+
+/// Someone's word that they have read a slag fn, as it was when it had this hash.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct SignOff {
+    pub(crate) by: String,
+    pub(crate) hash: String,
+}
+
+/// Who has signed off a slag fn as it now is; or else why nobody has.
+pub(crate) fn signer<'db>(db: &'db dyn Db, name: &Name) -> Result<&'db str, String> {
+    let is_owner = |by: &str| {
+        let trust = certificate(db, Def::of(db, name)).map(|certificate| &certificate.trust);
+        matches!(trust, Some(Trust::Slag { owner, .. }) if owner.trim().eq_ignore_ascii_case(by.trim()))
+    };
+    match Inputs::get(db).about(db).sign_offs.get(name.as_str()).filter(|it| !it.by.trim().is_empty()) {
+        None => Err("has no sign-off".into()),
+        Some(SignOff { by, .. }) if is_owner(by) => Err(format!("is signed off by its own owner, {by}")),
+        Some(SignOff { by, hash }) if *hash != digest::of_meaning(db, name) => {
+            Err(format!("has changed since {by} signed it off"))
+        }
+        Some(SignOff { by, .. }) => Ok(by),
+    }
+}
+
+fn unsigned(db: &dyn Db, item: &ItemReport) -> Option<Finding> {
+    let name = Name::new(&item.item);
+    let message = format!("the slag fn `{name}` {}", signer(db, &name).err()?);
+    let line = format!("{name} = {{ by = \"NAME\", hash = \"{}\" }}", digest::of_meaning(db, &name));
+    let remark = Remark::new(FindingKind::Policy, name_range(parse_of(db, Def::of(db, &name))?), message).suggesting(
+        format!("someone other than its owner must read it, and put `{line}` under `[sign-offs]` in forge.toml"),
+    );
+    Some(finding_in(db, &name, &remark))
 }
 
 impl Policy {
@@ -26,14 +74,15 @@ impl Policy {
         self.mutation_floor.unwrap_or(DEFAULT_FLOOR)
     }
 
-    pub(crate) fn enforce(self, report: &mut Report) {
+    pub(crate) fn enforce(self, db: &dyn Db, report: &mut Report) {
         let breaches = [
             self.min_level.and_then(|least| below_level(report, least)),
             self.max_slag.and_then(|most| too_many(report, "slag", most, |item| item.slag)),
             self.max_loose.and_then(|most| too_many(report, "loose", most, |item| item.loose)),
         ];
-        report.findings.extend(breaches.into_iter().flatten());
-        report.passed &= report.findings.is_empty();
+        let slag = report.items.iter().filter(|item| item.slag && self.requires_sign_off);
+        let unsigned: Vec<Finding> = slag.filter_map(|item| unsigned(db, item)).collect();
+        report.fail_with(breaches.into_iter().flatten().chain(unsigned));
     }
 }
 

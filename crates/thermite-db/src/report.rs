@@ -2,8 +2,6 @@
 
 mod quality;
 
-use std::fmt;
-
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +31,11 @@ pub struct Report {
 
 impl Report {
     pub(crate) const SCHEMA: &str = "thermite/check/1";
+
+    pub(crate) fn fail_with(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.findings.extend(findings);
+        self.passed &= self.findings.is_empty();
+    }
 
     /// The first entry of this name.
     pub fn item(&self, name: &str) -> Option<&ItemReport> {
@@ -228,13 +231,15 @@ macro_rules! spelled {
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.name())
             }
         }
     };
 }
+
+pub(crate) use spelled;
 
 spelled! {
     /// What sort of thing an item is.
@@ -386,9 +391,13 @@ spelled! {
         Degraded = "degraded",
         /// Advice: a stronger `ens` holds too.
         StrongerContract = "stronger_contract",
+        /// Advice: the effects of some calls in a boundary fn's Rust are not known.
+        UnresolvedCall = "unresolved_call",
+        /// The package's Rust does not compile, or does not fit a boundary fn's signature.
+        Rust = "rust",
         /// The package has a broken manifest, a file that cannot be read, or no item.
         Package = "package",
-        /// An item is below the least level asked for, or too many are slag or loose.
+        /// An item is below the least level asked for, too many are slag or loose, or a sign-off is lacking.
         Policy = "policy",
     }
 }

@@ -3,9 +3,10 @@
 use std::{fmt, sync::Arc};
 
 use crate::{
-    Error, Formatting, Migration, Report, Settings, check,
+    Audit, Build, Emitted, Error, Formatting, Migration, Report, Settings, Statement, Target, audit, check,
+    compile::{self, Lock},
     db::{Database, Handle},
-    formatting, migration, workers,
+    formatting, migration, smt, workers,
 };
 
 /// One state of a [`crate::Host`]. It is cheap, and may be sent to another thread.
@@ -62,6 +63,41 @@ impl Snapshot {
     pub fn migrate(&self) -> Result<Migration, Error> {
         let settings = &self.settings;
         self.ask(|db| migration::migrate(db, settings))
+    }
+
+    /// The trust statement: what is proved, what is trusted, and what `target` would enforce.
+    pub fn audit(&self, target: &Target) -> Result<Audit, Error> {
+        let settings = &self.settings;
+        self.ask(|db| audit::audit(db, settings, target))
+    }
+
+    /// Compiles the package with cargo, if it passes its check with the battery. Nothing is written but scratch files
+    /// and, for a package with published dependencies, its `forge.crates.lock`.
+    pub fn build(&self, target: &Target) -> Result<Build, Error> {
+        let settings = &self.settings;
+        self.ask(|db| compile::build(db, settings, target, Lock::Update))
+    }
+
+    /// Also gives the statement of a package that no longer builds.
+    pub(crate) fn rebuild(&self, target: &Target) -> Result<(Build, Statement), Error> {
+        let settings = &self.settings;
+        self.ask(|db| {
+            let build = compile::build(db, settings, target, Lock::Keep)?;
+            let statement = audit::statement(db, settings, &build.report, target);
+            Ok((build, statement))
+        })
+    }
+
+    /// The Rust that [`Snapshot::build`] compiles, as one file.
+    pub fn emit_rust(&self, target: &Target) -> Result<Emitted, Error> {
+        let settings = &self.settings;
+        self.ask(|db| compile::emit(db, settings, target))
+    }
+
+    /// Each query that the proofs ask of the solver, as one SMT-LIB script.
+    pub fn emit_smt(&self) -> Result<Emitted, Error> {
+        let settings = &self.settings;
+        self.ask(|db| smt::emit(db, settings))
     }
 
     /// Answers on a deep stack, with a meter of its own.

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use salsa::Database as _;
 use thermite_ladder::{
     ir::Name,
-    solver::{Answer, Outcome, Query, Solver, Z3},
+    solver::{Answer, Cvc5, Outcome, Query, Solver, Z3},
 };
 
 use crate::{
@@ -28,20 +28,27 @@ const MAX_REMEMBERED_ANSWERS: usize = 500_000;
 pub(crate) struct Backend {
     solver: Box<dyn Solver + Send>,
     pub(crate) identity: Identity,
-    pub(crate) has_cvc5: bool,
+    version: String,
+    pub(crate) cvc5: Option<Cvc5>,
     answers: Mutex<FxHashMap<Key, Answer>>,
     ever_stopped: AtomicBool,
 }
 
 impl Backend {
-    pub(crate) fn new(solver: Box<dyn Solver + Send>, version: &str) -> Backend {
+    /// `solver` uses `cvc5`, if there is one.
+    pub(crate) fn new(solver: Box<dyn Solver + Send>, version: &str, cvc5: Option<Cvc5>) -> Backend {
         Backend {
             solver,
-            identity: Identity::new(version),
-            has_cvc5: false,
+            identity: Identity::new(&format!("{version} {}", cvc5.as_ref().map_or("", Cvc5::identity))),
+            version: version.into(),
+            cvc5,
             answers: Mutex::default(),
             ever_stopped: false.into(),
         }
+    }
+
+    pub(crate) fn versions(&self) -> Vec<String> {
+        [self.version.clone()].into_iter().chain(self.cvc5.as_ref().map(Cvc5::version)).collect()
     }
 
     /// Whether the wall clock has cut a query short. Salsa may still hold results that follow from that.

@@ -24,6 +24,12 @@ pub fn unit_and_program(snapshot: &Snapshot, item: &str) -> Result<Option<(Arc<U
     })
 }
 
+/// The files of a library that can run each fn that has a body or a shim, whatever its verdict, and their names.
+/// With `checks`, each is compiled as if it had not been proved.
+pub fn harness(snapshot: &Snapshot, checks: bool) -> Result<(Vec<(String, String)>, Vec<String>), Error> {
+    snapshot.ask(|db| Ok(crate::compile::harness(db, checks)))
+}
+
 /// A host that records what it does.
 pub struct ObservedHost {
     pub host: Host,
@@ -55,7 +61,7 @@ impl ObservedHost {
                 lock(&log).push(database_key.ingredient_index());
             }
         };
-        let backend = Backend::new(Box::new(solver), "a test's solver");
+        let backend = Backend::new(Box::new(solver), "a test's solver", None);
         ObservedHost { host: Host::with_backend(settings, backend, Some(Box::new(observer))), executed }
     }
 

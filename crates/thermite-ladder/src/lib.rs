@@ -5,10 +5,14 @@
 //!   it shares with the prover.
 //! - `obligations` and `encode` turn a unit into `term`s, `query` those into SMT-LIB, and [`solver`] answers.
 //! - [`prove()`] climbs the ladder; `witness` and [`explain()`] say why it did not; `print` writes the messages' code.
+//! - [`rust`] prints the core form as a Rust crate, with its run-time checks and its sandbox.
 //! - [`screen`] and [`assess`] are the battery, which asks its questions of `variant`s of a unit.
 //!
 //! This crate never touches salsa, syntax, spans or files. Its passes recurse on the core form, so call them on a
 //! thread with a stack of [`STACK_SIZE`].
+
+#[cfg(test)]
+extern crate alloc;
 
 mod battery;
 pub mod builtin;
@@ -23,6 +27,7 @@ mod print;
 mod prove;
 mod quality;
 mod query;
+pub mod rust;
 mod sample;
 pub mod solver;
 mod term;

@@ -2,7 +2,7 @@
 
 mod value;
 
-pub(crate) use self::value::show;
+pub(crate) use self::value::{show, variant_name};
 use crate::{
     builtin::{Builtin, Owner, PRELUDE_PREFIX},
     ir::{

@@ -1,6 +1,7 @@
 //! The interpreter and the prover side by side, for this workspace's tests. None of it is stable.
 
 mod axioms;
+mod compiled;
 mod functions;
 mod model;
 mod readings;
@@ -12,6 +13,7 @@ use std::{
 
 pub use self::{
     axioms::{AxiomTest, test_axioms},
+    compiled::{Prediction, predict},
     readings::{Reading, broken_in_the_model, readings, solve_pinned},
 };
 use crate::{

@@ -26,13 +26,20 @@ pub struct Args {
     no_battery: bool,
 }
 
-/// What to check and how hard, for each command that checks.
+/// What to check, and how hard.
 #[derive(clap::Args)]
 pub struct Target {
     /// A .th file or a package [default: the package around the current folder], then the items to check, with what
     /// they depend on [default: all]
     #[arg(value_name = "PATH|ITEM")]
     words: Vec<PathBuf>,
+    #[command(flatten)]
+    effort: Effort,
+}
+
+/// How hard to check.
+#[derive(clap::Args)]
+pub struct Effort {
     /// The solver's time for one obligation. It is counted in work units, so verdicts do not depend on the machine
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     budget: Duration,
@@ -41,17 +48,23 @@ pub struct Target {
     mutation_floor: Option<f64>,
 }
 
+impl Effort {
+    pub fn apply(&self, mut settings: Settings) -> Settings {
+        settings.budget = self.budget;
+        settings.mutation_floor = self.mutation_floor;
+        settings
+    }
+}
+
 impl Target {
     pub fn items(&self) -> Vec<String> {
         args::split_path(&self.words).1.iter().map(|item| item.to_string_lossy().into_owned()).collect()
     }
 
-    pub fn check(&self, common: &Common, mut settings: Settings) -> Result<Report, Failure> {
-        settings.budget = self.budget;
-        settings.mutation_floor = self.mutation_floor;
+    pub fn check(&self, common: &Common, settings: Settings) -> Result<Report, Failure> {
         let items = self.items();
         let items: Vec<&str> = items.iter().map(String::as_str).collect();
-        let (host, _) = args::load(args::split_path(&self.words).0, common, settings)?;
+        let (host, _) = args::load(args::split_path(&self.words).0, common, self.effort.apply(settings))?;
         let bar = Bar::new();
         Ok(host.snapshot().check_items(&items, |progress| bar.show(progress))?)
     }

@@ -15,10 +15,16 @@ pub fn finding(finding: &Finding) -> String {
         FindingKind::Hole => Level::WARNING.with_name("open"),
         FindingKind::Dependency => Level::WARNING.with_name("blocked"),
         FindingKind::Degraded => Level::WARNING,
-        FindingKind::StrongerContract => Level::NOTE.with_name("advice"),
+        FindingKind::StrongerContract | FindingKind::UnresolvedCall => Level::NOTE.with_name("advice"),
         _ => Level::ERROR,
     };
-    let mut group = Group::with_title(level.primary_title(shortened(&finding.message)).id(finding.kind.name()));
+    // Only cargo's own words run over several lines.
+    let (title, rest) = finding
+        .message
+        .split_once('\n')
+        .filter(|_| finding.kind == FindingKind::Rust)
+        .unwrap_or((&finding.message, ""));
+    let mut group = Group::with_title(level.primary_title(shortened(title)).id(finding.kind.name()));
     match &finding.location {
         Some(location) if location.source.is_empty() => {
             let origin = FileOrigin::path(harmless(&location.file));
@@ -26,6 +32,9 @@ pub fn finding(finding: &Finding) -> String {
         }
         Some(location) => group = group.elements(snippets(finding, location)),
         None => {}
+    }
+    if !rest.is_empty() {
+        group = group.element(Level::NOTE.message(rest.trim().lines().map(shortened).collect::<Vec<_>>().join("\n")));
     }
     if let Some(witness) = &finding.witness {
         group = group.element(Level::NOTE.with_name("witness").message(describe(witness)));

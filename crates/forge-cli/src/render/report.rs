@@ -1,6 +1,6 @@
 //! A whole report: the findings, a line for each item, and the level.
 
-use thermite_db::{FindingKind, ItemReport, Level, Report, Scope, Status};
+use thermite_db::{Finding, FindingKind, ItemReport, Level, Report, Scope, Status};
 
 use super::{BAD, DOUBTFUL, GOOD, count, finding, left_out, survivor::survivor, terminal::harmless};
 
@@ -17,6 +17,14 @@ pub fn report(report: &Report) -> String {
         text.push('\n');
     }
     text + &summary(report)
+}
+
+/// Only what keeps a package from being used: no advice, and no item that is certified.
+pub fn refusal(report: &Report) -> String {
+    let mut faults = report.clone();
+    faults.items.retain(|item| item.status != Status::Certified);
+    let lines = item_lines(&faults.items);
+    format!("{}{lines}{}{}", findings(&faults), if lines.is_empty() { "" } else { "\n" }, summary(report))
 }
 
 /// Every survivor, under the score of its fn.
@@ -86,7 +94,11 @@ fn detail(item: &ItemReport) -> String {
         None if item.level == Level::L1 => words.push("not proved".into()),
         None => {}
     }
-    let kinds = item.findings.iter().map(|finding| finding.kind).filter(|kind| *kind != FindingKind::StrongerContract);
+    let kinds = item
+        .findings
+        .iter()
+        .map(|finding| finding.kind)
+        .filter(|kind| !matches!(kind, FindingKind::StrongerContract | FindingKind::UnresolvedCall));
     for kind in kinds.map(|kind| kind.to_string()) {
         if !words.contains(&kind) {
             words.push(kind);
@@ -110,7 +122,10 @@ fn summary(report: &Report) -> String {
     };
     let mut parts: Vec<String> = Status::ALL.iter().rev().filter_map(tally).collect();
     if !report.findings.is_empty() {
-        parts.push(format!("{} outside any item", count(report.findings.len(), "error")));
+        let has_place =
+            |finding: &Finding| matches!(finding.kind, FindingKind::Rust | FindingKind::Effect | FindingKind::Type);
+        let place = if report.findings.iter().any(has_place) { "in building" } else { "outside any item" };
+        parts.push(format!("{} {place}", count(report.findings.len(), "error")));
     }
     let (style, verdict) = match report.passed {
         true if report.level < Level::L3 => (DOUBTFUL, "passed"),

@@ -148,21 +148,33 @@ impl Assembly<'_> {
     }
 }
 
+/// A remark on an item that is defined once.
+pub(crate) fn finding_in(db: &dyn Db, name: &Name, remark: &Remark) -> Finding {
+    ItemStart::of(db, name).finding(remark)
+}
+
 #[derive(Clone, Copy)]
-struct ItemStart<'a> {
+pub(crate) struct ItemStart<'a> {
     cursor: Cursor<'a>,
     offset: TextSize,
 }
 
-impl ItemStart<'_> {
-    fn locate(self, range: TextRange) -> Location {
+impl<'a> ItemStart<'a> {
+    pub(crate) fn of(db: &'a dyn Db, name: &Name) -> ItemStart<'a> {
+        let place = items::places(db, Def::of(db, name)).next().expect("the item is defined");
+        let offset = place.span(db).range.start();
+        ItemStart { cursor: Cursor::new(place.file.path(db), place.file.text(db)).moved_to(offset.into()), offset }
+    }
+
+    pub(crate) fn locate(self, range: TextRange) -> Location {
         self.cursor.locate((range + self.offset).into())
     }
 
     fn finding(self, remark: &Remark) -> Finding {
-        let Remark { kind, range, address, message, notes, witness, survivors, profile, suggested_move } =
+        let Remark { kind, range, address, message, notes, elsewhere, witness, survivors, profile, suggested_move } =
             remark.clone();
-        let notes = notes.into_iter().map(|(range, message)| Note { message, location: self.locate(range) }).collect();
+        let notes = notes.into_iter().map(|(range, message)| Note { message, location: self.locate(range) });
+        let notes = notes.chain(elsewhere).collect();
         let (location, survivors) = (Some(self.locate(range)), self.survivors(&survivors));
         Finding { kind, address, location, message, notes, witness, survivors, profile, suggested_move }
     }

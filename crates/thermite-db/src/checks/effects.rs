@@ -107,7 +107,7 @@ fn satisfies(held: &Effect, need: &Need) -> bool {
     }
 }
 
-fn path_covers(outer: &str, inner: &str) -> bool {
+pub(crate) fn path_covers(outer: &str, inner: &str) -> bool {
     outer.starts_with('/') == inner.starts_with('/')
         && components(inner).strip_prefix(components(outer).as_slice()).is_some_and(|below| !below.contains(&".."))
 }

@@ -1,39 +1,49 @@
 //! `forge.toml` and `forge.lock`.
 
-use std::{collections::BTreeMap, ops::Range, path::Path};
+use std::{collections::BTreeMap, path::Path};
 
-use toml::{
-    Spanned,
-    de::{DeTable, DeValue},
+use super::{
+    Binding, LOCK, Loaded, MANIFEST,
+    document::{Checked, Document, Table, Value},
+    has_entry, source,
 };
-
-use super::{Binding, LOCK, Loaded, MANIFEST, has_entry, source};
-use crate::{Finding, FindingKind, Level, check::position::Cursor, policy::Policy, spelling};
+use crate::{
+    digest,
+    foreign::Dependency,
+    policy::{Policy, SignOff},
+};
 
 /// The newest version of both files. Every older one stays readable.
 pub(super) const FORMAT: u32 = 1;
 
 const STREAMS: [&str; 3] = ["stdin", "stdout", "stderr"];
 
-type Checked<T> = Result<T, Box<Finding>>;
-
 /// Fills in what the two files say. The lock may be absent.
 pub(super) fn read(root: &Path, loaded: &mut Loaded) -> Checked<()> {
-    read_manifest(Document { name: MANIFEST, text: &source::read_member(root, MANIFEST)? }, loaded)?;
+    let text = source::read_member(root, MANIFEST)?;
+    loaded.settings_files.insert(MANIFEST.into(), digest::of_bytes(text.as_bytes()));
+    read_manifest(Document { name: MANIFEST, text: &text }, loaded)?;
     if has_entry(&root.join(LOCK)) {
-        loaded.package.seed = read_lock(Document { name: LOCK, text: &source::read_member(root, LOCK)? })?;
+        let text = source::read_member(root, LOCK)?;
+        loaded.settings_files.insert(LOCK.into(), digest::of_bytes(text.as_bytes()));
+        loaded.package.seed = read_lock(Document { name: LOCK, text: &text })?;
     }
     Ok(())
 }
 
-fn read_manifest(document: Document, Loaded { package, policy, .. }: &mut Loaded) -> Checked<()> {
+fn read_manifest(document: Document, Loaded { package, policy, sign_offs, rust, .. }: &mut Loaded) -> Checked<()> {
     let entries = document.parse()?;
-    let top = document.top(&entries, &["format", "package", "policy", "resources"])?;
+    let top = document.top(&entries, &["format", "package", "policy", "resources", "dependencies", "sign-offs"])?;
     let about = top.required("package")?.table()?;
     about.allow_only(&["name", "version", "description"])?;
     package.name = about.required("name")?.string()?.into();
-    for value in ["version", "description"].into_iter().filter_map(|key| about.get(key)) {
-        value.string()?;
+    package.version = about.get("version").map(|value| value.string()).transpose()?.map(String::from);
+    about.get("description").map(|value| value.string()).transpose()?;
+    if let Some(table) = top.get("dependencies") {
+        rust.dependencies = table.table()?.values().map(|value| read_dependency(&value)).collect::<Checked<_>>()?;
+    }
+    if let Some(table) = top.get("sign-offs") {
+        *sign_offs = table.table()?.values().map(|value| read_sign_off(&value)).collect::<Checked<_>>()?;
     }
     if let Some(resources) = top.get("resources") {
         package.resources = read_resources(&resources.table()?)?;
@@ -45,13 +55,52 @@ fn read_manifest(document: Document, Loaded { package, policy, .. }: &mut Loaded
 }
 
 fn read_policy(table: &Table) -> Checked<Policy> {
-    table.allow_only(&["min-level", "mutation-floor", "max-slag", "max-loose"])?;
+    table.allow_only(&[
+        "min-level",
+        "mutation-floor",
+        "max-slag",
+        "max-loose",
+        "require-sign-off",
+        "require-sandbox",
+    ])?;
+    let flag = |key| table.get(key).map_or(Ok(false), |value| value.flag());
     Ok(Policy {
         min_level: table.get("min-level").map(|value| value.level()).transpose()?,
         mutation_floor: table.get("mutation-floor").map(|value| value.share()).transpose()?,
         max_slag: table.get("max-slag").map(|value| value.number()).transpose()?,
         max_loose: table.get("max-loose").map(|value| value.number()).transpose()?,
+        requires_sign_off: flag("require-sign-off")?,
+        requires_sandbox: flag("require-sandbox")?,
     })
+}
+
+fn read_sign_off(value: &Value) -> Checked<(String, SignOff)> {
+    let table = value.table()?;
+    table.allow_only(&["by", "hash"])?;
+    let (by, hash) = (table.required("by")?.string()?.into(), table.required("hash")?.string()?.into());
+    Ok((value.key.into(), SignOff { by, hash }))
+}
+
+fn read_dependency(value: &Value) -> Checked<(String, Dependency)> {
+    if !is_word(value.key, &['_', '-']) || value.key.starts_with(|first: char| !first.is_ascii_alphabetic()) {
+        return Err(value.fault(format!("`{}` cannot name a crate", value.key)).into());
+    }
+    if let Ok(version) = value.string() {
+        return Ok((value.key.into(), Dependency { version: Some(version.into()), ..Dependency::default() }));
+    }
+    let misshapen = || value.must_be("a version, as in \"1.2\", or a table with a `version` or a `path`");
+    let table = value.table().map_err(|_| misshapen())?;
+    table.allow_only(&["version", "path", "package", "features", "default-features"])?;
+    let text = |key| table.get(key).map(|value| value.string().map(String::from)).transpose();
+    let dependency = Dependency {
+        version: text("version")?,
+        path: text("path")?,
+        package: text("package")?,
+        features: table.get("features").map(|value| value.strings()).transpose()?,
+        default_features: table.get("default-features").map(|value| value.flag()).transpose()?,
+    };
+    let has_source = dependency.version.is_some() || dependency.path.is_some();
+    has_source.then(|| (value.key.into(), dependency)).ok_or_else(misshapen)
 }
 
 fn read_resources(resources: &Table) -> Checked<BTreeMap<String, Binding>> {
@@ -94,125 +143,4 @@ fn read_lock(document: Document) -> Checked<u32> {
     top.required("toolchain")?.string()?;
     top.required("solver")?.string()?;
     top.required("seed")?.number()
-}
-
-#[derive(Clone, Copy)]
-struct Document<'a> {
-    name: &'a str,
-    text: &'a str,
-}
-
-impl<'a> Document<'a> {
-    fn fault(self, span: Range<usize>, message: String) -> Finding {
-        Finding::new(FindingKind::Package, message).at(Cursor::new(self.name, self.text).locate(span))
-    }
-
-    fn parse(self) -> Checked<DeTable<'a>> {
-        DeTable::parse(self.text).map(Spanned::into_inner).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            // An empty span stands just before what was not expected.
-            let end = self.text.ceil_char_boundary(span.end.max(span.start + 1));
-            let cause = match self.text.get(span.start..end).unwrap_or_default() {
-                text if text.contains('\u{a0}') => "it has a no-break space in place of an ordinary one",
-                text if text.contains(['“', '”', '‘', '’']) => "it has curly quotes in place of straight ones",
-                _ => error.message(),
-            };
-            self.fault(span, format!("{} is not valid TOML: {cause}", self.name)).into()
-        })
-    }
-
-    /// The version is read before the keys are, since a newer format may have keys that this one lacks.
-    fn top(self, entries: &'a DeTable<'a>, keys: &[&str]) -> Checked<Table<'a>> {
-        let top = Table { document: self, title: self.name.into(), span: 0..0, entries };
-        let Some(format) = top.get("format") else {
-            top.allow_only(keys)?;
-            let fault = self.fault(0..0, format!("{} does not say which `format` it has", self.name));
-            return Err(fault.suggesting(format!("start it with `format = {FORMAT}`")).into());
-        };
-        match format.number()? {
-            1..=FORMAT => top.allow_only(keys).map(|()| top),
-            0 => Err(format.fault("formats are numbered from 1".into()).into()),
-            newer => {
-                let known = format!("toolchain {} reads up to format {FORMAT}", crate::VERSION);
-                let fault = format.fault(format!("{} has format {newer}, but {known}", self.name));
-                Err(fault.suggesting("update the toolchain").into())
-            }
-        }
-    }
-}
-
-struct Table<'a> {
-    document: Document<'a>,
-    title: String,
-    span: Range<usize>,
-    entries: &'a DeTable<'a>,
-}
-
-impl<'a> Table<'a> {
-    fn get(&self, key: &'a str) -> Option<Value<'a>> {
-        self.entries.get(key).map(|value| Value { document: self.document, key, value })
-    }
-
-    fn required(&self, key: &'a str) -> Checked<Value<'a>> {
-        self.get(key)
-            .ok_or_else(|| self.document.fault(self.span.clone(), format!("{} has no `{key}`", self.title)).into())
-    }
-
-    fn allow_only(&self, keys: &[&str]) -> Checked<()> {
-        let unknown = self.entries.keys().filter(|key| !keys.contains(&key.get_ref().as_ref()));
-        let Some(key) = unknown.min_by_key(|key| key.span().start) else { return Ok(()) };
-        let suggestion = match spelling::closest(key.get_ref(), keys.iter().copied()) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => format!("the keys here are `{}`", keys.join("`, `")),
-        };
-        let message = format!("`{}` is not a key of {}", key.get_ref(), self.title);
-        Err(self.document.fault(key.span(), message).suggesting(suggestion).into())
-    }
-}
-
-struct Value<'a> {
-    document: Document<'a>,
-    key: &'a str,
-    value: &'a Spanned<DeValue<'a>>,
-}
-
-impl<'a> Value<'a> {
-    fn fault(&self, message: String) -> Finding {
-        self.document.fault(self.value.span(), message)
-    }
-
-    fn must_be(&self, what: &str) -> Box<Finding> {
-        self.fault(format!("`{}` must be {what}", self.key)).into()
-    }
-
-    fn table(&self) -> Checked<Table<'a>> {
-        let entries = self.value.get_ref().as_table().ok_or_else(|| self.must_be("a table"))?;
-        Ok(Table { document: self.document, title: format!("`{}`", self.key), span: self.value.span(), entries })
-    }
-
-    fn string(&self) -> Checked<&'a str> {
-        self.value
-            .get_ref()
-            .as_str()
-            .filter(|text| !text.is_empty())
-            .ok_or_else(|| self.must_be("a string, and not empty"))
-    }
-
-    fn level(&self) -> Checked<Level> {
-        let name = self.value.get_ref().as_str().unwrap_or_default();
-        let level = Level::ALL.iter().find(|level| level.name().eq_ignore_ascii_case(name));
-        level.copied().ok_or_else(|| self.must_be("one of \"L0\" to \"L4\""))
-    }
-
-    fn share(&self) -> Checked<f64> {
-        let fraction = self.value.get_ref().as_float().and_then(|float| float.as_str().parse().ok());
-        let share = fraction.or_else(|| self.number().ok().map(f64::from));
-        share.filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| self.must_be("a number from 0 to 1"))
-    }
-
-    fn number(&self) -> Checked<u32> {
-        let integer = self.value.get_ref().as_integer();
-        let number = integer.and_then(|integer| u32::from_str_radix(integer.as_str(), integer.radix()).ok());
-        number.ok_or_else(|| self.must_be(&format!("a whole number from 0 to {}", u32::MAX)))
-    }
 }

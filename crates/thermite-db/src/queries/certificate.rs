@@ -29,6 +29,7 @@ use super::{
 use crate::{
     Bounds, FindingKind, Level, Status,
     db::{Db, Def},
+    foreign,
     lower::{DefKind, SourceMap, Trust},
 };
 
@@ -146,8 +147,18 @@ impl Item<'_> {
         if !errors.is_empty() {
             return Verdict::new(Status::Error, errors);
         }
+        let (advice, errors): (Vec<_>, _) = foreign::remarks(self.db, self.def)
+            .into_iter()
+            .partition(|remark| remark.kind == FindingKind::UnresolvedCall);
+        if !errors.is_empty() {
+            return Verdict::new(Status::Error, errors);
+        }
         match unit::gather(self.db, self.def) {
-            Ok(gathered) => self.verdict_on(gathered),
+            Ok(gathered) => {
+                let mut verdict = self.verdict_on(gathered);
+                verdict.remarks.extend(advice);
+                verdict
+            }
             Err(Obstacle::NotLowered) => Verdict::new(Status::Blocked, self.lowering_blockers()),
             Err(Obstacle::Blocked(needs)) => self.blocked(needs.iter().map(|(need, defect)| (need, *defect))),
             Err(Obstacle::TooLarge) => {
@@ -296,7 +307,7 @@ fn addressed(mut remarks: Vec<Remark>, name: &Name, parse: &Parse) -> Vec<Remark
     remarks
 }
 
-fn address_of(range: TextRange, name: &Name, parts: &[(Address, SyntaxNode)]) -> String {
+pub(crate) fn address_of(range: TextRange, name: &Name, parts: &[(Address, SyntaxNode)]) -> String {
     let innermost = parts.iter().rfind(|(_, node)| node.text_range().contains_range(range));
     format!("{name}{}", innermost.map_or(Part::Whole, |(address, _)| address.part))
 }

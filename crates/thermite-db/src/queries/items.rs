@@ -114,7 +114,7 @@ pub(crate) fn package_names(db: &dyn Db) -> Vec<Name> {
     names
 }
 
-pub(super) fn prelude_names(db: &dyn Db) -> impl Iterator<Item = &Name> {
+pub(crate) fn prelude_names(db: &dyn Db) -> impl Iterator<Item = &Name> {
     file_definitions(db, Inputs::get(db).prelude(db)).iter().map(|(name, _)| name)
 }
 
@@ -157,7 +157,7 @@ pub(crate) fn parse_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Parse
     Some(parse(db, text_of(db, def)?))
 }
 
-pub(super) fn name_range(parse: &Parse) -> TextRange {
+pub(crate) fn name_range(parse: &Parse) -> TextRange {
     parse.item().and_then(|item| item.name()).map(|name| name.syntax().text_range()).unwrap_or_default()
 }
 

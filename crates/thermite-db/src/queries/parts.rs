@@ -141,6 +141,10 @@ pub(super) fn mentions<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<&'db Mentions
     parts.into_iter().flatten().collect()
 }
 
+pub(crate) fn has_hole<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
+    mentions(db, def).iter().any(|mentions| mentions.has_hole)
+}
+
 /// All that the lowerings of an item said besides its core form.
 #[derive(Default)]
 pub(super) struct Diagnostics<'db> {

@@ -28,7 +28,7 @@ pub(super) fn attempt<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Proof
     }))
 }
 
-pub(super) fn proof<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Proof> {
+pub(crate) fn proof<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Proof> {
     Some(&attempt(db, def)?.value)
 }
 

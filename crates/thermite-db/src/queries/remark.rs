@@ -6,7 +6,7 @@ use thermite_syntax::SyntaxError;
 
 use super::{MAX_DEFINITIONS, certificate::Mutant, cycles::MeasureFault, unit::Defect};
 use crate::{
-    FindingKind, Origin, Profile, Witness,
+    FindingKind, Note, Origin, Profile, Witness,
     lower::{DefKind, Diagnostic, ErrorKind, Lookup, SourceMap},
 };
 
@@ -17,6 +17,8 @@ pub(crate) struct Remark {
     pub(crate) address: Option<String>,
     pub(crate) message: String,
     pub(crate) notes: Vec<(TextRange, String)>,
+    /// The notes that point into Rust code.
+    pub(crate) elsewhere: Vec<Note>,
     pub(crate) witness: Option<Witness>,
     pub(crate) survivors: Vec<Mutant>,
     pub(crate) profile: Option<Profile>,
@@ -31,6 +33,7 @@ impl Remark {
             address: None,
             message,
             notes: Vec::new(),
+            elsewhere: Vec::new(),
             witness: None,
             survivors: Vec::new(),
             profile: None,

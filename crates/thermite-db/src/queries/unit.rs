@@ -64,6 +64,8 @@ pub(super) enum Obstacle {
 pub(super) struct Gathered {
     /// A type has none: there is nothing to prove of it.
     pub(super) unit: Option<Arc<Unit>>,
+    /// What a type's invariant draws on. Any other item's are in its unit.
+    of_type: Definitions,
     /// The consts whose values the unit holds. Whether they are certified is asked later, since a const's own
     /// proof may need a struct `inv` or a spec fn that names it.
     pub(super) consts: Vec<Need>,
@@ -83,7 +85,20 @@ pub(super) fn gather<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Gathered, Ob
     let mut closure = Closure::new(db, def, &cycle);
     closure.close()?;
     let Closure { definitions, consts, .. } = closure;
-    Ok(Gathered { unit: subject.map(|subject| Arc::new(Unit { subject, definitions, cycle })), consts })
+    Ok(match subject {
+        Some(subject) => Gathered {
+            unit: Some(Arc::new(Unit { subject, definitions, cycle })),
+            of_type: Definitions::default(),
+            consts,
+        },
+        None => Gathered { unit: None, of_type: definitions, consts },
+    })
+}
+
+/// All that an item mentions, at any depth, unless it is not valid.
+pub(crate) fn definitions<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Definitions> {
+    let gathered = gather(db, def).as_ref().ok()?;
+    Some(gathered.unit.as_ref().map_or(&gathered.of_type, |unit| &unit.definitions))
 }
 
 pub(crate) fn unit<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Arc<Unit>> {
@@ -258,7 +273,10 @@ pub(crate) fn program<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Program> {
     Some(program)
 }
 
-fn merge(into: &mut Definitions, Definitions { types, invariants, spec_fns, facts, contracts }: Definitions) {
+pub(crate) fn merge(
+    into: &mut Definitions,
+    Definitions { types, invariants, spec_fns, facts, contracts }: Definitions,
+) {
     into.types.extend(types);
     into.invariants.extend(invariants);
     into.spec_fns.extend(spec_fns);

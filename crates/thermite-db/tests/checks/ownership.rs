@@ -7,20 +7,8 @@ use crate::{check, errors, report};
 /// One body a line, as `VERDICT NAME: BODY`. The file's head explains the verdicts.
 const CASES: &str = include_str!("ownership_cases.txt");
 
-const TYPES: &str = "struct S { v: Vec<u32>, w: Vec<u32>, k: u32 } const T: [u32; 2] = [1, 2];\n";
-
-const HELPERS: [(&str, &str); 10] = [
-    ("mk() -> Vec<u32>", "Vec::new()"),
-    ("eat(v: Vec<u32>) -> ()", ""),
-    ("pass(v: Vec<u32>) -> Vec<u32>", "v"),
-    ("grow(v: &mut Vec<u32>, n: usize) -> ()", ""),
-    ("fill(v: &mut [u32], n: usize) -> ()", ""),
-    ("shrink(n: usize, v: &mut Vec<u32>) -> ()", ""),
-    ("two(a: &mut Vec<u32>, b: &mut Vec<u32>) -> ()", ""),
-    ("mixed(a: &mut Vec<u32>, b: &Vec<u32>) -> ()", ""),
-    ("pick(a: &Vec<u32>, b: &Vec<u32>) -> &Vec<u32>", "a"),
-    ("view(a: &mut Vec<u32>) -> &Vec<u32>", "a"),
-];
+/// A line of types, and then one fn a line.
+const HELPERS: &str = include_str!("ownership_helpers.th");
 
 struct Case {
     verdict: &'static str,
@@ -42,13 +30,17 @@ fn cases_with(verdicts: [&str; 2]) -> BTreeSet<String> {
 
 /// One function a line, after the line of types.
 fn program(function: impl Fn(&str, &str) -> String) -> String {
-    let mut text = TYPES.to_owned();
+    let (types, helpers) = HELPERS.split_once('\n').unwrap();
+    let mut text = format!("{types}\n");
     for Case { name, body, .. } in cases() {
         let returns = if name.starts_with("returns_") { "&[u32]" } else { "()" };
         let signature = format!("{name}(c: bool, n: u32, p: &mut Vec<u32>, a: &Vec<u32>) -> {returns}");
         writeln!(text, "{}", function(&signature, body)).unwrap();
     }
-    HELPERS.iter().for_each(|(signature, body)| writeln!(text, "{}", function(signature, body)).unwrap());
+    for helper in helpers.lines().map(|line| line.trim_start_matches("fn ").trim_end_matches('}')) {
+        let (signature, body) = helper.split_once(" req true ens true fx alloc, panic {").unwrap();
+        writeln!(text, "{}", function(signature, body)).unwrap();
+    }
     text
 }
 

@@ -14,7 +14,7 @@ use thermite_ladder::{
 const BUDGET: Duration = Duration::from_millis(100);
 
 pub struct Bench {
-    host: Host,
+    pub host: Host,
     pub z3: Z3,
 }
 

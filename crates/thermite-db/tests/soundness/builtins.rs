@@ -37,10 +37,10 @@ const PARAMS: [(&str, &str); 13] = [
 ];
 
 /// An expression, its type, and where it may stand.
-struct Row {
-    text: String,
-    returns: &'static str,
-    usage: Usage,
+pub struct Row {
+    pub text: String,
+    pub returns: &'static str,
+    pub usage: Usage,
 }
 
 /// A use of a built-in. One that writes to its receiver gives that too.
@@ -95,7 +95,8 @@ fn row_of(builtin: Builtin) -> Row {
     Row { text: form.replace("NAME", builtin.row().name), returns, usage: builtin.row().usage }
 }
 
-fn rows(ty: IntTy) -> Vec<Row> {
+/// A row about integers alone is there at every type, and any other at two.
+pub fn rows(ty: IntTy) -> Vec<Row> {
     let row = |text: String, returns| Row { text, returns, usage: Usage::Both };
     let mut rows: Vec<Row> = Builtin::ALL.iter().copied().map(row_of).collect();
     for operator in ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"] {
@@ -126,24 +127,24 @@ fn rows(ty: IntTy) -> Vec<Row> {
         "a % ((1 as u64) << (n % 7))",
     ];
     rows.extend(only_in_specs.map(|text| Row { usage: Usage::Spec, ..row(text.to_owned(), "int") }));
+    rows.retain(|row| {
+        let params = params_of(&row.text);
+        matches!(ty, IntTy::U8 | IntTy::I64) || (params.contains("INT") && !params.contains(['<', 'S']))
+    });
     rows
 }
 
-fn params_of(text: &str) -> String {
+pub fn params_of(text: &str) -> String {
     let words: BTreeSet<&str> = text.split(|next: char| !next.is_alphanumeric() && next != '_').collect();
     PARAMS.iter().filter(|(name, _)| words.contains(name)).map(|(name, ty)| format!("{name}: {ty}, ")).collect()
 }
 
-/// Hands `test` each row as an item called `f`, at every integer type if the row is about integers alone.
+/// Hands `test` each row as an item called `f`.
 fn for_each_item(spell: impl Fn(&Row) -> Option<String> + Sync, mut test: impl FnMut(&Bench, &Item, &str) + Send) {
     with_deep_stack(|| {
         let mut bench = Bench::new();
         for ty in MACHINE_TYPES {
-            let is_wanted = |row: &Row| {
-                let params = params_of(&row.text);
-                matches!(ty, IntTy::U8 | IntTy::I64) || (params.contains("INT") && !params.contains(['<', 'S']))
-            };
-            for source in rows(ty).iter().filter(|row| is_wanted(row)).filter_map(&spell) {
+            for source in rows(ty).iter().filter_map(&spell) {
                 let source = source.replace("INT", ty.name());
                 bench.set("main.th", &source);
                 test(&bench, &bench.valid_item("f", &source), &source);
@@ -158,7 +159,7 @@ fn as_spec_fn(row: &Row) -> Option<String> {
 }
 
 /// Seeded inputs, and each pair of edge values for the first two parameters if those are integers of one type.
-fn inputs_for(item: &Item) -> Vec<Vec<Value>> {
+pub fn inputs_for(item: &Item) -> Vec<Vec<Value>> {
     let mut inputs = item.inputs(seeds(1).start, INPUTS);
     if let [first, second, ..] = item.unit.subject.params()
         && let Some(ty) = first.ty.as_int().filter(|_| first.ty == second.ty)

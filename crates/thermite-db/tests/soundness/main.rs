@@ -1,10 +1,11 @@
-//! The prover against the interpreter, which is the definition of the language.
+//! The prover and the compiled code against the interpreter, which is the definition of the language.
 //!
 //! `SOUNDNESS_SEED` picks the first case, and `SOUNDNESS_CASES` how many programs or mutants are tried.
 
 mod axioms;
 mod bench;
 mod builtins;
+mod compiled;
 mod draft;
 mod generate;
 mod mutants;

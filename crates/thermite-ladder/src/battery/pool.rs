@@ -122,8 +122,7 @@ impl<'a> Pool<'a> {
     }
 
     pub(super) fn outcome_types(&self) -> Vec<Ty> {
-        let written = self.contract.params.iter().filter(|param| param.mutable).map(|param| &param.ty);
-        [&self.contract.returns].into_iter().chain(written).cloned().collect()
+        self.contract.outcome_types().cloned().collect()
     }
 
     /// Tries outcomes near the real ones against `ens`. Says whether it refused any, and keeps those that it allowed.

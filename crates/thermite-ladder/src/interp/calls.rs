@@ -133,15 +133,15 @@ impl<'a> Machine<'a> {
             Err(_) => return Err(Stop::Halt),
         };
         self.mend(&mut frame, at.unwrap_or(body.expr.id), |path| path.root.index() < contract.params.len())?;
-        let finals = mutable_params(contract).map(|param| frame.values[param].iter().flatten().next().cloned());
+        let finals = contract.mutable_params().map(|param| frame.values[param].iter().flatten().next().cloned());
         let outcome: Outcome = [Some(result.clone())].into_iter().chain(finals).flatten().collect();
         if !frame.is_subject {
             return if self.allows(contract, &frame.entry, &outcome, true)? { Ok(outcome) } else { Err(Stop::Halt) };
         }
         frame.values[contract.result().index()] = Some(Ok(result));
         let names = ["`result`".to_owned()].into_iter();
-        let names = names.chain(mutable_params(contract).map(|p| format!("`final({})`", contract.params[p].name)));
-        let shown = names.zip(outcome_types(contract)).zip(&outcome).filter(|((_, ty), _)| !ty.is_unit());
+        let names = names.chain(contract.mutable_params().map(|p| format!("`final({})`", contract.params[p].name)));
+        let shown = names.zip(contract.outcome_types()).zip(&outcome).filter(|((_, ty), _)| !ty.is_unit());
         let values: Vec<_> = shown.map(|((name, ty), value)| (name, ty.clone(), value.clone())).collect();
         for clause in &contract.ensures {
             let context = Evidence { at, values: values.clone(), ..Evidence::default() };
@@ -170,17 +170,17 @@ impl<'a> Machine<'a> {
             }
             _ => verdict.is_err(),
         };
-        if outcome.len() != outcome_types(contract).count() {
+        if outcome.len() != contract.outcome_types().count() {
             return Ok(Judgement::Impossible);
         }
-        for (value, ty) in outcome.iter().zip(outcome_types(contract)) {
+        for (value, ty) in outcome.iter().zip(contract.outcome_types()) {
             if is_false(self.is_valid(value, ty)?) {
                 return Ok(Judgement::Impossible);
             }
         }
         let mut frame = Frame::new(&contract.locals, args.to_vec());
         frame.values[contract.result().index()] = Some(Ok(outcome[0].clone()));
-        for (param, value) in mutable_params(contract).zip(&outcome[1..]) {
+        for (param, value) in contract.mutable_params().zip(&outcome[1..]) {
             if !keeps(&Writes::through(&contract.params[param].ty), &args[param], value) {
                 return Ok(Judgement::Impossible);
             }
@@ -210,8 +210,8 @@ impl<'a> Machine<'a> {
             let printer = Printer::new(self.world.definitions, frame.locals);
             let call = printer.expr(expr);
             let written =
-                mutable_params(contract).map(|p| format!("{} after {call}", printer.expr(arg_exprs[p].peeled())));
-            let slots = [call.clone()].into_iter().chain(written).zip(outcome_types(contract).cloned()).collect();
+                contract.mutable_params().map(|p| format!("{} after {call}", printer.expr(arg_exprs[p].peeled())));
+            let slots = [call.clone()].into_iter().chain(written).zip(contract.outcome_types().cloned()).collect();
             self.chosen.push(Chosen { choice: Choice { site: expr.id, values: outcome.clone() }, slots });
         }
         Ok(outcome)
@@ -234,7 +234,7 @@ impl<'a> Machine<'a> {
         args.iter().for_each(|arg| sampler.learn(arg));
         for guess in 0..GUESSES {
             let mut outcome = vec![sampler.value(&contract.returns).ok_or(Stop::Halt)?];
-            outcome.extend(mutable_params(contract).map(|param| args[param].clone()));
+            outcome.extend(contract.mutable_params().map(|param| args[param].clone()));
             if let Some(chosen) = chosen.as_ref().filter(|chosen| guess == 0 && chosen.len() == outcome.len()) {
                 outcome.clone_from(chosen);
             }
@@ -253,7 +253,7 @@ impl<'a> Machine<'a> {
         outcome: Outcome,
         sampler: &mut Sampler,
     ) -> Eval<'a, Outcome> {
-        let slots: Vec<usize> = [contract.result().index()].into_iter().chain(mutable_params(contract)).collect();
+        let slots: Vec<usize> = [contract.result().index()].into_iter().chain(contract.mutable_params()).collect();
         let mut frame = Frame::new(&contract.locals, args.to_vec());
         slots.iter().zip(outcome).for_each(|(&local, value)| frame.values[local] = Some(Ok(value)));
         let mut guess = Guess { unknowns: slots.iter().map(|&local| (local, (local, Vec::new()))).collect(), sampler };
@@ -292,12 +292,4 @@ impl<'a> Machine<'a> {
         let mut frame = self.activate(&function.name, &function.locals, &function.measure, args);
         self.eval(&mut frame, &function.body).map(Some)
     }
-}
-
-fn mutable_params(contract: &Contract) -> impl Iterator<Item = usize> {
-    (0..contract.params.len()).filter(|&param| contract.params[param].mutable)
-}
-
-fn outcome_types(contract: &Contract) -> impl Iterator<Item = &crate::ir::Ty> {
-    [&contract.returns].into_iter().chain(mutable_params(contract).map(|param| &contract.params[param].ty))
 }

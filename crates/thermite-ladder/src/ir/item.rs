@@ -87,6 +87,16 @@ impl Contract {
     pub fn result(&self) -> LocalId {
         LocalId(self.params.len() as u32)
     }
+
+    /// The positions of the `&mut` parameters.
+    pub fn mutable_params(&self) -> impl Iterator<Item = usize> {
+        (0..self.params.len()).filter(|&param| self.params[param].mutable)
+    }
+
+    /// Of the result, and then of each `&mut` parameter.
+    pub fn outcome_types(&self) -> impl Iterator<Item = &Ty> {
+        [&self.returns].into_iter().chain(self.mutable_params().map(|param| &self.params[param].ty))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

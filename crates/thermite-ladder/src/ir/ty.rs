@@ -118,6 +118,7 @@ pub enum Ty {
 
 impl Ty {
     pub const USIZE: Ty = Ty::Int(IntTy::Usize);
+    pub const U8: Ty = Ty::Int(IntTy::U8);
     pub const U64: Ty = Ty::Int(IntTy::U64);
     pub const INT: Ty = Ty::Int(IntTy::Int);
 

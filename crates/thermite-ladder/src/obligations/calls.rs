@@ -89,8 +89,7 @@ impl<'a> Generator<'a, '_> {
             _ => {
                 let outcome = self.by_contract(state, contract, &values);
                 self.agree_with_earlier_calls(state, call.id, contract, &values, &outcome);
-                let types =
-                    [&contract.returns].into_iter().chain(contract.params.iter().filter(|p| p.mutable).map(|p| &p.ty));
+                let types = contract.outcome_types();
                 if !self.active.is_inlined || self.calls.is_some() {
                     let site = if self.active.is_inlined { super::comparison::of_original(call.id) } else { call.id };
                     self.out.choices.push((site, outcome.iter().copied().zip(types.cloned()).collect()));

@@ -52,7 +52,7 @@ pub(super) fn quoted(bytes: &[u8]) -> String {
     text + "\""
 }
 
-pub(super) fn variant_name(ty: &Ty, variant: u32, definitions: &Definitions) -> String {
+pub(crate) fn variant_name(ty: &Ty, variant: u32, definitions: &Definitions) -> String {
     match ty.peeled() {
         Ty::Option(_) => ["None", "Some"][variant as usize].to_owned(),
         Ty::Result(..) => ["Ok", "Err"][variant as usize].to_owned(),

@@ -39,6 +39,15 @@ impl Cvc5 {
         &self.identity
     }
 
+    /// Such as `cvc5 1.0.3`.
+    pub fn version(&self) -> String {
+        let output =
+            Command::new(&self.program).arg("--version").output().map(|output| output.stdout).unwrap_or_default();
+        let output = String::from_utf8_lossy(&output);
+        let number = output.split_whitespace().find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+        format!("cvc5 {}", number.unwrap_or("of an unknown version"))
+    }
+
     fn run(&self, query: &Query, checkpoint: &dyn Fn()) -> Option<Vec<u8>> {
         let mut command = Command::new(&self.program);
         command.args(["--lang=smt2", "--nl-ext-tplanes"]);

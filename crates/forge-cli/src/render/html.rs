@@ -1,0 +1,131 @@
+//! The audit as one page, which loads nothing and runs no script. maud escapes every text that is put into it.
+
+mod graph;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use thermite_db::{Audit, AuditedItem, ItemKind, Level, Statement};
+
+use super::{
+    audit::{cautions, details, facts, target, title, tools, verdict},
+    terminal::harmless,
+};
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+const KEYWORDS: [&str; 13] =
+    ["fn", "spec", "lemma", "struct", "enum", "const", "req", "ens", "fx", "inv", "dec", "old", "final"];
+
+pub fn audit_page(audit: &Audit) -> String {
+    let statement = &audit.statement;
+    let of_kinds =
+        |kinds: &[ItemKind]| statement.items.iter().filter(|item| kinds.contains(&item.kind)).collect::<Vec<_>>();
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                title { "Audit of " (harmless(&title(statement))) }
+                style { (PreEscaped(include_str!("html/audit.css"))) }
+            }
+            body {
+                header {
+                    h1 { "Audit of " (harmless(&title(statement))) }
+                    p.verdict.(if audit.passed { statement.level } else { Level::L0 }) { (verdict(audit)) }
+                    nav {
+                        @for (id, label) in [("trusted", "Trust"), ("graph", "Call graph"), ("contracts", "Contracts"), ("running", "At run time"), ("tools", "Tools")] {
+                            a href={ "#" (id) } { (label) }
+                        }
+                    }
+                }
+                @if !audit.findings.is_empty() { (faults(audit)) }
+                (trust(statement))
+                section #graph { h2 { "Call graph" } (graph::picture(&of_kinds(&[ItemKind::Fn]))) }
+                section #contracts {
+                    (listing("Contracts", &of_kinds(&[ItemKind::Fn])))
+                    (listing("The words that they use", &of_kinds(&[ItemKind::Struct, ItemKind::Enum, ItemKind::Const, ItemKind::SpecFn])))
+                    (listing("Lemmas", &of_kinds(&[ItemKind::Lemma])))
+                }
+                (enforcement(statement))
+                section #tools {
+                    h2 { "Tools and sources" }
+                    p { (tools(statement)) }
+                    table { @for (path, hash) in &statement.sources { tr { td { (harmless(path)) } td { code { (hash) } } } } }
+                }
+            }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+/// A sentence, with what stands in backticks set as code.
+fn prose(text: &str) -> Markup {
+    html! { @for (position, part) in harmless(text).split('`').enumerate() { @if position % 2 == 1 { code { (part) } } @else { (part) } } }
+}
+
+fn link(name: &str) -> Markup {
+    html! { a href={ "#item-" (name) } { code { (name) } } }
+}
+
+fn faults(audit: &Audit) -> Markup {
+    html! { section {
+        h2 { "Why it does not pass" }
+        ul { @for finding in &audit.findings { li {
+            @if let Some(place) = &finding.location { (harmless(&place.file)) ":" (place.line) ": " }
+            (prose(&finding.message))
+        } } }
+    } }
+}
+
+fn trust(statement: &Statement) -> Markup {
+    let cautions = cautions(statement);
+    html! { section #trusted {
+        h2 { "Taken on trust" }
+        @if statement.trusted.is_empty() { p { "No fn is slag, foreign, loose or left unproved. What remains is whether the contracts say what was meant." } }
+        @for trusted in &statement.trusted { article.trusted {
+            h3 { (link(&trusted.item)) span.tag { (trusted.kind) } span.aside { (prose(trusted.kind.meaning())) } }
+            dl { @for (label, value) in details(trusted) { dt { (label) } dd { (harmless(&value)) } } }
+        } }
+        @if !cautions.is_empty() { h3 { "Worth a second look" } ul { @for caution in &cautions { li { (prose(caution)) } } } }
+    } }
+}
+
+fn listing(heading: &str, items: &[&AuditedItem]) -> Markup {
+    html! {
+        @if !items.is_empty() { h2 { (heading) } }
+        @for item in items { article.item.(item.level) id={ "item-" (item.item) } {
+            h3 {
+                span.level { (item.level) } code { (item.item) }
+                span.aside { (facts(item).join(" · ")) }
+                span.place { (harmless(&item.file)) ":" (item.line) }
+            }
+            pre { @for line in item.declaration.lines() { (highlighted(&harmless(line))) "\n" } }
+        } }
+    }
+}
+
+/// A comment is greyed, since nothing checks it.
+fn highlighted(line: &str) -> Markup {
+    let start = line.find("//").filter(|start| !line[..*start].contains(['"', '\'']));
+    let (code, comment) = line.split_at(start.unwrap_or(line.len()));
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    html! {
+        @for piece in code.split_inclusive(|c| !is_in_word(c)) {
+            @let word = piece.trim_end_matches(|c| !is_in_word(c));
+            @if KEYWORDS.contains(&word) && !code.contains('"') || code.trim_start().starts_with(piece) && KEYWORDS.contains(&word) {
+                b { (word) } (piece[word.len()..])
+            } @else { (piece) }
+        }
+        @if !comment.is_empty() { i { (comment) } }
+    }
+}
+
+fn enforcement(statement: &Statement) -> Markup {
+    html! { section #running {
+        h2 { "At run time" }
+        h3 { (prose(&format!("Enforced in {}", target(statement)))) }
+        ul { @for line in &statement.enforcement.enforced { li { (prose(line)) } } }
+        h3 { "Not enforced" }
+        ul { @for gap in &statement.enforcement.not_enforced { li { (prose(&gap.explanation)) @for item in &gap.items { " " (link(item)) } } } }
+    } }
+}

@@ -1,0 +1,65 @@
+//! What a certified package may hold, and a target may not.
+
+use thermite_ladder::{
+    builtin::PRELUDE_PREFIX,
+    ir::{Contract, Effect, Effects, ExprKind, Ty},
+    rust::{Function, Package, Target},
+};
+
+use crate::{
+    Finding, FindingKind,
+    check::assemble::finding_in,
+    db::{Db, Def},
+    queries::{
+        items::{name_range, parse_of},
+        remark::Remark,
+    },
+};
+
+pub(super) fn find(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
+    let finding = |contract: &Contract, kind, message: String, help: &str| {
+        let range = parse_of(db, Def::of(db, &contract.name)).map(name_range).unwrap_or_default();
+        finding_in(db, &contract.name, &Remark::new(kind, range, message).suggesting(help))
+    };
+    match target {
+        Target::Kernel => {
+            let refusal = |function: &Function| {
+                let message =
+                    format!("`{}` {}, which a kernel does not have", function.contract.name, ambient(function)?);
+                let help = "a kernel's fns may have only `alloc`, `panic`, `diverge` and `platform`; reach hardware through a boundary fn";
+                Some(finding(&function.contract, FindingKind::Effect, message, help))
+            };
+            package.functions.values().filter_map(refusal).collect()
+        }
+        Target::Binary { entry, .. } => {
+            let contract = &package.functions[entry].contract;
+            let is_guarded = |ty: &Ty| matches!(ty, Ty::Struct(name) if package.definitions.types.get(name).is_some_and(|it| it.opaque || it.sealed.is_some()));
+            let forged = contract.params.iter().filter(|param| package.definitions.has_part(&param.ty, is_guarded));
+            let refusal = |param: &thermite_ladder::ir::Param| {
+                let message = format!(
+                    "`{entry}` cannot be the entry: `{}` holds a sealed or opaque struct, which no literal builds",
+                    param.name
+                );
+                finding(contract, FindingKind::Type, message, "choose an entry that builds the value itself")
+            };
+            forged.map(refusal).collect()
+        }
+        Target::Library | Target::Harness => Vec::new(),
+    }
+}
+
+fn ambient(function: &Function) -> Option<&'static str> {
+    let Effects::Row(row) = &function.contract.effects else { return Some("has `fx *`, and so an operating system") };
+    let need = |effect: &Effect| match effect {
+        Effect::Read(_) | Effect::Write(_) => Some("has `read` or `write` in its row, and so files or streams"),
+        Effect::Net(_) => Some("has `net` in its row, and so a network"),
+        Effect::Time => Some("has `time` in its row, and so a clock"),
+        Effect::Rand => Some("has `rand` in its row, and so a source of randomness"),
+        Effect::Term => Some("has `term` in its row, and so a terminal"),
+        Effect::Alloc | Effect::Panic | Effect::Diverge | Effect::Platform(_) => None,
+    };
+    let is_args = |expr: &thermite_ladder::ir::Expr| matches!(&expr.kind, ExprKind::Call(name, _) if name.strip_prefix(PRELUDE_PREFIX) == Some("args"));
+    row.iter()
+        .find_map(need)
+        .or_else(|| function.body()?.expr.any(is_args).then_some("calls `args`, and so needs a command line"))
+}

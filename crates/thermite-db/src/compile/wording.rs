@@ -1,0 +1,90 @@
+//! The source's own words, for the messages and the doc comments of compiled code.
+
+use std::{cell::RefCell, path::Path, rc::Rc};
+
+use rowan::TextRange;
+use rustc_hash::FxHashMap;
+use thermite_ladder::{
+    ir::{Name, NodeId},
+    rust::Wording,
+};
+use thermite_syntax::{
+    AstNode, SyntaxNode,
+    address::{self, Address},
+    ast,
+};
+
+use crate::{
+    check::assemble::ItemStart,
+    db::{Db, Def, Inputs},
+    queries::{certificate::address_of, items::parse_of, parts},
+};
+
+const MAX_QUOTED: usize = 300;
+
+pub(super) struct Source<'db> {
+    db: &'db dyn Db,
+    items: RefCell<FxHashMap<Name, Rc<Item<'db>>>>,
+}
+
+struct Item<'db> {
+    text: String,
+    start: ItemStart<'db>,
+    addresses: Vec<(Address, SyntaxNode)>,
+}
+
+impl<'db> Source<'db> {
+    pub(super) fn new(db: &'db dyn Db) -> Source<'db> {
+        Source { db, items: RefCell::default() }
+    }
+
+    fn find(&self, name: &Name, node: NodeId) -> (Rc<Item<'db>>, TextRange) {
+        let def = Def::of(self.db, name);
+        let read = || {
+            let parse = parse_of(self.db, def).expect("what is compiled is defined once");
+            let addresses = parse.item().map(|item| address::all(&item)).unwrap_or_default();
+            Rc::new(Item { text: parse.syntax().to_string(), start: ItemStart::of(self.db, name), addresses })
+        };
+        let range = parts::source_maps(self.db, def).last().expect("what is compiled has lowered").range(node);
+        (self.items.borrow_mut().entry(name.clone()).or_insert_with(read).clone(), range)
+    }
+}
+
+impl Wording for Source<'_> {
+    fn quote(&self, item: &Name, node: NodeId) -> String {
+        let (item, range) = self.find(item, node);
+        let text = &item.text[range];
+        let shown = &text[..text.floor_char_boundary(MAX_QUOTED)];
+        let line = shown.lines().map(str::trim).collect::<Vec<_>>().join(" ").replace(char::is_control, " ");
+        if shown.len() < text.len() { line + "..." } else { line }
+    }
+
+    fn place(&self, name: &Name, node: NodeId) -> String {
+        let (item, range) = self.find(name, node);
+        let location = item.start.locate(range);
+        let file = portable(self.db, &location.file).replace(char::is_control, " ");
+        format!("{} ({file}:{})", address_of(range, name, &item.addresses), location.line)
+    }
+
+    fn declaration(&self, item: &Name) -> String {
+        declaration(self.db, item)
+    }
+}
+
+/// A file's name as a build records it. That of a lone file must not depend on the folder from which it was named.
+pub(crate) fn portable(db: &dyn Db, file: &str) -> String {
+    let about = Inputs::get(db).about(db);
+    let is_lone = about.settings_files.is_empty()
+        && about.package.older_manifest.is_none()
+        && Inputs::get(db).files(db).len() == 1;
+    Path::new(file).file_name().filter(|_| is_lone).map_or(file.into(), |name| name.to_string_lossy().into())
+}
+
+/// An item as it is written, without the body of a fn or a lemma.
+pub(crate) fn declaration(db: &dyn Db, name: &Name) -> String {
+    let Some(item) = parse_of(db, Def::of(db, name)).and_then(|parse| parse.item()) else { return String::new() };
+    let body = item.body().filter(|_| matches!(item, ast::Item::Fn(_) | ast::Item::Lemma(_)));
+    let whole = item.syntax().text_range();
+    let length = body.map_or(whole.len(), |body| body.syntax().text_range().start() - whole.start());
+    item.syntax().text().slice(..length).to_string().trim().lines().collect::<Vec<_>>().join("\n")
+}

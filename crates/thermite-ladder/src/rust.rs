@@ -1,0 +1,173 @@
+//! The core form as a Rust crate.
+//!
+//! All that is generated stands in one module, `thermite`, beside the package's own Rust:
+//!
+//! | module | holds | printed by |
+//! |---|---|---|
+//! | `types` | structs, enums and consts | `types` |
+//! | `program` | the fns. They are private, so other Rust reaches only `program::checked`, which checks `req` | `functions`, `body` |
+//! | `contracts` | the clauses that are checked at run time, and the spec fns under them | `contracts`, `spec` |
+//! | `reflection` | how those see the program's values | `reflection` |
+//! | `foreign` | the call of each boundary fn's Rust function | `functions` |
+//! | `entry` | a binary's arguments, result and sandbox | `entry`, `filter` |
+//! | `rt` | the files of `runtime`, as they are | |
+//!
+//! Everything is built as tokens, so no text of the user's becomes syntax.
+
+mod body;
+mod contracts;
+mod entry;
+mod filter;
+mod functions;
+mod grants;
+mod layout;
+mod names;
+mod reflection;
+#[cfg(test)]
+pub mod runtime;
+mod spec;
+mod types;
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+    sync::Arc,
+};
+
+use indexmap::IndexMap;
+
+pub use self::{
+    grants::{Grants, RESOLVER_PATHS, Resources},
+    layout::{GENERATED, Module},
+};
+use crate::{
+    Value,
+    ir::{Body, Contract, Definitions, ExprKind, Name, NodeId, Ty},
+};
+
+/// All that is compiled. No part of it has a hole.
+#[derive(Default)]
+pub struct Package {
+    pub definitions: Definitions,
+    /// Which of the types are structs.
+    pub structs: BTreeSet<Name>,
+    pub consts: BTreeMap<Name, (Ty, Value)>,
+    /// In source order.
+    pub functions: IndexMap<Name, Function>,
+    /// The members of each recursive spec fn's cycle.
+    pub cycles: BTreeMap<Name, BTreeSet<Name>>,
+    pub resources: Resources,
+    /// The modules of the package's own Rust.
+    pub shims: BTreeSet<String>,
+}
+
+pub struct Function {
+    pub contract: Arc<Contract>,
+    pub code: Code,
+}
+
+pub enum Code {
+    /// Compiled with no check at all.
+    Proved(Arc<Body>),
+    /// Its arithmetic, its calls and its outcome are checked.
+    Unproved(Arc<Body>),
+    /// The path of a Rust function, whose outcome is checked.
+    Foreign(String),
+}
+
+impl Function {
+    pub fn body(&self) -> Option<&Body> {
+        match &self.code {
+            Code::Proved(body) | Code::Unproved(body) => Some(body),
+            Code::Foreign(_) => None,
+        }
+    }
+}
+
+impl Package {
+    /// Drops the fns that `entry` does not call, at any depth.
+    pub fn keep_reached_from(&mut self, entry: &Name) {
+        let (mut reached, mut pending) = (BTreeSet::from([entry.clone()]), vec![entry.clone()]);
+        while let Some(name) = pending.pop() {
+            let Some(body) = self.functions.get(&name).and_then(Function::body) else { continue };
+            body.expr.walk(&mut |expr| match &expr.kind {
+                ExprKind::Call(callee, _) if reached.insert(callee.clone()) => pending.push(callee.clone()),
+                _ => {}
+            });
+        }
+        self.functions.retain(|name, _| reached.contains(name));
+    }
+}
+
+/// The source's own words, for messages and doc comments.
+pub trait Wording {
+    /// The text of a node, on one line.
+    fn quote(&self, item: &Name, node: NodeId) -> String;
+    /// Such as `sum.ens#1 (src/main.th:3)`.
+    fn place(&self, item: &Name, node: NodeId) -> String;
+    /// An item as it is written, without a body.
+    fn declaration(&self, item: &Name) -> String;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Binary {
+        entry: Name,
+        requires_sandbox: bool,
+    },
+    Library,
+    /// A library that needs `core` and `alloc` alone.
+    Kernel,
+    /// For tests: a library that also has `call(name, arguments)`, which runs any fn as a binary runs its entry.
+    Harness,
+}
+
+pub struct Crate {
+    /// `main` or `lib`. It declares the shims, but does not hold them.
+    pub root: Module,
+    /// The lines of `thermite/foreign.rs`, counted from 1, that stand for each boundary fn.
+    pub foreign_lines: Vec<(Name, Range<usize>)>,
+}
+
+pub fn generate(package: &Package, wording: &dyn Wording, target: &Target) -> Crate {
+    let printer = Printer { package, wording, target, wanted: RefCell::default() };
+    let (foreign, foreign_lines) = printer.foreign_module();
+    let (program, entry) = (printer.program_module(), printer.entry_module());
+    // Each of these prints only what the earlier ones have asked for.
+    let contracts = printer.contracts_module();
+    let reflection = printer.reflection_module();
+    let modules = [program, printer.types_module(), contracts, foreign, reflection].into_iter().chain(entry);
+    Crate { root: layout::root(package, target, modules.collect()), foreign_lines }
+}
+
+struct Printer<'a> {
+    package: &'a Package,
+    wording: &'a dyn Wording,
+    target: &'a Target,
+    wanted: RefCell<Wanted>,
+}
+
+/// What the code printed so far refers to.
+#[derive(Default)]
+struct Wanted {
+    /// Of the fns whose arguments are checked, and of those whose outcome is.
+    requires: BTreeSet<Name>,
+    ensures: BTreeSet<Name>,
+    spec_fns: BTreeSet<Name>,
+    /// The structs and enums whose shapes are.
+    shapes: BTreeSet<Name>,
+    /// The lengths of the tuples that are too long for Rust's own.
+    long_tuples: BTreeSet<usize>,
+}
+
+impl Printer<'_> {
+    fn definitions(&self) -> &Definitions {
+        &self.package.definitions
+    }
+
+    /// Names a clause or an operation, for the message of a failed check.
+    fn site(&self, item: &Name, node: NodeId) -> String {
+        format!("{}: `{}`", self.wording.place(item, node), self.wording.quote(item, node))
+    }
+}

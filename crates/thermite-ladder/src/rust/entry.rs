@@ -1,0 +1,134 @@
+//! How a binary starts: its arguments, its result, and the plan of its sandbox.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use super::{
+    Code, Grants, Module, Printer, RESOLVER_PATHS, Target, filter,
+    names::{self, Scope},
+    types::imports,
+};
+use crate::ir::{Contract, LocalId, Name, Ty};
+
+impl Printer<'_> {
+    fn grants(&self, contract: &Contract) -> Grants {
+        Grants::of(&contract.effects, &self.package.resources)
+    }
+
+    /// The rows that get a thread of their own. With paths even the entry's does, since its thread is given more.
+    fn foreign_rows(&self) -> Vec<Grants> {
+        let Target::Binary { entry, .. } = self.target else { return Vec::new() };
+        let of_entry = self.grants(&self.package.functions[entry].contract);
+        let foreign = self.package.functions.values().filter(|function| matches!(function.code, Code::Foreign(_)));
+        let rows =
+            foreign.map(|function| self.grants(&function.contract)).filter(|row| *row != of_entry || row.has_paths());
+        rows.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub(super) fn foreign_row(&self, contract: &Contract) -> Option<usize> {
+        self.foreign_rows().binary_search(&self.grants(contract)).ok()
+    }
+
+    pub(super) fn entry_module(&self) -> Option<Module> {
+        let items = match self.target {
+            Target::Binary { entry, requires_sandbox } => self.binary(entry, *requires_sandbox),
+            Target::Harness => vec![self.harness()],
+            Target::Library | Target::Kernel => return None,
+        };
+        let imports = imports();
+        let imports = quote!(#imports use super::program::checked;);
+        Some(Module::new("entry", "The entry, and the sandbox that it runs in.", [imports].into_iter().chain(items)))
+    }
+
+    fn binary(&self, entry: &Name, requires_sandbox: bool) -> Vec<TokenStream> {
+        let contract = &self.package.functions[entry].contract;
+        let supervisor = confinement(&Grants { stdout: true, stderr: true, exit: true, ..Grants::default() });
+        let (own, foreign) =
+            (confinement(&self.grants(contract)), self.foreign_rows().iter().map(confinement).collect::<Vec<_>>());
+        let run = self.run(contract);
+        let plan = Scope::new(self.package, &[]).fresh("PLAN");
+        let start = quote! {
+            pub fn start() -> ! {
+                static #plan: rt::Plan =
+                    rt::Plan { requires_sandbox: #requires_sandbox, supervisor: #supervisor, entry: #own, foreign: &[#(#foreign),*] };
+                rt::supervise(&#plan, #run)
+            }
+        };
+        vec![start]
+    }
+
+    fn harness(&self) -> TokenStream {
+        let (names, runs): (Vec<&str>, Vec<_>) =
+            self.package.functions.iter().map(|(name, it)| (name.as_str(), self.run(&it.contract))).unzip();
+        quote! {
+            pub fn call(__name: &str) -> fn(&[Text]) -> Result<String, String> {
+                match __name { #(#names => #runs,)* _ => unreachable!() }
+            }
+        }
+    }
+
+    /// A closure from the arguments to what is printed.
+    fn run(&self, contract: &Contract) -> TokenStream {
+        let mut scope = Scope::new(self.package, &contract.locals);
+        let names: Vec<_> = (0..contract.result().0).map(|param| scope.local(LocalId(param))).collect();
+        let [result, arguments, output] =
+            [scope.local(contract.result()), scope.fresh("arguments"), scope.fresh("output")];
+        let (mut declarations, mut statements, mut args, mut finals) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (param, name) in contract.params.iter().zip(&names) {
+            let declaration = format!("{}: {}{}", param.name, if param.mutable { "&mut " } else { "" }, param.ty);
+            let (shape, (signs, owned)) = (self.shape(&param.ty), owner_of(&param.ty));
+            let (owned, sign) = (self.ty(&owned), param.mutable.then(|| quote!(&mut)));
+            statements.push(quote!(let mut #name: #owned = rt::argument(#name, #declaration, #shape)?;));
+            args.push(quote!(#sign #signs #name));
+            let label = format!("final({}) = ", param.name);
+            finals.extend(param.mutable.then(|| quote!(#output += &rt::outcome(#label, &rt::view(&#name), #shape);)));
+            declarations.push(declaration);
+        }
+        // An entry without parameters may read `args()` instead.
+        let signature = format!("{}({})", contract.name, declarations.join(", "));
+        let unpacked = (!names.is_empty()).then(|| quote!(let [#(#names),*] = rt::arguments(#arguments, #signature)?;));
+        let (name, shape) = (names::of_value(&contract.name), self.shape(&contract.returns));
+        let shown = if contract.returns.is_unit() {
+            quote!(String::new())
+        } else {
+            quote!(rt::outcome("", &rt::view(&#result), #shape))
+        };
+        quote!(|#arguments| {
+            #unpacked
+            #(#statements)*
+            let #result = checked::#name(#(#args),*);
+            let mut #output = #shown;
+            #(#finals)*
+            Ok(#output)
+        })
+    }
+}
+
+/// The type that holds an argument, and what borrows the argument from it.
+fn owner_of(ty: &Ty) -> (TokenStream, Ty) {
+    match ty {
+        Ty::Ref(inner) if let Ty::Slice(element) = &**inner => (quote!(&*), Ty::Vec(element.clone())),
+        Ty::Ref(inner) => {
+            let (signs, owned) = owner_of(inner);
+            (quote!(& #signs), owned)
+        }
+        Ty::Slice(element) => (quote!(), Ty::Vec(element.clone())),
+        _ => (quote!(), ty.clone()),
+    }
+}
+
+fn confinement(grants: &Grants) -> TokenStream {
+    let word = |word: &u64| format!("{word:#018x}").parse::<Literal>().expect("a number is a token");
+    let filters = filter::programs(grants).into_iter().map(|filter| filter.iter().map(word).collect::<Vec<_>>());
+    let filters = filters.map(|words| quote!(&[#(#words),*]));
+    let Grants { read, write, .. } = grants;
+    let resolver = if grants.resolves_names() { &RESOLVER_PATHS[..] } else { &[] };
+    let paths = if grants.opens_files() {
+        quote!(Some(rt::Paths { read: &[#(#read),*], write: &[#(#write),*], resolver: &[#(#resolver),*] }))
+    } else {
+        quote!(None)
+    };
+    quote!(rt::Confinement { paths: #paths, filters: &[#(#filters),*] })
+}

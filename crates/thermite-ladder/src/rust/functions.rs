@@ -1,0 +1,180 @@
+//! Fns: a proved one is its body; any other is its body or its Rust function, followed by the check of its outcome.
+
+use std::ops::Range;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use super::{
+    Code, Function, Module, Printer, Target,
+    body::BodyPrinter,
+    contracts::Input,
+    layout,
+    names::{self, Scope},
+    types::{imports, position},
+};
+use crate::ir::{Contract, Expr, ExprKind, LocalId, Name, Ty};
+
+impl<'a> Printer<'a> {
+    pub(super) fn program_module(&'a self) -> Module {
+        let uses = quote!(
+            use super::{
+                contracts::{ensures, requires},
+                foreign,
+                rt::Checked,
+            };
+        );
+        let functions = self.package.functions.values().map(|function| self.function(function));
+        let imports = imports();
+        let module = Module::new("program", "The fns.", [quote!(#imports #uses)].into_iter().chain(functions));
+        let is_called = |contract: &&Contract| match self.target {
+            Target::Binary { entry, .. } => {
+                contract.name == *entry || self.wanted.borrow().requires.contains(&contract.name)
+            }
+            Target::Library | Target::Kernel | Target::Harness => true,
+        };
+        let contracts = self.package.functions.values().map(|function| &*function.contract);
+        let checked = [quote!(
+            use super::*;
+        )]
+        .into_iter()
+        .chain(contracts.filter(is_called).map(|it| self.checked(it)));
+        module.nesting("pub(super)", &Module::new("checked", "The way in for callers that are not proved.", checked))
+    }
+
+    /// All of a fn's head but its name, and the names of its parameters.
+    fn signature(&self, contract: &Contract, scope: &mut Scope) -> (TokenStream, Vec<Ident>) {
+        let lifetime = matches!(contract.returns, Ty::Ref(_)).then(|| quote!('a)).unwrap_or_default();
+        let names: Vec<Ident> = (0..contract.result().0).map(|param| scope.local(LocalId(param))).collect();
+        let types = contract.params.iter().map(|param| {
+            let (sign, ty) = (param.mutable.then(|| quote!(&#lifetime mut)), self.ty_within(&param.ty, &lifetime));
+            quote!(#sign #ty)
+        });
+        let generics = (!lifetime.is_empty()).then(|| quote!(<#lifetime>));
+        let returns = (!contract.returns.is_unit()).then(|| self.ty_within(&contract.returns, &lifetime)).into_iter();
+        (quote!(#generics(#(#names: #types),*) #(-> #returns)*), names)
+    }
+
+    fn function(&'a self, function: &'a Function) -> TokenStream {
+        let contract = &*function.contract;
+        let mut scope = Scope::new(self.package, function.body().map_or(&contract.locals, |body| &body.locals));
+        let (signature, params) = self.signature(contract, &mut scope);
+        let body = match &function.code {
+            Code::Proved(body) => BodyPrinter::new(self, contract, body, &mut scope).print(),
+            Code::Unproved(body) => {
+                let name = scope.fresh("unproved");
+                let body = BodyPrinter::new(self, contract, body, &mut scope).checking().print();
+                let call = self.with_outcome_checked(contract, &mut scope, &params, |args| quote!(#name(#(#args),*)));
+                quote!({ fn #name #signature #body #call })
+            }
+            Code::Foreign(_) => {
+                let call =
+                    self.with_outcome_checked(contract, &mut scope, &params, |args| self.crossing(contract, args));
+                quote!({ #call })
+            }
+        };
+        let (doc, name) = (layout::quoting(&self.wording.declaration(&contract.name)), names::of_value(&contract.name));
+        quote!(#doc fn #name #signature #body)
+    }
+
+    fn crossing(&self, contract: &Contract, args: &[Ident]) -> TokenStream {
+        let name = names::of_value(&contract.name);
+        let call = quote!(foreign::#name(#(#args),*));
+        match (self.target, self.foreign_row(contract).map(position)) {
+            (Target::Binary { .. }, Some(row)) => quote!(rt::call_confined(#row, || #call)),
+            (Target::Binary { .. }, None) => quote!(rt::call_foreign(|| #call)),
+            (Target::Library | Target::Kernel | Target::Harness, _) => call,
+        }
+    }
+
+    fn with_outcome_checked(
+        &self,
+        contract: &'a Contract,
+        scope: &mut Scope,
+        params: &[Ident],
+        call: impl FnOnce(&[Ident]) -> TokenStream,
+    ) -> TokenStream {
+        let Some(inputs) = self.inputs_of_ensures(contract) else { return call(params) };
+        self.wanted.borrow_mut().ensures.insert(contract.name.clone());
+        let (mut before, mut after, mut args) = (Vec::new(), Vec::new(), params.to_vec());
+        let mut view = |input: &Input| match input {
+            Input::Local(local) => {
+                let name = scope.local(*local);
+                quote!(rt::view(&#name))
+            }
+            Input::Snapshot(nodes) => {
+                let (name, part) = (scope.fresh("before"), part_of_parameter(nodes[0], params));
+                before.push(quote!(let #name = #part.snapshot();));
+                quote!(#name)
+            }
+        };
+        let views: Vec<TokenStream> = inputs.iter().map(&mut view).collect();
+        contract.params.iter().for_each(|param| drop(self.shape(&param.ty)));
+        // Rust lets nothing read a `&mut` argument while the result borrows from it, but an `ens` may.
+        for param in contract.mutable_params().filter(|_| matches!(contract.returns, Ty::Ref(_))) {
+            let (name, lent) = (&params[param], scope.fresh("lent"));
+            before.push(quote!(let #name = rt::Lent::new(#name); let #lent = unsafe { #name.lend() };));
+            after.push(quote!(let #name = unsafe { #name.read() };));
+            args[param] = lent;
+        }
+        let (name, result, call) = (names::of_value(&contract.name), scope.local(contract.result()), call(&args));
+        quote!(#(#before)* let #result = #call; #(#after)* ensures::#name(#(#views),*); #result)
+    }
+
+    fn checked(&self, contract: &Contract) -> TokenStream {
+        let mut scope = Scope::new(self.package, &contract.locals);
+        let ((signature, params), name) = (self.signature(contract, &mut scope), names::of_value(&contract.name));
+        let check = self.inputs_of_requires(contract).map(|inputs| {
+            self.wanted.borrow_mut().requires.insert(contract.name.clone());
+            let inputs = inputs.iter().map(|local| &params[local.index()]);
+            quote!(requires::#name(#(rt::view(&#inputs)),*);)
+        });
+        let doc = layout::quoting(&self.wording.declaration(&contract.name));
+        let panics =
+            check.is_some().then(|| quote!(#[doc = " Panics if the arguments break `req` or a struct's `inv`."]));
+        quote!(#doc #panics pub fn #name #signature { #check super::#name(#(#params),*) })
+    }
+
+    /// A fault of rustc's on one of the lines is a fault of that fn's declaration.
+    pub(super) fn foreign_module(&self) -> (Module, Vec<(Name, Range<usize>)>) {
+        let (mut items, mut lines) = (vec![imports()], Vec::new());
+        let length = |item: &TokenStream| layout::text(item.clone()).lines().count() + 1;
+        let mut line = Module::FIRST_LINE + length(&items[0]);
+        for Function { contract, code } in self.package.functions.values() {
+            let Code::Foreign(path) = code else { continue };
+            let (signature, params) = self.signature(contract, &mut Scope::new(self.package, &contract.locals));
+            let (name, path) = (names::of_value(&contract.name), self.rust_path(path));
+            // A Rust `String` is as good as bytes.
+            let conversion = (contract.returns == Ty::String).then(|| quote!(.into()));
+            let item = quote!(pub(super) fn #name #signature { #path(#(#params),*) #conversion });
+            let end = line + length(&item);
+            lines.push((contract.name.clone(), std::mem::replace(&mut line, end)..end));
+            items.push(item);
+        }
+        (Module::new("foreign", "The Rust function behind each boundary fn.", items), lines)
+    }
+
+    fn rust_path(&self, path: &str) -> TokenStream {
+        let mut segments = path.split("::").peekable();
+        let is_ours = segments.next_if_eq(&"crate").is_some()
+            || segments.peek().is_some_and(|it| self.package.shims.contains(*it));
+        let (root, segments) = (is_ours.then(|| quote!(crate)), segments.map(names::of_member));
+        quote!(#root #(::#segments)*)
+    }
+}
+
+/// What `contracts::source_of` accepts, as a value.
+fn part_of_parameter(expr: &Expr, params: &[Ident]) -> TokenStream {
+    let (base, step) = match &expr.peeled().kind {
+        ExprKind::Local(local) | ExprKind::Old(local) => {
+            let name = &params[local.index()];
+            return quote!(rt::view(&#name));
+        }
+        ExprKind::Field(base, field) => (&**base, [position(*field)].map(|field| quote!(part(#field)))),
+        ExprKind::Is(base, variant) => (&**base, [position(*variant)].map(|variant| quote!(is(#variant)))),
+        ExprKind::Builtin(_, args) => (&args[0], [quote!(length())]),
+        _ => panic!("it is a part of a parameter"),
+    };
+    let base = part_of_parameter(base, params);
+    quote!(#base #(.#step)*)
+}

@@ -1,0 +1,175 @@
+//! Tokens to text, and modules to files.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::visit_mut::{self, VisitMut};
+
+use super::{Package, Target, names};
+
+/// The module that holds all that is generated.
+pub const GENERATED: &str = "thermite";
+
+macro_rules! runtime {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("runtime/", $name, ".rs")))),*] };
+}
+const CORE_RUNTIME: [(&str, &str); 11] =
+    runtime!("builtins" "calls" "checks" "collections" "int" "logic" "numbers" "reflect" "shape" "show" "val");
+const HOSTED_RUNTIME: [(&str, &str); 4] = runtime!("outside" "literal" "process" "sandbox");
+
+pub struct Module {
+    name: String,
+    /// What stands before the declarations of its children, and what after.
+    head: String,
+    body: String,
+    children: Vec<Module>,
+}
+
+impl Module {
+    pub(super) fn new(name: &str, purpose: &str, items: impl IntoIterator<Item = TokenStream>) -> Module {
+        let body: Vec<String> = items.into_iter().filter(|item| !item.is_empty()).map(text).collect();
+        Module { name: name.into(), head: format!("//! {purpose}\n"), body: body.join("\n"), children: Vec::new() }
+    }
+
+    /// A module that stands in its parent's file.
+    pub(super) fn nesting(mut self, visibility: &str, inner: &Module) -> Module {
+        let indented = |line: &str| if line.is_empty() { "\n".into() } else { format!("    {line}\n") };
+        let lines: String = inner.in_one_file().lines().map(indented).collect();
+        self.body += &format!("\n{visibility} mod {} {{\n{lines}}}\n", inner.name);
+        self
+    }
+
+    fn text(&self, declare: impl Fn(&Module) -> String) -> String {
+        let parts = [self.head.clone(), self.body.clone(), self.children.iter().map(declare).collect()];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn in_one_file(&self) -> String {
+        self.text(|child| format!("mod {} {{\n{}}}\n\n", child.name, child.in_one_file()))
+    }
+
+    /// Of a crate's root: each file's path under `src`, and its text.
+    pub fn files(&self) -> Vec<(String, String)> {
+        let mut files = Vec::new();
+        self.add_files("", "", &mut files);
+        files
+    }
+
+    fn add_files(&self, folder: &str, folder_of_children: &str, files: &mut Vec<(String, String)>) {
+        files.push((format!("{folder}{}.rs", self.name), self.text(|child| format!("mod {};\n", child.name))));
+        for child in &self.children {
+            child.add_files(folder_of_children, &format!("{folder_of_children}{}/", child.name), files);
+        }
+    }
+
+    /// The line on which the first of its items starts.
+    pub(super) const FIRST_LINE: usize = 3;
+}
+
+/// The printers put every operand in parentheses. Without them, prettyplease writes those that precedence needs.
+struct Unwrap;
+
+impl VisitMut for Unwrap {
+    fn visit_expr_mut(&mut self, expr: &mut syn::Expr) {
+        while let syn::Expr::Paren(paren) = expr {
+            *expr = std::mem::replace(&mut paren.expr, syn::Expr::PLACEHOLDER);
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+}
+
+pub(super) fn text(items: TokenStream) -> String {
+    let mut file: syn::File = syn::parse2(items).expect("generated items parse");
+    Unwrap.visit_file_mut(&mut file);
+    prettyplease::unparse(&file)
+}
+
+/// For the arguments of a macro, which [`text`] does not look into.
+pub(super) fn tidy(expr: TokenStream) -> TokenStream {
+    let mut expr: syn::Expr = syn::parse2(expr).expect("a generated expression parses");
+    Unwrap.visit_expr_mut(&mut expr);
+    expr.into_token_stream()
+}
+
+/// A doc comment that shows source text.
+pub(super) fn quoting(source: &str) -> TokenStream {
+    // rustc refuses a comment that holds a character which reorders text.
+    let harmless = |c: char| {
+        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') { ' ' } else { c }
+    };
+    let lines = source.lines().map(|line| format!(" {}", line.chars().map(harmless).collect::<String>()));
+    quote!(#[doc = " ```text"] #(#[doc = #lines])* #[doc = " ```"])
+}
+
+pub(super) fn root(package: &Package, target: &Target, mut modules: Vec<Module>) -> Module {
+    modules.push(runtime(target));
+    let (name, exports) = match target {
+        Target::Binary { .. } => (
+            "main",
+            quote!(
+                pub use self::{entry::start, rt::Allocator};
+            ),
+        ),
+        Target::Library | Target::Kernel => ("lib", quote!()),
+        Target::Harness => (
+            "lib",
+            quote!(
+                pub use self::entry::call;
+            ),
+        ),
+    };
+    let functions = (name == "lib").then(|| {
+        quote!(
+            pub use super::program::checked::*;
+        )
+    });
+    let interface = quote!(pub mod interface { pub use super::{rt::{Map, Text}, types::*}; #functions });
+    let generated =
+        Module::new(GENERATED, "Generated by forge from the Thermite source: do not edit.", [interface, exports]);
+    let generated = Module { head: generated.head.clone() + "\n" + &allowed_lints(), children: modules, ..generated };
+
+    let start = quote! {
+        #[global_allocator]
+        static ALLOCATOR: thermite::Allocator = thermite::Allocator;
+        fn main() { thermite::start() }
+    };
+    let shims = package.shims.iter().map(|shim| names::as_it_is(shim));
+    let items = [
+        if *target == Target::Kernel { quote!(#![no_std]) } else { quote!() },
+        quote!(extern crate alloc; #[allow(unused_imports)] pub use self::thermite::interface::*; #(#[allow(hidden_glob_reexports)] mod #shims;)*),
+        if name == "main" { start } else { quote!() },
+    ];
+    let purpose = "A Thermite package, compiled to Rust (edition 2024). What was not proved is checked at run time.";
+    Module { children: vec![generated], ..Module::new(name, purpose, items) }
+}
+
+/// Each judges the style of the Thermite source, or code that is never reached.
+fn allowed_lints() -> String {
+    text(quote! {
+        #![allow(
+            arithmetic_overflow, bindings_with_variant_name, clippy::all, clippy::pedantic, dead_code,
+            double_negations, irrefutable_let_patterns, noop_method_call, nonstandard_style, suspicious_double_ref_op,
+            unconditional_panic, unconditional_recursion, unreachable_code, unreachable_patterns, unused_allocation,
+            unused_assignments, unused_braces, unused_comparisons, unused_imports, unused_labels, unused_mut,
+            unused_variables, while_true
+        )]
+    })
+}
+
+fn runtime(target: &Target) -> Module {
+    let hosted = match target {
+        Target::Kernel => 0,
+        Target::Library => 1,
+        Target::Harness => 2,
+        Target::Binary { .. } => 4,
+    };
+    let files = CORE_RUNTIME.iter().chain(&HOSTED_RUNTIME[..hosted]);
+    let names = files.clone().map(|(name, _)| names::as_it_is(name));
+    let file = |(name, text): &(&str, &str)| Module {
+        name: name.to_string(),
+        head: text.to_string(),
+        body: String::new(),
+        children: Vec::new(),
+    };
+    let module = Module::new("rt", "The run-time library.", [quote!(pub use self::{#(#names::*),*};)]);
+    Module { children: files.map(file).collect(), ..module }
+}

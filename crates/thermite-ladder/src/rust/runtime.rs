@@ -1,0 +1,51 @@
+//! The run-time library, which every generated crate holds a copy of. It is a module here only to be linted and tested.
+
+pub mod builtins;
+pub mod calls;
+pub mod checks;
+pub mod collections;
+pub mod int;
+pub mod literal;
+pub mod logic;
+pub mod numbers;
+pub mod outside;
+pub mod process;
+pub mod reflect;
+pub mod sandbox;
+pub mod shape;
+pub mod show;
+pub mod val;
+
+mod tests {
+    use proptest::prelude::*;
+
+    use super::int::Int;
+    use crate::ir;
+
+    /// Digits near the edges make carries and borrows likely.
+    fn pair() -> impl Strategy<Value = (Int, ir::Int)> {
+        let digit = prop_oneof![Just(0), Just(1), Just(u32::MAX), Just(1 << 31), any::<u32>()];
+        (any::<bool>(), prop::collection::vec(digit, 0..9)).prop_map(|(is_negative, digits)| {
+            let magnitude = digits.iter().fold(ir::Int::ZERO, |high, digit| (high << 32) + digit);
+            let decimal: Vec<u8> = magnitude.to_string().bytes().map(|digit| digit - b'0').collect();
+            let ours = Int::from_digits(&decimal, 10);
+            if is_negative { (Int::Small(0).minus(&ours), -magnitude) } else { (ours, magnitude) }
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(3_000))]
+
+        #[test]
+        fn exact_integers_agree_with_the_interpreters((a, x) in pair(), (b, y) in pair()) {
+            prop_assert_eq!(a.plus(&b).to_string(), (&x + &y).to_string());
+            prop_assert_eq!(a.minus(&b).to_string(), (&x - &y).to_string());
+            prop_assert_eq!(a.times(&b).to_string(), (&x * &y).to_string());
+            let divided = a.divide(&b).map(|(quotient, remainder)| format!("{quotient} {remainder}"));
+            prop_assert_eq!(divided, (!y.is_zero()).then(|| format!("{} {}", &x / &y, &x % &y)));
+            prop_assert_eq!(a.cmp(&b), x.cmp(&y));
+            prop_assert_eq!(ir::Int::from(a.low_bits()), ir::IntTy::U64.wrap(&x));
+            prop_assert!(a.plus(&b).minus(&b) == a);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What specs do with sequences and maps. Each `outside` says why a read out of range is unspecified.
+
+use alloc::{collections::VecDeque, rc::Rc, vec::Vec};
+
+use super::{
+    numbers::int,
+    val::{Source, Table, Val, specified},
+};
+
+impl<'a> Val<'a> {
+    pub fn length(&self) -> Val<'a> {
+        specified!(self);
+        int(self.count() as i128)
+    }
+
+    /// For a slice pattern.
+    pub fn has_length(&self, named: usize, has_rest: bool) -> bool {
+        self.is_specified() && (self.count() == named || (has_rest && self.count() > named))
+    }
+
+    /// The sequence without so many elements at its start and at its end.
+    pub fn between(&self, first: usize, last: usize) -> Val<'a> {
+        let Val::Seq(source, stretch) = self else { return self.clone() };
+        Val::Seq(source.clone(), stretch.start + first..stretch.end - last)
+    }
+
+    pub fn part_from_end(&self, position: usize) -> Val<'a> {
+        self.part(self.count().saturating_sub(position + 1))
+    }
+
+    fn at_index(&self, index: &Val<'a>, outside: &'static str, found: impl FnOnce(usize) -> Val<'a>) -> Val<'a> {
+        specified!(self);
+        index.map_int(|index| {
+            index.to_index().filter(|index| *index < self.count()).map_or(Val::Unspecified(outside), found)
+        })
+    }
+
+    pub fn at(&self, index: &Val<'a>, outside: &'static str) -> Val<'a> {
+        self.at_index(index, outside, |index| self.part(index))
+    }
+
+    pub fn last(&self, outside: &'static str) -> Val<'a> {
+        self.at(&self.length().minus(&int(1)), outside)
+    }
+
+    pub fn slice(&self, from: &Val<'a>, to: Option<&Val<'a>>, outside: &'static str) -> Val<'a> {
+        specified!(self);
+        from.map_ints(to.unwrap_or(&self.length()), |from, to| match (from.to_index(), to.to_index()) {
+            (Some(from), Some(to)) if from <= to && to <= self.count() => self.between(from, self.count() - to),
+            _ => Val::Unspecified(outside),
+        })
+    }
+
+    pub fn repeated(&self, count: usize) -> Val<'a> {
+        specified!(self);
+        Val::seq(core::iter::repeat_n(self.clone(), count))
+    }
+
+    /// The elements, which are taken and not copied if nothing else holds them.
+    fn into_elements(mut self) -> VecDeque<Val<'a>> {
+        if let Val::Seq(Source::Built(built), stretch) = &mut self
+            && let Some(built) = Rc::get_mut(built).filter(|built| built.0.len() == stretch.len())
+        {
+            return core::mem::take(&mut built.0);
+        }
+        self.parts().collect()
+    }
+
+    /// The shorter joins the longer, so that a recursion which builds a sequence from either end takes linear time.
+    pub fn concat(self, other: Val<'a>) -> Val<'a> {
+        specified!(&self, &other);
+        let count = self.count() + other.count();
+        let mut elements;
+        if self.count() < other.count() {
+            elements = other.into_elements();
+            self.parts().rev().for_each(|element| elements.push_front(element));
+        } else {
+            elements = self.into_elements();
+            elements.extend(other.parts());
+        }
+        Val::Seq(Source::built(elements), 0..count)
+    }
+
+    pub fn with_element(&self, index: &Val<'a>, element: &Val<'a>, outside: &'static str) -> Val<'a> {
+        specified!(element);
+        self.at_index(index, outside, |index| self.with_parts_replaced([(index, element.clone())]))
+    }
+
+    /// Of a sequence, or of a struct that a literal takes its other fields from.
+    pub fn with_parts_replaced<const N: usize>(&self, replacements: [(usize, Val<'a>); N]) -> Val<'a> {
+        specified!(self);
+        let mut parts: Vec<Val<'a>> = self.parts().collect();
+        replacements.into_iter().for_each(|(position, part)| parts[position] = part);
+        if let Val::Data(variant, _) = self { Val::data(*variant, parts) } else { Val::seq(parts) }
+    }
+
+    /// `reading` is how each side is read, which a `@bv` tag changes.
+    pub fn contains(&self, wanted: &Val<'a>, reading: impl Fn(Val<'a>) -> Val<'a>) -> Val<'a> {
+        specified!(self, wanted);
+        let wanted = reading(wanted.clone());
+        Val::Bool(self.parts().any(|element| reading(element).order(&wanted).is_eq()))
+    }
+
+    pub fn is_sorted(&self) -> Val<'a> {
+        specified!(self);
+        Val::Bool(self.parts().is_sorted_by(|a, b| a.order(b).is_le()))
+    }
+
+    fn in_order(&self) -> Vec<Val<'a>> {
+        let mut elements: Vec<Val<'a>> = self.parts().collect();
+        elements.sort_unstable_by(Val::order);
+        elements
+    }
+
+    pub fn is_permutation_of(&self, other: &Val<'a>) -> Val<'a> {
+        specified!(self, other);
+        Val::seq(self.in_order()).equals(&Val::seq(other.in_order()))
+    }
+
+    pub fn is_disjoint_from(&self, other: &Val<'a>) -> Val<'a> {
+        specified!(self, other);
+        let theirs = other.in_order();
+        Val::Bool(self.parts().all(|mine| theirs.binary_search_by(|each| each.order(&mine)).is_err()))
+    }
+
+    pub fn is_same_except(&self, other: &Val<'a>, excused: &Val<'a>) -> Val<'a> {
+        specified!(self, other, excused);
+        let is_excused = |index: usize| excused.contains(&int(index as i128), |it| it).is_true();
+        let mut pairs = self.parts().zip(other.parts()).enumerate();
+        Val::Bool(
+            self.count() == other.count() && pairs.all(|(index, (a, b))| a.order(&b).is_eq() || is_excused(index)),
+        )
+    }
+
+    pub fn get(&self, key: &Val<'a>) -> Val<'a> {
+        specified!(key);
+        match self {
+            Val::Map(Table::Viewed(entries)) => Val::option(entries.under(key)),
+            Val::Map(Table::Built(entries)) => {
+                let found = entries.binary_search_by(|(each, _)| each.order(key));
+                Val::option(found.ok().map(|position| entries[position].1.clone()))
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// The map with this value under a key, or with none.
+    pub fn with_entry(&self, key: &Val<'a>, value: Option<&Val<'a>>) -> Val<'a> {
+        specified!(key, value.unwrap_or(key));
+        let Val::Map(table) = self else { return self.clone() };
+        let mut entries = table.in_order();
+        let replaced = match entries.binary_search_by(|(each, _)| each.order(key)) {
+            Ok(position) => position..position + 1,
+            Err(position) => position..position,
+        };
+        entries.splice(replaced, value.map(|value| (key.clone(), value.clone())));
+        Val::Map(Table::Built(Rc::new(entries)))
+    }
+}

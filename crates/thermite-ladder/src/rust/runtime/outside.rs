@@ -1,0 +1,150 @@
+//! The built-ins that touch the world outside the program.
+
+use std::{
+    ffi::OsStr,
+    fs::{self, File},
+    io::{self, BufRead, ErrorKind, Read, Write},
+    net::{Shutdown, TcpStream, ToSocketAddrs},
+    os::unix::ffi::{OsStrExt, OsStringExt},
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicU64, Ordering},
+    time::{Duration, SystemTime},
+};
+
+use super::builtins::Text;
+
+/// How long a peer may stay silent.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+unsafe extern "C" {
+    fn getrandom(buffer: *mut u8, length: usize, flags: u32) -> isize;
+}
+
+/// The paths or the hosts that the calling fn's own row allows for one verb.
+pub struct Row {
+    pub owner: &'static str,
+    /// `None` under `fx *`.
+    pub allowed: Option<&'static [&'static str]>,
+}
+
+impl Row {
+    fn require(&self, allows: impl Fn(&str) -> bool) -> io::Result<()> {
+        if self.allowed.is_none_or(|allowed| allowed.iter().any(|each| allows(each))) {
+            return Ok(());
+        }
+        let message = format!("permission denied: outside the effect row of `{}`", self.owner);
+        Err(io::Error::new(ErrorKind::PermissionDenied, message))
+    }
+
+    /// Links are followed first, so that none leads out of the row.
+    fn admit(&self, path: &[u8]) -> io::Result<PathBuf> {
+        let path = resolve(Path::new(OsStr::from_bytes(path)));
+        self.require(|root| {
+            path.as_ref().is_ok_and(|path| resolve(Path::new(root)).is_ok_and(|root| path.starts_with(root)))
+        })?;
+        path
+    }
+}
+
+/// The path without links, `.` and `..`. Its last parts need not exist.
+pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
+    match (fs::canonicalize(path), path.parent().zip(path.file_name())) {
+        (Err(error), Some((folder, name)))
+            if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+        {
+            Ok(resolve(if folder.as_os_str().is_empty() { Path::new(".") } else { folder })?.join(name))
+        }
+        (outcome, _) => outcome,
+    }
+}
+
+fn explained<T>(outcome: io::Result<T>, subject: &[u8]) -> Result<T, Text> {
+    outcome.map_err(|error| [subject, b": ", error.to_string().as_bytes()].concat())
+}
+
+pub fn print(text: &[u8]) {
+    let mut stdout = io::stdout().lock();
+    stdout
+        .write_all(text)
+        .and_then(|()| stdout.flush())
+        .unwrap_or_else(|error| panic!("cannot write to stdout: {error}"));
+}
+
+pub fn eprint(text: &[u8]) {
+    io::stderr().write_all(text).unwrap_or_else(|error| panic!("cannot write to stderr: {error}"));
+}
+
+pub fn read_line() -> Option<Text> {
+    let mut line = Vec::new();
+    let length =
+        io::stdin().lock().read_until(b'\n', &mut line).unwrap_or_else(|error| panic!("cannot read stdin: {error}"));
+    line.pop_if(|last| *last == b'\n');
+    (length > 0).then_some(line)
+}
+
+pub fn read_file(path: &[u8], row: &Row) -> Result<Text, Text> {
+    explained(row.admit(path).and_then(fs::read), path)
+}
+
+pub fn write_file(path: &[u8], contents: &[u8], row: &Row) -> Result<(), Text> {
+    explained(row.admit(path).and_then(|path| replace(&path, contents)), path)
+}
+
+/// A reader sees the old contents or the new ones, and never a part. A device or a pipe is written to as it is.
+fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    static DRAFTS: AtomicU64 = AtomicU64::new(0);
+    let old = match File::options().write(true).open(path) {
+        Ok(mut device) if !device.metadata()?.is_file() => return device.write_all(contents),
+        Ok(file) => Some(file.metadata()?),
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    let (draft_path, mut draft) = loop {
+        let name = format!(".thermite-{}-{}", std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));
+        match File::create_new(path.with_file_name(&name)) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            created => break (path.with_file_name(name), created?),
+        }
+    };
+    old.map_or(Ok(()), |old| draft.set_permissions(old.permissions()))
+        .and_then(|()| draft.write_all(contents))
+        .and_then(|()| draft.sync_data())
+        .and_then(|()| fs::rename(&draft_path, path))
+        .inspect_err(|_| _ = fs::remove_file(&draft_path))
+}
+
+pub fn tcp_exchange(host: &[u8], port: u16, request: &[u8], row: &Row) -> Result<Text, Text> {
+    let name = String::from_utf8_lossy(host);
+    let exchange = || {
+        row.require(|allowed| {
+            allowed.eq_ignore_ascii_case(&name) || allowed.eq_ignore_ascii_case(&format!("{name}:{port}"))
+        })?;
+        let unreached = Err(io::Error::other("it has no address"));
+        let addresses = (&*name, port).to_socket_addrs()?;
+        let mut stream = addresses
+            .fold(unreached, |so_far, next| so_far.or_else(|_| TcpStream::connect_timeout(&next, PATIENCE)))?;
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_write_timeout(Some(PATIENCE))?;
+        stream.write_all(request)?;
+        stream.shutdown(Shutdown::Write)?;
+        let mut answer = Vec::new();
+        stream.read_to_end(&mut answer).map(|_| answer)
+    };
+    explained(exchange(), host)
+}
+
+pub fn args() -> Vec<Text> {
+    std::env::args_os().skip(1).map(OsStringExt::into_vec).collect()
+}
+
+pub fn now_ms() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64)
+}
+
+pub fn random() -> u64 {
+    let mut bytes = [0; 8];
+    // SAFETY: the buffer has the length that is passed.
+    let filled = unsafe { getrandom(bytes.as_mut_ptr(), bytes.len(), 0) };
+    assert!(filled == 8, "the system gives no random numbers: {}", io::Error::last_os_error());
+    u64::from_ne_bytes(bytes)
+}

@@ -1,0 +1,254 @@
+//! The threads of a binary.
+//!
+//! A filter binds one thread. So the entry runs on a thread confined to its row, and each foreign fn with a narrower
+//! row on one confined to that. The first thread only waits, and prints how the program ended: the others may not.
+
+use std::{
+    alloc::{GlobalAlloc, Layout, System},
+    ffi::c_int,
+    fs::File,
+    hash::RandomState,
+    io::{self, Write},
+    mem::{self, ManuallyDrop},
+    os::fd::FromRawFd,
+    panic,
+    sync::{
+        Mutex, OnceLock,
+        atomic::{AtomicU8, Ordering},
+        mpsc,
+    },
+    thread::{self, Thread},
+};
+
+use super::{
+    builtins::Text,
+    outside::args,
+    sandbox::{Confinement, Kernel, Tenant},
+};
+
+const PROGRAM_STACK: usize = 1 << 30;
+const FOREIGN_STACK: usize = 64 << 20;
+const LEAST_STACK: usize = 1 << 20;
+
+const USAGE: c_int = 2;
+const NO_SANDBOX: c_int = 3;
+const STOPPED: c_int = 101;
+
+const SIGSEGV: c_int = 11;
+const SIGPIPE: c_int = 13;
+const SA_ONSTACK: c_int = 0x0800_0000;
+
+/// C's `struct sigaction`: the handler, the mask, the flags and the restorer.
+#[repr(C)]
+struct Action(Option<extern "C" fn(c_int) -> !>, [u64; 16], c_int, usize);
+
+unsafe extern "C" {
+    fn sigaction(signal: c_int, action: *const Action, old: *mut Action) -> c_int;
+    safe fn _exit(code: c_int) -> !;
+    #[cfg(target_env = "gnu")]
+    safe fn mallopt(option: c_int, value: c_int) -> c_int;
+}
+
+pub struct Plan {
+    pub supervisor: Confinement,
+    pub entry: Confinement,
+    pub foreign: &'static [Confinement],
+    /// Whether to refuse to run where the kernel cannot confine the program.
+    pub requires_sandbox: bool,
+}
+
+/// Gives what to print, or what is wrong with the arguments.
+pub type Entry = fn(&[Text]) -> Result<String, String>;
+
+type Job = &'static mut (dyn FnMut() + Send);
+
+/// The thread for one row, as its caller sees it.
+struct Worker {
+    jobs: mpsc::Sender<Job>,
+    done: mpsc::Receiver<()>,
+}
+
+static SUPERVISOR: OnceLock<Thread> = OnceLock::new();
+static WORKERS: OnceLock<Vec<Mutex<Worker>>> = OnceLock::new();
+/// The exit code, and what to print.
+static END: OnceLock<(c_int, String)> = OnceLock::new();
+/// An end that cannot allocate its message: a position in `FAULTS`.
+static FAULT: AtomicU8 = AtomicU8::new(u8::MAX);
+const FAULTS: [&str; 2] =
+    ["the program ran out of memory\n", "the stack overflowed, or foreign code touched memory that is not its own\n"];
+
+/// Runs the program, and ends the process.
+pub fn supervise(plan: &'static Plan, entry: Entry) -> ! {
+    SUPERVISOR.get_or_init(thread::current);
+    route_failures();
+    let kernel = Kernel::probe();
+    warn_of_gaps(plan, kernel);
+    WORKERS.get_or_init(|| plan.foreign.iter().map(|confinement| start_worker(kernel, confinement)).collect());
+    start(PROGRAM_STACK, move || {
+        confine(kernel, &plan.entry, Tenant::Thermite);
+        match entry(&args()) {
+            Ok(output) => end(0, output),
+            Err(usage) => end(USAGE, format!("error: {usage}\n")),
+        }
+    });
+    confine(kernel, &plan.supervisor, Tenant::Thermite);
+    loop {
+        match (END.get(), FAULTS.get(usize::from(FAULT.load(Ordering::Acquire)))) {
+            (Some((code, text)), _) => exit(*code, text),
+            (_, Some(fault)) => exit(STOPPED, fault),
+            _ => thread::park(),
+        }
+    }
+}
+
+/// Takes no lock, since a thread that has stopped may hold any.
+fn exit(code: c_int, text: &str) -> ! {
+    // SAFETY: the standard streams stay open, and this handle does not close them.
+    let mut stream = ManuallyDrop::new(unsafe { File::from_raw_fd(if code == 0 { 1 } else { 2 }) });
+    match stream.write_all(text.as_bytes()) {
+        Err(error) if code == 0 => exit(STOPPED, &format!("cannot write to stdout: {error}\n")),
+        _ => _exit(code),
+    }
+}
+
+fn end(code: c_int, text: String) -> ! {
+    if SUPERVISOR.get().is_none_or(|supervisor| supervisor.id() == thread::current().id()) {
+        exit(code, &text);
+    }
+    END.get_or_init(|| (code, text));
+    wait_for_the_end()
+}
+
+/// Safe in a signal handler, and in the allocator.
+fn fault(position: u8) -> ! {
+    FAULT.store(position, Ordering::Release);
+    wait_for_the_end()
+}
+
+fn wait_for_the_end() -> ! {
+    static NEVER: OnceLock<()> = OnceLock::new();
+    SUPERVISOR.get().map_or_else(|| _exit(STOPPED), Thread::unpark);
+    loop {
+        NEVER.wait();
+    }
+}
+
+/// Left alone, each kind of failure would write to stderr from a thread that may not, and so look like a breach.
+fn route_failures() {
+    extern "C" fn on_bad_access(_: c_int) -> ! {
+        fault(1)
+    }
+    panic::set_hook(Box::new(|panic| {
+        let (ours, _) = file!().rsplit_once('/').unwrap_or_default();
+        let place = panic.location().filter(|place| !place.file().starts_with(ours));
+        let place = place.map(|place| format!("panic at {place}: ")).unwrap_or_default();
+        end(STOPPED, format!("{place}{}\n", panic.payload_as_str().unwrap_or("no message")))
+    }));
+    // SAFETY: `Action` has the layout of `struct sigaction`, and the handler only sets a flag and waits.
+    unsafe {
+        sigaction(SIGSEGV, &Action(Some(on_bad_access), [0; 16], SA_ONSTACK, 0), std::ptr::null_mut());
+        sigaction(SIGPIPE, &Action(None, [0; 16], 0, 0), std::ptr::null_mut());
+    }
+    // To trim or to add a second arena, glibc opens files under /proc and /sys.
+    #[cfg(target_env = "gnu")]
+    {
+        const M_ARENA_MAX: c_int = -8;
+        mallopt(M_ARENA_MAX, 1);
+    }
+}
+
+fn warn_of_gaps(plan: &Plan, kernel: Kernel) {
+    // Without Landlock the built-ins still keep to their paths.
+    let needs_landlock = plan.foreign.iter().any(|confinement| confinement.paths.is_some());
+    let gaps = [
+        (!kernel.has_seccomp, "this system has no seccomp, so effect rows are not enforced"),
+        (
+            needs_landlock && kernel.landlock_rights.is_none(),
+            "this system has no Landlock, so foreign code is not kept to its paths",
+        ),
+    ];
+    for (_, gap) in gaps.into_iter().filter(|(applies, _)| *applies) {
+        if plan.requires_sandbox {
+            exit(NO_SANDBOX, &format!("error: {gap}, and this program was built with `require-sandbox`\n"));
+        }
+        let _ = writeln!(io::stderr(), "warning: {gap}");
+    }
+}
+
+fn confine(kernel: Kernel, confinement: &Confinement, tenant: Tenant) {
+    // A thread draws its hash seed once, so a `HashMap` made later needs no `rand`.
+    RandomState::new();
+    kernel
+        .confine(confinement, tenant)
+        .unwrap_or_else(|error| end(NO_SANDBOX, format!("error: cannot set up the sandbox: {error}\n")));
+}
+
+/// Only the part of a stack that is used takes memory. Where address space is limited, a smaller one must do.
+fn start(stack: usize, work: impl FnOnce() + Send + 'static) {
+    let work: &'static Mutex<_> = Box::leak(Box::new(Mutex::new(Some(work))));
+    let run = || work.lock().ok().and_then(|mut work| work.take()).into_iter().for_each(|work| work());
+    let mut sizes = std::iter::successors(Some(stack), |size| Some(size / 4)).take_while(|size| *size >= LEAST_STACK);
+    if !sizes.any(|size| thread::Builder::new().stack_size(size).spawn(run).is_ok()) {
+        exit(NO_SANDBOX, "error: cannot start a thread\n");
+    }
+}
+
+/// It confines itself at its first job, by when the program may have made the paths of its row.
+fn start_worker(kernel: Kernel, confinement: &'static Confinement) -> Mutex<Worker> {
+    let ((jobs, waiting), (report, done)) = (mpsc::channel::<Job>(), mpsc::channel());
+    start(FOREIGN_STACK, move || {
+        for (count, job) in waiting.into_iter().enumerate() {
+            if count == 0 {
+                confine(kernel, confinement, Tenant::Foreign);
+            }
+            job();
+            let _ = report.send(());
+        }
+    });
+    Mutex::new(Worker { jobs, done })
+}
+
+/// Calls foreign code on this thread. What it left in the buffer of stdout is written under its own row.
+pub fn call_foreign<T>(call: impl FnOnce() -> T) -> T {
+    let result = call();
+    super::outside::print(b"");
+    result
+}
+
+/// Calls foreign code on the thread for one of the plan's foreign rows.
+pub fn call_confined<T: Send>(row: usize, call: impl FnOnce() -> T + Send) -> T {
+    let (mut call, mut result) = (Some(call), None);
+    let mut job = || result = call.take().map(call_foreign);
+    // SAFETY: the job is not used once it is done, and this function does not end before that: a panic ends the process.
+    let job = unsafe { mem::transmute::<&mut (dyn FnMut() + Send), Job>(&mut job) };
+    if let Some(Ok(worker)) = WORKERS.get().map(|workers| workers[row].lock()) {
+        let _ = worker.jobs.send(job).map(|()| worker.done.recv());
+    }
+    result.expect("a worker lives as long as the process")
+}
+
+/// The system's allocator, which stops the program when it fails.
+pub struct Allocator;
+
+fn allocated(memory: *mut u8) -> *mut u8 {
+    if memory.is_null() { fault(0) } else { memory }
+}
+
+// SAFETY: each call is passed on unchanged.
+unsafe impl GlobalAlloc for Allocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        allocated(unsafe { System.alloc(layout) })
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        allocated(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        allocated(unsafe { System.realloc(memory, layout, size) })
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(memory, layout) }
+    }
+}

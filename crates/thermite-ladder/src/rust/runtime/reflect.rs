@@ -1,0 +1,215 @@
+//! Between the values of bodies and those of specs.
+
+use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
+
+use super::{
+    int::Int,
+    val::{Entries, Parts, Source, Table, Val},
+};
+
+pub trait Reflect: Sized {
+    fn view(&self) -> Val<'_>;
+    /// `None` if the value lies outside this type. No reference can be built.
+    fn build(_value: &Val<'_>) -> Option<Self> {
+        None
+    }
+}
+
+pub fn view(value: &impl Reflect) -> Val<'_> {
+    value.view()
+}
+
+/// For a generated `build`.
+pub fn field<T: Reflect>(value: &Val<'_>, position: usize) -> Option<T> {
+    T::build(&value.part(position))
+}
+
+macro_rules! integers {
+    ($($ty:ty)*) => {$(
+        impl Reflect for $ty {
+            fn view(&self) -> Val<'_> {
+                Val::Int(Int::Small(*self as i128))
+            }
+
+            fn build(value: &Val<'_>) -> Option<$ty> {
+                if let Val::Int(Int::Small(value)) = value { (*value).try_into().ok() } else { None }
+            }
+        }
+    )*};
+}
+integers!(u8 u16 u32 u64 usize i8 i16 i32 i64);
+
+impl Reflect for bool {
+    fn view(&self) -> Val<'_> {
+        Val::Bool(*self)
+    }
+
+    fn build(value: &Val<'_>) -> Option<bool> {
+        value.truth().ok()
+    }
+}
+
+impl<T: Reflect> Reflect for &T {
+    fn view(&self) -> Val<'_> {
+        T::view(self)
+    }
+}
+
+impl<T: Reflect> Reflect for &mut T {
+    fn view(&self) -> Val<'_> {
+        T::view(self)
+    }
+}
+
+impl<T: Reflect> Reflect for Box<T> {
+    fn view(&self) -> Val<'_> {
+        T::view(self)
+    }
+
+    fn build(value: &Val<'_>) -> Option<Box<T>> {
+        T::build(value).map(Box::new)
+    }
+}
+
+macro_rules! sequences {
+    ($([$($generics:tt)*] $ty:ty { $($build:item)? })*) => {$(
+        impl<$($generics)*> Parts for $ty {
+            fn count(&self) -> usize {
+                self.len()
+            }
+
+            fn part(&self, position: usize) -> Val<'_> {
+                self[position].view()
+            }
+        }
+
+        impl<$($generics)*> Reflect for $ty {
+            fn view(&self) -> Val<'_> {
+                Val::Seq(Source::Viewed(self), 0..self.len())
+            }
+
+            $($build)?
+        }
+    )*};
+}
+sequences! {
+    [T: Reflect] &[T] {}
+    [T: Reflect] &mut [T] {}
+    [T: Reflect] Vec<T> {
+        fn build(value: &Val<'_>) -> Option<Self> {
+            value.parts().map(|element| T::build(&element)).collect()
+        }
+    }
+    [T: Reflect, const N: usize] [T; N] {
+        fn build(value: &Val<'_>) -> Option<Self> {
+            Vec::build(value)?.try_into().ok()
+        }
+    }
+}
+
+impl<T: Reflect> Parts for Option<T> {
+    fn count(&self) -> usize {
+        self.as_slice().len()
+    }
+
+    fn part(&self, position: usize) -> Val<'_> {
+        self.as_slice()[position].view()
+    }
+}
+
+impl<T: Reflect> Reflect for Option<T> {
+    fn view(&self) -> Val<'_> {
+        Val::Data(self.is_some().into(), Source::Viewed(self))
+    }
+
+    fn build(value: &Val<'_>) -> Option<Self> {
+        if value.has_variant(0) { Some(None) } else { field(value, 0).map(Some) }
+    }
+}
+
+impl<T: Reflect, E: Reflect> Parts for Result<T, E> {
+    fn count(&self) -> usize {
+        1
+    }
+
+    fn part(&self, _: usize) -> Val<'_> {
+        self.as_ref().map_or_else(E::view, T::view)
+    }
+}
+
+impl<T: Reflect, E: Reflect> Reflect for Result<T, E> {
+    fn view(&self) -> Val<'_> {
+        Val::Data(self.is_err().into(), Source::Viewed(self))
+    }
+
+    fn build(value: &Val<'_>) -> Option<Self> {
+        if value.has_variant(0) { field(value, 0).map(Ok) } else { field(value, 0).map(Err) }
+    }
+}
+
+impl<K: Reflect + Ord, V: Reflect> Entries for BTreeMap<K, V> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn under(&self, key: &Val<'_>) -> Option<Val<'_>> {
+        self.get(&K::build(key)?).map(V::view)
+    }
+
+    fn in_order(&self) -> Vec<(Val<'_>, Val<'_>)> {
+        self.iter().map(|(key, value)| (key.view(), value.view())).collect()
+    }
+}
+
+impl<K: Reflect + Ord, V: Reflect> Reflect for BTreeMap<K, V> {
+    fn view(&self) -> Val<'_> {
+        Val::Map(Table::Viewed(self))
+    }
+
+    fn build(value: &Val<'_>) -> Option<Self> {
+        let listed = value.listed();
+        (0..value.count()).map(|entry| field(&listed, 2 * entry).zip(field(&listed, 2 * entry + 1))).collect()
+    }
+}
+
+macro_rules! tuples {
+    ($(($($part:ident $position:tt)*))*) => {$(
+        impl<$($part: Reflect),*> Parts for ($($part,)*) {
+            fn count(&self) -> usize {
+                <[usize]>::len(&[$($position),*])
+            }
+
+            fn part(&self, position: usize) -> Val<'_> {
+                match position {
+                    $($position => self.$position.view(),)*
+                    _ => unreachable!(),
+                }
+            }
+        }
+
+        impl<$($part: Reflect),*> Reflect for ($($part,)*) {
+            fn view(&self) -> Val<'_> {
+                Val::Data(0, Source::Viewed(self))
+            }
+
+            fn build(value: &Val<'_>) -> Option<Self> {
+                value.has_variant(0).then_some(($(field::<$part>(value, $position)?,)*))
+            }
+        }
+    )*};
+}
+tuples! {
+    ()
+    (A 0)
+    (A 0 B 1)
+    (A 0 B 1 C 2)
+    (A 0 B 1 C 2 D 3)
+    (A 0 B 1 C 2 D 3 E 4)
+    (A 0 B 1 C 2 D 3 E 4 F 5)
+    (A 0 B 1 C 2 D 3 E 4 F 5 G 6)
+    (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7)
+    (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8)
+    (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9)
+    (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10)
+    (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11)
+}
