@@ -56,7 +56,7 @@ impl Project {
         let is_binary = matches!(target, Target::Binary { .. });
         let manifest =
             manifest(package, Value::try_from(&dependencies).expect("dependencies are plain data"), is_binary);
-        files.insert("Cargo.toml".into(), manifest.to_string().into_bytes().into());
+        files.insert("Cargo.toml".into(), manifest.into_bytes().into());
         let folder = std::path::absolute(package.root.join(".")).unwrap_or_default();
         let (lock, identity) = (rust.lock.clone(), (folder, package.name.clone(), target.clone()));
         Project { files, origins, lock, is_binary, has_dependencies: !dependencies.is_empty(), identity }
@@ -76,14 +76,14 @@ impl Project {
     }
 }
 
-fn manifest(package: &Package, dependencies: Value, is_binary: bool) -> Table {
+fn manifest(package: &Package, dependencies: Value, is_binary: bool) -> String {
     let name = crate_name(&package.name);
     let is_plain = |version: &&str| {
         version.split('.').count() == 3
             && version.split('.').all(|part| part.parse::<u32>().is_ok_and(|it| it.to_string() == part))
     };
     let version = package.version.as_deref().filter(is_plain).unwrap_or("0.0.0");
-    let mut manifest = toml! {
+    let head = toml! {
         [package]
         name = name
         version = version
@@ -93,11 +93,11 @@ fn manifest(package: &Package, dependencies: Value, is_binary: bool) -> Table {
         build = false
         autobins = false
     };
-    manifest.insert("dependencies".into(), dependencies);
+    let mut rest = Table::from_iter([("dependencies".into(), dependencies)]);
     if is_binary {
-        manifest.extend(toml! { bin = [{ name = BINARY, path = "src/main.rs" }] });
+        rest.extend(toml! { bin = [{ name = BINARY, path = "src/main.rs" }] });
     }
-    manifest
+    format!("{head}\n{rest}")
 }
 
 /// A package's name, with what cargo or a file system would refuse replaced.

@@ -6,6 +6,8 @@ use alloc::{
     vec::Vec,
 };
 
+const _: () = assert!(usize::BITS == 64, "this code was proved for a `usize` of 64 bits");
+
 /// Thermite's `String`: bytes, which need not be UTF-8.
 pub type Text = Vec<u8>;
 

@@ -58,8 +58,8 @@ pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-fn explained<T>(outcome: io::Result<T>, subject: &[u8]) -> Result<T, Text> {
-    outcome.map_err(|error| [subject, b": ", error.to_string().as_bytes()].concat())
+fn explained<T>(outcome: io::Result<T>) -> Result<T, Text> {
+    outcome.map_err(|error| error.to_string().into_bytes())
 }
 
 pub fn print(text: &[u8]) {
@@ -83,11 +83,11 @@ pub fn read_line() -> Option<Text> {
 }
 
 pub fn read_file(path: &[u8], row: &Row) -> Result<Text, Text> {
-    explained(row.admit(path).and_then(fs::read), path)
+    explained(row.admit(path).and_then(fs::read))
 }
 
 pub fn write_file(path: &[u8], contents: &[u8], row: &Row) -> Result<(), Text> {
-    explained(row.admit(path).and_then(|path| replace(&path, contents)), path)
+    explained(row.admit(path).and_then(|path| replace(&path, contents)))
 }
 
 /// A reader sees the old contents or the new ones, and never a part. A device or a pipe is written to as it is.
@@ -130,7 +130,7 @@ pub fn tcp_exchange(host: &[u8], port: u16, request: &[u8], row: &Row) -> Result
         let mut answer = Vec::new();
         stream.read_to_end(&mut answer).map(|_| answer)
     };
-    explained(exchange(), host)
+    explained(exchange())
 }
 
 pub fn args() -> Vec<Text> {
