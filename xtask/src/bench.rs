@@ -1,5 +1,7 @@
 //! Times whole runs of a release `forge` against each other. Every run is cold, and the two sides of a ratio take turns.
 
+mod compiled;
+
 use std::{
     env, fs,
     path::{Path, PathBuf},
@@ -32,7 +34,12 @@ pub fn run(forge: Option<&str>, one_function: Option<&str>) -> Result<()> {
         }
         report(&format!("{}, with the battery against without", folders.join(", ")), totals);
     }
-    Ok(())
+    compiled::run(&forge)
+}
+
+/// Only the rows about compiled code.
+pub fn run_compiled(forge: Option<&str>) -> Result<()> {
+    compiled::run(&forge.map_or_else(|| build(&workspace_root()), |given| Ok(given.into()))?)
 }
 
 fn build(root: &Path) -> Result<PathBuf> {
@@ -68,10 +75,12 @@ fn medians(forge: &Path, sides: [(&Path, bool); 2], runs: usize) -> Result<[Dura
             }
         }
     }
-    Ok(times.map(|mut times| {
-        times.sort();
-        times[runs / 2]
-    }))
+    Ok(times.map(median))
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
 }
 
 fn report(what: &str, [first, second]: [Duration; 2]) {

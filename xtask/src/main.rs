@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 const USAGE: &str = "usage: cargo xtask TASK
 
-  bench     time cold checks against each other: bench [FORGE [ONE_FUNCTION.th]]
+  bench     time cold checks and compiled code: bench [FORGE [ONE_FUNCTION.th]], or bench --compiled [FORGE]
   codegen   regenerate the syntax kinds and the typed AST from thermite.ungram
   skill     regenerate THERMITE.skill.md and docs/language.md from xtask/templates";
 
@@ -20,6 +20,7 @@ fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let args: Vec<&str> = args.iter().map(String::as_str).collect();
     let outcome = match args[..] {
+        ["bench", "--compiled", ref given @ ..] if given.len() <= 1 => bench::run_compiled(given.first().copied()),
         ["bench", ref given @ ..] if given.len() <= 2 => bench::run(given.first().copied(), given.get(1).copied()),
         ["codegen"] => codegen::run(),
         ["skill"] => skill::run(),

@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    os::unix::process::ExitStatusExt,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -12,6 +13,7 @@ use tempfile::TempDir;
 pub struct Sandbox(TempDir);
 
 pub struct Run {
+    /// Negative for a signal.
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
@@ -22,6 +24,53 @@ impl Sandbox {
         let sandbox = Sandbox(tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, text)| sandbox.write(name, text));
         sandbox
+    }
+
+    /// A package named `demo`. `settings` go at the end of its `forge.toml`.
+    pub fn package(settings: &str, files: &[(&str, &str)]) -> Sandbox {
+        let sandbox = Sandbox::new(files);
+        sandbox.write("forge.toml", format!("format = 1\n\n[package]\nname = \"demo\"\n\n{settings}"));
+        sandbox
+    }
+
+    /// Runs forge, which must succeed.
+    #[track_caller]
+    pub fn ok(&self, arguments: &str) -> Run {
+        let run = self.forge(arguments);
+        assert_eq!(run.code, 0, "forge {arguments}:\n{}{}", run.stdout, run.stderr);
+        run
+    }
+
+    /// The command for a program in this folder.
+    pub fn program(&self, name: &str) -> Command {
+        let mut command = Command::new(self.path(name));
+        command.current_dir(self.0.path());
+        command
+    }
+
+    pub fn run(&self, name: &str, arguments: &[&str]) -> Run {
+        Run::of(self.program(name).args(arguments))
+    }
+
+    /// Warnings are errors, for all crates that have a path.
+    pub fn cargo(&self, folder: &str, arguments: &str) -> Run {
+        let mut command = Command::new("cargo");
+        command.args(arguments.split(' ')).current_dir(self.path(folder)).env("RUSTFLAGS", "-Dwarnings");
+        Run::of(command.env("CARGO_TARGET_DIR", self.path("cargo-target")).env_remove("RUST_BACKTRACE"))
+    }
+
+    pub fn copy_from_workspace(&self, from: &str, to: &str) {
+        for entry in
+            fs::read_dir(in_workspace(from)).unwrap().map(Result::unwrap).filter(|it| it.file_name() != "target")
+        {
+            let name = entry.file_name().into_string().unwrap();
+            let (from, to) = (format!("{from}/{name}"), format!("{to}/{name}"));
+            if entry.path().is_dir() {
+                self.copy_from_workspace(&from, &to)
+            } else {
+                self.write(&to, fs::read(entry.path()).unwrap())
+            }
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -59,7 +108,12 @@ impl Run {
     pub fn of(command: &mut Command) -> Run {
         let output = command.output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { code: output.status.code().expect("no signal ends it"), stdout, stderr }
+        Run { code: output.status.code().unwrap_or_else(|| -output.status.signal().unwrap()), stdout, stderr }
+    }
+
+    /// For a snapshot.
+    pub fn all(&self) -> String {
+        format!("[{}] {}{}", self.code, self.stdout, self.stderr)
     }
 
     /// Fails unless stdout is exactly one document.
@@ -87,4 +141,10 @@ pub fn cases(folder: &str) -> Vec<PathBuf> {
     assert!(!cases.is_empty());
     cases.sort();
     cases
+}
+
+/// For a test that needs a tool which a user may lack.
+pub fn skip(tool: &str) {
+    assert!(std::env::var_os("CI").is_none(), "CI must have {tool}");
+    println!("skipped: {tool} is not installed");
 }

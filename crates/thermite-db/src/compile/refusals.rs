@@ -24,8 +24,11 @@ pub(super) fn find(db: &dyn Db, package: &Package, target: &Target) -> Vec<Findi
     match target {
         Target::Kernel => {
             let refusal = |function: &Function| {
-                let message =
-                    format!("`{}` {}, which a kernel does not have", function.contract.name, ambient(function)?);
+                let message = format!(
+                    "`{}` needs {}, which a kernel crate does not have",
+                    function.contract.name,
+                    ambient(function)?
+                );
                 let help = "a kernel's fns may have only `alloc`, `panic`, `diverge` and `platform`; reach hardware through a boundary fn";
                 Some(finding(&function.contract, FindingKind::Effect, message, help))
             };
@@ -49,17 +52,15 @@ pub(super) fn find(db: &dyn Db, package: &Package, target: &Target) -> Vec<Findi
 }
 
 fn ambient(function: &Function) -> Option<&'static str> {
-    let Effects::Row(row) = &function.contract.effects else { return Some("has `fx *`, and so an operating system") };
+    let Effects::Row(row) = &function.contract.effects else { return Some("an operating system (`fx *`)") };
     let need = |effect: &Effect| match effect {
-        Effect::Read(_) | Effect::Write(_) => Some("has `read` or `write` in its row, and so files or streams"),
-        Effect::Net(_) => Some("has `net` in its row, and so a network"),
-        Effect::Time => Some("has `time` in its row, and so a clock"),
-        Effect::Rand => Some("has `rand` in its row, and so a source of randomness"),
-        Effect::Term => Some("has `term` in its row, and so a terminal"),
+        Effect::Read(_) | Effect::Write(_) => Some("files or streams (`read`, `write`)"),
+        Effect::Net(_) => Some("a network (`net`)"),
+        Effect::Time => Some("a clock (`time`)"),
+        Effect::Rand => Some("a source of randomness (`rand`)"),
+        Effect::Term => Some("a terminal (`term`)"),
         Effect::Alloc | Effect::Panic | Effect::Diverge | Effect::Platform(_) => None,
     };
     let is_args = |expr: &thermite_ladder::ir::Expr| matches!(&expr.kind, ExprKind::Call(name, _) if name.strip_prefix(PRELUDE_PREFIX) == Some("args"));
-    row.iter()
-        .find_map(need)
-        .or_else(|| function.body()?.expr.any(is_args).then_some("calls `args`, and so needs a command line"))
+    row.iter().find_map(need).or_else(|| function.body()?.expr.any(is_args).then_some("a command line (`args`)"))
 }

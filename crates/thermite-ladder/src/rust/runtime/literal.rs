@@ -148,7 +148,7 @@ impl Reader<'_> {
     }
 
     fn text(&mut self) -> Read {
-        self.expect("\"").map_err(|_| "a string in double quotes, which a shell keeps if written '\"so\"',")?;
+        self.expect("\"").map_err(|_| "double quotes (in a shell, '\"text\"')")?;
         let mut bytes = Vec::new();
         while !self.rest.starts_with(b"\"") {
             bytes.push(int(self.byte().ok_or("a character, an escape or `\"`")?.into()));

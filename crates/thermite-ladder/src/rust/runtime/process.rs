@@ -177,7 +177,7 @@ fn warn_of_gaps(plan: &Plan, kernel: Kernel) {
 
 fn confine(kernel: Kernel, confinement: &Confinement, tenant: Tenant) {
     // A thread draws its hash seed once, so a `HashMap` made later needs no `rand`.
-    RandomState::new();
+    _ = RandomState::new();
     kernel
         .confine(confinement, tenant)
         .unwrap_or_else(|error| end(NO_SANDBOX, format!("error: cannot set up the sandbox: {error}\n")));
@@ -197,7 +197,7 @@ fn start(stack: usize, work: impl FnOnce() + Send + 'static) {
 fn start_worker(kernel: Kernel, confinement: &'static Confinement) -> Mutex<Worker> {
     let ((jobs, waiting), (report, done)) = (mpsc::channel::<Job>(), mpsc::channel());
     start(FOREIGN_STACK, move || {
-        for (count, job) in waiting.into_iter().enumerate() {
+        for (count, job) in std::iter::from_fn(|| receive(&waiting)).enumerate() {
             if count == 0 {
                 confine(kernel, confinement, Tenant::Foreign);
             }
@@ -206,6 +206,14 @@ fn start_worker(kernel: Kernel, confinement: &'static Confinement) -> Mutex<Work
         }
     });
     Mutex::new(Worker { jobs, done })
+}
+
+/// Waking a thread that sleeps takes far longer than most calls, so each side looks a few times before it sleeps.
+fn receive<T>(channel: &mpsc::Receiver<T>) -> Option<T> {
+    const LOOKS: usize = 100;
+    (0..LOOKS)
+        .find_map(|_| channel.try_recv().inspect_err(|_| thread::yield_now()).ok())
+        .or_else(|| channel.recv().ok())
 }
 
 /// Calls foreign code on this thread. What it left in the buffer of stdout is written under its own row.
@@ -222,7 +230,7 @@ pub fn call_confined<T: Send>(row: usize, call: impl FnOnce() -> T + Send) -> T 
     // SAFETY: the job is not used once it is done, and this function does not end before that: a panic ends the process.
     let job = unsafe { mem::transmute::<&mut (dyn FnMut() + Send), Job>(&mut job) };
     if let Some(Ok(worker)) = WORKERS.get().map(|workers| workers[row].lock()) {
-        let _ = worker.jobs.send(job).map(|()| worker.done.recv());
+        let _ = worker.jobs.send(job).map(|()| receive(&worker.done));
     }
     result.expect("a worker lives as long as the process")
 }

@@ -1,0 +1,246 @@
+//! Real binaries against their effect rows: foreign code under seccomp and Landlock, and the I/O built-ins.
+
+use std::{
+    fs,
+    io::{Read, Write},
+    net::TcpListener,
+    os::unix::{fs::symlink, process::CommandExt},
+    thread,
+};
+
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+use crate::sandbox::{Run, Sandbox};
+
+const KILLED: i32 = -libc::SIGSYS;
+
+/// One Rust function that does as it is told. The macro keeps that from `forge check`.
+const SHIM: &str = r#"
+use std::{collections::HashMap, fs, io::{Read, Write}, net::TcpStream};
+
+macro_rules! unseen { ($($code:tt)*) => { { $($code)* } } }
+
+pub fn obey(action: &[u8], target: &[u8]) -> String {
+    unseen! {
+        let target = std::str::from_utf8(target).unwrap();
+        let outcome: std::io::Result<String> = match action {
+            b"read" => fs::read_to_string(target),
+            b"write" => fs::write(target, "written").map(|()| "done".into()),
+            b"print" => { print!("no line feed"); Ok("done".into()) }
+            b"connect" => TcpStream::connect(target).and_then(|mut stream| {
+                let mut answer = String::new();
+                stream.write_all(b"ping")?;
+                stream.shutdown(std::net::Shutdown::Write)?;
+                stream.read_to_string(&mut answer).map(|_| answer)
+            }),
+            b"sleep" => { std::thread::sleep(std::time::Duration::from_millis(1)); Ok("done".into()) }
+            b"spawn" => std::process::Command::new("true").status().map(|status| status.to_string()),
+            b"exit" => std::process::exit(0),
+            b"panic" => panic!("on purpose"),
+            b"print on a thread" => { std::thread::spawn(|| println!("hello")).join().unwrap(); Ok("done".into()) }
+            _ => {
+                let squares: HashMap<u64, Vec<u8>> = (0..300).map(|key| (key, vec![0; 100_000])).collect();
+                Ok(std::thread::spawn(move || squares.len().to_string()).join().unwrap())
+            }
+        };
+        outcome.unwrap_or_else(|error| format!("{:?}", error.kind()))
+    }
+}
+"#;
+
+const ROWS: [(&str, &str); 7] = [
+    ("pure_fn", "pure"),
+    ("reader", "read(\"in\")"),
+    ("writer", "write(out)"),
+    ("one_file", "write(\"single.txt\")"),
+    ("printer", "write(stdout)"),
+    ("client", "net(\"127.0.0.1\"), net(\"localhost\")"),
+    ("sleeper", "time"),
+];
+
+/// Its `main` may do all that any of the boundary fns may, and calls the one that it is told to.
+fn foreign_package(policy: &str) -> Sandbox {
+    let boundary = |(name, row): (&str, &str)| {
+        format!(
+            "#[boundary(\"host::obey\")] fn {name}(a: &String, t: &String) -> String req true ens result.len() > 0 fx {row};\n"
+        )
+    };
+    let call = |(name, _): (&str, &str)| format!("if a[0] == \"{name}\" {{ print(&{name}(&a[1], &a[2])); }}\n");
+    let row = ROWS[1..].iter().map(|(_, row)| *row).collect::<Vec<_>>().join(", ");
+    let main = format!(
+        "fn main() -> () req true ens true fx {row}, alloc {{ let a = args(); if a.len() == 3 {{ {} }} }}",
+        ROWS.map(call).concat()
+    );
+    let source = ROWS.map(boundary).concat() + &main;
+    let files = [
+        ("src/main.th", &*source),
+        ("src/host.rs", SHIM),
+        ("in/a.txt", "inside"),
+        ("out/old.txt", "old"),
+        ("secret.txt", "secret"),
+    ];
+    let sandbox = Sandbox::package(&format!("[resources]\nout = {{ path = \"out\" }}\n{policy}"), &files);
+    symlink("../secret.txt", sandbox.path("in/link.txt")).unwrap();
+    sandbox.ok("build --out demo");
+    sandbox
+}
+
+/// Answers each connection with what it was sent, in capitals. Gives its port.
+fn shouting_server() -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    thread::spawn(move || {
+        for mut stream in listener.incoming().map(Result::unwrap) {
+            let mut request = String::new();
+            stream.read_to_string(&mut request).unwrap();
+            stream.write_all(request.to_uppercase().as_bytes()).unwrap();
+        }
+    });
+    port
+}
+
+/// Runs as on a kernel that lacks Landlock.
+fn without_landlock(sandbox: &Sandbox, arguments: &[&str]) -> Run {
+    let (rules, absent) =
+        ([(libc::SYS_landlock_create_ruleset, Vec::new())].into(), SeccompAction::Errno(libc::ENOSYS as u32));
+    let filter = SeccompFilter::new(rules, SeccompAction::Allow, absent, std::env::consts::ARCH.try_into().unwrap());
+    let filter: BpfProgram = filter.unwrap().try_into().unwrap();
+    let mut command = sandbox.program("demo");
+    // SAFETY: installing a filter makes two system calls, and takes no lock.
+    unsafe {
+        command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(|_| std::io::ErrorKind::Other.into()))
+    };
+    Run::of(command.args(arguments))
+}
+
+#[test]
+fn foreign_code_is_held_to_its_own_row_though_main_may_do_more() {
+    let (sandbox, port) = (foreign_package(""), shouting_server());
+    let (address, name) = (format!("127.0.0.1:{port}"), format!("localhost:{port}"));
+    let cases = [
+        ("pure_fn", "compute", "", 0, "300"),
+        ("pure_fn", "read", "in/a.txt", KILLED, ""),
+        ("pure_fn", "write", "out/new.txt", KILLED, ""),
+        ("pure_fn", "connect", &address, KILLED, ""),
+        ("pure_fn", "print", "", KILLED, ""),
+        ("pure_fn", "print on a thread", "", KILLED, ""),
+        ("pure_fn", "sleep", "", KILLED, ""),
+        ("pure_fn", "spawn", "", KILLED, ""),
+        ("pure_fn", "exit", "", KILLED, ""),
+        ("pure_fn", "panic", "", 101, ""),
+        ("reader", "read", "in/a.txt", 0, "inside"),
+        ("reader", "read", "secret.txt", 0, "PermissionDenied"),
+        ("reader", "read", "in/link.txt", 0, "PermissionDenied"),
+        ("reader", "read", "out/old.txt", 0, "PermissionDenied"),
+        ("reader", "write", "in/a.txt", KILLED, ""),
+        ("writer", "write", "out/made.txt", 0, "done"),
+        ("writer", "write", "in/a.txt", 0, "PermissionDenied"),
+        ("writer", "read", "out/old.txt", 0, "PermissionDenied"),
+        ("writer", "print", "", KILLED, ""),
+        ("one_file", "write", "single.txt", 0, "done"),
+        ("one_file", "write", "secret.txt", 0, "PermissionDenied"),
+        ("printer", "print", "", 0, "no line feeddone"),
+        ("client", "connect", &address, 0, "PING"),
+        ("client", "connect", &name, 0, "PING"),
+        ("client", "read", "secret.txt", 0, "PermissionDenied"),
+        ("sleeper", "sleep", "", 0, "done"),
+    ];
+    for (function, action, target, code, stdout) in cases {
+        let run = sandbox.run("demo", &[function, action, target]);
+        assert_eq!((run.code, &*run.stdout), (code, stdout), "{function} {action} {target}: {}", run.stderr);
+    }
+    assert!(!sandbox.path("out/new.txt").exists());
+    assert_eq!(
+        ["in/a.txt", "secret.txt", "out/made.txt"].map(|file| sandbox.read(file)),
+        ["inside", "secret", "written"]
+    );
+    assert!(sandbox.run("demo", &["pure_fn", "panic", ""]).stderr.starts_with("panic at src/host.rs:22:"));
+
+    let unconfined = without_landlock(&sandbox, &["reader", "read", "secret.txt"]).all();
+    assert_eq!(
+        unconfined,
+        "[0] secretwarning: this system has no Landlock, so foreign code is not kept to its paths\n"
+    );
+}
+
+#[test]
+fn a_binary_can_be_built_to_refuse_a_system_that_cannot_confine_it() {
+    let sandbox = foreign_package("[policy]\nrequire-sandbox = true\n");
+    let refused = without_landlock(&sandbox, &["reader", "read", "secret.txt"]);
+    assert!(
+        refused.code == 3 && refused.stdout.is_empty() && refused.stderr.contains("no Landlock"),
+        "{}",
+        refused.all()
+    );
+}
+
+const BUILT_INS: &str = r#"
+fn show(outcome: Result<String, String>) -> () req true ens true fx write(stdout), write(stderr) {
+  match outcome { Ok(text) => print(&text), Err(why) => eprint(&why) }
+}
+fn narrow(path: &String) -> () req true ens true fx read("data/public"), write(stdout), write(stderr), alloc { show(read_file(path)); }
+
+fn main() -> ()
+  req true
+  ens true
+  fx  read("data"), write("data/log.txt"), net("127.0.0.1"), read(stdin), write(stdout), write(stderr), time, rand, alloc
+{
+  let a = args();
+  if a.len() < 3 { return; }
+  if a[0] == "read" { show(read_file(&a[1])); }
+  if a[0] == "narrow" { narrow(&a[1]); }
+  if a[0] == "write" { if let Err(why) = write_file(&a[1], &a[2]) { eprint(&why); } }
+  if a[0] == "send" { if let Some(port) = parse_u64(&a[2]) { show(tcp_exchange(&a[1], port as u16, &"ping")); } }
+  if a[0] == "lines" { print(&(read_line(), read_line(), read_line()).to_string()); }
+  if a[0] == "now" { print(&now_ms().to_string()); }
+  if a[0] == "random" { print(&(random() != random()).to_string()); }
+}
+"#;
+
+#[test]
+fn the_built_ins_do_real_io_within_the_calling_fns_row() {
+    let files = [
+        ("src/main.th", BUILT_INS),
+        ("data/own.txt", "own"),
+        ("data/public/a.txt", "public"),
+        ("database", "other"),
+        ("lines", "a\r\nb"),
+    ];
+    let sandbox = Sandbox::package("", &files);
+    symlink("../database", sandbox.path("data/link")).unwrap();
+    sandbox.ok("build --out demo");
+    let (port, absolute) = (shouting_server().to_string(), sandbox.path("data/own.txt").display().to_string());
+    let [outside, narrower] =
+        ["main", "narrow"].map(|owner| format!("permission denied: outside the effect row of `{owner}`"));
+    let cases = [
+        (["read", "data/own.txt", ""], "own"),
+        (["read", &absolute, ""], "own"),
+        (["read", "data/public/../own.txt", ""], "own"),
+        (["read", "data/none", ""], "No such file or directory (os error 2)"),
+        (["read", "database", ""], &outside),
+        (["read", "data/../database", ""], &outside),
+        (["read", "data/none/../../database", ""], &outside),
+        (["read", "data/link", ""], &outside),
+        (["narrow", "data/public/a.txt", ""], "public"),
+        (["narrow", "data/own.txt", ""], &narrower),
+        (["write", "data/log.txt", "first"], ""),
+        (["write", "data/log.txt", "second"], ""),
+        (["read", "data/log.txt", ""], "second"),
+        (["write", "data/own.txt", "lost"], &outside),
+        (["send", "127.0.0.1", &port], "PING"),
+        (["send", "localhost", &port], &outside),
+        (["random", "", ""], "true"),
+    ];
+    for (arguments, expected) in cases {
+        assert_eq!(sandbox.run("demo", &arguments).all(), format!("[0] {expected}"), "{arguments:?}");
+    }
+    assert_eq!(fs::read_dir(sandbox.path("data")).unwrap().count(), 4, "a draft was left behind");
+    assert_eq!(without_landlock(&sandbox, &["read", "data/link", ""]).all(), format!("[0] {outside}"));
+
+    let lines =
+        Run::of(sandbox.program("demo").args(["lines", "", ""]).stdin(fs::File::open(sandbox.path("lines")).unwrap()));
+    assert_eq!(lines.stdout, r#"(Some("a\r"), Some("b"), None)"#);
+    let now = || std::time::UNIX_EPOCH.elapsed().unwrap().as_millis();
+    let (before, told, after) = (now(), sandbox.run("demo", &["now", "", ""]).stdout.parse().unwrap(), now());
+    assert!((before..=after).contains(&told));
+}

@@ -1,0 +1,3 @@
+pub fn next(x: u64) -> u64 {
+    x + 1
+}

@@ -1,0 +1,66 @@
+//! Times compiled Thermite: `xtask/bench` against the same by hand, and a call of Rust under another row.
+
+use std::{
+    fs,
+    path::Path,
+    process::Command,
+    time::{Duration, Instant},
+};
+
+use super::report;
+use crate::{Result, workspace_root};
+
+const CROSSINGS: u32 = 500_000;
+const CROSSING_RUNS: usize = 5;
+
+/// Both sides are compiled alike. Aligned loops keep the placing of the code from deciding the race.
+const MANIFEST: &str = "[package]\nname = \"by-hand\"\nedition = \"2024\"\n[dependencies]\nproved = { path = \"proved\" }\n\
+    [profile.release]\ncodegen-units = 1\n[workspace]\n";
+const FLAGS: &str = "-Cllvm-args=-align-loops=64";
+
+fn output_of(command: &mut Command) -> Result<String> {
+    let output = command.output()?;
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    if output.status.success() { Ok(stdout) } else { Err(format!("{command:?} failed:\n{stdout}{stderr}").into()) }
+}
+
+pub(super) fn run(forge: &Path) -> Result<()> {
+    let (package, folder) = (workspace_root().join("xtask/bench"), tempfile::tempdir()?);
+    let folder = folder.path();
+    let build = |flags: &[&str], out: &str| {
+        output_of(
+            Command::new(forge)
+                .args(["build", "--no-cache"])
+                .arg(&package)
+                .args(flags)
+                .arg("--out")
+                .arg(folder.join(out)),
+        )
+    };
+    build(&["--lib"], "proved")?;
+    fs::create_dir(folder.join("src"))?;
+    fs::copy(package.join("by_hand.rs"), folder.join("src/main.rs"))?;
+    fs::write(folder.join("Cargo.toml"), MANIFEST)?;
+    for line in
+        output_of(Command::new("cargo").args(["run", "--release"]).env("RUSTFLAGS", FLAGS).current_dir(folder))?.lines()
+    {
+        let [name, proved, by_hand] = line.split(' ').collect::<Vec<_>>()[..] else { return Err(line.into()) };
+        report(
+            &format!("{name}, proved against by hand"),
+            [proved.parse()?, by_hand.parse()?].map(Duration::from_nanos),
+        );
+    }
+
+    let entries = ["cross_confined", "cross"];
+    entries.iter().try_for_each(|entry| build(&["--entry", entry], entry).map(drop))?;
+    let mut times = [Vec::new(), Vec::new()];
+    for _ in 0..CROSSING_RUNS {
+        for (times, entry) in times.iter_mut().zip(entries) {
+            let start = Instant::now();
+            output_of(Command::new(folder.join(entry)).arg(CROSSINGS.to_string()))?;
+            times.push(start.elapsed());
+        }
+    }
+    report(&format!("{CROSSINGS} checked calls of Rust, on another thread against the same"), times.map(super::median));
+    Ok(())
+}
