@@ -1,15 +1,9 @@
-//! Changing the user's files, so that a crash or a second writer loses nothing.
+//! Changes to the user's files: written, or shown as a diff.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::Path,
-    time::Duration,
-};
+use std::{path::Path, time::Duration};
 
 use serde::Serialize;
 use similar::TextDiff;
-use tempfile::NamedTempFile;
 use thermite_db::Rewrite;
 
 use crate::{
@@ -44,33 +38,6 @@ pub fn preview(rewrites: &[Rewrite]) -> Vec<Change> {
 }
 
 pub fn write(root: &Path, rewrites: &[Rewrite]) -> Result<Vec<Change>, Failure> {
-    let change = |Rewrite { file, before, after, .. }: &Rewrite| match replace(&root.join(file), before, after) {
-        Ok(()) => Ok(Change { file: file.clone(), diff: None }),
-        Err(error) => Err(Failure::usage(format!("cannot write {file}: {error}"))),
-    };
-    rewrites.iter().map(change).collect()
-}
-
-/// Replaces the text of a file in one step, unless it no longer holds `before`. A symbolic link stays one, and the
-/// file keeps its permissions.
-fn replace(path: &Path, before: &str, after: &str) -> io::Result<()> {
-    let target = fs::canonicalize(path)?;
-    let metadata = fs::metadata(&target)?;
-    let mut replacement = NamedTempFile::new_in(target.parent().expect("a file is in a folder"))?;
-    replacement.write_all(after.as_bytes())?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only a privileged user may give a file away, and anyone else may still format it.
-        let _ = fchown(replacement.as_file(), Some(metadata.uid()), Some(metadata.gid()));
-    }
-    replacement.as_file().set_permissions(metadata.permissions())?;
-    replacement.as_file().sync_all()?;
-
-    let current = fs::read(&target)?;
-    if current != before.as_bytes() && current != after.as_bytes() {
-        return Err(io::Error::other("it has changed since it was read"));
-    }
-    replacement.persist(target)?;
-    Ok(())
+    let change = |rewrite: &Rewrite| rewrite.write(root).map(|()| Change { file: rewrite.file.clone(), diff: None });
+    Ok(rewrites.iter().map(change).collect::<Result<_, _>>()?)
 }

@@ -145,7 +145,7 @@ fn trusted(db: &dyn Db, item: &ItemReport) -> Vec<Trusted> {
 }
 
 /// Whether a reader could take this name for the language's own.
-fn is_builtin(db: &dyn Db, name: &str) -> bool {
+pub(crate) fn is_builtin(db: &dyn Db, name: &str) -> bool {
     let is_function = |builtin: &Builtin| builtin.row().owner == Owner::Free && builtin.row().name == name;
     items::prelude_names(db).any(|builtin| builtin.strip_prefix(PRELUDE_PREFIX) == Some(name))
         || Builtin::ALL.iter().any(is_function)

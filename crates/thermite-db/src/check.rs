@@ -3,6 +3,7 @@
 pub(crate) mod assemble;
 pub(crate) mod position;
 mod scope;
+pub(crate) mod stream;
 
 use std::sync::{
     Mutex,

@@ -155,6 +155,11 @@ impl<'db> Def<'db> {
     }
 }
 
+pub(crate) fn file_named(db: &dyn Db, path: &str) -> Option<File> {
+    let files = Inputs::get(db).files(db);
+    files.binary_search_by(|file| file.path(db).as_str().cmp(path)).ok().map(|index| files[index])
+}
+
 pub(crate) fn is_prelude(name: &str) -> bool {
     name.starts_with(PRELUDE_PREFIX)
 }

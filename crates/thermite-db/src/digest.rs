@@ -18,6 +18,11 @@ pub(crate) fn of_bytes(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
+/// Of an item's exact text, to tell whether it has changed. It is short, since agents pass it on.
+pub(crate) fn of_source(text: &str) -> String {
+    of_bytes(text.as_bytes())[..16].into()
+}
+
 /// Of an item with the types, consts and spec fns that it reaches. Comments and layout do not count.
 pub(crate) fn of_meaning(db: &dyn Db, name: &Name) -> String {
     let reached = |name: &Name| {

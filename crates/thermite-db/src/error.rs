@@ -15,6 +15,22 @@ pub enum Error {
         /// The closest name that an item has.
         suggestion: Option<String>,
     },
+    /// An item has no part at this address.
+    UnknownAddress {
+        /// The address asked for.
+        address: String,
+        /// The closest that exist.
+        nearest: Vec<String>,
+    },
+    /// An edit expected a hash that the item no longer has.
+    Changed {
+        /// The item.
+        item: String,
+        /// The hash that it has.
+        hash: String,
+        /// Its text.
+        source: String,
+    },
     /// An argument makes no sense, such as a path that is neither a source file nor a package.
     Invalid(String),
     /// A path that the caller named could not be read or written.
@@ -54,6 +70,13 @@ impl fmt::Display for Error {
             Error::UnknownItem { name, suggestion: None } => write!(f, "there is no item `{name}`"),
             Error::UnknownItem { name, suggestion: Some(other) } => {
                 write!(f, "there is no item `{name}`; did you mean `{other}`?")
+            }
+            Error::UnknownAddress { address, nearest } if nearest.is_empty() => write!(f, "there is no `{address}`"),
+            Error::UnknownAddress { address, nearest } => {
+                write!(f, "there is no `{address}`; the nearest are `{}`", nearest.join("`, `"))
+            }
+            Error::Changed { item, hash, source } => {
+                write!(f, "`{item}` has changed meanwhile; its hash is {hash}, and it reads:\n\n{source}")
             }
             Error::Invalid(message) | Error::Toolchain(message) => f.write_str(message),
             Error::Io { path, source } => write!(f, "{}: {source}", path.display()),

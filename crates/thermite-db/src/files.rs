@@ -1,10 +1,10 @@
 //! Writing a file in one step.
 
 use std::{
-    fs::{self, Permissions},
+    fs::{self, File, Permissions},
     io::Write,
-    os::unix::fs::PermissionsExt,
-    path::Path,
+    os::unix::fs::{MetadataExt, PermissionsExt, fchown},
+    path::{Path, PathBuf},
 };
 
 use crate::Error;
@@ -31,4 +31,47 @@ pub(crate) fn replace(path: &Path, contents: &[u8], mode: u32) -> Result<(), Err
         Ok(())
     };
     write().map_err(Error::io(path))
+}
+
+/// A source file that no other process of the toolchain writes meanwhile.
+///
+/// The lock is on its folder, since the file itself is replaced. The kernel lets go of it when the process ends.
+pub(crate) struct LockedFile {
+    path: PathBuf,
+    folder: File,
+}
+
+impl LockedFile {
+    pub(crate) fn open(path: &Path) -> Result<LockedFile, Error> {
+        let open = || {
+            let path = fs::canonicalize(path)?;
+            let folder = File::open(path.parent().unwrap_or(&path))?;
+            folder.lock().map(|()| LockedFile { path, folder })
+        };
+        open().map_err(Error::io(path))
+    }
+
+    /// With links followed.
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Once it returns, the text outlasts a crash.
+    pub(crate) fn replace(&self, text: &str) -> Result<(), Error> {
+        // One name will do under the lock, and a draft that a killed process has left is taken over.
+        let draft_path = self.path.with_file_name(".forge-draft");
+        let write = || {
+            let old = fs::metadata(&self.path)?;
+            let _ = fs::remove_file(&draft_path);
+            let mut draft = File::create_new(&draft_path)?;
+            // Only a privileged user may give a file away, and anyone else may still edit it.
+            let _ = fchown(&draft, Some(old.uid()), Some(old.gid()));
+            draft.set_permissions(old.permissions())?;
+            draft.write_all(text.as_bytes())?;
+            draft.sync_all()?;
+            fs::rename(&draft_path, &self.path)?;
+            self.folder.sync_all()
+        };
+        write().inspect_err(|_| _ = fs::remove_file(&draft_path)).map_err(Error::io(&self.path))
+    }
 }

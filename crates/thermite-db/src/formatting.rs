@@ -1,11 +1,14 @@
 //! The one layout, over all the files of a package.
 
+use std::{fs, path::Path};
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Finding, Location,
+    Error, Finding, Location,
     check::position::Cursor,
     db::{Db, File, Inputs},
+    files::LockedFile,
     queries::items::{self, Place},
 };
 
@@ -33,6 +36,20 @@ pub struct Rewrite {
     pub before: String,
     /// What it should be.
     pub after: String,
+}
+
+impl Rewrite {
+    /// Replaces the file under `root` in one step, unless another writer has changed it meanwhile. A symbolic link
+    /// stays one, and the file keeps its permissions.
+    pub fn write(&self, root: &Path) -> Result<(), Error> {
+        let file = LockedFile::open(&root.join(&self.file))?;
+        match fs::read(file.path()).map_err(Error::io(&self.file))? {
+            current if current == self.before.as_bytes() || current == self.after.as_bytes() => {
+                file.replace(&self.after)
+            }
+            _ => Err(Error::Invalid(format!("cannot write {}: it has changed since it was read", self.file))),
+        }
+    }
 }
 
 pub(crate) fn format(db: &dyn Db) -> Formatting {

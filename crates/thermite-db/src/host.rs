@@ -13,6 +13,7 @@ use crate::{
     Error, Isolation, Level, Package, Recheck, Settings, Snapshot,
     audit::Recorded,
     db::{About, Database, File, Handle, Inputs, Observer},
+    edit::{self, Edit, Edited, Saving},
     package::{self, Contents},
     policy::Policy,
     solver::{self, Backend, Services},
@@ -31,6 +32,7 @@ pub struct Host {
     policy: Policy,
     /// Salsa never frees an input, so a removed file is emptied and kept for its path.
     known_files: BTreeMap<String, File>,
+    revision: u64,
 }
 
 impl Host {
@@ -51,7 +53,7 @@ impl Host {
         let proving = thermite_ladder::Settings { has_cvc5: backend.cvc5.is_some(), ..Default::default() };
         let services = Services { backend: Arc::new(backend), store: None, meter: Arc::default(), threads: 1 };
         let db = Handle::new(Database::new(services, proving, observer));
-        let mut host = Host { db, settings, policy: Policy::default(), known_files: BTreeMap::new() };
+        let mut host = Host { db, settings, policy: Policy::default(), known_files: BTreeMap::new(), revision: 0 };
         host.apply_settings();
         host
     }
@@ -59,6 +61,31 @@ impl Host {
     /// The current state, to be asked questions, on any thread.
     pub fn snapshot(&self) -> Snapshot {
         Snapshot::new(self.db.clone(), self.settings.clone())
+    }
+
+    /// Grows with each change that makes a difference. Loading the same files again makes none.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Makes one move of the goal loop, and checks the package before and after it.
+    ///
+    /// It fails, with nothing changed, if the address is unknown, the code does not fit there, or the item has not
+    /// the expected hash. A move that leaves the item wrong is no failure: the goal says what is wrong.
+    ///
+    /// ```
+    /// use thermite_db::{Change, Edit, Host, Saving, Settings, Status};
+    ///
+    /// let mut host = Host::new(Settings::default())?;
+    /// host.set_file("next.th", "fn next(x: u8) -> u8 req x < 255 ens result == x + 1 fx pure { ?0 }");
+    /// assert_eq!(host.snapshot().goal("next")?.holes[0].want[0].text, "result == x + 1");
+    ///
+    /// let edited = host.edit(&Edit::new("next.?0", Change::Fill("x + 1".into())), Saving::InMemory)?;
+    /// assert_eq!(edited.goal.unwrap().verdict.status, Status::Certified);
+    /// # Ok::<(), thermite_db::Error>(())
+    /// ```
+    pub fn edit(&mut self, edit: &Edit, saving: Saving) -> Result<Edited, Error> {
+        edit::apply(self, edit, saving)
     }
 
     /// Replaces the settings.
@@ -131,7 +158,9 @@ impl Host {
 
     /// A new revision frees results that the last one replaced.
     fn change(&mut self, change: impl FnOnce(&mut Host) + Send) {
+        let before = salsa::plumbing::current_revision(&*self.db);
         workers::run_to_completion(|| change(self));
+        self.revision += u64::from(salsa::plumbing::current_revision(&*self.db) != before);
     }
 
     fn files(&self) -> Vec<File> {

@@ -25,6 +25,8 @@
 //! | `lower` | one item's syntax to the core form |
 //! | `checks` | exhaustiveness, effects and ownership, on the core form |
 //! | `check` | certificates, in parallel, to a report with scopes and positions |
+//! | `goal`, `edit` | the goal loop: what is given and wanted at each hole; changes by address |
+//! | [`ide`] | what an editor asks about a place in a file |
 //! | `foreign` | the package's own Rust, and the effects found in it |
 //! | `compile`, `smt` | a certified package to Rust, and through cargo to an artifact; the solver's queries |
 //! | `audit`, `digest` | the trust statement, the manifest, and the hashes in them |
@@ -43,12 +45,15 @@ mod checks;
 mod compile;
 mod db;
 mod digest;
+mod edit;
 mod error;
 mod files;
 mod foreign;
 mod formatting;
+mod goal;
 mod graph;
 mod host;
+pub mod ide;
 mod isolation;
 mod lower;
 mod migration;
@@ -74,9 +79,11 @@ pub use crate::{
         Toolchain, Trusted, TrustedKind,
     },
     compile::{Artifact, Build, Emitted, Target},
+    edit::{Change, Edit, Edited, Saving, Shift},
     error::Error,
     files::replace_file,
     formatting::{Formatting, Rewrite},
+    goal::{Claim, Declaration, Goal, Hole, HolePosition, Obligation, ObligationState, Variable},
     host::Host,
     isolation::{Isolation, serve_solver},
     migration::{ChangedVerdict, Migration},

@@ -38,7 +38,7 @@ mod written_types;
 
 use std::sync::Arc;
 
-use rowan::TextRange;
+use rowan::{TextRange, TextSize};
 use rustc_hash::FxHashSet;
 use thermite_ladder::{
     Value,
@@ -117,6 +117,21 @@ pub(crate) struct SourceMap {
     pub(crate) older_spellings: Vec<(OlderSpelling, TextRange)>,
     /// The `BorrowMut`s that are written out, and so are not taken in two phases.
     pub(crate) written_mut_borrows: FxHashSet<TextRange>,
+    /// For an editor: what it takes types to resolve, by the end of its name.
+    pub(crate) members: Vec<(TextSize, Member)>,
+    /// Where each local is bound, and its type.
+    pub(crate) locals: Vec<(TextRange, Ty)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Member {
+    /// The struct or the enum, and the variant that has the field.
+    Field(Name, Name),
+    /// Its enum.
+    Variant(Name),
+    Method(Builtin),
+    /// Not one of these fields and methods, which the receiver has.
+    Missing(Vec<Name>, Vec<Name>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 pub use self::scaffold::create_package;
-pub(crate) use self::source::{Contents, decode};
+pub(crate) use self::source::{Contents, decode, read_member};
 use crate::{
     Error, Finding, FindingKind,
     foreign::Rust,

@@ -25,7 +25,7 @@ pub(crate) mod parts;
 pub(crate) mod proof;
 pub(crate) mod remark;
 pub(crate) mod unit;
-mod world;
+pub(crate) mod world;
 
 /// The most types, spec fns, consts and cycle members that one proof may draw on. Each unit holds its own list of
 /// them, so without a bound a long chain would take quadratic time and space.

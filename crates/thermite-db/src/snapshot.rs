@@ -3,10 +3,11 @@
 use std::{fmt, sync::Arc};
 
 use crate::{
-    Audit, Build, Emitted, Error, Formatting, Migration, Report, Settings, Statement, Target, audit, check,
+    Audit, Build, Emitted, Error, Finding, Formatting, Goal, ItemReport, Migration, Report, Settings, Statement,
+    Target, audit, check,
     compile::{self, Lock},
-    db::{Database, Handle},
-    formatting, migration, smt, workers,
+    db::{Database, Handle, file_named},
+    edit, formatting, goal, migration, smt, workers,
 };
 
 /// One state of a [`crate::Host`]. It is cheap, and may be sent to another thread.
@@ -50,6 +51,34 @@ impl Snapshot {
     ) -> Result<Report, Error> {
         let settings = &self.settings;
         self.ask(|db| check::check(db, settings, names, &mut on_progress))
+    }
+
+    /// Gives the verdict on each item of one file as soon as it is known: first those with an error, and then the item
+    /// at the offset `first`. These verdicts have no scope. The result is what is wrong outside the file's items.
+    ///
+    /// `on_verdict` is called from other threads, one at a time.
+    pub fn check_file(
+        &self,
+        path: &str,
+        first: Option<usize>,
+        mut on_verdict: impl FnMut(ItemReport) + Send,
+    ) -> Result<Vec<Finding>, Error> {
+        let settings = &self.settings;
+        self.ask(|db| check::stream::check_file(db, settings, path, first, &mut on_verdict))
+    }
+
+    /// What is left to do in an item: what is given and wanted at each hole, and the state of every obligation.
+    pub fn goal(&self, item: &str) -> Result<Goal, Error> {
+        let settings = &self.settings;
+        self.ask(|db| {
+            let name = edit::find_item(db, item)?;
+            Ok(goal::goal(db, &name, &check::check(db, settings, &[&name], &mut |_| {})?))
+        })
+    }
+
+    /// The text of a source file.
+    pub fn text(&self, path: &str) -> Option<Arc<str>> {
+        file_named(&*self.db, path).map(|file| file.text(&*self.db).clone())
     }
 
     /// The text that each file has in the one layout. Nothing is changed or written.

@@ -223,3 +223,52 @@ impl Builtin {
         matches!(self, PopLast | SameExcept | SameExceptTwo | BitSetPreservesOther | BitClearPreservesOther)
     }
 }
+
+impl Owner {
+    /// What stands before the name in a call. The contracts use the same letters.
+    pub fn prefix(self) -> String {
+        match self {
+            Owner::Integer | Owner::U64 => "a.".to_owned(),
+            Owner::Any => "x.".to_owned(),
+            Owner::Sequence | Owner::Vec | Owner::String => "s.".to_owned(),
+            Owner::Map => "m.".to_owned(),
+            Owner::Path(owner) => format!("{owner}::"),
+            Owner::Free => String::new(),
+        }
+    }
+}
+
+impl Shape {
+    pub fn name(self) -> String {
+        let name = match self {
+            Shape::Unit => "()",
+            Shape::Bool => "bool",
+            Shape::U32 => "u32",
+            Shape::U64 => "u64",
+            Shape::Usize => "usize",
+            Shape::AnyInteger => "integer",
+            Shape::Receiver => "T",
+            Shape::Element => "E",
+            Shape::Key => "K",
+            Shape::Value => "V",
+            Shape::String => "String",
+            Shape::Sequence => "[E]",
+            Shape::Map => "Map<K, V>",
+            Shape::Message => "literal",
+            Shape::Never => "!",
+            Shape::Option(inner) => return format!("Option<{}>", inner.name()),
+            Shape::Vec(inner) => return format!("Vec<{}>", inner.name()),
+            Shape::Box(inner) => return format!("Box<{}>", inner.name()),
+            Shape::Read(inner) => return format!("&{}", inner.name()),
+        };
+        name.to_owned()
+    }
+}
+
+impl Row {
+    /// Such as `a.min(b: T) -> T`.
+    pub fn signature(&self) -> String {
+        let params: Vec<String> = self.params.iter().map(|(name, shape)| format!("{name}: {}", shape.name())).collect();
+        format!("{}{}({}) -> {}", self.owner.prefix(), self.name, params.join(", "), self.returns.name())
+    }
+}

@@ -80,6 +80,11 @@ pub fn explain(
     failures
 }
 
+/// What an obligation asks, such as "`a + b` does not overflow".
+pub(crate) fn claim(unit: &Unit, obligation: Obligation) -> String {
+    Site::new(unit, &unit.definitions, obligation).claim(None, None).0
+}
+
 pub(crate) fn budget_message(unit: &Unit, obligation: Obligation) -> String {
     Site::new(unit, &unit.definitions, obligation).message(None, true)
 }

@@ -5,6 +5,7 @@
 //!   it shares with the prover.
 //! - `obligations` and `encode` turn a unit into `term`s, `query` those into SMT-LIB, and [`solver`] answers.
 //! - [`prove()`] climbs the ladder; `witness` and [`explain()`] say why it did not; `print` writes the messages' code.
+//! - [`standings`] says how far each obligation has come, for the goal state.
 //! - [`rust`] prints the core form as a Rust crate, with its run-time checks and its sandbox.
 //! - [`screen`] and [`assess`] are the battery, which asks its questions of `variant`s of a unit.
 //!
@@ -30,6 +31,7 @@ mod query;
 pub mod rust;
 mod sample;
 pub mod solver;
+mod standing;
 mod term;
 #[doc(hidden)]
 pub mod testing;
@@ -43,6 +45,7 @@ pub use explain::explain;
 pub use interp::evaluate_constant;
 pub use prove::prove;
 pub use quality::*;
+pub use standing::{Standing, describe_fact, standings};
 pub use value::Value;
 pub use verdict::*;
 

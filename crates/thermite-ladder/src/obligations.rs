@@ -20,7 +20,7 @@ pub(crate) use self::{
     comparison::{compare, of_original},
     induction::{Measure, measures_to_try},
     paths::{PathId, Paths},
-    subject::generate,
+    subject::{census, generate},
 };
 use crate::{
     Bounds, Obligation, ObligationKind,
@@ -51,6 +51,8 @@ pub(crate) struct Unrolling<'a> {
 pub(crate) struct Goals {
     pub(crate) paths: Paths,
     pub(crate) goals: Vec<Goal>,
+    /// If it was asked for: every obligation, the plainly true ones too, and whether it waits for a hole.
+    pub(crate) census: Option<BTreeMap<Obligation, bool>>,
     /// When unrolling: goals that hold if no run goes on for longer than it was unrolled.
     pub(crate) cut_short: Vec<Goal>,
     /// In a comparison: where the original first evaluates the node that is watched, and to what.
@@ -160,6 +162,13 @@ impl Generator<'_, '_> {
     fn oblige(&mut self, state: &State, site: NodeId, kind: ObligationKind, mut claim: Term) {
         let mut state_then = State { values: Vec::new(), broken: Vec::new(), ..*state };
         self.notice_holes(&mut state_then, claim);
+        if let Some(census) = self.out.census.as_mut().filter(|_| !self.active.is_inlined) {
+            let is_about_a_contract = matches!(kind, ObligationKind::Requires | ObligationKind::TypeInvariant);
+            if claim != Term::TRUE || !is_about_a_contract {
+                let waits = claim != Term::TRUE && state_then.blinded && state_then.past_hole != Term::FALSE;
+                *census.entry(Obligation { site, kind }).or_default() |= waits;
+            }
+        }
         if state_then.blinded {
             claim = self.encoder.terms.or(state_then.past_hole, claim);
         }
@@ -230,7 +239,9 @@ impl Generator<'_, '_> {
         self.out.paths.decisions(state.path).for_each(|decision| self.encoder.settle(&mut scope, decision, true));
         let claims: Vec<_> = clauses.iter().map(|clause| self.encoder.clause(&mut scope, clause)).collect();
         for (clause, (holds, stays_in_range)) in clauses.iter().zip(claims) {
-            self.oblige(state, clause.expr.id, ObligationKind::Overflow, stays_in_range);
+            if stays_in_range != Term::TRUE {
+                self.oblige(state, clause.expr.id, ObligationKind::Overflow, stays_in_range);
+            }
             self.oblige(state, clause.expr.id, kind, holds);
         }
     }

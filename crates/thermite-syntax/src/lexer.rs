@@ -157,3 +157,8 @@ fn single_character(byte: u8) -> Option<SyntaxKind> {
         _ => return None,
     })
 }
+
+/// Each token that is neither space nor a comment, with its place. A contextual keyword is an `IDENT`.
+pub fn tokens(text: &str) -> impl Iterator<Item = (SyntaxKind, TextRange)> {
+    significant_tokens(text).into_iter().map(|token| (token.kind, token.range))
+}

@@ -12,6 +12,7 @@
 //! | `parse` | events to a rowan tree |
 //! | `syntax_kind`, [`ast`] | the kinds and the typed view of the tree, generated from `thermite.ungram` |
 //! | [`address`] | names such as `f.loop#1.inv#2` for the parts of an item |
+//! | [`edit`] | changes by address, each of which keeps to its place |
 //! | `format` | the one layout, through a Wadler-style document |
 //! | `line_index` | offsets to lines and columns |
 //!
@@ -19,6 +20,7 @@
 
 pub mod address;
 pub mod ast;
+pub mod edit;
 mod error;
 mod format;
 mod grammar;
@@ -36,6 +38,7 @@ pub use crate::address::Address;
 pub use crate::ast::AstNode;
 pub use crate::error::{ErrorKind, ErrorRegion, SyntaxError};
 pub use crate::format::format;
+pub use crate::lexer::tokens;
 pub use crate::line_index::{LineCol, LineIndex};
 pub use crate::parse::{MAX_TREE_DEPTH, Parse, parse_file, parse_item};
 pub use crate::parser::MAX_NESTING;

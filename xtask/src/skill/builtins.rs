@@ -28,43 +28,6 @@ fn heading(owner: Owner) -> &'static str {
     }
 }
 
-/// What stands before the name in a call. The contracts use the same letters.
-fn prefix(owner: Owner) -> String {
-    match owner {
-        Owner::Integer | Owner::U64 => "a.".to_owned(),
-        Owner::Any => "x.".to_owned(),
-        Owner::Sequence | Owner::Vec | Owner::String => "s.".to_owned(),
-        Owner::Map => "m.".to_owned(),
-        Owner::Path(owner) => format!("{owner}::"),
-        Owner::Free => String::new(),
-    }
-}
-
-fn type_name(shape: Shape) -> String {
-    let name = match shape {
-        Shape::Unit => "()",
-        Shape::Bool => "bool",
-        Shape::U32 => "u32",
-        Shape::U64 => "u64",
-        Shape::Usize => "usize",
-        Shape::AnyInteger => "integer",
-        Shape::Receiver => "T",
-        Shape::Element => "E",
-        Shape::Key => "K",
-        Shape::Value => "V",
-        Shape::String => "String",
-        Shape::Sequence => "[E]",
-        Shape::Map => "Map<K, V>",
-        Shape::Message => "literal",
-        Shape::Never => "!",
-        Shape::Option(inner) => return format!("Option<{}>", type_name(*inner)),
-        Shape::Vec(inner) => return format!("Vec<{}>", type_name(*inner)),
-        Shape::Box(inner) => return format!("Box<{}>", type_name(*inner)),
-        Shape::Read(inner) => return format!("&{}", type_name(*inner)),
-    };
-    name.to_owned()
-}
-
 fn usage(row: &Row) -> &'static str {
     match row.usage {
         Usage::Body | Usage::Mutating => "body",
@@ -84,12 +47,12 @@ fn effect(row: &Row) -> &'static str {
 
 /// Gives only the results that a reader would not guess.
 fn short_call(row: &Row) -> String {
-    let owner = if let Owner::Path(_) = row.owner { prefix(row.owner) } else { String::new() };
+    let owner = if let Owner::Path(_) = row.owner { row.owner.prefix() } else { String::new() };
     let params: Vec<&str> = row.params.iter().map(|(name, _)| *name).collect();
     let is_evident = matches!(row.owner, Owner::Path(_) | Owner::Any)
         || row.usage == Usage::Spec
         || matches!(row.returns, Shape::Unit | Shape::Bool | Shape::Receiver);
-    let returns = if is_evident { String::new() } else { format!("->{}", type_name(row.returns)) };
+    let returns = if is_evident { String::new() } else { format!("->{}", row.returns.name()) };
     format!("{owner}{}({}){returns}", row.name, params.join(","))
 }
 
@@ -113,10 +76,7 @@ pub(super) fn tables() -> Vec<String> {
     for (heading, rows) in groups() {
         lines.push(format!("### {heading}\n\n| call | in | `fx` | contract |\n|---|---|---|---|"));
         for row in rows {
-            let params: Vec<String> =
-                row.params.iter().map(|(name, shape)| format!("{name}: {}", type_name(*shape))).collect();
-            let call =
-                format!("{}{}({}) -> {}", prefix(row.owner), row.name, params.join(", "), type_name(row.returns));
+            let call = row.signature();
             lines.push(format!(
                 "| `{call}` | {} | {} | {} |",
                 usage(row),

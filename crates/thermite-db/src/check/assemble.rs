@@ -1,5 +1,7 @@
 //! Certificates to a report, in source order, with every range turned into a place in a file.
 
+use std::borrow::Cow;
+
 use rowan::{TextRange, TextSize};
 use rustc_hash::FxHashMap;
 use thermite_ladder::ir::Name;
@@ -60,57 +62,25 @@ impl Assembly<'_> {
 
     fn add_file(&mut self, file: File) {
         let db = self.db;
-        let mut cursor = Cursor::new(file.path(db), file.text(db));
         if let Some(fault) = items::file_fault(db, file) {
             self.add_finding(|| fault);
         }
-        for place in Place::all_in(db, file) {
-            let span = place.span(db);
-            cursor = cursor.moved_to(span.range.start().into());
-            let start = ItemStart { cursor, offset: span.range.start() };
-            match (&span.name, items::def_kind(span.kind)) {
-                (Some(name), Some(kind)) => self.add_item(name, kind, place, start),
-                _ => self.add_finding(|| {
-                    let errors = items::parse(db, place.text(db)).errors();
-                    start.finding(&Remark::syntax(errors.first().expect("text with no name does not parse")))
-                }),
+        for (place, start) in ItemStart::all_in(db, file) {
+            match place.definition(db) {
+                Some((name, kind)) => self.add_item(name, kind, place, start),
+                None => self.add_finding(|| start.stray(db, place)),
             }
         }
     }
 
     fn add_item(&mut self, name: &Name, kind: DefKind, place: Place, start: ItemStart) {
         let Some(reliance) = self.reliances.get(name) else { return };
-        let duplicate;
-        let certificate = match certificate(self.db, Def::of(self.db, name)) {
-            Some(certificate) => certificate,
-            None => {
-                self.duplicates.entry(name.clone()).or_default().push(self.items.len());
-                duplicate = Certificate::duplicate(name, items::parse(self.db, place.text(self.db)));
-                &duplicate
-            }
-        };
+        let certificate = certificate_at(self.db, name, place);
+        if let Cow::Owned(_) = certificate {
+            self.duplicates.entry(name.clone()).or_default().push(self.items.len());
+        }
         let reliance = Some(reliance).filter(|_| certificate.status == Status::Certified);
-        self.items.push(ItemReport {
-            item: name.to_string(),
-            kind: item_kind(kind),
-            file: place.file.path(self.db).clone(),
-            line: start.cursor.line,
-            status: certificate.status,
-            level: certificate.level(),
-            bounds: certificate.bounds(),
-            scope: reliance.map(|reliance| reliance.scope),
-            via: reliance.map(Reliance::via).unwrap_or_default(),
-            via_truncated: reliance.is_some_and(Reliance::is_truncated),
-            effects: certificate.effects.clone(),
-            slag: matches!(certificate.trust, Trust::Slag { .. }),
-            boundary: matches!(certificate.trust, Trust::Boundary { .. }),
-            loose: certificate.is_loose,
-            lowered_assurance: certificate.is_lowered(),
-            timed_out: certificate.timed_out,
-            solver_time_ms: 0,
-            contract_quality: certificate.quality.as_ref().map(|quality| start.quality(quality)),
-            findings: certificate.remarks.iter().map(|remark| start.finding(remark)).collect(),
-        });
+        self.items.push(start.report(name, kind, &certificate, reliance));
     }
 
     /// Points the first definition of a name at the second, and all others at the first.
@@ -148,6 +118,12 @@ impl Assembly<'_> {
     }
 }
 
+/// It is owned if the name is defined more than once.
+fn certificate_at<'db>(db: &'db dyn Db, name: &Name, place: Place) -> Cow<'db, Certificate> {
+    let duplicate = || Cow::Owned(Certificate::duplicate(name, items::parse(db, place.text(db))));
+    certificate(db, Def::of(db, name)).map_or_else(duplicate, Cow::Borrowed)
+}
+
 /// A remark on an item that is defined once.
 pub(crate) fn finding_in(db: &dyn Db, name: &Name, remark: &Remark) -> Finding {
     ItemStart::of(db, name).finding(remark)
@@ -166,6 +142,27 @@ impl<'a> ItemStart<'a> {
         ItemStart { cursor: Cursor::new(place.file.path(db), place.file.text(db)).moved_to(offset.into()), offset }
     }
 
+    pub(crate) fn all_in(db: &'a dyn Db, file: File) -> impl Iterator<Item = (Place, ItemStart<'a>)> {
+        let mut cursor = Cursor::new(file.path(db), file.text(db));
+        Place::all_in(db, file).map(move |place| {
+            let offset = place.span(db).range.start();
+            cursor = cursor.moved_to(offset.into());
+            (place, ItemStart { cursor, offset })
+        })
+    }
+
+    /// Of text that is no item.
+    pub(super) fn stray(self, db: &dyn Db, place: Place) -> Finding {
+        let errors = items::parse(db, place.text(db)).errors();
+        self.finding(&Remark::syntax(errors.first().expect("text with no name does not parse")))
+    }
+
+    /// It has no scope, which would take the verdicts of all that it calls.
+    pub(super) fn verdict(self, db: &dyn Db, place: Place) -> Option<ItemReport> {
+        let (name, kind) = place.definition(db)?;
+        Some(self.report(name, kind, &certificate_at(db, name, place), None))
+    }
+
     pub(crate) fn locate(self, range: TextRange) -> Location {
         self.cursor.locate((range + self.offset).into())
     }
@@ -179,6 +176,30 @@ impl<'a> ItemStart<'a> {
         Finding { kind, address, location, message, notes, witness, survivors, profile, suggested_move }
     }
 
+    fn report(self, name: &Name, kind: DefKind, certificate: &Certificate, reliance: Option<&Reliance>) -> ItemReport {
+        ItemReport {
+            item: name.to_string(),
+            kind: item_kind(kind),
+            file: self.cursor.path.into(),
+            line: self.cursor.line,
+            status: certificate.status,
+            level: certificate.level(),
+            bounds: certificate.bounds(),
+            scope: reliance.map(|reliance| reliance.scope),
+            via: reliance.map(Reliance::via).unwrap_or_default(),
+            via_truncated: reliance.is_some_and(Reliance::is_truncated),
+            effects: certificate.effects.clone(),
+            slag: matches!(certificate.trust, Trust::Slag { .. }),
+            boundary: matches!(certificate.trust, Trust::Boundary { .. }),
+            loose: certificate.is_loose,
+            lowered_assurance: certificate.is_lowered(),
+            timed_out: certificate.timed_out,
+            solver_time_ms: 0,
+            contract_quality: certificate.quality.as_ref().map(|quality| self.quality(quality)),
+            findings: certificate.remarks.iter().map(|remark| self.finding(remark)).collect(),
+        }
+    }
+
     fn quality(self, quality: &Quality) -> ContractQuality {
         ContractQuality { survivors: self.survivors(&quality.survivors), ..quality.summary.clone() }
     }
@@ -189,7 +210,7 @@ impl<'a> ItemStart<'a> {
     }
 }
 
-fn item_kind(kind: DefKind) -> ItemKind {
+pub(crate) fn item_kind(kind: DefKind) -> ItemKind {
     match kind {
         DefKind::Fn => ItemKind::Fn,
         DefKind::SpecFn => ItemKind::SpecFn,

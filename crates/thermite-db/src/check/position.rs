@@ -11,7 +11,7 @@ const CONTEXT_BYTES: usize = 200;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'a> {
-    path: &'a str,
+    pub(super) path: &'a str,
     text: &'a str,
     offset: usize,
     pub(super) line: u32,

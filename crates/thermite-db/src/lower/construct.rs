@@ -5,7 +5,7 @@ use thermite_ladder::ir::{Expr, ExprKind, FieldStyle, Name, TypeDef};
 use thermite_syntax::ast;
 
 use super::{
-    ErrorKind, hints,
+    ErrorKind, Member, hints,
     resolve::{Constructor, Path, Reported, Resolved},
     state::{Expect, Lowering, range_of},
     table::{Kind, Type},
@@ -193,10 +193,15 @@ impl Lowering<'_> {
         let (name, range) = (node.text(), range_of(&node));
         let Some(position) = constructor.fields.iter().position(|(field, _)| *field == name) else {
             let fields: Vec<&Name> = constructor.fields.iter().map(|(field, _)| field).collect();
+            self.source_map
+                .members
+                .push((range.end(), Member::Missing(fields.iter().copied().cloned().collect(), Vec::new())));
             self.error(ErrorKind::Name, range, format!("`{}` has no field `{name}`", constructor.name))
                 .maybe_help(hints::choices(&name, "fields", &fields));
             return Err(Reported);
         };
+        let field = constructor.def.as_ref().map(|def| Member::Field(def.name.clone(), constructor.name.clone()));
+        self.source_map.members.extend(field.map(|field| (range.end(), field)));
         if std::mem::replace(&mut given[position], true) {
             self.error(ErrorKind::Name, range, format!("the field `{name}` is named twice"));
             return Err(Reported);

@@ -103,6 +103,7 @@ impl Lowering<'_> {
                     self.report_bare_slice(range);
                 }
             }
+            self.source_map.locals.push((range, exported.ty.clone()));
             locals.push(Local {
                 name,
                 ty: exported.ty,

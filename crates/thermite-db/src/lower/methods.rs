@@ -8,7 +8,7 @@ use thermite_ladder::{
 use thermite_syntax::ast;
 
 use super::{
-    DefKind, ErrorKind, Lookup, OlderSpelling,
+    DefKind, ErrorKind, Lookup, Member, OlderSpelling,
     calls::Call,
     hints,
     resolve::{Reported, Resolved, STRING_METHOD_PREFIX, prelude_name},
@@ -30,7 +30,9 @@ impl Lowering<'_> {
             let text = self.borrow(text);
             return self.fn_call(function, Some(text), call);
         }
-        match (self.find_method(&kind, &call.name), call.name.as_str()) {
+        let method = self.find_method(&kind, &call.name);
+        self.source_map.members.extend(method.map(|method| (range_of(&name).end(), Member::Method(method))));
+        match (method, call.name.as_str()) {
             (Some(builtin), _) if builtin.row().usage == Usage::Mutating && !self.in_spec() => {
                 let temporary = self.name_temporary(&mut receiver);
                 let call = self.builtin_method(builtin, receiver, call)?;

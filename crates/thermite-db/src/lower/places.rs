@@ -5,7 +5,7 @@ use thermite_ladder::ir::{Expr, ExprKind, Name};
 use thermite_syntax::ast;
 
 use super::{
-    ErrorKind, hints,
+    ErrorKind, Member, hints,
     resolve::{Reported, Resolved},
     state::{Expect, Lowering, range_of},
     table::{Kind, Type},
@@ -48,17 +48,25 @@ impl Lowering<'_> {
         let mut fields = def.variants.iter().flat_map(|variant| &variant.fields);
         let names: Vec<&Name> = fields.clone().map(|field| &field.name).collect();
         let Some((position, field)) = (0..).zip(&mut fields).find(|(_, field)| field.name == *name) else {
+            let methods = self.method_names(&Kind::Struct(owner.clone()));
+            self.source_map
+                .members
+                .push((range.end(), Member::Missing(names.iter().copied().cloned().collect(), methods)));
             self.error(ErrorKind::Name, range, format!("`{owner}` has no field `{name}`"))
                 .maybe_help(hints::choices(name, "fields", &names));
             return Err(Reported);
         };
+        self.source_map.members.push((range.end(), Member::Field(owner.clone(), owner.clone())));
         self.require_transparent(&def, range, "shows no field");
         Ok((position, self.types.import(&field.ty)))
     }
 
     fn report_missing_field(&mut self, base: &Expr, kind: &Kind, name: &Name, range: TextRange) -> Reported {
+        let (methods, fields) = (self.method_names(kind), if let Kind::Tuple(parts) = kind { parts.len() } else { 0 });
+        let fields = (0..fields).map(|position| position.to_string().into()).collect();
+        self.source_map.members.push((range.end(), Member::Missing(fields, methods.clone())));
         let help = match kind {
-            _ if self.method_names(kind).contains(name) => Some(format!("it is a method: write `{name}()`")),
+            _ if methods.contains(name) => Some(format!("it is a method: write `{name}()`")),
             Kind::Tuple(parts) if !parts.is_empty() => Some(format!("its last field is `{}`", parts.len() - 1)),
             Kind::Enum(_) | Kind::Option(_) | Kind::Result(..) => Some("take it apart with `match` or `if let`".into()),
             _ => None,

@@ -11,7 +11,7 @@ use thermite_ladder::{
 use thermite_syntax::ast;
 
 use super::{
-    DefKind, ErrorKind, Lookup, Signature, hints,
+    DefKind, ErrorKind, Lookup, Member, Signature, hints,
     state::{Lowering, range_of},
     table::{Kind, Type},
 };
@@ -191,6 +191,7 @@ impl Lowering<'_> {
     fn variant_of(&mut self, owner: &Name, path: &Path) -> Resolved<Option<Constructor>> {
         let def = self.type_def(owner, path.range)?;
         let position = def.variants.iter().position(|variant| variant.name == path.name);
+        self.source_map.members.extend(position.map(|_| (path.range.end(), Member::Variant(owner.clone()))));
         Ok(position.map(|position| self.constructor(Kind::Enum(owner.clone()), def, position)))
     }
 

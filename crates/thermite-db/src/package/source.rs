@@ -19,7 +19,7 @@ pub(super) fn file_fault(kind: FindingKind, name: &str, message: impl Into<Strin
 }
 
 /// Reads a file of a package, whose failure is the package's fault and not the caller's.
-pub(super) fn read_member(root: &Path, name: &str) -> Contents {
+pub(crate) fn read_member(root: &Path, name: &str) -> Contents {
     read(&root.join(name), name).unwrap_or_else(|error| {
         Err(file_fault(FindingKind::Package, name, format!("cannot read `{name}`: {error}")).into())
     })

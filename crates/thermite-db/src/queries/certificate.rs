@@ -95,8 +95,7 @@ impl Certificate {
 /// `None` unless the name is defined exactly once.
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn certificate<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Certificate> {
-    let parse = parse_of(db, def)?;
-    let item = Item { db, def, name: def.name(db), parse, diagnostics: parts::diagnostics(db, def) };
+    let item = Item::new(db, def)?;
     let Verdict { status, assurance, quality, remarks, timed_out } = item.verdict();
     let signature = parts::signature(db, def).filter(|_| kind_of(db, def) == Some(DefKind::Fn));
     let implementation = parts::implementation(db, def).map(|part| &part.value);
@@ -108,8 +107,13 @@ pub(crate) fn certificate<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Certifi
         quality,
         effects: signature.map(|signature| spell_row(&signature.effects)).unwrap_or_default(),
         timed_out,
-        remarks: addressed(remarks, item.name, parse),
+        remarks: addressed(remarks, item.name, item.parse),
     })
+}
+
+/// Whether an item's certificate is to be had at once, since it has an error or is defined twice.
+pub(crate) fn is_invalid<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
+    Item::new(db, def).is_none_or(|item| !item.errors().is_empty())
 }
 
 #[salsa::tracked(returns(copy))]
@@ -140,10 +144,17 @@ struct Item<'db> {
 }
 
 impl Item<'_> {
-    fn verdict(&self) -> Verdict {
+    fn new<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Item<'db>> {
+        Some(Item { db, def, name: def.name(db), parse: parse_of(db, def)?, diagnostics: parts::diagnostics(db, def) })
+    }
+
+    fn errors(&self) -> Vec<Remark> {
         let syntax_errors = self.parse.errors().iter().map(Remark::syntax);
-        let errors: Vec<_> =
-            syntax_errors.chain(self.diagnostics.errors.iter().copied().map(Remark::lowering)).collect();
+        syntax_errors.chain(self.diagnostics.errors.iter().copied().map(Remark::lowering)).collect()
+    }
+
+    fn verdict(&self) -> Verdict {
+        let errors = self.errors();
         if !errors.is_empty() {
             return Verdict::new(Status::Error, errors);
         }

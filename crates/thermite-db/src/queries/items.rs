@@ -55,6 +55,18 @@ impl Place {
         &spans(db, self.file).as_ref().expect("a file with a place in it has spans")[self.index]
     }
 
+    /// `None` for text that is no item.
+    pub(crate) fn definition(self, db: &dyn Db) -> Option<(&Name, DefKind)> {
+        self.span(db).name.as_ref().zip(def_kind(self.span(db).kind))
+    }
+
+    /// The last item that starts at or before an offset.
+    pub(crate) fn at(db: &dyn Db, file: File, offset: usize) -> Option<Place> {
+        let spans = spans(db, file).as_ref()?;
+        let index = spans.partition_point(|span| usize::from(span.range.start()) <= offset).checked_sub(1)?;
+        Some(Place { file, index })
+    }
+
     pub(crate) fn text(self, db: &dyn Db) -> ItemText<'_> {
         ItemText::new(db, &self.file.text(db)[self.span(db).range])
     }
@@ -149,7 +161,7 @@ pub(crate) fn file_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<File> {
 
 /// The text of a name that is defined once. A move stops here.
 #[salsa::tracked(returns(copy))]
-fn text_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<ItemText<'db>> {
+pub(crate) fn text_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<ItemText<'db>> {
     if let [only] = definitions(db, def) { Some(only.place.text(db)) } else { None }
 }
 

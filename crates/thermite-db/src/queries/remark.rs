@@ -136,7 +136,7 @@ impl Remark {
     }
 }
 
-pub(super) fn obligation_kind(kind: ObligationKind) -> FindingKind {
+pub(crate) fn obligation_kind(kind: ObligationKind) -> FindingKind {
     match kind {
         ObligationKind::Ensures => FindingKind::Ensures,
         ObligationKind::Requires => FindingKind::Requires,

@@ -7,11 +7,12 @@ use thermite_ladder::{
     Value,
     ir::{Name, Ty, TypeDef},
 };
+use thermite_syntax::{Parse, ast};
 
 use super::{MAX_DEFINITIONS, items, order, parts};
 use crate::{
     db::{Db, Def, is_prelude},
-    lower::{Diagnostic, ErrorKind, Lookup, Lowered, Signature, Source, SourceMap, World},
+    lower::{self, Diagnostic, ErrorKind, Lookup, Lowered, Signature, Source, SourceMap, World},
 };
 
 /// "Did you mean" weighs this many of a package's names. Weighing all would make many errors cost quadratic time.
@@ -19,7 +20,24 @@ const MAX_SUGGESTED_NAMES: usize = 400;
 
 /// Lowers a part that no other lowering asks for.
 pub(super) fn lower<'db, T>(db: &'db dyn Db, def: Def<'db>, part: impl FnOnce(&Source) -> Lowered<T>) -> Lowered<T> {
-    View { db, def, refused: None, last_missing: RefCell::default() }.lower(part)
+    View::new(db, def).lower(part)
+}
+
+/// Lowers another text in an item's place, for what its source maps say. No query sees it.
+pub(crate) fn source_maps_of_draft<'db>(db: &'db dyn Db, def: Def<'db>, draft: &Parse) -> Vec<SourceMap> {
+    let mut view = View::new(db, def);
+    view.own_signature = lower::signature(&Source { name: def.name(db), tree: draft.green(), world: &view }).value;
+    let source = Source { name: def.name(db), tree: draft.green(), world: &view };
+    match draft.item() {
+        Some(ast::Item::Fn(_) | ast::Item::Lemma(_)) if view.own_signature.is_some() => {
+            let contract = lower::contract(&source);
+            vec![lower::implementation(&source, &contract).source_map, contract.source_map]
+        }
+        Some(ast::Item::SpecFn(_)) if view.own_signature.is_some() => vec![lower::spec_fn(&source).source_map],
+        Some(ast::Item::Const(_)) => vec![lower::constant(&source).source_map],
+        Some(ast::Item::Struct(_)) if parts::type_def(db, def).is_some() => vec![lower::invariant(&source).source_map],
+        _ => Vec::new(),
+    }
 }
 
 /// Lowers a const, a type or a signature. Other lowerings ask for these, so its own questions must not lead back.
@@ -31,7 +49,7 @@ pub(super) fn lower_in_order<'db, T>(
     if order::is_too_deep(db, def) {
         return too_deep(db, def);
     }
-    let view = View { db, def, refused: Some(RefCell::default()), last_missing: RefCell::default() };
+    let view = View { refused: Some(RefCell::default()), ..View::new(db, def) };
     let mut lowered = view.lower(part);
     let (name, refused) = (def.name(db), view.refused.unwrap_or_default().into_inner());
     for (asked, range) in lowered.blockers.extract_if(.., |(asked, _)| refused.contains(asked)) {
@@ -65,9 +83,15 @@ struct View<'db> {
     refused: Option<RefCell<FxHashSet<Name>>>,
     /// The name for which a suggestion would be wanted.
     last_missing: RefCell<Name>,
+    /// Of a draft.
+    own_signature: Option<Arc<Signature>>,
 }
 
 impl<'db> View<'db> {
+    fn new(db: &'db dyn Db, def: Def<'db>) -> View<'db> {
+        View { db, def, refused: None, last_missing: RefCell::default(), own_signature: None }
+    }
+
     fn lower<T>(&self, part: impl FnOnce(&Source) -> Lowered<T>) -> Lowered<T> {
         let parse = items::parse_of(self.db, self.def).expect("only a name that is defined once is lowered");
         part(&Source { name: self.def.name(self.db), tree: parse.green(), world: self })
@@ -103,7 +127,8 @@ impl World for View<'_> {
     }
 
     fn signature(&self, name: &Name) -> Option<Arc<Signature>> {
-        parts::signature(self.db, self.allowed(name)?).cloned()
+        let own = self.own_signature.clone().filter(|_| name == self.def.name(self.db));
+        own.or_else(|| parts::signature(self.db, self.allowed(name)?).cloned())
     }
 
     fn constant(&self, name: &Name) -> Option<(Ty, Value)> {

@@ -99,7 +99,7 @@ impl<'a> Site<'a> {
     }
 
     /// What was to be proved, and how to say that it is false.
-    fn claim(&self, culprit: Option<String>, first_value: Option<&Value>) -> (String, String) {
+    pub(super) fn claim(&self, culprit: Option<String>, first_value: Option<&Value>) -> (String, String) {
         let whole = self.expr.map_or_else(String::new, |expr| quote(&self.text(expr)));
         let part = culprit.clone().unwrap_or_else(|| whole.clone());
         let needs = culprit.map_or_else(String::new, |culprit| format!(": {culprit} is false"));

@@ -183,7 +183,9 @@ impl<'a> Generator<'a, '_> {
     pub(super) fn require_invariant(&mut self, state: &mut State, site: NodeId, when: Term, value: Term, ty: &Ty) {
         let (holds, stays_in_range) = self.encoder.invariant(value, ty);
         let [holds, stays_in_range] = [holds, stays_in_range].map(|claim| self.encoder.terms.implies(when, claim));
-        self.oblige(state, site, ObligationKind::Overflow, stays_in_range);
+        if stays_in_range != Term::TRUE {
+            self.oblige(state, site, ObligationKind::Overflow, stays_in_range);
+        }
         self.require(state, site, ObligationKind::TypeInvariant, holds);
     }
 }

@@ -1,10 +1,12 @@
 //! The obligations of each kind of subject, and of its laws.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use super::{Activation, Generator, Goals, Mode, Paths, State, Unrolling};
 use crate::{
-    ObligationKind,
+    Obligation, ObligationKind,
     encode::{Encoder, Scope, Side, Strength},
     interp::Entry,
     ir::{Body, CallableKind, CompareOp, Contract, Expr, ExprKind, Law, NodeId, SpecFn, Subject, Unit},
@@ -18,7 +20,22 @@ const MAX_COPIED_NODES: usize = 1_000_000;
 
 /// `None` if the obligations are too large to build.
 pub(crate) fn generate<'a>(encoder: &mut Encoder<'a>, unit: &'a Unit, mode: Mode<'a>) -> Option<Goals> {
-    let mut generator = Generator::new(encoder, unit, mode);
+    run(Generator::new(encoder, unit, mode))
+}
+
+/// Every obligation of a unit, and whether it waits for a hole.
+pub(crate) fn census(unit: &Unit) -> BTreeMap<Obligation, bool> {
+    let mut encoder = Encoder::new(unit, &unit.definitions);
+    if let Subject::SpecFn(_) = unit.subject {
+        encoder = encoder.withholding(&unit.cycle);
+    }
+    let mut generator = Generator::new(&mut encoder, unit, Mode::Prove(None));
+    generator.out.census = Some(BTreeMap::new());
+    run(generator).and_then(|goals| goals.census).unwrap_or_default()
+}
+
+fn run(mut generator: Generator) -> Option<Goals> {
+    let unit = generator.unit;
     match &unit.subject {
         Subject::Callable { contract, body, .. } => generator.callable(contract, body),
         Subject::Trusted { .. } => {}
@@ -38,7 +55,7 @@ impl<'a, 'e> Generator<'a, 'e> {
     pub(super) fn new(encoder: &'e mut Encoder<'a>, unit: &'a Unit, mode: Mode<'a>) -> Generator<'a, 'e> {
         let (goals, cut_short, inputs, choices, mentions_hole, panics) = Default::default();
         let (out, active) = (
-            Goals { paths: Paths::new(), goals, cut_short, sighting: None, inputs, choices },
+            Goals { paths: Paths::new(), goals, census: None, cut_short, sighting: None, inputs, choices },
             Activation::new(&[], &[], Vec::new()),
         );
         Generator { encoder, unit, mode, out, active, depth: 0, mentions_hole, watched: None, panics, calls: None }

@@ -45,7 +45,7 @@ impl BodyPrinter<'_, '_> {
                 };
                 quote!((#original).clone())
             }
-            ToString => self.to_text(&args[0]),
+            ToString => self.shown(&args[0]),
             VecNew | MapNew if ty == Type::Open => {
                 let ty = self.printer.ty(&expr.ty);
                 quote!(<#ty>::new())
@@ -134,7 +134,7 @@ impl BodyPrinter<'_, '_> {
         }
     }
 
-    fn to_text(&mut self, value: &Expr) -> TokenStream {
+    fn shown(&mut self, value: &Expr) -> TokenStream {
         if *value.ty.peeled() == Ty::String {
             let text = self.receiver(value);
             return quote!(#text.to_vec());

@@ -1,0 +1,255 @@
+//! What an editor asks about a place in a file. Offsets count bytes, and none of these questions waits for the proof
+//! of a fn.
+//!
+//! ```
+//! use thermite_db::{Host, Settings};
+//!
+//! let source = "const LIMIT: u8 = 9; spec fn small(x: u8) -> bool { x < LIMIT }";
+//! let mut host = Host::new(Settings::default())?;
+//! host.set_file("a.th", source);
+//!
+//! let snapshot = host.snapshot();
+//! let definition = snapshot.editor("a.th").definition(source.rfind("LIMIT").unwrap())?;
+//! assert_eq!(definition.unwrap().range, 6..11);
+//! # Ok::<(), thermite_db::Error>(())
+//! ```
+
+mod completion;
+mod fixes;
+mod hover;
+mod names;
+mod rename;
+pub(crate) mod scope;
+mod tokens;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use self::names::Item;
+use crate::{
+    Error, Finding, Hole, ItemKind, Snapshot,
+    check::assemble::item_kind,
+    db::{Database, File, Inputs, file_named},
+    queries::items::Place,
+    report::spelled,
+};
+
+/// A stretch of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Span {
+    /// As [`crate::Location::file`].
+    pub file: String,
+    /// In bytes.
+    pub range: Range<usize>,
+}
+
+/// New text for a stretch of a file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TextEdit {
+    /// What goes.
+    pub span: Span,
+    /// What comes.
+    pub text: String,
+}
+
+/// A suggested move that can be made as it stands.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fix {
+    /// What it does.
+    pub title: String,
+    /// The change.
+    pub edit: TextEdit,
+}
+
+/// An item, for an outline.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Symbol {
+    /// Its name.
+    pub name: String,
+    /// What sort of item it is.
+    pub kind: ItemKind,
+    /// All of it.
+    pub span: Span,
+    /// Its name's place in the same file.
+    pub name_range: Range<usize>,
+}
+
+/// What stands at a place.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Hover {
+    /// The token that it is about.
+    pub range: Range<usize>,
+    /// Thermite text: a contract, a definition, or a name with its type.
+    pub code: String,
+    /// What a built-in does.
+    pub description: Option<String>,
+    /// The package's item that is named, if one is.
+    pub item: Option<String>,
+    /// The hole, if it is one.
+    pub hole: Option<Hole>,
+}
+
+/// A name that may stand at a place.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Completion {
+    /// The name.
+    pub label: String,
+    /// What it names.
+    pub role: Role,
+    /// Its type or its signature.
+    pub detail: Option<String>,
+}
+
+/// The call that a place is in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Signature {
+    /// Such as `sum(xs: &[u32]) -> u64`.
+    pub label: String,
+    /// Each is a part of the label.
+    pub parameters: Vec<String>,
+    /// The one that the place is at, from 0.
+    pub active: usize,
+    /// Its contract.
+    pub contract: String,
+}
+
+spelled! {
+    /// What a word is.
+    Role {
+        /// A word of the language.
+        Keyword = "keyword",
+        /// A fn, a spec fn or a lemma.
+        Function = "function",
+        /// A built-in method.
+        Method = "method",
+        /// A struct, an enum or a built-in type.
+        Type = "type",
+        /// An enum's variant.
+        Variant = "variant",
+        /// A field.
+        Field = "field",
+        /// A const.
+        Const = "const",
+        /// A parameter.
+        Parameter = "parameter",
+        /// Any other local.
+        Variable = "variable",
+        /// An attribute, an effect or a tag.
+        Annotation = "annotation",
+        /// A hole.
+        Hole = "hole",
+    }
+}
+
+/// One file of a snapshot. A file that is not in the package has no answers.
+#[derive(Clone, Copy, Debug)]
+pub struct Editor<'a> {
+    snapshot: &'a Snapshot,
+    path: &'a str,
+}
+
+impl Snapshot {
+    /// For questions about places in one file.
+    pub fn editor<'a>(&'a self, path: &'a str) -> Editor<'a> {
+        Editor { snapshot: self, path }
+    }
+
+    /// Every item of the package, in source order.
+    pub fn symbols(&self) -> Result<Vec<Symbol>, Error> {
+        self.ask(|db| Ok(Inputs::get(db).files(db).iter().flat_map(|file| symbols(db, *file)).collect()))
+    }
+}
+
+impl Editor<'_> {
+    fn ask<T: Send + Default>(
+        self,
+        question: impl FnOnce(&Database, File) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        let path = self.path;
+        self.snapshot.ask(|db| file_named(db, path).map_or(Ok(T::default()), |file| question(db, file)))
+    }
+
+    fn ask_at<T: Send + Default>(
+        self,
+        offset: usize,
+        question: impl FnOnce(&Item, usize) -> Result<T, Error> + Send,
+    ) -> Result<T, Error> {
+        self.ask(|db, file| {
+            let offset = file.text(db).floor_char_boundary(offset);
+            Place::at(db, file, offset).map_or(Ok(T::default()), |place| question(&Item::at(db, place), offset))
+        })
+    }
+
+    /// The file's items.
+    pub fn symbols(self) -> Result<Vec<Symbol>, Error> {
+        self.ask(|db, file| Ok(symbols(db, file).collect()))
+    }
+
+    /// The role of each name, keyword and hole, in order.
+    pub fn roles(self) -> Result<Vec<(Range<usize>, Role)>, Error> {
+        self.ask(|db, file| Ok(Place::all_in(db, file).flat_map(|place| tokens::roles(&Item::at(db, place))).collect()))
+    }
+
+    /// The file in the one layout, if that differs.
+    pub fn format(self) -> Result<Option<String>, Error> {
+        self.ask(|db, file| Ok(Some(thermite_syntax::format(file.text(db))).filter(|text| *text != **file.text(db))))
+    }
+
+    /// What the name or the hole at an offset is.
+    pub fn hover(self, offset: usize) -> Result<Option<Hover>, Error> {
+        self.ask_at(offset, |item, offset| Ok(hover::hover(item, offset)))
+    }
+
+    /// Where the name at an offset is defined, unless it is built in.
+    pub fn definition(self, offset: usize) -> Result<Option<Span>, Error> {
+        self.ask_at(offset, |item, offset| {
+            Ok(item.meaning_at(offset).and_then(|(_, meaning)| item.definition(&meaning)))
+        })
+    }
+
+    /// Each place that names the same thing, its definition included.
+    pub fn references(self, offset: usize) -> Result<Vec<Span>, Error> {
+        self.ask_at(offset, |item, offset| Ok(rename::references(item, offset)))
+    }
+
+    /// The edits that give the thing named at an offset another name. It fails if they would change what any name means.
+    pub fn rename(self, offset: usize, name: &str) -> Result<Vec<TextEdit>, Error> {
+        self.ask_at(offset, |item, offset| rename::rename(item, offset, name))
+    }
+
+    /// The names that may stand at an offset, the nearest first. The word there need not be complete.
+    pub fn completions(self, offset: usize) -> Result<Vec<Completion>, Error> {
+        self.ask(|db, file| Ok(completion::completions(db, file, file.text(db).floor_char_boundary(offset))))
+    }
+
+    /// The call that an offset is in.
+    pub fn signature(self, offset: usize) -> Result<Option<Signature>, Error> {
+        self.ask_at(offset, |item, offset| Ok(completion::signature(item, offset)))
+    }
+
+    /// The parts of a finding's suggested move that are code. The finding must be one of this snapshot's.
+    pub fn fixes(self, finding: &Finding) -> Result<Vec<Fix>, Error> {
+        self.ask(|db, file| Ok(fixes::fixes(db, file, finding)))
+    }
+}
+
+fn symbols(db: &Database, file: File) -> impl Iterator<Item = Symbol> {
+    Place::all_in(db, file).filter_map(move |place| {
+        let ((name, kind), item) = (place.definition(db)?, Item::at(db, place));
+        let name_range = item.span(crate::queries::items::name_range(item.parse)).range;
+        Some(Symbol {
+            name: name.to_string(),
+            kind: item_kind(kind),
+            span: item.span(item.parse.syntax().text_range()),
+            name_range,
+        })
+    })
+}

@@ -1,0 +1,40 @@
+//! What a name or a hole is.
+
+use thermite_ladder::builtin::PRELUDE;
+use thermite_syntax::{SyntaxKind, address};
+
+use super::{
+    Hover,
+    names::{Item, Meaning},
+    scope::Binding,
+};
+use crate::{compile::wording::declaration, db::is_prelude, goal};
+
+pub(super) fn hover(item: &Item, offset: usize) -> Option<Hover> {
+    let node = item.token_at(offset)?.parent()?;
+    let range = item.span(node.text_range()).range;
+    let plain = |code: String| Hover { range: range.clone(), code, description: None, item: None, hole: None };
+    if node.kind() == SyntaxKind::HOLE_EXPR {
+        let hole = goal::hole(item.db, &address::of_node(&node)?, &node);
+        let code = format!("{node}: {}", hole.ty.as_deref().unwrap_or("_"));
+        return Some(Hover { hole: Some(hole), ..plain(code) });
+    }
+    let (_, meaning) = item.meaning_at(offset)?;
+    if let Meaning::Builtin(builtin) = meaning {
+        return Some(Hover { description: Some(builtin.row().contract.into()), ..plain(builtin.row().signature()) });
+    }
+    let (owner, name) = item.declaration(&meaning)?;
+    Some(match meaning {
+        Meaning::Item(name) if is_prelude(&name) => {
+            let comment = PRELUDE[..owner.start()].lines().last().and_then(|line| line.strip_prefix("// "));
+            Hover { description: comment.map(String::from), ..plain(declaration(item.db, &name)) }
+        }
+        Meaning::Item(name) => Hover { item: Some(name.to_string()), ..plain(declaration(item.db, &name)) },
+        Meaning::Variant(owner, _) => plain(format!("{owner}::{}", name.parent()?)),
+        Meaning::Field(..) => plain(name.parent()?.to_string()),
+        Meaning::Local(_) | Meaning::Builtin(_) => {
+            let ty = Binding { name: node.to_string().into(), node: name }.type_in(&item.maps);
+            plain(format!("{node}: {}", ty.as_deref().unwrap_or("_")))
+        }
+    })
+}

@@ -1,0 +1,206 @@
+//! What each name in an item means: locals by their scopes, items by the name table, and members as the lowering found.
+
+use thermite_ladder::{
+    builtin::{Builtin, Owner, PRELUDE_PREFIX},
+    ir::Name,
+};
+use thermite_syntax::{AstNode, Parse, SyntaxKind::*, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
+
+use super::{
+    Span,
+    scope::{self, Binding},
+};
+use crate::{
+    db::{Db, Def, is_prelude},
+    lower::{Lookup, Member, SourceMap},
+    queries::{
+        items::{self, Place},
+        parts,
+    },
+};
+
+/// One item of a file, or text that is none.
+pub(super) struct Item<'db> {
+    pub(super) db: &'db dyn Db,
+    pub(super) place: Place,
+    pub(super) parse: &'db Parse,
+    pub(super) maps: Vec<&'db SourceMap>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Meaning {
+    /// Where it is bound, in the same item.
+    Local(TextRange),
+    /// A core name, so the prelude's have their prefix.
+    Item(Name),
+    /// Its enum, and its name.
+    Variant(Name, Name),
+    /// Its struct or enum, its variant, and its name.
+    Field(Name, Name, Name),
+    Builtin(Builtin),
+}
+
+fn name_of(node: &SyntaxNode) -> Name {
+    node.children().find(|child| child.kind() == NAME).map(|name| name.to_string()).unwrap_or_default().into()
+}
+
+pub(super) fn is_name(node: &SyntaxNode) -> bool {
+    matches!(node.kind(), NAME | NAME_REF)
+}
+
+impl<'db> Item<'db> {
+    pub(super) fn at(db: &'db dyn Db, place: Place) -> Item<'db> {
+        let maps = place.definition(db).map(|(name, _)| parts::source_maps(db, Def::of(db, name))).unwrap_or_default();
+        Item { db, place, parse: items::parse(db, place.text(db)), maps }
+    }
+
+    pub(super) fn named(db: &'db dyn Db, name: &Name) -> Option<Item<'db>> {
+        items::places(db, Def::of(db, name)).next().map(|place| Item::at(db, place))
+    }
+
+    pub(super) fn start(&self) -> usize {
+        self.place.span(self.db).range.start().into()
+    }
+
+    pub(super) fn span(&self, range: TextRange) -> Span {
+        let range = self.start() + usize::from(range.start())..self.start() + usize::from(range.end());
+        Span { file: self.place.file.path(self.db).clone(), range }
+    }
+
+    /// A name or a hole that touches an offset of the file.
+    pub(super) fn token_at(&self, offset: usize) -> Option<SyntaxToken> {
+        let (root, offset) = (self.parse.syntax(), TextSize::try_from(offset.checked_sub(self.start())?).ok()?);
+        let mut tokens = (offset <= root.text_range().end()).then(|| root.token_at_offset(offset))?;
+        tokens.find(|token| token.parent().is_some_and(|node| is_name(&node) || node.kind() == HOLE_EXPR))
+    }
+
+    pub(super) fn meaning_at(&self, offset: usize) -> Option<(SyntaxNode, Meaning)> {
+        let name = self.token_at(offset)?.parent().filter(is_name)?;
+        Some((name.clone(), self.meanings(&name).into_iter().next()?))
+    }
+
+    /// `x` in `Point { x }` has two: the local, and the field.
+    pub(super) fn meanings(&self, name: &SyntaxNode) -> Vec<Meaning> {
+        let Some(parent) = name.parent() else { return Vec::new() };
+        let text = Name::from(name.to_string());
+        let shorthand = scope::is_shorthand(name).then(|| match parent.kind() {
+            RECORD_PAT_FIELD => Some(self.of_binding(&scope::declared_by(name))),
+            _ => self.local(name, &text).or_else(|| self.item(&text)),
+        });
+        let own = match (name.kind(), parent.kind()) {
+            (NAME, FN | SPEC_FN | LEMMA | STRUCT | ENUM | CONST) => Some(Meaning::Item(text)),
+            (NAME, VARIANT) => parent.ancestors().nth(2).map(|owner| Meaning::Variant(name_of(&owner), text)),
+            (NAME, _) => Some(self.of_binding(&scope::declared_by(name))),
+            (_, PATH_TYPE) => self.item(&text),
+            (_, PATH) => self.of_path(name, &parent, &text),
+            (_, METHOD_CALL_EXPR) => {
+                self.member(name, &text).or_else(|| self.item(&format!("{PRELUDE_PREFIX}string_{text}").into()))
+            }
+            (_, FIELD_EXPR | RECORD_EXPR_FIELD | RECORD_PAT_FIELD) => self.member(name, &text),
+            (_, PROOF_FOR) => self.item(&text),
+            _ => None,
+        };
+        shorthand.flatten().into_iter().chain(own).collect()
+    }
+
+    fn of_binding(&self, binding: &Binding) -> Meaning {
+        let Some(field) = binding.node.parent().filter(|parent| parent.kind() == FIELD) else {
+            return Meaning::Local(binding.node.text_range());
+        };
+        let owner = |kinds: [_; 2]| {
+            field.ancestors().find(|it| kinds.contains(&it.kind())).map(|it| name_of(&it)).unwrap_or_default()
+        };
+        Meaning::Field(owner([STRUCT, ENUM]), owner([STRUCT, VARIANT]), binding.name.clone())
+    }
+
+    fn local(&self, name: &SyntaxNode, text: &Name) -> Option<Meaning> {
+        // `old` and `final` look past a binding that hides the parameter.
+        let call = name.ancestors().nth(4).and_then(ast::CallExpr::cast).and_then(|call| call.callee());
+        let wants_parameter = call.is_some_and(|callee| matches!(&*callee.syntax().to_string(), "old" | "final"));
+        let binding =
+            scope::bindings(name).find(|binding| binding.name == *text && (!wants_parameter || binding.is_parameter()));
+        binding.map(|binding| self.of_binding(&binding))
+    }
+
+    fn item(&self, text: &Name) -> Option<Meaning> {
+        let is_defined = |name: &Name| items::lookup(self.db, Def::of(self.db, name)) != Lookup::Missing;
+        [text.clone(), format!("{PRELUDE_PREFIX}{text}").into()].into_iter().find(is_defined).map(Meaning::Item)
+    }
+
+    pub(super) fn recorded(&self, name: &SyntaxNode) -> Option<&'db Member> {
+        self.maps
+            .iter()
+            .flat_map(|map| &map.members)
+            .find(|(end, _)| *end == name.text_range().end())
+            .map(|(_, member)| member)
+    }
+
+    fn member(&self, name: &SyntaxNode, text: &Name) -> Option<Meaning> {
+        match self.recorded(name)?.clone() {
+            Member::Field(owner, variant) => Some(Meaning::Field(owner, variant, text.clone())),
+            Member::Variant(owner) => Some(Meaning::Variant(owner, text.clone())),
+            Member::Method(builtin) => Some(Meaning::Builtin(builtin)),
+            Member::Missing(..) => None,
+        }
+    }
+
+    fn of_path(&self, name: &SyntaxNode, path: &SyntaxNode, text: &Name) -> Option<Meaning> {
+        if name.next_sibling().is_some() {
+            return self.item(text);
+        }
+        let qualifier = name.prev_sibling().map(|qualifier| Name::from(qualifier.to_string()));
+        let expr = path.parent().filter(|parent| parent.kind() == PATH_EXPR && qualifier.is_none());
+        let is_variable = expr.is_some_and(|expr| expr.parent().is_none_or(|call| call.kind() != CALL_EXPR));
+        let is_owner = |owner: &Owner| match owner {
+            Owner::Path(owner) => qualifier.as_deref() == Some(owner),
+            _ => *owner == Owner::Free && qualifier.is_none(),
+        };
+        let builtin = || {
+            Builtin::ALL
+                .iter()
+                .find(|it| it.row().name == text && is_owner(&it.row().owner))
+                .copied()
+                .map(Meaning::Builtin)
+        };
+        let variant = || {
+            let owners = items::enums_with_variant(self.db, Def::of(self.db, text));
+            let owner = owners
+                .iter()
+                .find(|owner| qualifier.as_ref().map_or(owners.len() == 1 && self.maps.is_empty(), |it| it == *owner));
+            owner.map(|owner| Meaning::Variant(owner.clone(), text.clone()))
+        };
+        (is_variable.then(|| self.local(name, text)).flatten())
+            .or_else(|| self.member(name, text))
+            .or_else(|| self.item(text).filter(|_| qualifier.is_none()))
+            .or_else(variant)
+            .or_else(builtin)
+    }
+
+    /// The item that defines it, and the name that does.
+    pub(super) fn declaration(&self, meaning: &Meaning) -> Option<(Item<'db>, SyntaxNode)> {
+        let owner = match meaning {
+            Meaning::Local(range) => {
+                let node = self
+                    .parse
+                    .syntax()
+                    .covering_element(*range)
+                    .ancestors()
+                    .find(|node| is_name(node) || node.kind() == RET_TYPE);
+                return Some((Item::at(self.db, self.place), node?));
+            }
+            Meaning::Item(owner) | Meaning::Variant(owner, _) | Meaning::Field(owner, ..) => {
+                Item::named(self.db, owner)?
+            }
+            Meaning::Builtin(_) => return None,
+        };
+        let mut names = owner.parse.syntax().descendants().filter(|node| node.kind() == NAME);
+        let name = names.find(|name| matches!(meaning, Meaning::Item(_)) || owner.meanings(name).contains(meaning))?;
+        Some((owner, name))
+    }
+
+    pub(super) fn definition(&self, meaning: &Meaning) -> Option<Span> {
+        let (owner, name) =
+            self.declaration(meaning).filter(|_| !matches!(meaning, Meaning::Item(name) if is_prelude(name)))?;
+        Some(owner.span(name.text_range()))
+    }
+}
