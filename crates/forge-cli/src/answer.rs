@@ -4,12 +4,12 @@ use std::{
     io::{self, Write},
     panic,
     process::ExitCode,
-    sync::OnceLock,
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use clap::error::ErrorKind;
 use serde::{Serialize, Serializer};
-use serde_json::json;
+use serde_json::{Value, json};
 use thermite_db::Error;
 
 use crate::render::{self, terminal};
@@ -71,16 +71,22 @@ fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
 pub struct Failure {
     fault: Fault,
     message: String,
+    /// An object of further fields for the JSON, or null.
+    details: Value,
 }
 
-static FIRST_PANIC: OnceLock<(String, String)> = OnceLock::new();
+/// The words and the place of the first panic that has not been reported.
+fn first_panic() -> MutexGuard<'static, Option<(String, String)>> {
+    static FIRST: Mutex<Option<(String, String)>> = Mutex::new(None);
+    FIRST.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Keeps a panic's words for the one report that is printed, in place of the default hook's.
 pub fn record_panics() {
     let default_hook = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         let place = info.location().map_or("an unknown place".into(), ToString::to_string);
-        FIRST_PANIC.get_or_init(|| (info.payload_as_str().unwrap_or("a panic").into(), place));
+        first_panic().get_or_insert_with(|| (info.payload_as_str().unwrap_or("a panic").into(), place));
         if std::env::var_os("RUST_BACKTRACE").is_some_and(|wanted| wanted != "0") {
             default_hook(info);
         }
@@ -89,33 +95,42 @@ pub fn record_panics() {
 
 impl Failure {
     pub fn usage(message: impl Into<String>) -> Failure {
-        Failure { fault: Fault::Usage, message: message.into() }
+        Failure { fault: Fault::Usage, message: message.into(), details: Value::Null }
     }
 
     pub fn toolchain(message: impl Into<String>) -> Failure {
-        Failure { fault: Fault::Toolchain, message: message.into() }
+        Failure { fault: Fault::Toolchain, message: message.into(), details: Value::Null }
     }
 
     pub fn panicked() -> Failure {
-        Error::Bug(FIRST_PANIC.get().map(|(message, _)| message.clone()).unwrap_or_default()).into()
+        let message = first_panic().as_ref().map(|(message, _)| message.clone());
+        Error::Bug(message.unwrap_or_default()).into()
+    }
+
+    pub fn message(&self) -> &str {
+        &self.message
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Failure {
-        match (&error, FIRST_PANIC.get()) {
-            (Error::UnknownItem { .. } | Error::Invalid(_) | Error::Io { .. }, _) => Failure::usage(error.to_string()),
-            (Error::Bug(_), Some((_, place))) => {
-                Failure { fault: Fault::Toolchain, message: format!("{error} (at {place}); please report it") }
+        let usage = |details| Failure { details, ..Failure::usage(error.to_string()) };
+        match &error {
+            Error::UnknownItem { .. } | Error::Invalid(_) | Error::Io { .. } => usage(Value::Null),
+            Error::UnknownAddress { nearest, .. } => usage(json!({ "nearest": nearest })),
+            Error::Changed { item, hash, source } => usage(json!({ "item": item, "hash": hash, "source": source })),
+            Error::Bug(_) if let Some((_, place)) = first_panic().take() => {
+                Failure::toolchain(format!("{error} (at {place}); please report it"))
             }
-            _ => Failure { fault: Fault::Toolchain, message: error.to_string() },
+            _ => Failure::toolchain(error.to_string()),
         }
     }
 }
 
 impl Serialize for Failure {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let error = json!({ "kind": self.fault, "message": self.message });
+        let mut error = self.details.clone();
+        (error["kind"], error["message"]) = (json!(self.fault), json!(self.message));
         json!({ "schema": "thermite/error/1", "error": error }).serialize(serializer)
     }
 }

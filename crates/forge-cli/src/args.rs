@@ -57,6 +57,19 @@ impl Common {
         }
         settings
     }
+
+    pub fn isolation(&self) -> Result<Isolation, Failure> {
+        let mut isolation = Isolation::of_this_program(&[SOLVER_WORKER])?;
+        isolation.megabytes = self.solver_memory;
+        Ok(isolation)
+    }
+}
+
+/// `path`, or else the package around the current folder.
+pub fn package_path(path: Option<&Path>) -> Result<PathBuf, Failure> {
+    path.map(Path::to_path_buf).or_else(current_package).ok_or_else(|| {
+        Failure::usage("there is no forge.toml here or above; name a .th file or a package, or run `forge new NAME`")
+    })
 }
 
 /// Loads `path`, or else the package around the current folder. The host is never freed: exiting is quicker.
@@ -65,12 +78,8 @@ pub fn load(
     common: &Common,
     settings: Settings,
 ) -> Result<(ManuallyDrop<Host>, Package), Failure> {
-    let path = path.map(Path::to_path_buf).or_else(current_package).ok_or_else(|| {
-        Failure::usage("there is no forge.toml here or above; name a .th file or a package, or run `forge new NAME`")
-    })?;
-    let mut isolation = Isolation::of_this_program(&[SOLVER_WORKER])?;
-    isolation.megabytes = common.solver_memory;
-    let mut host = Host::isolated(settings, isolation)?;
+    let path = package_path(path)?;
+    let mut host = Host::isolated(settings, common.isolation()?)?;
     let package = host.load(path)?;
     Ok((ManuallyDrop::new(host), package))
 }

@@ -6,18 +6,22 @@ mod build;
 mod check;
 mod emit;
 mod fmt;
+mod goal;
 mod migrate;
 mod new;
 mod run;
 mod skill;
+mod watch;
 
 use std::process::ExitCode;
 
 use clap::Subcommand;
 
+pub use self::{battery::Scores, build::Built, check::Checking, goal::GoalState, skill::run as skill};
 use crate::{
     answer::{Failure, Format},
     args::Common,
+    lsp, mcp,
 };
 
 /// The hidden command under which `forge` runs itself as a solver process.
@@ -27,6 +31,16 @@ pub const SOLVER_WORKER: &str = "solver-worker";
 pub enum Command {
     /// Prove each item against its contract
     Check(check::Args),
+    /// Show what is given and wanted at an item's holes, and the state of each obligation
+    Goal(goal::GoalArgs),
+    /// Put code in a hole, and show the new goal
+    Fill(goal::FillArgs),
+    /// Replace what an address names, and show the new goal
+    Edit(goal::ReplaceArgs),
+    /// Add items, a clause or statements after an address, and show the new goal
+    InsertAfter(goal::InsertArgs),
+    /// Take out an item, a clause or a statement, and show the new goal
+    Remove(goal::RemoveArgs),
     /// Show each change to a body that its contract does not catch
     Battery(battery::Args),
     /// Compile a certified package to a sandboxed binary or a Rust crate, with its manifest
@@ -43,6 +57,12 @@ pub enum Command {
     Migrate(migrate::Args),
     /// Make a package that checks
     New(new::Args),
+    /// Check again whenever a file changes
+    Watch(watch::Args),
+    /// Serve an editor, by the Language Server Protocol on stdio
+    Lsp(lsp::Args),
+    /// Serve an agent, by the Model Context Protocol on stdio
+    Mcp(mcp::Args),
     /// Print the guide to the language, written for an agent
     Skill,
     #[command(name = SOLVER_WORKER, hide = true)]
@@ -53,6 +73,14 @@ impl Command {
     pub fn run(&self, common: &Common, format: Format) -> Result<ExitCode, Failure> {
         Ok(match self {
             Command::Check(args) => format.deliver(&check::run(args, common)?),
+            Command::Goal(args) => format.deliver(&goal::goal(args, common)?),
+            Command::Fill(args) => format.deliver(&goal::fill(args, common)?),
+            Command::Edit(args) => format.deliver(&goal::replace(args, common)?),
+            Command::InsertAfter(args) => format.deliver(&goal::insert_after(args, common)?),
+            Command::Remove(args) => format.deliver(&goal::remove(args, common)?),
+            Command::Watch(args) => watch::run(args, common, format)?,
+            Command::Lsp(args) => lsp::run(args, common)?,
+            Command::Mcp(args) => mcp::run(args, common)?,
             Command::Battery(args) => format.deliver(&battery::run(args, common)?),
             Command::Build(args) => format.deliver(&build::run(args, common)?),
             Command::Run(args) => run::run(args, common, format)?,

@@ -30,11 +30,11 @@ impl Change {
 }
 
 pub fn preview(rewrites: &[Rewrite]) -> Vec<Change> {
-    let change = |Rewrite { file, before, after, .. }: &Rewrite| {
-        let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(before, after);
-        Change { file: file.clone(), diff: Some(diff.unified_diff().header(file, file).to_string()) }
-    };
-    rewrites.iter().map(change).collect()
+    rewrites.iter().map(|rewrite| Change { file: rewrite.file.clone(), diff: Some(diff(rewrite)) }).collect()
+}
+
+pub fn diff(Rewrite { file, before, after, .. }: &Rewrite) -> String {
+    TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(before, after).unified_diff().header(file, file).to_string()
 }
 
 pub fn write(root: &Path, rewrites: &[Rewrite]) -> Result<Vec<Change>, Failure> {

@@ -5,7 +5,8 @@
 //! | `args` | the flags that every command takes, and the finding of the package that is meant |
 //! | `commands` | a module for each command, which asks `thermite-db` and gives back an answer |
 //! | `answer` | an answer or a failure, as text or JSON, and its exit code |
-//! | `files` | replacing a file's text in one step |
+//! | `lsp`, `mcp` | the same answers for an editor, and for an agent |
+//! | `files`, `watcher` | changes to files, written or shown as a diff; noticing those of others |
 //! | `render` | findings and reports as text; progress; what is safe to show on a terminal |
 //!
 //! This crate never decides anything about a program: every verdict is `thermite-db`'s.
@@ -14,7 +15,10 @@ mod answer;
 mod args;
 mod commands;
 mod files;
+mod lsp;
+mod mcp;
 mod render;
+mod watcher;
 
 use std::{
     env,

@@ -2,6 +2,7 @@
 
 mod audit;
 mod finding;
+mod goal;
 mod html;
 pub mod progress;
 mod report;
@@ -12,14 +13,20 @@ use clap::builder::styling::{AnsiColor, Style};
 
 pub use self::{
     audit::{audit, recheck},
-    finding::finding,
+    finding::{finding, witness},
+    goal::{goal, hole, shifts},
     html::audit_page,
-    report::{battery, refusal, report},
+    report::{battery, detail, refusal, report},
 };
 
 const BAD: Style = AnsiColor::BrightRed.on_default().bold();
 const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 const GOOD: Style = AnsiColor::Green.on_default().bold();
+
+/// Without its colours.
+pub fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
 
 /// A failure that has no place in a file. It may run over several lines.
 pub fn error(message: &str) -> String {

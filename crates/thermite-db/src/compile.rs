@@ -15,7 +15,10 @@ use thermite_ladder::{
 };
 
 pub use self::artifact::Artifact;
-pub(crate) use self::{artifact::LIBRARY_MANIFEST, artifact::MANIFEST_SUFFIX, gather::harness};
+pub(crate) use self::{
+    artifact::{LIBRARY_MANIFEST, MANIFEST_SUFFIX, crate_files},
+    gather::harness,
+};
 use self::{project::Project, wording::Source};
 use crate::{
     Error, ItemKind, Level, Report, Settings, audit, check,

@@ -1,6 +1,6 @@
 //! The moves of the goal loop: a change by address, made under a lock, and what it did to the verdicts.
 
-use std::{fs, ops::Range};
+use std::{fmt::Display, fs, ops::Range};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use thermite_syntax::{
 
 use crate::{
     Error, Goal, Host, ItemReport, Level, Report, Rewrite, Scope, Status, check,
-    db::{Db, Def, Inputs, is_prelude},
+    db::{Db, Def, File, Inputs, file_named, is_prelude},
     digest,
     files::LockedFile,
     goal, package,
@@ -27,7 +27,7 @@ const NEAREST: usize = 6;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Edit {
-    /// Such as `sum`, `sum.ens#1` or `sum.?0`. A hole whose number only one item has may be named `?0`.
+    /// Such as `sum`, `sum.ens#1` or `sum.?0`. A hole whose number only one item has may be named `?0`, and a file's path names its end.
     pub address: String,
     /// What to do there.
     pub change: Change,
@@ -100,10 +100,29 @@ pub struct Shift {
     pub verdict: ItemReport,
 }
 
+/// Where an edit is made.
+enum Site {
+    Part(Address),
+    EndOf(File),
+}
+
+impl Site {
+    fn of(db: &dyn Db, edit: &Edit) -> Result<Site, Error> {
+        match file_named(db, &edit.address) {
+            Some(file) => Ok(Site::EndOf(file)),
+            None => resolve(db, edit).map(Site::Part),
+        }
+    }
+}
+
 pub(crate) fn apply(host: &mut Host, edit: &Edit, saving: Saving) -> Result<Edited, Error> {
-    let (address, locked) = host.snapshot().ask(|db| {
-        let address = resolve(db, edit)?;
-        let (root, file) = (&Inputs::get(db).about(db).package.root, place_of(db, &address, edit)?.file.path(db));
+    let (site, locked) = host.snapshot().ask(|db| {
+        let site = Site::of(db, edit)?;
+        let file = match &site {
+            Site::Part(address) => place_of(db, address, edit)?.file.path(db),
+            Site::EndOf(file) => file.path(db),
+        };
+        let root = &Inputs::get(db).about(db).package.root;
         let locked = matches!(saving, Saving::ToDisk | Saving::WithinPackage)
             .then(|| LockedFile::open(&root.join(file)))
             .transpose()?;
@@ -115,12 +134,15 @@ pub(crate) fn apply(host: &mut Host, edit: &Edit, saving: Saving) -> Result<Edit
                 "{file} is a link to a file outside the package, which is not edited from here"
             )));
         }
-        Ok((address, locked.map(|locked| (locked, file.clone(), package::read_member(root, file)))))
+        Ok((site, locked.map(|locked| (locked, file.clone(), package::read_member(root, file)))))
     })?;
     if let Some((_, file, text)) = &locked {
         host.set_file(file, text.as_deref().map_err(|fault| Error::Invalid(format!("{file}: {}", fault.message)))?);
     }
-    let (rewrite, subject) = host.snapshot().ask(|db| rewrite(db, &address, edit))?;
+    let (rewrite, subject) = host.snapshot().ask(|db| match &site {
+        Site::Part(address) => rewrite(db, address, edit),
+        Site::EndOf(file) => append(db, *file, edit),
+    })?;
     // The lock is not held while the solver runs.
     if let Some((locked, ..)) = locked.filter(|_| rewrite.after != rewrite.before) {
         locked.replace(&rewrite.after)?;
@@ -237,14 +259,35 @@ fn rewrite(db: &dyn Db, address: &Address, edit: &Edit) -> Result<(Rewrite, Opti
         Part::Whole => change_item(db, before, range, address, &edit.change)?,
         _ => (range, change_part(db, place, address, edit)?, Some(address.item.clone())),
     };
+    splice(db, place.file, (range, text, subject))
+}
+
+/// The one move that a file's path is an address for.
+fn append(db: &dyn Db, file: File, edit: &Edit) -> Result<(Rewrite, Option<Name>), Error> {
+    let (Change::InsertAfter(code), None, None) = (&edit.change, &edit.expect, file.fault(db)) else {
+        let why = file
+            .fault(db)
+            .as_ref()
+            .map_or("a file can only have items inserted after it, with no hash expected", |it| &it.message);
+        return Err(Error::Invalid(format!("{}: {why}", edit.address)));
+    };
+    let (code, names) = new_items(db, code, &edit.address, None)?;
+    let text = file.text(db);
+    let breaks = text[text.trim_end().len()..].matches('\n').count();
+    let gap = if text.trim_start_matches('\u{feff}').trim().is_empty() { 0 } else { 2usize.saturating_sub(breaks) };
+    splice(db, file, (text.len()..text.len(), format!("{}{code}\n", "\n".repeat(gap)), names.into_iter().next()))
+}
+
+fn splice(db: &dyn Db, file: File, (range, text, subject): Splice) -> Result<(Rewrite, Option<Name>), Error> {
+    let before: &str = file.text(db);
     let has_crlf = before.find('\n').is_some_and(|end| before[..end].ends_with('\r'));
     let after =
         [&before[..range.start], &if has_crlf { text.replace('\n', "\r\n") } else { text }, &before[range.end..]]
             .concat();
-    package::decode(place.file.path(db), after.as_bytes())
+    package::decode(file.path(db), after.as_bytes())
         .map_err(|fault| Error::Invalid(format!("with the code, {}", fault.message)))?;
     require_same_neighbours(before, &after, range)?;
-    Ok((Rewrite { file: place.file.path(db).clone(), before: before.into(), after }, subject))
+    Ok((Rewrite { file: file.path(db).clone(), before: before.into(), after }, subject))
 }
 
 /// Text next to the item that does not parse might take a part of the new code for its own.
@@ -262,7 +305,7 @@ fn require_same_neighbours(before: &str, after: &str, changed: Range<usize>) -> 
     })
 }
 
-fn refused(address: &Address) -> impl Fn(Refusal) -> Error {
+fn refused(address: &impl Display) -> impl Fn(Refusal) -> Error {
     move |Refusal(why)| Error::Invalid(format!("the code for `{address}` {why}"))
 }
 
@@ -289,6 +332,26 @@ fn change_part(db: &dyn Db, place: Place, address: &Address, edit: &Edit) -> Res
     }
 }
 
+/// The code in the one layout, and the names that it defines.
+fn new_items(
+    db: &dyn Db,
+    code: &str,
+    address: &impl Display,
+    replaced: Option<&Name>,
+) -> Result<(String, Vec<Name>), Error> {
+    let (code, names) = syntax::items(code.trim_start_matches('\u{feff}')).map_err(refused(address))?;
+    if names.len() > 1 && replaced.is_some() {
+        let why = format!("is {} items, not one; add the others with insert-after", names.len());
+        return Err(refused(address)(Refusal(why)));
+    }
+    let is_defined = |name: &Name| items::places(db, Def::of(db, name)).next().is_some() && Some(name) != replaced;
+    match names.iter().enumerate().find(|(at, name)| is_defined(name) || names[..*at].contains(name)) {
+        Some((_, taken)) => Err(refused(address)(Refusal(format!("defines `{taken}`, which is defined already")))),
+        None => Ok((code, names)),
+    }
+}
+
+/// The range to replace, the new text, and the item whose goal is the answer.
 type Splice = (Range<usize>, String, Option<Name>);
 
 fn change_item(
@@ -301,21 +364,8 @@ fn change_item(
     let (Change::Fill(code) | Change::Replace(code) | Change::InsertAfter(code)) = change else {
         return Ok((with_its_lines(text, item), String::new(), None));
     };
-    let (code, names) = syntax::items(code.trim_start_matches('\u{feff}')).map_err(refused(address))?;
     let is_inserted = matches!(change, Change::InsertAfter(_));
-    if names.len() > 1 && !is_inserted {
-        return Err(refused(address)(Refusal(format!(
-            "is {} items, not one; add the others with insert-after",
-            names.len()
-        ))));
-    }
-    let is_defined =
-        |name: &Name| items::places(db, Def::of(db, name)).next().is_some() && (is_inserted || *name != address.item);
-    if let Some((_, taken)) =
-        names.iter().enumerate().find(|(at, name)| is_defined(name) || names[..*at].contains(name))
-    {
-        return Err(refused(address)(Refusal(format!("defines `{taken}`, which is defined already"))));
-    }
+    let (code, names) = new_items(db, code, address, Some(&address.item).filter(|_| !is_inserted))?;
     let line = text[item.end..].split(['\r', '\n']).next().unwrap_or_default();
     let is_last_on_its_line = line.trim().is_empty() || line.trim_start().starts_with("//");
     let has_comment_at_end =

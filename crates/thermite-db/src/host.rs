@@ -88,6 +88,11 @@ impl Host {
         edit::apply(self, edit, saving)
     }
 
+    /// Ends the work of every snapshot, as a change does.
+    pub fn cancel(&mut self) {
+        salsa::Database::trigger_cancellation(&mut *self.db);
+    }
+
     /// Replaces the settings.
     pub fn set_settings(&mut self, settings: Settings) {
         self.settings = settings;
@@ -122,8 +127,14 @@ impl Host {
     ///
     /// It fails if `path` is none of these. A broken manifest or an unreadable file in a package is a finding.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<Package, Error> {
-        let package::Loaded { package, policy, files, faults, sign_offs, settings_files, rust } =
+        self.load_with(path, &[])
+    }
+
+    /// Loads a package with the texts that an editor has not saved, each after its path as a finding gives it.
+    pub fn load_with(&mut self, path: impl AsRef<Path>, unsaved: &[(&str, &str)]) -> Result<Package, Error> {
+        let package::Loaded { package, policy, mut files, faults, sign_offs, settings_files, rust } =
             package::read(path.as_ref())?;
+        files.extend(unsaved.iter().map(|(path, text)| (path.to_string(), package::decode(path, text.as_bytes()))));
         let about = About { package: package.clone(), sign_offs, settings_files };
         self.change(|host| {
             let files = files.into_iter().map(|(path, contents)| host.store_file(&path, contents)).collect();

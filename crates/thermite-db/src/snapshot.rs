@@ -6,7 +6,7 @@ use crate::{
     Audit, Build, Emitted, Error, Finding, Formatting, Goal, ItemReport, Migration, Report, Settings, Statement,
     Target, audit, check,
     compile::{self, Lock},
-    db::{Database, Handle, file_named},
+    db::{Database, Handle, Inputs},
     edit, formatting, goal, migration, smt, workers,
 };
 
@@ -76,9 +76,10 @@ impl Snapshot {
         })
     }
 
-    /// The text of a source file.
-    pub fn text(&self, path: &str) -> Option<Arc<str>> {
-        file_named(&*self.db, path).map(|file| file.text(&*self.db).clone())
+    /// Each source file's path and text, in order.
+    pub fn files(&self) -> Vec<(String, Arc<str>)> {
+        let db = &*self.db;
+        Inputs::get(db).files(db).iter().map(|file| (file.path(db).clone(), file.text(db).clone())).collect()
     }
 
     /// The text that each file has in the one layout. Nothing is changed or written.

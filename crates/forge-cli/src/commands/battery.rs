@@ -3,7 +3,7 @@
 use serde::Serialize;
 use thermite_db::{Report, Status};
 
-use super::check::Target;
+use super::check::{Effort, Selection};
 use crate::{
     answer::{Answer, Failure, Fault},
     args::Common,
@@ -14,7 +14,9 @@ use crate::{
 #[command(override_usage = "forge battery [OPTIONS] [PATH] [ITEM]...")]
 pub struct Args {
     #[command(flatten)]
-    target: Target,
+    selection: Selection,
+    #[command(flatten)]
+    effort: Effort,
 }
 
 /// A check's report, cut down to the fns that were asked about and to whatever keeps it from passing.
@@ -22,15 +24,19 @@ pub struct Args {
 pub struct Scores(Report);
 
 pub fn run(args: &Args, common: &Common) -> Result<Scores, Failure> {
-    let mut report = args.target.check(common, common.settings())?;
-    let named = args.target.items();
-    report.schema = "thermite/battery/1".into();
-    report.items.retain(|item| {
-        let is_asked_about =
-            if named.is_empty() { item.contract_quality.is_some() } else { named.contains(&item.item) };
-        is_asked_about || item.status != Status::Certified
-    });
-    Ok(Scores(report))
+    Ok(Scores::new(args.selection.check(common, args.effort.apply(common.settings()))?, &args.selection.items()))
+}
+
+impl Scores {
+    pub fn new(mut report: Report, named: &[String]) -> Scores {
+        report.schema = "thermite/battery/1".into();
+        report.items.retain(|item| {
+            let is_asked_about =
+                if named.is_empty() { item.contract_quality.is_some() } else { named.contains(&item.item) };
+            is_asked_about || item.status != Status::Certified
+        });
+        Scores(report)
+    }
 }
 
 impl Answer for Scores {

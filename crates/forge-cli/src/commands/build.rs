@@ -3,7 +3,7 @@
 use std::{mem::ManuallyDrop, path::PathBuf};
 
 use serde::Serialize;
-use thermite_db::{Host, Level, Manifest, Package, Report, Target};
+use thermite_db::{Build, Host, Level, Manifest, Package, Report, Target};
 
 use super::check::Effort;
 use crate::{
@@ -82,16 +82,22 @@ impl Built {
     pub fn refused(report: Report) -> Built {
         Built { schema: "thermite/build/1", passed: false, written: None, report }
     }
+
+    /// `place` is given the artifact's default path.
+    pub fn write(build: Build, place: impl FnOnce(PathBuf) -> Result<PathBuf, Failure>) -> Result<Built, Failure> {
+        let Some(artifact) = build.artifact else { return Ok(Built::refused(build.report)) };
+        let out = place(artifact.default_path())?;
+        let manifest_file = artifact.write(&out)?.display().to_string();
+        let written =
+            Written { artifact: out.display().to_string(), manifest_file, manifest: artifact.manifest().clone() };
+        Ok(Built { passed: true, written: Some(written), ..Built::refused(build.report) })
+    }
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Built, Failure> {
     let (host, package) = args.source.load(common)?;
     let build = host.snapshot().build(&args.kind.target())?;
-    let Some(artifact) = build.artifact else { return Ok(Built::refused(build.report)) };
-    let out = args.out.clone().unwrap_or_else(|| package.root.join(artifact.default_path()));
-    let manifest_file = artifact.write(&out)?.display().to_string();
-    let written = Written { artifact: out.display().to_string(), manifest_file, manifest: artifact.manifest().clone() };
-    Ok(Built { passed: true, written: Some(written), ..Built::refused(build.report) })
+    Built::write(build, |default| Ok(args.out.clone().unwrap_or_else(|| package.root.join(default))))
 }
 
 impl Answer for Built {

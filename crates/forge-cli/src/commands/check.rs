@@ -14,7 +14,16 @@ use crate::{
 #[command(override_usage = "forge check [OPTIONS] [PATH] [ITEM]...")]
 pub struct Args {
     #[command(flatten)]
-    target: Target,
+    selection: Selection,
+    #[command(flatten)]
+    checking: Checking,
+}
+
+/// How to check.
+#[derive(clap::Args)]
+pub struct Checking {
+    #[command(flatten)]
+    effort: Effort,
     /// The rung to aim for: l3 proves, and l2 only checks each fn within bounds
     #[arg(long, value_name = "LEVEL", default_value = "l3", value_parser = level)]
     level: Level,
@@ -26,15 +35,23 @@ pub struct Args {
     no_battery: bool,
 }
 
-/// What to check, and how hard.
+impl Checking {
+    pub fn settings(&self, common: &Common) -> Settings {
+        let mut settings = self.effort.apply(common.settings());
+        settings.level = self.level;
+        settings.min_level = self.min_level;
+        settings.battery = !self.no_battery;
+        settings
+    }
+}
+
+/// What to check.
 #[derive(clap::Args)]
-pub struct Target {
+pub struct Selection {
     /// A .th file or a package [default: the package around the current folder], then the items to check, with what
     /// they depend on [default: all]
     #[arg(value_name = "PATH|ITEM")]
     words: Vec<PathBuf>,
-    #[command(flatten)]
-    effort: Effort,
 }
 
 /// How hard to check.
@@ -56,7 +73,7 @@ impl Effort {
     }
 }
 
-impl Target {
+impl Selection {
     pub fn items(&self) -> Vec<String> {
         args::split_path(&self.words).1.iter().map(|item| item.to_string_lossy().into_owned()).collect()
     }
@@ -64,7 +81,7 @@ impl Target {
     pub fn check(&self, common: &Common, settings: Settings) -> Result<Report, Failure> {
         let items = self.items();
         let items: Vec<&str> = items.iter().map(String::as_str).collect();
-        let (host, _) = args::load(args::split_path(&self.words).0, common, self.effort.apply(settings))?;
+        let (host, _) = args::load(args::split_path(&self.words).0, common, settings)?;
         let bar = Bar::new();
         Ok(host.snapshot().check_items(&items, |progress| bar.show(progress))?)
     }
@@ -80,11 +97,7 @@ fn level(text: &str) -> Result<Level, &'static str> {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Report, Failure> {
-    let mut settings = common.settings();
-    settings.level = args.level;
-    settings.min_level = args.min_level;
-    settings.battery = !args.no_battery;
-    args.target.check(common, settings)
+    args.selection.check(common, args.checking.settings(common))
 }
 
 impl Answer for Report {

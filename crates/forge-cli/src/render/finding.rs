@@ -36,8 +36,8 @@ pub fn finding(finding: &Finding) -> String {
     if !rest.is_empty() {
         group = group.element(Level::NOTE.message(rest.trim().lines().map(shortened).collect::<Vec<_>>().join("\n")));
     }
-    if let Some(witness) = &finding.witness {
-        group = group.element(Level::NOTE.with_name("witness").message(describe(witness)));
+    if let Some(found) = &finding.witness {
+        group = group.element(Level::NOTE.with_name("witness").message(witness(found)));
     }
     if let Some(profile) = &finding.profile {
         group = group.element(Level::NOTE.with_name("profile").message(describe_profile(profile)));
@@ -90,7 +90,7 @@ fn span(location: &Location) -> Range<usize> {
     offset(location.column)..if location.end_line == location.line { offset(location.end_column) } else { source.len() }
 }
 
-fn describe(witness: &Witness) -> String {
+pub fn witness(witness: &Witness) -> String {
     let meaning = match witness.origin {
         Origin::Input if witness.values.is_empty() => "input: running it fails here",
         Origin::Input => "input: these arguments satisfy `req`, and running on them fails here",

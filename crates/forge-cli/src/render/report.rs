@@ -2,7 +2,7 @@
 
 use thermite_db::{Finding, FindingKind, ItemReport, Level, Report, Scope, Status};
 
-use super::{BAD, DOUBTFUL, GOOD, count, finding, left_out, survivor::survivor, terminal::harmless};
+use super::{BAD, DOUBTFUL, GOOD, Style, count, finding, left_out, survivor::survivor, terminal::harmless};
 
 const MAX_FINDINGS: usize = 200;
 /// Of the items that are certified, and again of those that are not.
@@ -47,7 +47,7 @@ pub fn battery(report: &Report) -> String {
     text + &summary(report)
 }
 
-fn score(item: &ItemReport) -> String {
+pub(super) fn score(item: &ItemReport) -> String {
     let Some(quality) = &item.contract_quality else { return String::new() };
     match &quality.mutants_killed {
         Some(killed) => format!("{killed} mutants killed, {} equivalent left out", quality.equivalent_mutants),
@@ -74,20 +74,31 @@ fn item_lines(items: &[ItemReport]) -> String {
     lines.concat() + &left_out(items.len() - lines.len(), "item")
 }
 
-fn item_line(item: &ItemReport, width: usize) -> String {
-    let style = match (item.status, item.scope) {
+/// An item's line without the room that lines it up with others.
+pub(super) fn headline(item: &ItemReport) -> String {
+    let (style, detail) = (style_of(item), detail(item));
+    let colon = if detail.is_empty() { "" } else { ": " };
+    format!("{style}{}{style:#} {} {} {}{colon}{detail}", item.status, item.level, item.kind, harmless(&item.item))
+}
+
+fn style_of(item: &ItemReport) -> Style {
+    match (item.status, item.scope) {
         (Status::Certified, Some(Scope::Conditional)) | (Status::Open | Status::Blocked, _) => DOUBTFUL,
         (Status::Certified, _) if item.level < Level::L3 => DOUBTFUL,
         (Status::Certified, _) => GOOD,
         _ => BAD,
-    };
+    }
+}
+
+fn item_line(item: &ItemReport, width: usize) -> String {
+    let style = style_of(item);
     let name: String = harmless(&item.item).chars().take(200).collect();
     let line =
         format!("{style}{:>9}{style:#} {} {:<7} {name:<width$}  {}", item.status, item.level, item.kind, detail(item));
     line.trim_end().to_owned() + "\n"
 }
 
-fn detail(item: &ItemReport) -> String {
+pub fn detail(item: &ItemReport) -> String {
     let mut words: Vec<String> = Vec::new();
     match item.bounds {
         Some(bounds) => words.push(format!("not proved (checked for {bounds})")),

@@ -71,6 +71,11 @@ fn a_library_is_reproducible_and_rechecked_file_by_file() {
     assert_fits_the_schema(&first);
     let recheck = "one --recheck two/target/lib/sample/forge-manifest.json";
     assert_eq!(drift(&sandbox, recheck), [""; 0]);
+    let planted = "two/target/lib/sample/local/helper/build.rs";
+    sandbox.write(planted, "fn main() {}");
+    assert_eq!(drift(&sandbox, recheck), ["artifact"]);
+    assert!(sandbox.forge("build two --lib").stderr.contains("build.rs exists, and is not a file that forge built"));
+    fs::remove_file(sandbox.path(planted)).unwrap();
     sandbox.write("two/target/lib/sample/src/thermite/contracts.rs", "");
     sandbox.write("one/src/main.th", sandbox.read("one/src/main.th").replace("x + 1", "x + 2"));
     assert_eq!(drift(&sandbox, recheck), ["source", "artifact", "statement"]);

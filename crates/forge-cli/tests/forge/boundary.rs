@@ -108,3 +108,14 @@ fn a_faulty_dependency_or_shim_name_is_a_fault_of_the_package() {
     let unusable = attempt(("[dependencies]\na = \"not a version\"\n", "src/host.rs"));
     assert!(unusable.starts_with("[1] error[rust]") && unusable.contains("not a version"), "{unusable}");
 }
+
+#[test]
+fn a_shim_includes_files_beside_it_and_hides_no_type() {
+    let shim = "pub fn double(x: u32) -> u32 { include!(\"factor.txt\") * x }\n";
+    let source = boundary("host::double", "pure");
+    let sandbox = Sandbox::package("", &[("src/main.th", &source), ("src/host.rs", shim), ("src/factor.txt", "2")]);
+    assert_eq!(sandbox.ok("run -- 21").stdout, "42\n");
+    sandbox.write("src/types.th", "struct host { port: u16 }\n");
+    let run = sandbox.forge("build --lib");
+    assert!(run.code == 1 && run.stdout.contains("has the name of `src/host.rs`"), "{}", run.all());
+}

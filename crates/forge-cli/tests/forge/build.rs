@@ -153,7 +153,9 @@ fn a_faulty_call_says_what_to_do_and_loses_nothing() {
     ];
     let without_rust = Run::of(sandbox.command("build a.th --lib").env("PATH", "").env_remove("RUSTC"));
     assert_snapshot!(calls.map(|call| sandbox.forge(call).all()).concat() + &without_rust.all());
-    assert_eq!(sandbox.read("notes/todo.txt"), "mine");
+    sandbox.write("list.manifest.json", "mine");
+    assert_eq!(sandbox.forge("build a.th --entry next --out list").code, 2);
+    assert_eq!([sandbox.read("notes/todo.txt"), sandbox.read("list.manifest.json")], ["mine"; 2]);
 }
 
 #[test]

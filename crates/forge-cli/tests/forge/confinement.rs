@@ -244,3 +244,17 @@ fn the_built_ins_do_real_io_within_the_calling_fns_row() {
     let (before, told, after) = (now(), sandbox.run("demo", &["now", "", ""]).stdout.parse().unwrap(), now());
     assert!((before..=after).contains(&told));
 }
+
+#[test]
+fn a_row_that_only_writes_can_write() {
+    let source = "fn save(path: &String) -> () req true ens true fx write(\"out\"), write(stdout), alloc \
+        { print(write_file(path, &\"saved\").to_string()); }";
+    let sandbox = Sandbox::new(&[("a.th", source), ("out/old", "")]);
+    symlink("real", sandbox.path("out/link")).unwrap();
+    symlink("../escaped", sandbox.path("out/way_out")).unwrap();
+    sandbox.ok("build a.th --out save");
+    let save = |path: &str| sandbox.run("save", &[&format!("{path:?}")]).stdout.starts_with("Ok");
+    assert_eq!(["out/new", "out/link", "out/way_out", "out/folder/"].map(save), [true, true, false, false]);
+    assert_eq!([sandbox.read("out/new"), sandbox.read("out/real")], ["saved"; 2]);
+    assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 5);
+}

@@ -1,7 +1,7 @@
 //! Holds an earlier build's manifest against its artifact, and against a fresh build of the sources.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
     time::Duration,
@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::{Manifest, Statement, data::digest_of};
 use crate::{
     Build, Error, Level, Report, Settings, Target,
-    compile::{LIBRARY_MANIFEST, MANIFEST_SUFFIX},
+    compile::{LIBRARY_MANIFEST, MANIFEST_SUFFIX, crate_files},
     digest,
     report::spelled,
 };
@@ -161,17 +161,16 @@ impl Recorded {
         }
     }
 
-    /// Each with its recorded hash.
+    /// Each with its recorded hash, which a file that was added since has not.
     fn artifact_files(&self) -> Vec<(PathBuf, Option<&str>)> {
         let build = &self.manifest["build"];
         match self.target {
             Target::Binary { .. } => vec![(self.artifact.clone(), build["sha256"].as_str())],
-            Target::Library | Target::Kernel => build["files"]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(|(path, hash)| (self.artifact.join(path), hash.as_str()))
-                .collect(),
+            Target::Library | Target::Kernel => {
+                let recorded = build["files"].as_object().into_iter().flatten().map(|(path, _)| path.clone());
+                let paths: BTreeSet<String> = recorded.chain(crate_files(&self.artifact)).collect();
+                paths.iter().map(|path| (self.artifact.join(path), build["files"][path].as_str())).collect()
+            }
         }
     }
 }

@@ -8,9 +8,11 @@ use std::{
     sync::Arc,
 };
 
+use walkdir::WalkDir;
+
 use super::{
     cargo::Compiled,
-    project::{Project, crate_name},
+    project::{LOCAL, Project, crate_name},
 };
 use crate::{Built, Error, Manifest, Statement, Target, digest, files};
 
@@ -90,6 +92,10 @@ fn in_the_way(out: &Path, what: &str) -> Error {
 fn write_binary(binary: &[u8], out: &Path) -> Result<PathBuf, Error> {
     let mut manifest = out.as_os_str().to_owned();
     manifest.push(MANIFEST_SUFFIX);
+    let is_ours = |text: String| text.is_empty() || text.contains("\"thermite/manifest/");
+    if Path::new(&manifest).is_file() && !fs::read_to_string(&manifest).is_ok_and(is_ours) {
+        return Err(in_the_way(Path::new(&manifest), "a manifest"));
+    }
     if let Ok(old) = fs::metadata(out) {
         let mut magic = [0; 4];
         let is_program = old.is_file()
@@ -109,17 +115,29 @@ fn write_crate(files: &BTreeMap<String, Arc<[u8]>>, out: &Path) -> Result<PathBu
     if earlier.is_none() && (out.is_file() || fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some())) {
         return Err(in_the_way(out, "a crate"));
     }
+    let written = earlier.as_ref().and_then(|earlier| earlier.as_ref().ok()).map(|earlier| &earlier.build.files);
+    let is_ours = |path: &String| files.contains_key(path) || written.is_none_or(|written| written.contains_key(path));
+    if let Some(stray) = crate_files(out).find(|path| !is_ours(path)) {
+        return Err(in_the_way(&out.join(stray), "a file"));
+    }
     // An empty manifest marks the folder as ours, should this be cut short.
     earlier.as_ref().map_or_else(|| files::replace_file(&manifest, b""), |_| Ok(()))?;
     files.iter().try_for_each(|(path, contents)| files::replace_file(&out.join(path), contents))?;
     let is_inside = |path: &&String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-    let written = earlier.and_then(Result::ok).map(|earlier| earlier.build.files).unwrap_or_default();
     written
-        .keys()
+        .into_iter()
+        .flat_map(BTreeMap::keys)
         .filter(is_inside)
         .filter(|path| !files.contains_key(*path))
         .for_each(|path| _ = fs::remove_file(out.join(path)));
     Ok(manifest)
+}
+
+/// The files in a crate's folder that cargo could take for a part of it, such as a local crate's `build.rs`.
+pub(crate) fn crate_files(out: &Path) -> impl Iterator<Item = String> {
+    let entries = ["src", LOCAL].into_iter().flat_map(move |folder| WalkDir::new(out.join(folder))).flatten();
+    let files = entries.filter(|entry| !entry.file_type().is_dir());
+    files.filter_map(move |entry| Some(entry.path().strip_prefix(out).ok()?.to_string_lossy().into_owned()))
 }
 
 impl std::fmt::Debug for Artifact {

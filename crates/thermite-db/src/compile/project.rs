@@ -8,7 +8,7 @@ use toml::{Table, Value, toml};
 use crate::{Package, Target, foreign::Rust};
 
 /// Holds the copies of the local crates.
-const LOCAL: &str = "local";
+pub(super) const LOCAL: &str = "local";
 pub(super) const BINARY: &str = "program";
 
 pub(super) struct Project {

@@ -2,14 +2,14 @@
 
 use thermite_ladder::{
     builtin::PRELUDE_PREFIX,
-    ir::{Contract, Effect, Effects, ExprKind, Ty},
+    ir::{Effect, Effects, ExprKind, Name, Ty},
     rust::{Function, Package, Target},
 };
 
 use crate::{
     Finding, FindingKind,
     check::assemble::finding_in,
-    db::{Db, Def},
+    db::{Db, Def, Inputs},
     queries::{
         items::{name_range, parse_of},
         remark::Remark,
@@ -17,10 +17,20 @@ use crate::{
 };
 
 pub(super) fn find(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
-    let finding = |contract: &Contract, kind, message: String, help: &str| {
-        let range = parse_of(db, Def::of(db, &contract.name)).map(name_range).unwrap_or_default();
-        finding_in(db, &contract.name, &Remark::new(kind, range, message).suggesting(help))
-    };
+    let shims = &Inputs::get(db).rust(db).sources.shims;
+    let hidden = package.definitions.types.keys().filter_map(|name| {
+        let message = format!("the type `{name}` has the name of `{}`, which would hide it", shims.get(name.as_str())?);
+        Some(finding(db, name, FindingKind::Name, message, "rename the type or the file"))
+    });
+    hidden.chain(for_target(db, package, target)).collect()
+}
+
+fn finding(db: &dyn Db, item: &Name, kind: FindingKind, message: String, help: &str) -> Finding {
+    let range = parse_of(db, Def::of(db, item)).map(name_range).unwrap_or_default();
+    finding_in(db, item, &Remark::new(kind, range, message).suggesting(help))
+}
+
+fn for_target(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
     match target {
         Target::Kernel => {
             let refusal = |function: &Function| {
@@ -30,7 +40,7 @@ pub(super) fn find(db: &dyn Db, package: &Package, target: &Target) -> Vec<Findi
                     ambient(function)?
                 );
                 let help = "a kernel's fns may have only `alloc`, `panic`, `diverge` and `platform`; reach hardware through a boundary fn";
-                Some(finding(&function.contract, FindingKind::Effect, message, help))
+                Some(finding(db, &function.contract.name, FindingKind::Effect, message, help))
             };
             package.functions.values().filter_map(refusal).collect()
         }
@@ -43,7 +53,7 @@ pub(super) fn find(db: &dyn Db, package: &Package, target: &Target) -> Vec<Findi
                     "`{entry}` cannot be the entry: `{}` holds a sealed or opaque struct, which no literal builds",
                     param.name
                 );
-                finding(contract, FindingKind::Type, message, "choose an entry that builds the value itself")
+                finding(db, entry, FindingKind::Type, message, "choose an entry that builds the value itself")
             };
             forged.map(refusal).collect()
         }

@@ -93,7 +93,14 @@ impl Reader<'_> {
     }
 
     fn read_shims(&mut self) -> Checked<()> {
-        for path in self.list("src") {
+        let (code, others): (Vec<_>, Vec<_>) = self.list("src").into_iter().partition(|path| path.ends_with(".rs"));
+        // A shim may include what lies beside it.
+        let is_data = |path: &String| !(code.is_empty() || path.ends_with(".th") || path.ends_with('~'));
+        for path in others.into_iter().filter(is_data) {
+            let contents = self.read_file(&path)?;
+            self.rust.shim_files.insert(path, contents);
+        }
+        for path in code {
             let Some(module) = path.strip_prefix("src/").and_then(|path| path.strip_suffix(".rs")) else { continue };
             let module = module.strip_suffix("/mod").unwrap_or(module);
             let outermost = module.split('/').next().unwrap_or(module);

@@ -128,6 +128,8 @@ fn files(calls: &mut Calls, grants: &Grants) {
             &[SYS_pwrite64, SYS_ftruncate, SYS_fallocate, SYS_fsync, SYS_fdatasync, SYS_fchmod],
             &[is_no_stream(0)],
         );
+        // Without a path, it sets the times of an open file.
+        calls.add(&[SYS_utimensat], &[is_no_stream(0), is(1, 0)]);
         calls.add(&[SYS_copy_file_range], &[is_no_stream(0), is_no_stream(2)]);
         #[cfg(target_arch = "x86_64")]
         calls.add(&[SYS_mkdir, SYS_rmdir, SYS_unlink, SYS_rename, SYS_renameat], &[]);
@@ -166,5 +168,6 @@ fn devices(calls: &mut Calls, grants: &Grants) {
     }
     if grants.exit {
         calls.add(&[SYS_exit_group], &[]);
+        calls.add(&[SYS_tgkill], &[is(2, SIGABRT)]);
     }
 }

@@ -82,7 +82,7 @@ impl BodyPrinter<'_, '_> {
         let [from, to] = [from, to].map(|bound| bound.map(|bound| self.given(bound)));
         let is_index = matches!(expr.kind, ExprKind::Index(..));
         // Rust checks every subscript. Ours names the source, but has to look at the sequence a second time.
-        if !self.checks || !self.may_repeat(base) {
+        if !self.checks || (from.is_none() && to.is_none()) || !self.may_repeat(base) {
             let [from, to] = [from, to].map(|bound| bound.map(|bound| quote!((#bound))));
             return if is_index { quote!(#from) } else { quote!(#from..#to) };
         }

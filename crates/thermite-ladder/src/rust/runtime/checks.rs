@@ -102,7 +102,8 @@ pub fn swap<T>(elements: &mut [T], i: usize, j: usize, site: &str) {
 }
 
 pub fn insert<T>(elements: &mut Vec<T>, at: usize, element: T, site: &str) {
-    elements.insert(range(at, None, elements.len(), site).start, element);
+    let at = if at == elements.len() { at } else { index(at, elements.len(), site) };
+    elements.insert(at, element);
 }
 
 pub fn remove<T>(elements: &mut Vec<T>, at: usize, site: &str) -> T {

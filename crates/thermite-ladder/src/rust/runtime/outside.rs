@@ -38,11 +38,12 @@ impl Row {
 
     /// Links are followed first, so that none leads out of the row.
     fn admit(&self, path: &[u8]) -> io::Result<PathBuf> {
+        let names_folder = path.ends_with(b"/");
         let path = resolve(Path::new(OsStr::from_bytes(path)));
         self.require(|root| {
             path.as_ref().is_ok_and(|path| resolve(Path::new(root)).is_ok_and(|root| path.starts_with(root)))
         })?;
-        path
+        path.map(|path| if names_folder { path.join("") } else { path })
     }
 }
 
@@ -52,7 +53,11 @@ pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
         (Err(error), Some((folder, name)))
             if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
         {
-            Ok(resolve(if folder.as_os_str().is_empty() { Path::new(".") } else { folder })?.join(name))
+            let folder = resolve(if folder.as_os_str().is_empty() { Path::new(".") } else { folder })?;
+            match fs::read_link(path) {
+                Ok(missing) => resolve(&folder.join(missing)),
+                Err(_) => Ok(folder.join(name)),
+            }
         }
         (outcome, _) => outcome,
     }
@@ -101,7 +106,7 @@ fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     };
     let (draft_path, mut draft) = loop {
         let name = format!(".thermite-{}-{}", std::process::id(), DRAFTS.fetch_add(1, Ordering::Relaxed));
-        match File::create_new(path.with_file_name(&name)) {
+        match File::options().write(true).create_new(true).open(path.with_file_name(&name)) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             created => break (path.with_file_name(name), created?),
         }

@@ -143,7 +143,7 @@ fn anchor(path: &str, tenant: Tenant) -> PathBuf {
 /// Foreign code gets no right on the folder around a path, so what it could not create is created for it.
 fn writable_anchor(path: &str, tenant: Tenant) -> PathBuf {
     if tenant == Tenant::Foreign {
-        let _ = if path.ends_with('/') { fs::create_dir(path) } else { File::create_new(path).map(drop) };
+        let _ = if path.ends_with('/') { fs::create_dir_all(path) } else { File::create_new(path).map(drop) };
     }
     anchor(path, tenant)
 }

@@ -1,0 +1,138 @@
+//! One package, or one lone file, that the editor has a document of.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, OnceLock, mpsc::Sender},
+    time::{Duration, Instant},
+};
+
+use lsp_types::{TextDocumentContentChangeEvent, Uri};
+use thermite_db::{Error, Host, Snapshot};
+
+use super::{
+    Event,
+    capabilities::Abilities,
+    run::{Run, Shown, lock},
+    text::{Files, Lines},
+    transport::Client,
+};
+use crate::watcher::Watcher;
+
+pub(super) struct Document {
+    pub(super) uri: Uri,
+    pub(super) version: i32,
+    pub(super) text: String,
+}
+
+pub(super) struct Workspace {
+    host: Host,
+    /// `None` for a lone document, which is all there is to it.
+    folder: Option<PathBuf>,
+    _watcher: Option<Watcher>,
+    pub(super) reading: Duration,
+    /// By their names in the package.
+    documents: BTreeMap<String, Document>,
+    client: Client,
+    shown: Arc<Mutex<Shown>>,
+    /// `None` from a change until the next check starts.
+    run: Option<Arc<Run>>,
+    focus: Option<(String, Option<usize>)>,
+}
+
+impl Workspace {
+    pub(super) fn lone(host: Host, client: Client) -> Workspace {
+        let (reading, documents, shown) = Default::default();
+        Workspace { host, folder: None, _watcher: None, reading, documents, client, shown, run: None, focus: None }
+    }
+
+    pub(super) fn package(
+        mut host: Host,
+        folder: &Path,
+        client: Client,
+        events: Sender<Event>,
+    ) -> Result<Workspace, Error> {
+        let watcher = Watcher::start(folder, &host.load(folder)?, move || _ = events.send(Event::Touched));
+        Ok(Workspace { folder: Some(folder.into()), _watcher: Some(watcher), ..Workspace::lone(host, client) })
+    }
+
+    pub(super) fn has_file(&self, file: &str) -> bool {
+        self.host.snapshot().files().iter().any(|(name, _)| name == file)
+    }
+
+    pub(super) fn open(&mut self, file: &str, document: Document) {
+        self.stop_checking();
+        self.host.set_file(file, &document.text);
+        self.documents.insert(file.into(), document);
+        self.focus = Some((file.into(), None));
+    }
+
+    pub(super) fn change(&mut self, file: &str, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
+        self.stop_checking();
+        let Some(document) = self.documents.get_mut(file) else { return };
+        for TextDocumentContentChangeEvent { range, text, .. } in changes {
+            let first_difference =
+                || document.text.bytes().zip(text.bytes()).take_while(|(old, new)| old == new).count();
+            let range = range.map(|range| Lines::new(document.text.as_str().into()).offsets(range));
+            self.focus = Some((file.into(), Some(range.as_ref().map_or_else(first_difference, |range| range.start))));
+            document.text.replace_range(range.unwrap_or(0..document.text.len()), &text);
+        }
+        document.version = version;
+        self.host.set_file(file, &document.text);
+    }
+
+    /// Gives whether any document is still open.
+    pub(super) fn close(&mut self, file: &str) -> bool {
+        self.stop_checking();
+        self.documents.remove(file);
+        self.focus = None;
+        self.reload();
+        !self.documents.is_empty()
+    }
+
+    /// Ends its work, and takes back its diagnostics.
+    pub(super) fn retire(mut self) {
+        self.stop_checking();
+        self.host.cancel();
+        lock(&self.shown).withdraw(&self.client);
+    }
+
+    /// Reads from disk all that the editor has not open. If the package has gone, only that is left.
+    pub(super) fn reload(&mut self) {
+        let Some(folder) = &self.folder else { return };
+        let (began, revision) = (Instant::now(), self.host.revision());
+        let unsaved: Vec<(&str, &str)> =
+            self.documents.iter().map(|(file, it)| (file.as_str(), it.text.as_str())).collect();
+        if self.host.load_with(folder, &unsaved).is_err() {
+            let closed =
+                self.host.snapshot().files().into_iter().filter(|(file, _)| !self.documents.contains_key(file));
+            closed.collect::<Vec<_>>().iter().for_each(|(file, _)| self.host.remove_file(file));
+        }
+        self.reading = began.elapsed();
+        if self.host.revision() != revision {
+            self.stop_checking();
+        }
+    }
+
+    fn stop_checking(&mut self) {
+        self.run.take().inspect(|run| run.supersede());
+    }
+
+    /// The check of the present state, which starts now if it has not yet.
+    pub(super) fn run(&mut self, abilities: Abilities) -> Arc<Run> {
+        let start = || {
+            let snapshot = self.host.snapshot();
+            let files = Files {
+                root: self.folder.clone().unwrap_or_default(),
+                texts: snapshot.files().into_iter().map(|(file, text)| (file, (text, OnceLock::new()))).collect(),
+                open: self.documents.iter().map(|(file, it)| (file.clone(), (it.uri.clone(), it.version))).collect(),
+            };
+            Run::start(snapshot, files, self.focus.clone(), (self.client.clone(), abilities, self.shown.clone()))
+        };
+        self.run.get_or_insert_with(start).clone()
+    }
+
+    pub(super) fn snapshot(&self) -> Snapshot {
+        self.host.snapshot()
+    }
+}
