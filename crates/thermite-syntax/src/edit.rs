@@ -112,6 +112,11 @@ pub fn insert_after(node: &SyntaxNode, code: &str) -> Outcome {
     let code = closed(code);
     let clause = |kind| clause_of(kind).map(|(keyword, wanted)| (with_keyword(&code, keyword, keyword), wanted));
     let (node, spellings) = match node.kind() {
+        REQ_CLAUSE if !starts_with(&code, "ens") => {
+            return Err(Refusal(
+                "is no `ens`, and there is only one `req`; replace that, joining the two with `&&`".into(),
+            ));
+        }
         REQ_CLAUSE | ENS_CLAUSE => (node.clone(), Vec::from_iter(clause(ENS_CLAUSE))),
         FX_CLAUSE => (node.clone(), Vec::from_iter(clause(DEC_CLAUSE))),
         INV_CLAUSE => {

@@ -8,8 +8,19 @@ const UNUSED_LEVELS: [Level; 1] = [Level::L4];
 
 pub(super) fn command_list() -> Vec<String> {
     let forge = forge_cli::command();
+    let check = forge.find_subcommand("check").expect("it is a command");
     let line = |command: &clap::Command| {
-        let arguments: String = command.get_arguments().map(|argument| format!(" {}", usage(argument))).collect();
+        let is_shown = |argument: &&Arg| {
+            let is_of_check =
+                argument.get_long().is_some() && check.get_arguments().any(|it| it.get_id() == argument.get_id());
+            !argument.is_hide_set() && (!is_of_check || command.get_name() == "check")
+        };
+        // A usage that is written out has the words and the required flags.
+        let written =
+            command.get_overridden_usage().and_then(|it| Some(it.to_string().split_once("[OPTIONS]")?.1.to_owned()));
+        let is_left = |argument: &&Arg| written.is_none() || !(argument.is_positional() || argument.is_required_set());
+        let others = command.get_arguments().filter(is_shown).filter(is_left).map(|it| format!(" {}", usage(it)));
+        let arguments: String = written.clone().into_iter().chain(others).collect();
         let about = command.get_about().map(ToString::to_string).unwrap_or_default();
         format!("- `forge {}{arguments}`: {}", command.get_name(), clause(&about))
     };
@@ -18,7 +29,7 @@ pub(super) fn command_list() -> Vec<String> {
         .get_subcommands()
         .filter(|command| !command.is_hide_set())
         .map(line)
-        .chain([format!("- All take `{}`", common.join(" "))])
+        .chain([format!("- All take `{}`, and all that prove take `--budget`", common.join(" "))])
         .collect()
 }
 

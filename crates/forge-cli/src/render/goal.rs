@@ -2,18 +2,15 @@
 
 use thermite_db::{Claim, FindingKind, Goal, Hole, HolePosition, Obligation, ObligationState, Shift, Status, Variable};
 
-use super::{
-    BAD, DOUBTFUL, GOOD, finding, left_out,
-    report::{headline, score},
-    terminal::harmless,
-};
+use super::{BAD, DOUBTFUL, GOOD, finding, left_out, report::headline, terminal::harmless};
 
 /// Of each list; the JSON has them all.
 const MAX_LISTED: usize = 100;
 
 pub fn goal(goal: &Goal) -> String {
     let verdict = &goal.verdict;
-    let score = Some(score(verdict)).filter(|score| !score.is_empty()).map(|score| format!("; {score}"));
+    let score = verdict.contract_quality.as_ref().and_then(|it| it.mutants_killed.as_ref());
+    let score = score.map(|killed| format!("; {killed} mutants killed"));
     let head = format!(
         "{}{}\n{}:{}, hash {}\n",
         headline(verdict),
@@ -54,7 +51,7 @@ fn section(title: &str, mut entries: impl Iterator<Item = String>) -> String {
 }
 
 fn indented(text: &str) -> String {
-    text.lines().map(|line| format!("  {line}\n")).collect()
+    text.lines().map(|line| format!("  {line}").trim_end().to_owned() + "\n").collect()
 }
 
 pub fn hole(hole: &Hole) -> String {

@@ -47,7 +47,7 @@ pub fn battery(report: &Report) -> String {
     text + &summary(report)
 }
 
-pub(super) fn score(item: &ItemReport) -> String {
+fn score(item: &ItemReport) -> String {
     let Some(quality) = &item.contract_quality else { return String::new() };
     match &quality.mutants_killed {
         Some(killed) => format!("{killed} mutants killed, {} equivalent left out", quality.equivalent_mutants),

@@ -7,11 +7,11 @@ use crate::{
     sandbox::{Run, Sandbox, in_workspace},
 };
 
-/// The text of each block fenced as `thermite`, with the line on which it opens.
-fn examples(markdown: &str) -> Vec<(usize, String)> {
+/// The text of each block fenced as `language`, with the line on which it opens.
+pub fn examples(markdown: &str, language: &str) -> Vec<(usize, String)> {
     let mut lines = (1..).zip(markdown.lines());
     let mut examples = Vec::new();
-    while let Some((number, _)) = lines.find(|(_, line)| line.trim() == "```thermite") {
+    while let Some((number, _)) = lines.find(|(_, line)| line.trim().strip_prefix("```") == Some(language)) {
         let block = lines.by_ref().map(|(_, line)| line).take_while(|line| line.trim() != "```");
         examples.push((number, block.map(|line| format!("{line}\n")).collect()));
     }
@@ -24,7 +24,7 @@ fn every_example_gets_its_stated_verdicts() {
     let pages = pages.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "md"));
     let (mut count, mut report) = (0, String::new());
     for page in pages {
-        for (line, source) in examples(&fs::read_to_string(&page).unwrap()) {
+        for (line, source) in examples(&fs::read_to_string(&page).unwrap(), "thermite") {
             count += 1;
             for fault in cases::faults(&source) {
                 report += &format!("{}:{line}: {fault}\n", page.file_name().unwrap().display());

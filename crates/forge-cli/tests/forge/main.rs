@@ -6,12 +6,16 @@ mod boundary;
 mod build;
 mod cases;
 mod check;
+mod clients;
 mod confinement;
 mod docs;
+mod embedding;
 mod examples;
 mod fmt;
+mod goal;
 #[cfg(target_os = "linux")]
 mod isolation;
 mod ladder;
 mod migrate;
 mod sandbox;
+mod servers;

@@ -99,6 +99,11 @@ impl Sandbox {
         command
     }
 
+    /// For arguments that hold spaces.
+    pub fn forge_with(&self, arguments: &[&str]) -> Run {
+        Run::of(self.command("").args(arguments))
+    }
+
     pub fn forge(&self, arguments: &str) -> Run {
         Run::of(&mut self.command(arguments))
     }

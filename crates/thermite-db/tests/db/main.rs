@@ -2,8 +2,11 @@
 
 mod bad_input;
 mod battery;
+mod edits;
 mod fixture;
+mod goals;
 mod host;
+mod ide;
 mod isolation;
 mod packages;
 mod reuse;

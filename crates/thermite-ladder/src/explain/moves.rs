@@ -70,9 +70,13 @@ impl<'a> Site<'a> {
 
     fn mentions_only_parameters(&self) -> bool {
         let params = self.unit.subject.params().len();
-        self.expr.is_some_and(|expr| {
-            !expr.any(|part| matches!(part.kind, ExprKind::Local(local) if local.index() >= params))
-        })
+        // A `req` cannot call a fn either.
+        let is_foreign = |part: &Expr| match part.kind {
+            ExprKind::Local(local) => local.index() >= params,
+            ExprKind::Call(..) => self.expr.is_some_and(|whole| whole.id != part.id),
+            _ => false,
+        };
+        self.expr.is_some_and(|expr| !expr.any(is_foreign))
     }
 
     /// Where to state a condition that the site needs.

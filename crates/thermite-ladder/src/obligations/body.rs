@@ -181,7 +181,9 @@ impl<'a> Generator<'a, '_> {
                 let overflows = [terms.identical(a, lowest), terms.identical(b, minus_one)];
                 let overflows = terms.all(overflows);
                 let fits = terms.not(overflows);
-                self.require(state, expr.id, ObligationKind::Overflow, fits);
+                if ty.is_signed() {
+                    self.require(state, expr.id, ObligationKind::Overflow, fits);
+                }
                 let value = self.encoder.arithmetic(op, a, b);
                 self.assume_in_range(state, value, ty)
             }

@@ -1,0 +1,137 @@
+//! Questions about a place, which `$` marks.
+
+use expect_test::expect;
+use thermite_db::{Host, ide::Editor};
+
+use crate::fixture::{check, proofs_only};
+
+const ITEMS: &str = "struct Span { lo: u8, hi: u8 } inv lo <= hi
+enum Shape { Dot, Line(Span) }
+const MOST: u8 = 9;
+fn width(span: &Span, by: u8) -> u8 req by < MOST ens result == span.hi - span.lo fx pure { span.hi - span.lo }
+";
+
+fn at<T>(marked: &str, ask: impl FnOnce(Editor, usize, &str) -> T) -> T {
+    let (marked, mut host) = (format!("{ITEMS}{marked}"), Host::new(proofs_only()).unwrap());
+    let source = marked.replace('$', "");
+    host.set_file("a.th", &source);
+    ask(host.snapshot().editor("a.th"), marked.find('$').unwrap_or(0), &source)
+}
+
+fn in_a_body(code: &str) -> String {
+    format!("fn f(s: Span, n: u8) -> u8 req true ens result >= 0 fx pure {{ {code} }}")
+}
+
+fn renamed(marked: &str, name: &str) -> String {
+    at(marked, |editor, offset, source| match editor.rename(offset, name) {
+        Ok(edits) => {
+            let mut text = source.to_owned();
+            edits.iter().rev().for_each(|edit| text.replace_range(edit.span.range.clone(), &edit.text));
+            assert!(check(&text).passed, "{text}");
+            text.lines().filter(|line| !source.contains(line)).map(|line| format!("{line}\n")).collect()
+        }
+        Err(error) => format!("refused: {error}\n"),
+    })
+}
+
+#[test]
+fn renaming_keeps_what_each_name_means() {
+    let cases = [
+        ("let lo = 0; let t = Span { lo, hi: n }; t.$lo", "start"),
+        ("let $lo = 0; let t = Span { lo, hi: n }; t.lo", "start"),
+        ("let a = $n; let n = a; n", "count"),
+        ("match Shape::Line(s) { $Line(t) => t.hi, Shape::Dot => MOST }", "Bar"),
+        ("let $a = 1; a / 2 + n / 2", "n"),
+        ("$width(&s, 1)", "f"),
+        ("$n", "while"),
+        ("n.$min(1)", "least"),
+    ];
+    expect![[r#"
+        struct Span { start: u8, hi: u8 } inv start <= hi
+        fn width(span: &Span, by: u8) -> u8 req by < MOST ens result == span.hi - span.start fx pure { span.hi - span.start }
+        fn f(s: Span, n: u8) -> u8 req true ens result >= 0 fx pure { let lo = 0; let t = Span { start: lo, hi: n }; t.start }
+
+        fn f(s: Span, n: u8) -> u8 req true ens result >= 0 fx pure { let start = 0; let t = Span { lo: start, hi: n }; t.lo }
+
+        fn f(s: Span, count: u8) -> u8 req true ens result >= 0 fx pure { let a = count; let n = a; n }
+
+        enum Shape { Dot, Bar(Span) }
+        fn f(s: Span, n: u8) -> u8 req true ens result >= 0 fx pure { match Shape::Bar(s) { Bar(t) => t.hi, Shape::Dot => MOST } }
+
+        refused: in `f`, `n` would mean something else
+
+        refused: `f` is taken
+
+        refused: `while` is not a name
+
+        refused: only a name that the package defines can be renamed
+    "#]].assert_eq(&cases.map(|(code, name)| renamed(&in_a_body(code), name)).join("\n"));
+}
+
+#[test]
+fn hover_and_signature() {
+    let hover = |code| at(&in_a_body(code), |editor, offset, _| editor.hover(offset).unwrap().unwrap().code);
+    let signature =
+        at(&in_a_body("width(&s, n.min(1) + $"), |editor, offset, _| editor.signature(offset).unwrap().unwrap());
+    assert_eq!(signature.parameters[signature.active], "by: u8");
+    expect![[r#"
+        a: (u8, bool)
+        hi: u8
+        const MOST: u8 = 9;
+        fn width(span: &Span, by: u8) -> u8 req by < MOST ens result == span.hi - span.lo fx pure
+        a.min(b: T) -> T"#]]
+    .assert_eq(&["let a = (n, true); $a.0", "s.$hi", "$MOST", "$width(&s, 1)", "n.$min(1)"].map(hover).join("\n"));
+}
+
+#[test]
+fn completion_knows_types_while_the_code_is_unfinished() {
+    let first = |code| {
+        let all = at(&in_a_body(code), |editor, offset, _| editor.completions(offset).unwrap());
+        all.iter().take(4).map(|it| it.label.as_str()).collect::<Vec<_>>().join(" ")
+    };
+    expect![[r#"
+        lo hi clone to_string
+        lo hi clone to_string
+        Dot Line
+        near n s MOST
+        lo hi"#]]
+    .assert_eq(&["s.$", "let t = &s; t.h$", "Shape::$", "let near = 1; n$", "Span { $ }"].map(first).join("\n"));
+}
+
+#[test]
+fn suggested_moves_become_edits_that_mend_the_fault() {
+    let faulty = [
+        "fn f(a: u8, b: u8) -> u8 req a <= b ens a <= result && result <= b fx pure { (a + b) / 2 }",
+        "fn f(s: Span, n: u8) -> u8 req n > 1 || n == 0 ens result >= 0 fx pure { width(&s, n) }",
+        "fn f(count: u8) -> u8 req true ens result == count fx pure { cuont }",
+        "fn f() -> Vec<u8> req true ens result.len() == 0 fx pure { let mut v = Vec::new(); v.push(1); v.pop(); v }",
+    ];
+    for source in faulty {
+        at(source, |editor, _, source| {
+            let fixes = editor.fixes(&check(source).item("f").unwrap().findings[0]).unwrap();
+            assert!(!fixes.is_empty(), "{source}");
+            for fix in fixes {
+                let mut text = source.to_owned();
+                text.replace_range(fix.edit.span.range, &fix.edit.text);
+                assert!(check(&text).passed, "{}:\n{text}", fix.title);
+            }
+        });
+    }
+}
+
+#[test]
+fn no_question_fails_at_any_offset_of_broken_text() {
+    let whole =
+        in_a_body("let é = \"😀\"; while n < ?0 inv s.lo > 1 dec n { match Shape::Dot { Line(t) => width(&t, 1), } }");
+    for end in (0..whole.len()).step_by(13).map(|end| whole.floor_char_boundary(end)) {
+        at(&whole[..end], |editor, _, source| {
+            assert!(editor.roles().unwrap().is_sorted_by(|a, b| a.0.end <= b.0.start));
+            for offset in ITEMS.len()..source.len() + 2 {
+                editor.hover(offset).unwrap();
+                editor.references(offset).unwrap();
+                editor.completions(offset).unwrap();
+                editor.signature(offset).unwrap();
+            }
+        });
+    }
+}
