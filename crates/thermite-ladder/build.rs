@@ -12,6 +12,7 @@ const PIN: &str = "5.5.0.0";
 fn main() {
     println!("cargo::rerun-if-changed=requirements.txt");
     println!("cargo::rerun-if-env-changed=THERMITE_Z3_DIR");
+    println!("cargo::rerun-if-env-changed=THERMITE_Z3_LOADED_FROM");
     if env::var_os("DOCS_RS").is_some() {
         return;
     }
@@ -28,6 +29,9 @@ fn main() {
 
     // Cargo passes link-search paths on to dependents, but not rpaths. So link against an
     // import stub whose SONAME is the real library's absolute path; the loader opens that.
+    // An archive that carries the library names it from `$ORIGIN` instead.
+    let loaded_from = env::var_os("THERMITE_Z3_LOADED_FROM").unwrap_or(lib.clone().into());
+    println!("cargo::rustc-env=THERMITE_Z3_LIBRARY={}", lib.display());
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
     let stub: String = api(&prefix).iter().map(|f| format!("void {f}(void){{}}\n")).collect();
     fs::write(out.join("stub.c"), stub).unwrap();
@@ -35,7 +39,7 @@ fn main() {
         .current_dir(&out)
         .args(["-shared", "-fPIC", "-nostdlib", "stub.c", "-o", "libz3.so"])
         .args(["-Xlinker", "-soname", "-Xlinker"])
-        .arg(&lib));
+        .arg(loaded_from));
     println!("cargo::rustc-link-search=native={}", out.display());
 }
 

@@ -1,78 +1,116 @@
-//! Times whole runs of a release `forge` against each other. Every run is cold, and the two sides of a ratio take turns.
+//! Times whole runs of a release `forge`, against each other and against peers. The sides of a ratio take turns.
 
+mod battery;
 mod compiled;
+mod editor;
+mod failures;
+mod growth;
+mod peers;
+mod programs;
+mod scale;
+mod stability;
 
 use std::{
-    env, fs,
+    fs,
+    io::Read,
     path::{Path, PathBuf},
     process::{Command, Stdio},
     time::{Duration, Instant},
 };
 
+use thermite_db::Report;
+
 use crate::{Result, workspace_root};
 
-const SMALL_RUNS: usize = 21;
-const LARGE_RUNS: usize = 3;
-/// A function that takes one small query: what any run pays for the process and for Z3.
-const TRIVIAL: &str = "fn half(x: u8) -> u8 req true ens 2 * result <= x && x <= 2 * result + 1 fx pure { x / 2 }\n";
+type Section = fn(&Bench) -> Result<()>;
 
-/// With no `forge` given, builds one. `one_function` is the file to time against start-up.
-pub fn run(forge: Option<&str>, one_function: Option<&str>) -> Result<()> {
-    let root = workspace_root();
-    let forge = forge.map_or_else(|| build(&root), |given| Ok(given.into()))?;
-    let trivial = env::temp_dir().join(format!("thermite-bench-{}.th", std::process::id()));
-    fs::write(&trivial, TRIVIAL)?;
-    let one_function = one_function.map_or_else(|| root.join("examples/lower_bound.th"), PathBuf::from);
-    let start_up = medians(&forge, [(&one_function, false), (&trivial, false)], SMALL_RUNS);
-    fs::remove_file(trivial)?;
-    report("one function, against start-up", start_up?);
-    for folders in [&["core", "language", "battery"][..], &["machines"]] {
-        let mut totals = [Duration::ZERO; 2];
-        for case in cases(&root, folders)? {
-            let times = medians(&forge, [(&case, true), (&case, false)], LARGE_RUNS)?;
-            totals = [totals[0] + times[0], totals[1] + times[1]];
-        }
-        report(&format!("{}, with the battery against without", folders.join(", ")), totals);
+const SECTIONS: [(&str, Section); 8] = [
+    ("peers", peers::run),
+    ("failures", failures::run),
+    ("scale", scale::run),
+    ("editor", editor::run),
+    ("growth", growth::run),
+    ("stability", stability::run),
+    ("battery", battery::run),
+    ("compiled", compiled::run),
+];
+
+struct Bench {
+    forge: PathBuf,
+    /// For the generated programs. It is kept, so that they can be looked at and profiled.
+    folder: PathBuf,
+}
+
+/// One process, from its start to its end.
+struct Run {
+    time: Duration,
+    peak_bytes: u64,
+    output: String,
+}
+
+/// Runs the named sections, or all. With no `forge` given, builds one.
+pub fn run(forge: Option<&str>, wanted: &[&str]) -> Result<()> {
+    if let Some(unknown) = wanted.iter().find(|name| SECTIONS.iter().all(|(known, _)| known != *name)) {
+        return Err(format!(
+            "there is no section `{unknown}`; there are {}",
+            SECTIONS.map(|(name, _)| name).join(", ")
+        )
+        .into());
     }
-    compiled::run(&forge)
-}
-
-/// Only the rows about compiled code.
-pub fn run_compiled(forge: Option<&str>) -> Result<()> {
-    compiled::run(&forge.map_or_else(|| build(&workspace_root()), |given| Ok(given.into()))?)
-}
-
-fn build(root: &Path) -> Result<PathBuf> {
-    let cargo = env::var_os("CARGO").unwrap_or("cargo".into());
-    if !Command::new(cargo).args(["build", "--release"]).current_dir(root).status()?.success() {
-        return Err("the release build failed".into());
+    let forge = forge.map_or_else(|| crate::build_release(&[]), |given| Ok(std::path::absolute(given)?))?;
+    let folder = crate::target_folder().join("bench");
+    for (name, section) in SECTIONS.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.contains(name)) {
+        println!("## {name}");
+        let _ = fs::remove_dir_all(folder.join(name));
+        fs::create_dir_all(folder.join(name))?;
+        section(&Bench { forge: forge.clone(), folder: fs::canonicalize(folder.join(name))? })?;
     }
-    Ok(env::var_os("CARGO_TARGET_DIR").map_or_else(|| root.join("target"), PathBuf::from).join("release/forge"))
+    Ok(())
 }
 
-fn cases(root: &Path, folders: &[&str]) -> Result<Vec<PathBuf>> {
-    let mut all = Vec::new();
-    for folder in folders {
-        for entry in fs::read_dir(root.join("test-data").join(folder))? {
-            all.push(entry?.path());
-        }
+impl Bench {
+    /// It is cold, unless the flags name a cache.
+    fn check(&self, path: &Path, flags: &[&str]) -> Result<Run> {
+        let mut check = Command::new(&self.forge);
+        check.args(["check", "--json"]).arg(path).args(flags);
+        Run::of(check.args((!flags.contains(&"--cache-dir")).then_some("--no-cache")))
     }
-    Ok(all)
+
+    /// The same, of a package that must pass.
+    fn pass(&self, path: &Path, flags: &[&str]) -> Result<Run> {
+        let run = self.check(path, flags)?;
+        if run.report()?.passed { Ok(run) } else { Err(format!("{} does not pass", path.display()).into()) }
+    }
 }
 
-/// Each side is a file, and whether the battery runs.
-fn medians(forge: &Path, sides: [(&Path, bool); 2], runs: usize) -> Result<[Duration; 2]> {
-    let mut times = [Vec::new(), Vec::new()];
+impl Run {
+    fn of(command: &mut Command) -> Result<Run> {
+        let start = Instant::now();
+        #[expect(clippy::zombie_processes, reason = "`wait4` reaps it, and tells its peak memory")]
+        let mut child =
+            command.stdout(Stdio::piped()).spawn().map_err(|error| format!("cannot run {command:?}: {error}"))?;
+        let mut output = String::new();
+        child.stdout.take().expect("it is piped").read_to_string(&mut output)?;
+        // SAFETY: the struct is plain integers, and the child is ours and not yet waited for.
+        let usage = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::wait4(child.id() as libc::pid_t, &mut 0, 0, &mut usage);
+            usage
+        };
+        Ok(Run { time: start.elapsed(), peak_bytes: usage.ru_maxrss as u64 * 1024, output })
+    }
+
+    fn report(&self) -> Result<Report> {
+        serde_json::from_str(&self.output).map_err(|_| format!("forge gave no verdict: {}", self.output).into())
+    }
+}
+
+/// The median time of each side.
+fn medians<const N: usize>(runs: usize, sides: [&dyn Fn() -> Result<Duration>; N]) -> Result<[Duration; N]> {
+    let mut times = [const { Vec::new() }; N];
     for _ in 0..runs {
-        for (times, (file, battery)) in times.iter_mut().zip(sides) {
-            let mut check = Command::new(forge);
-            check.args(["check", "--json", "--no-cache"]).arg(file).args((!battery).then_some("--no-battery"));
-            let start = Instant::now();
-            let status = check.stdout(Stdio::null()).status()?;
-            times.push(start.elapsed());
-            if !matches!(status.code(), Some(0 | 1)) {
-                return Err(format!("forge gave no verdict on {}: {status}", file.display()).into());
-            }
+        for (times, side) in times.iter_mut().zip(sides) {
+            times.push(side()?);
         }
     }
     Ok(times.map(median))
@@ -84,6 +122,17 @@ fn median(mut times: Vec<Duration>) -> Duration {
 }
 
 fn report(what: &str, [first, second]: [Duration; 2]) {
-    let (first_ms, second_ms) = (first.as_millis(), second.as_millis());
-    println!("{what}: {first_ms} ms / {second_ms} ms = {:.2}", first.as_secs_f64() / second.as_secs_f64());
+    println!("{what}: {first:.1?} / {second:.1?} = {:.3}", first.as_secs_f64() / second.as_secs_f64());
+}
+
+/// The programs in some folders of `test-data`.
+fn cases(folders: &[&str]) -> Result<Vec<PathBuf>> {
+    let mut all = Vec::new();
+    for folder in folders {
+        for entry in fs::read_dir(workspace_root().join("test-data").join(folder))? {
+            all.extend(Some(entry?.path()).filter(|path| path.extension().is_some_and(|it| it == "th")));
+        }
+    }
+    all.sort();
+    Ok(all)
 }

@@ -2,27 +2,31 @@
 
 mod bench;
 mod codegen;
+mod dist;
 mod generated;
 mod skill;
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 const USAGE: &str = "usage: cargo xtask TASK
 
-  bench     time cold checks and compiled code: bench [FORGE [ONE_FUNCTION.th]], or bench --compiled [FORGE]
+  bench     measure the ratios of docs/performance.md: bench [--forge FORGE] [SECTION..]
   codegen   regenerate the syntax kinds and the typed AST from thermite.ungram
+  dist      pack forge and Z3 into target/dist/thermite-VERSION-PLATFORM.tar.gz
   skill     regenerate THERMITE.skill.md and docs/language.md from xtask/templates";
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 fn main() -> ExitCode {
-    let args: Vec<String> = std::env::args().skip(1).collect();
+    let args: Vec<String> = env::args().skip(1).collect();
     let args: Vec<&str> = args.iter().map(String::as_str).collect();
     let outcome = match args[..] {
-        ["bench", "--compiled", ref given @ ..] if given.len() <= 1 => bench::run_compiled(given.first().copied()),
-        ["bench", ref given @ ..] if given.len() <= 2 => bench::run(given.first().copied(), given.get(1).copied()),
+        ["bench", "--forge", forge, ref sections @ ..] => bench::run(Some(forge), sections),
+        ["bench", ref sections @ ..] => bench::run(None, sections),
         ["codegen"] => codegen::run(),
+        ["dist"] => dist::run(),
         ["skill"] => skill::run(),
         _ => {
             eprintln!("{USAGE}");
@@ -40,4 +44,19 @@ fn main() -> ExitCode {
 
 fn workspace_root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+fn target_folder() -> PathBuf {
+    env::var_os("CARGO_TARGET_DIR").map_or_else(|| workspace_root().join("target"), PathBuf::from)
+}
+
+/// Builds `forge`, with these variables set, and gives its path.
+fn build_release(variables: &[(&str, &str)]) -> Result<PathBuf> {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.args(["build", "--release", "--locked"]).envs(variables.iter().copied()).current_dir(workspace_root());
+    if cargo.status()?.success() {
+        Ok(target_folder().join("release/forge"))
+    } else {
+        Err("the release build failed".into())
+    }
 }

@@ -40,6 +40,10 @@ pub struct Common {
     /// Where to keep proofs between runs [default: $FORGE_CACHE_DIR, else the user's cache folder]
     #[arg(long, global = true, value_name = "DIR")]
     cache_dir: Option<PathBuf>,
+    /// How large the cached proofs may grow [default: $FORGE_CACHE_SIZE, else 2048]
+    #[arg(long, global = true, value_name = "MB", env = "FORGE_CACHE_SIZE", hide_env = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(16..))]
+    cache_size: Option<u32>,
     /// The memory that each solver process may take
     #[arg(long, global = true, value_name = "MB", default_value_t = Isolation::MEGABYTES)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -50,6 +54,7 @@ impl Common {
     pub fn settings(&self) -> Settings {
         let mut settings = Settings::default();
         settings.jobs = self.jobs;
+        settings.cache_bytes = self.cache_size.map_or(settings.cache_bytes, |megabytes| u64::from(megabytes) << 20);
         if !self.no_cache {
             let from_environment = || env::var_os("FORGE_CACHE_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
             settings.cache_dir =

@@ -3,7 +3,10 @@
 mod audit;
 mod battery;
 mod build;
+mod cache;
 mod check;
+mod completions;
+mod doctor;
 mod emit;
 mod fmt;
 mod goal;
@@ -65,6 +68,12 @@ pub enum Command {
     Mcp(mcp::Args),
     /// Print the guide to the language, written for an agent
     Skill,
+    /// Show which tools were found, and how to get the rest
+    Doctor,
+    /// Show the cache's size, or empty it
+    Cache(cache::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
     #[command(name = SOLVER_WORKER, hide = true)]
     SolverWorker,
 }
@@ -72,7 +81,7 @@ pub enum Command {
 impl Command {
     pub fn run(&self, common: &Common, format: Format) -> Result<ExitCode, Failure> {
         Ok(match self {
-            Command::Check(args) => format.deliver(&check::run(args, common)?),
+            Command::Check(args) => check::run(args, common, format)?,
             Command::Goal(args) => format.deliver(&goal::goal(args, common)?),
             Command::Fill(args) => format.deliver(&goal::fill(args, common)?),
             Command::Edit(args) => format.deliver(&goal::replace(args, common)?),
@@ -90,6 +99,9 @@ impl Command {
             Command::Migrate(args) => format.deliver(&migrate::run(args, common)?),
             Command::New(args) => format.deliver(&new::run(args)?),
             Command::Skill => format.deliver(&skill::run()),
+            Command::Doctor => format.deliver(&doctor::run(common)),
+            Command::Cache(args) => format.deliver(&cache::run(args, common)?),
+            Command::Completions(args) => format.deliver(&completions::run(args)),
             Command::SolverWorker => thermite_db::serve_solver().map(|()| ExitCode::SUCCESS)?,
         })
     }

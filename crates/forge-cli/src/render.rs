@@ -6,18 +6,24 @@ mod goal;
 mod html;
 pub mod progress;
 mod report;
+pub mod sarif;
 mod survivor;
 pub mod terminal;
 
 use clap::builder::styling::{AnsiColor, Style};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 
 pub use self::{
     audit::{audit, recheck},
-    finding::{finding, witness},
+    finding::{finding, in_words, witness},
     goal::{goal, hole, shifts},
     html::audit_page,
     report::{battery, detail, refusal, report},
 };
+
+/// In a URI.
+pub const ESCAPED_IN_A_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 const BAD: Style = AnsiColor::BrightRed.on_default().bold();
 const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();

@@ -3,6 +3,7 @@
 pub(crate) mod assemble;
 pub(crate) mod position;
 mod scope;
+pub(crate) mod shard;
 pub(crate) mod stream;
 
 use std::sync::{
@@ -13,11 +14,11 @@ use std::sync::{
 use thermite_ladder::ir::Name;
 
 use crate::{
-    Error, Progress, Report, Settings,
+    Error, Progress, Report, Settings, Shard,
     db::{Database, Db, Def, Inputs, is_prelude},
     graph,
     lower::Lookup,
-    queries::{certificate::certificate, cycles, items, order, parts},
+    queries::{certificate::certificate, items, parts},
     solver::lock,
     spelling,
     store::Key,
@@ -28,17 +29,27 @@ pub(crate) type OnProgress<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
 
 /// Checks the items in `names` and what they depend on, or all items if it is empty.
 pub(crate) fn check(db: &Database, settings: &Settings, names: &[&str], progress: OnProgress) -> Result<Report, Error> {
+    check_some(db, settings, names, None, progress)
+}
+
+pub(crate) fn check_some(
+    db: &Database,
+    settings: &Settings,
+    names: &[&str],
+    shard: Option<Shard>,
+    progress: OnProgress,
+) -> Result<Report, Error> {
     settings.validate()?;
     let services = db.services();
-    let entry = services.store.as_ref().map(|store| (store, report_key(db, names)));
-    let stored = entry.and_then(|(store, key)| serde_json::from_slice(&store.read(key)?).ok());
-    let mut report = if let Some(report) = stored {
+    let store = services.store.as_ref().filter(|store| store.wants_reports());
+    let entry = store.map(|store| (store, report_key(db, names, shard)));
+    let mut report = if let Some(report) = entry.and_then(|(store, key)| store.get_report(key)) {
         services.meter.count_hit();
         report
     } else {
-        let report = compute(db, settings, names, progress)?;
+        let report = compute(db, settings, names, shard, progress)?;
         if let Some((store, key)) = entry.filter(|_| !services.backend.ever_stopped()) {
-            store.write(key, &serde_json::to_vec(&report).expect("a report serializes"));
+            store.put_report(key, &report);
         }
         report
     };
@@ -51,7 +62,7 @@ pub(crate) fn check(db: &Database, settings: &Settings, names: &[&str], progress
 }
 
 /// The hash of all that [`compute`] reads.
-fn report_key(db: &dyn Db, names: &[&str]) -> Key {
+fn report_key(db: &dyn Db, names: &[&str], shard: Option<Shard>) -> Key {
     let inputs = Inputs::get(db);
     let digest = |text: &str| *blake3::hash(text.as_bytes()).as_bytes();
     let files: Vec<_> = inputs.files(db).iter().map(|file| (file.path(db), digest(file.text(db)))).collect();
@@ -60,26 +71,27 @@ fn report_key(db: &dyn Db, names: &[&str]) -> Key {
     let floor = inputs.battery(db).then(|| inputs.policy(db).floor());
     let foreign =
         (inputs.rust(db).hashes(), &inputs.rust(db).dependencies, format!("{:?}", inputs.about(db).package.resources));
-    db.services().backend.identity.key("report", &(files, faults, foreign, inputs.proving(db), floor, names))
+    db.services().backend.identity.key("report", &(files, faults, foreign, inputs.proving(db), floor, names, shard))
 }
 
-fn compute(db: &Database, settings: &Settings, names: &[&str], progress: OnProgress) -> Result<Report, Error> {
-    let everything = items::package_names(db).to_vec();
+fn compute(
+    db: &Database,
+    settings: &Settings,
+    names: &[&str],
+    shard: Option<Shard>,
+    progress: OnProgress,
+) -> Result<Report, Error> {
     let roots = names.iter().map(|name| known(db, name)).collect::<Result<Vec<_>, _>>()?;
-    let pool = Pool::new(settings.threads().min(everything.len()))?;
-
-    // Each table of the whole package is built by one thread, so first make what it reads, on all of them.
-    pool.for_each(db, &everything, |db, name| _ = order::may_ask_for(db, Def::of(db, name)))?;
-    pool.for_each(db, &everything, |db, name| _ = cycles::callees(db, Def::of(db, name)))?;
-
-    let chosen = if roots.is_empty() { everything } else { with_dependencies(db, roots) };
+    let mut chosen = if roots.is_empty() { items::package_names(db).to_vec() } else { with_dependencies(db, roots) };
+    chosen.retain(|name| shard.is_none_or(|shard| shard.holds(name)));
+    let pool = Pool::new(settings.threads().min(chosen.len()))?;
     let (done, progress) = (AtomicUsize::new(0), Mutex::new(progress));
     pool.for_each(db, &chosen, |db, name| {
         certificate(db, Def::of(db, name));
         let mut progress = lock(&progress);
         progress(Progress { item: name, done: done.fetch_add(1, Ordering::Relaxed) + 1, total: chosen.len() });
     })?;
-    Ok(assemble::report(db, &chosen))
+    Ok(assemble::report(db, &chosen, shard))
 }
 
 pub(crate) fn known(db: &dyn Db, name: &str) -> Result<Name, Error> {

@@ -5,6 +5,9 @@ use petgraph::{algo::kosaraju_scc, graph::DiGraph, graph::NodeIndex};
 use rustc_hash::FxBuildHasher;
 use thermite_ladder::ir::Name;
 
+/// So many names are cheaper to look at for each item than by way of a table of the whole package.
+pub(crate) const FEW: usize = 32;
+
 /// Names that all reach each other.
 pub(crate) struct Component {
     /// Sorted.

@@ -208,7 +208,11 @@ impl Host {
 
     fn apply_settings(&mut self) {
         let settings = self.settings.clone();
-        self.db.services.store = store(&settings);
+        let kept = self.db.services.store.take();
+        self.db.services.store = settings.cache_dir.as_deref().map(|folder| {
+            let kept = kept.filter(|store| store.is_at(folder, settings.cache_bytes));
+            kept.unwrap_or_else(|| Arc::new(Store::new(folder, settings.cache_bytes)))
+        });
         self.db.services.threads = settings.threads();
         self.set_proving(|proving| {
             proving.budget = settings.work_units();
@@ -233,10 +237,6 @@ impl Host {
             inputs.set_proving(db).to(proving);
         }
     }
-}
-
-fn store(settings: &Settings) -> Option<Arc<Store>> {
-    settings.cache_dir.as_deref().map(|folder| Arc::new(Store::new(folder)))
 }
 
 impl fmt::Debug for Host {

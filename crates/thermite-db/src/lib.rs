@@ -31,7 +31,8 @@
 //! | `compile`, `smt` | a certified package to Rust, and through cargo to an artifact; the solver's queries |
 //! | `audit`, `digest` | the trust statement, the manifest, and the hashes in them |
 //! | `policy` | what `forge.toml` and the caller ask of a report |
-//! | `solver`, `store` | answers, proofs and reports, kept by the hash of what they depend on |
+//! | `solver`, `store`, `cache` | answers, proofs and reports, kept by the hash of what they depend on |
+//! | `doctor` | what is installed |
 //! | `workers`, `graph`, `files`, `spelling` | threads with deep stacks; cycles; atomic writes; "did you mean" |
 //!
 //! This crate never prints, speaks no protocol and starts no async runtime. A check touches the disk only under
@@ -40,11 +41,13 @@
 #![deny(missing_docs)]
 
 mod audit;
+mod cache;
 mod check;
 mod checks;
 mod compile;
 mod db;
 mod digest;
+mod doctor;
 mod edit;
 mod error;
 mod files;
@@ -78,7 +81,10 @@ pub use crate::{
         Audit, AuditedItem, Built, Crate, Drift, DriftKind, Enforcement, Gap, Manifest, Recheck, Score, Statement,
         Toolchain, Trusted, TrustedKind,
     },
+    cache::{CacheUsage, clean_cache},
+    check::shard::Shard,
     compile::{Artifact, Build, Emitted, Target},
+    doctor::{Facility, examine},
     edit::{Change, Edit, Edited, Saving, Shift},
     error::Error,
     files::replace_file,

@@ -21,6 +21,9 @@ pub struct Report {
     pub level: Level,
     /// Whether the vacuity battery ran. Without it, a certified item may have a contract that says nothing.
     pub battery: bool,
+    /// Present if it covers only one shard's items, which then have no scope.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<crate::Shard>,
     /// In source order.
     pub items: Vec<ItemReport>,
     /// The faults that belong to no item.
@@ -51,6 +54,8 @@ pub struct Stats {
     pub solver_queries: u64,
     /// The solver answers, proofs and whole reports that were found by their hash instead.
     pub cache_hits: u64,
+    /// The time that the queries took, summed over all threads.
+    pub solver_time_ms: u64,
 }
 
 /// The verdict on one item.

@@ -26,6 +26,8 @@ pub struct Settings {
     pub jobs: Option<NonZeroUsize>,
     /// A folder in which to keep results for later processes. It may be shared, and emptied at any time.
     pub cache_dir: Option<PathBuf>,
+    /// How large the results in that folder may grow. Those that were used longest ago go first.
+    pub cache_bytes: u64,
 }
 
 impl Default for Settings {
@@ -38,6 +40,7 @@ impl Default for Settings {
             mutation_floor: None,
             jobs: None,
             cache_dir: None,
+            cache_bytes: 2 << 30,
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::{fmt, sync::Arc};
 
 use crate::{
-    Audit, Build, Emitted, Error, Finding, Formatting, Goal, ItemReport, Migration, Report, Settings, Statement,
+    Audit, Build, Emitted, Error, Finding, Formatting, Goal, ItemReport, Migration, Report, Settings, Shard, Statement,
     Target, audit, check,
     compile::{self, Lock},
     db::{Database, Handle, Inputs},
@@ -53,18 +53,25 @@ impl Snapshot {
         self.ask(|db| check::check(db, settings, names, &mut on_progress))
     }
 
-    /// Gives the verdict on each item of one file as soon as it is known: first those with an error, and then the item
-    /// at the offset `first`. These verdicts have no scope. The result is what is wrong outside the file's items.
+    /// Checks one shard of the items. Once the caches of all shards are copied together, a whole check needs no solver.
+    pub fn check_shard(&self, shard: Shard, mut on_progress: impl FnMut(Progress<'_>) + Send) -> Result<Report, Error> {
+        let settings = &self.settings;
+        self.ask(|db| check::check_some(db, settings, &[], Some(shard), &mut on_progress))
+    }
+
+    /// Gives what is wrong outside the items of one file, and then each item's verdict, without a scope, as soon as it
+    /// is known. Errors, and the item at the offset `first`, are taken up before the rest.
     ///
-    /// `on_verdict` is called from other threads, one at a time.
+    /// The callbacks are called from other threads, one at a time.
     pub fn check_file(
         &self,
         path: &str,
         first: Option<usize>,
+        mut on_fault: impl FnMut(Finding) + Send,
         mut on_verdict: impl FnMut(ItemReport) + Send,
-    ) -> Result<Vec<Finding>, Error> {
+    ) -> Result<(), Error> {
         let settings = &self.settings;
-        self.ask(|db| check::stream::check_file(db, settings, path, first, &mut on_verdict))
+        self.ask(|db| check::stream::check_file(db, settings, path, first, &mut on_fault, &mut on_verdict))
     }
 
     /// What is left to do in an item: what is given and wanted at each hole, and the state of every obligation.

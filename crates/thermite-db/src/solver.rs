@@ -85,7 +85,12 @@ impl Meter {
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        Stats { solver_queries: self.solver_queries.load(Relaxed), cache_hits: self.cache_hits.load(Relaxed) }
+        let solver_time_ms = lock(&self.solver_time).values().sum::<Duration>().as_millis() as u64;
+        Stats {
+            solver_queries: self.solver_queries.load(Relaxed),
+            cache_hits: self.cache_hits.load(Relaxed),
+            solver_time_ms,
+        }
     }
 
     pub(crate) fn solver_time(&self, item: &str) -> Duration {

@@ -66,11 +66,15 @@ impl ObservedHost {
     }
 
     pub fn check(&self) -> Result<Observation, Error> {
+        self.check_items(&[])
+    }
+
+    pub fn check_items(&self, names: &[&str]) -> Result<Observation, Error> {
         let snapshot = self.host.snapshot();
         let (settings, executed) = (snapshot.settings(), &self.executed);
         lock(executed).clear();
         snapshot.ask(|db| {
-            let report = check::check(db, settings, &[], &mut |_| {})?;
+            let report = check::check(db, settings, names, &mut |_| {})?;
             let solved = db.services().meter.items_sent_to_the_solver();
             let items_sent_to_the_solver = sorted(solved.iter().map(Name::to_string));
             let executed_queries = sorted(lock(executed).iter().map(|&query| db.ingredient_debug_name(query).into()));

@@ -17,7 +17,7 @@ use crate::{
     print::show,
     prove::{Session, entry_of},
     solver::Solver,
-    witness::{Bodies, Hunter, SIZES, Standard, own_body},
+    witness::{Bodies, Hunter, SIZES, Size, Standard, own_body},
 };
 
 const INPUT: Standard = Standard { allows_hypothetical: false, allows_unspecified: true };
@@ -54,13 +54,19 @@ pub fn explain(
                 Mode::Prove(None),
                 target,
                 STATE,
+                SIZES,
             );
             input = state.as_ref().and_then(|state| as_input(&real, target, state));
         }
         if input.is_none() && position < MAX_SOLVED && can_unroll(unit) {
             input = UNROLLINGS.into_iter().find_map(|rounds| {
                 let mode = Mode::Unroll(Unrolling { rounds, bodies: &bodies, bounds: None });
-                from_solver(&real, Encoder::new(unit, &program.definitions), unit, mode, target, INPUT)
+                let encoder = Encoder::new(unit, &program.definitions);
+                // With a state to show, the code may well be right, and every size would be searched in vain.
+                match state {
+                    Some(_) => from_solver(&real, encoder, unit, mode, target, INPUT, real.thrifty_sizes()),
+                    None => from_solver(&real, encoder, unit, mode, target, INPUT, SIZES),
+                }
             });
         }
         // A state that fails with the real callees too is no fault of their contracts.
@@ -126,13 +132,14 @@ fn from_solver<'a>(
     mode: Mode<'a>,
     target: Obligation,
     standard: Standard,
+    sizes: impl IntoIterator<Item = Size>,
 ) -> Option<Trial> {
     if let Subject::SpecFn(_) = unit.subject {
         encoder = encoder.withholding(&unit.cycle);
     }
     let goals = generate(&mut encoder, unit, mode)?;
     let wanted: Vec<Goal> = goals.goals.iter().copied().filter(|goal| goal.obligation == target).collect();
-    hunter.ask_for_model(&mut encoder, &goals, &wanted, &SIZES, |trial| hunter.confirm(target, trial, standard))
+    hunter.ask_for_model(&mut encoder, &goals, &wanted, sizes, |trial| hunter.confirm(target, trial, standard))
 }
 
 fn describe(unit: &Unit, program: &Program, unproved: &Unproved, met: Option<(&Trial, &Run, &Violation)>) -> Failure {

@@ -11,7 +11,8 @@ use std::{
 
 use rustc_hash::FxHashSet;
 
-use self::probes::{Layout, Probes, Size};
+pub(crate) use self::probes::Size;
+use self::probes::{Layout, Probes};
 use crate::{
     Obligation, ObligationKind, Value,
     encode::Encoder,
@@ -37,6 +38,7 @@ const FALSIFY_STEPS: u64 = 5_000;
 
 /// The most that a search for a model may spend.
 const MODEL_BUDGET: u64 = 400_000;
+const A_GLANCE: u64 = 30_000;
 
 /// Sequences get longer only when shorter ones give nothing.
 pub(crate) const SIZES: [Size; 6] = [
@@ -204,8 +206,16 @@ impl<'a> Hunter<'a> {
         found
     }
 
+    /// Long sequences only if the short ones were ruled out at a glance, as when `req` wants long ones.
+    pub(crate) fn thrifty_sizes(&self) -> impl Iterator<Item = Size> {
+        let start = self.session.work();
+        SIZES
+            .into_iter()
+            .take_while(move |size| size.length <= SIZES[2].length || self.session.work() - start < A_GLANCE)
+    }
+
     pub(crate) fn refute(&self, encoder: &mut Encoder, goals: &Goals, goal: Goal) -> Option<Trial> {
-        self.ask_for_model(encoder, goals, &[goal], &SIZES[..2], |trial| {
+        self.ask_for_model(encoder, goals, &[goal], SIZES.into_iter().take(2), |trial| {
             self.confirm(goal.obligation, trial, Standard::REFUTATION)
         })
     }
@@ -216,10 +226,10 @@ impl<'a> Hunter<'a> {
         encoder: &mut Encoder,
         goals: &Goals,
         wanted: &[Goal],
-        sizes: &[Size],
+        sizes: impl IntoIterator<Item = Size>,
         mut accept: impl FnMut(&Trial) -> Option<Trial>,
     ) -> Option<Trial> {
-        for &size in sizes {
+        for size in sizes {
             match self.ask_at(encoder, goals, wanted, size, Replacements::default(), &mut accept) {
                 Found::Trial(trial) => return Some(trial),
                 // Long sequences are dear, so they are tried only when short ones are ruled out.

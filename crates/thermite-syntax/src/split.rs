@@ -3,6 +3,8 @@
 //! Where an item starts is decided by tokens alone, whatever brackets are open. An item runs to the next start,
 //! unless it is complete before then: what is left over becomes a nameless span.
 
+use std::sync::Arc;
+
 use rowan::{TextRange, TextSize};
 use smol_str::SmolStr;
 
@@ -30,6 +32,8 @@ pub struct ItemSpan {
     pub range: TextRange,
     pub kind: ItemKind,
     pub name: Option<SmolStr>,
+    /// Each word before a `(`, sorted, but for its own name where that is declared. It calls no other item.
+    pub calls: Arc<[SmolStr]>,
 }
 
 impl ItemSpan {
@@ -47,7 +51,8 @@ pub fn split(text: &str) -> Vec<ItemSpan> {
     for (index, start) in starts.iter().enumerate() {
         let next = starts.get(index + 1).map_or(file.tokens.len(), |next| next.first_token);
         let end = start.first_token + file.item_len(&file.tokens[start.first_token..next]);
-        spans.push(ItemSpan { range: file.range(start.first_token, end), kind: start.kind, name: start.name.clone() });
+        let (range, calls) = (file.range(start.first_token, end), file.calls(start.name_token + 1, end));
+        spans.push(ItemSpan { range, kind: start.kind, name: start.name.clone(), calls });
         spans.extend(file.stray(end, next));
     }
     spans
@@ -109,6 +114,7 @@ struct File<'t> {
 
 struct ItemStart {
     first_token: usize,
+    name_token: usize,
     kind: ItemKind,
     name: Option<SmolStr>,
 }
@@ -127,7 +133,22 @@ impl File<'_> {
     }
 
     fn stray(&self, first: usize, end: usize) -> Option<ItemSpan> {
-        (first < end).then(|| ItemSpan { range: self.range(first, end), kind: ItemKind::Stray, name: None })
+        (first < end).then(|| ItemSpan {
+            range: self.range(first, end),
+            kind: ItemKind::Stray,
+            name: None,
+            calls: Arc::default(),
+        })
+    }
+
+    fn calls(&self, first: usize, end: usize) -> Arc<[SmolStr]> {
+        // `(f)(x)` is a call too.
+        let next_after = |word: usize| (word + 1..end).map(|index| self.kind(index)).find(|kind| *kind != R_PAREN);
+        let called = (first..end).filter(|index| self.kind(*index) == IDENT && next_after(*index) == Some(L_PAREN));
+        let mut words: Vec<SmolStr> = called.map(|index| self.text(index).into()).collect();
+        words.sort_unstable();
+        words.dedup();
+        words.into()
     }
 
     /// A `witness` block is part of the item before it, so it needs no start of its own.
@@ -142,13 +163,23 @@ impl File<'_> {
             } else if let Some((kind, name)) = self.item_keyword(index) {
                 let first_token = first_attribute.take().unwrap_or_else(|| self.first_modifier(index, floor));
                 let has_name = self.kind(name) == IDENT;
-                starts.push(ItemStart { first_token, kind, name: has_name.then(|| self.text(name).into()) });
+                starts.push(ItemStart {
+                    first_token,
+                    name_token: name,
+                    kind,
+                    name: has_name.then(|| self.text(name).into()),
+                });
                 index = name - 1;
                 floor = name + usize::from(has_name);
             }
             index += 1;
         }
-        starts.extend(first_attribute.map(|first_token| ItemStart { first_token, kind: ItemKind::Stray, name: None }));
+        starts.extend(first_attribute.map(|first_token| ItemStart {
+            first_token,
+            name_token: first_token,
+            kind: ItemKind::Stray,
+            name: None,
+        }));
         starts
     }
 

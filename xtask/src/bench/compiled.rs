@@ -2,12 +2,11 @@
 
 use std::{
     fs,
-    path::Path,
     process::Command,
     time::{Duration, Instant},
 };
 
-use super::report;
+use super::{Bench, medians, report};
 use crate::{Result, workspace_root};
 
 const CROSSINGS: u32 = 500_000;
@@ -24,9 +23,8 @@ fn output_of(command: &mut Command) -> Result<String> {
     if output.status.success() { Ok(stdout) } else { Err(format!("{command:?} failed:\n{stdout}{stderr}").into()) }
 }
 
-pub(super) fn run(forge: &Path) -> Result<()> {
-    let (package, folder) = (workspace_root().join("xtask/bench"), tempfile::tempdir()?);
-    let folder = folder.path();
+pub(super) fn run(Bench { forge, folder }: &Bench) -> Result<()> {
+    let package = workspace_root().join("xtask/bench");
     let build = |flags: &[&str], out: &str| {
         output_of(
             Command::new(forge)
@@ -53,14 +51,11 @@ pub(super) fn run(forge: &Path) -> Result<()> {
 
     let entries = ["cross_confined", "cross"];
     entries.iter().try_for_each(|entry| build(&["--entry", entry], entry).map(drop))?;
-    let mut times = [Vec::new(), Vec::new()];
-    for _ in 0..CROSSING_RUNS {
-        for (times, entry) in times.iter_mut().zip(entries) {
-            let start = Instant::now();
-            output_of(Command::new(folder.join(entry)).arg(CROSSINGS.to_string()))?;
-            times.push(start.elapsed());
-        }
-    }
-    report(&format!("{CROSSINGS} checked calls of Rust, on another thread against the same"), times.map(super::median));
+    let time = |entry: &str| {
+        let start = Instant::now();
+        output_of(Command::new(folder.join(entry)).arg(CROSSINGS.to_string())).map(|_| start.elapsed())
+    };
+    let times = medians(CROSSING_RUNS, [&|| time(entries[0]), &|| time(entries[1])])?;
+    report(&format!("{CROSSINGS} checked calls of Rust, on another thread against the same"), times);
     Ok(())
 }

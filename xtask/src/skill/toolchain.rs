@@ -6,6 +6,9 @@ use thermite_db::{FindingKind, Level, Origin, Scope, Status};
 /// Reports have room for these, but no item reaches them.
 const UNUSED_LEVELS: [Level; 1] = [Level::L4];
 
+/// An agent has no use for these, and the skill file no room.
+const FOR_PEOPLE: [&str; 3] = ["lsp", "cache", "completions"];
+
 pub(super) fn command_list() -> Vec<String> {
     let forge = forge_cli::command();
     let check = forge.find_subcommand("check").expect("it is a command");
@@ -27,7 +30,7 @@ pub(super) fn command_list() -> Vec<String> {
     let common: Vec<String> = forge.get_arguments().map(usage).collect();
     forge
         .get_subcommands()
-        .filter(|command| !command.is_hide_set())
+        .filter(|command| !command.is_hide_set() && !FOR_PEOPLE.contains(&command.get_name()))
         .map(line)
         .chain([format!("- All take `{}`, and all that prove take `--budget`", common.join(" "))])
         .collect()

@@ -24,7 +24,10 @@ pub struct Args {
 pub struct Scores(Report);
 
 pub fn run(args: &Args, common: &Common) -> Result<Scores, Failure> {
-    Ok(Scores::new(args.selection.check(common, args.effort.apply(common.settings()))?, &args.selection.items()))
+    Ok(Scores::new(
+        args.selection.check(common, args.effort.apply(common.settings()), None)?.0,
+        &args.selection.items(),
+    ))
 }
 
 impl Scores {

@@ -1,13 +1,13 @@
 //! `forge check`.
 
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, process::ExitCode, time::Duration};
 
-use thermite_db::{Level, Report, Settings};
+use thermite_db::{Level, Package, Report, Settings, Shard};
 
 use crate::{
-    answer::{Answer, Failure, Fault},
+    answer::{Answer, Failure, Fault, Format},
     args::{self, Common},
-    render::{self, progress::Bar},
+    render::{self, progress::Bar, sarif::Sarif},
 };
 
 #[derive(clap::Args)]
@@ -17,6 +17,12 @@ pub struct Args {
     selection: Selection,
     #[command(flatten)]
     checking: Checking,
+    /// Check only part I of N of the items. Copied together, the parts' caches answer a whole check
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Print the findings as SARIF 2.1, for code scanning
+    #[arg(long)]
+    sarif: bool,
 }
 
 /// How to check.
@@ -78,12 +84,24 @@ impl Selection {
         args::split_path(&self.words).1.iter().map(|item| item.to_string_lossy().into_owned()).collect()
     }
 
-    pub fn check(&self, common: &Common, settings: Settings) -> Result<Report, Failure> {
+    pub fn check(
+        &self,
+        common: &Common,
+        settings: Settings,
+        shard: Option<Shard>,
+    ) -> Result<(Report, Package), Failure> {
         let items = self.items();
         let items: Vec<&str> = items.iter().map(String::as_str).collect();
-        let (host, _) = args::load(args::split_path(&self.words).0, common, settings)?;
-        let bar = Bar::new();
-        Ok(host.snapshot().check_items(&items, |progress| bar.show(progress))?)
+        if shard.is_some() && !items.is_empty() {
+            return Err(Failure::usage("--shard takes a part of the whole package; name no item with it"));
+        }
+        let (host, package) = args::load(args::split_path(&self.words).0, common, settings)?;
+        let (snapshot, bar) = (host.snapshot(), Bar::new());
+        let report = match shard {
+            Some(shard) => snapshot.check_shard(shard, |progress| bar.show(progress))?,
+            None => snapshot.check_items(&items, |progress| bar.show(progress))?,
+        };
+        Ok((report, package))
     }
 }
 
@@ -96,8 +114,9 @@ fn level(text: &str) -> Result<Level, &'static str> {
     Level::ALL.iter().copied().find(|level| level.name().eq_ignore_ascii_case(text)).ok_or("expected one of L0 to L4")
 }
 
-pub fn run(args: &Args, common: &Common) -> Result<Report, Failure> {
-    args.selection.check(common, args.checking.settings(common))
+pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Failure> {
+    let (report, package) = args.selection.check(common, args.checking.settings(common), args.shard)?;
+    Ok(if args.sarif { Format::Json.deliver(&Sarif::new(&report, &package)) } else { format.deliver(&report) })
 }
 
 impl Answer for Report {

@@ -18,8 +18,6 @@ pub(super) fn diagnostic(finding: &Finding, files: &Files) -> Diagnostic {
         FindingKind::StrongerContract | FindingKind::UnresolvedCall => DiagnosticSeverity::HINT,
         _ => DiagnosticSeverity::ERROR,
     };
-    let witness = finding.witness.as_ref().map(|it| format!("\nwitness {}", render::witness(it)));
-    let help = finding.suggested_move.as_ref().map(|it| format!("\nhelp: {it}"));
     let related = |(location, message): (&thermite_db::Location, String)| DiagnosticRelatedInformation {
         location: Location::new(files.uri(&location.file), files.range(location)),
         message,
@@ -32,7 +30,7 @@ pub(super) fn diagnostic(finding: &Finding, files: &Files) -> Diagnostic {
         severity: Some(severity),
         code: Some(NumberOrString::String(finding.kind.to_string())),
         source: Some("forge".into()),
-        message: format!("{}{}{}", finding.message, witness.unwrap_or_default(), help.unwrap_or_default()),
+        message: render::in_words(finding),
         related_information: Some(notes.chain(survivors).map(related).collect()).filter(|it: &Vec<_>| !it.is_empty()),
         ..Diagnostic::default()
     }

@@ -29,6 +29,8 @@ use crate::answer::Failure;
 const BEAT: Duration = Duration::from_millis(25);
 /// A shorter check shows no progress, and its lenses are asked for once.
 const NOTICEABLE: Duration = Duration::from_millis(250);
+/// The first finding in a larger file does not wait for the next beat. A smaller one is done before that.
+const LARGE_FILE_BYTES: usize = 16 << 10;
 const MAX_DIAGNOSTICS_IN_A_FILE: usize = 1_000;
 
 /// What the editor has been told, for each file.
@@ -163,11 +165,21 @@ impl Run {
     ) -> Result<Report, Error> {
         let others = self.files.open.keys().filter(|file| focus.as_ref().is_none_or(|(first, _)| first != *file));
         for (file, offset) in focus.iter().cloned().chain(others.map(|file| (file.clone(), None))) {
-            let strays = snapshot.check_file(&file, offset, |verdict| self.update(|results| results.add(verdict)))?;
-            self.update(|results| {
-                results.files.entry(file.clone()).or_default();
-                strays.into_iter().for_each(|finding| results.add_finding(finding, &file));
-            });
+            let mut is_urgent = self.files.lines(&file).is_some_and(|lines| lines.text().len() > LARGE_FILE_BYTES);
+            let on_verdict = |verdict: ItemReport| {
+                let has_findings = !verdict.findings.is_empty();
+                self.update(|results| results.add(verdict));
+                if has_findings && std::mem::take(&mut is_urgent) {
+                    self.publish();
+                }
+            };
+            snapshot.check_file(
+                &file,
+                offset,
+                |fault| self.update(|results| results.add_finding(fault, &file)),
+                on_verdict,
+            )?;
+            self.update(|results| _ = results.files.entry(file).or_default());
             self.publish();
         }
         snapshot.check_items(&[], |progress| lock(&self.results).progress = Some((progress.done, progress.total)))

@@ -153,7 +153,7 @@ impl Server {
         };
         self.documents.insert(uri.to_string(), place);
         if let Some((workspace, file)) = self.find(uri.as_str()) {
-            workspace.open(file, Document { uri, version, text });
+            workspace.open(file, Document { uri, version, lines: text::Lines::new(text.into()).into() });
         }
         Ok(())
     }

@@ -10,10 +10,10 @@ use std::{
 };
 
 use lsp_types::{Position, Range, Uri};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
+use percent_encoding::{percent_decode_str, percent_encode};
 use thermite_db::{Location, ide::Span};
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+use crate::render::ESCAPED_IN_A_PATH;
 
 /// `None` for a document that is no file.
 pub(super) fn path_of(uri: &Uri) -> Option<PathBuf> {
@@ -23,42 +23,47 @@ pub(super) fn path_of(uri: &Uri) -> Option<PathBuf> {
 
 pub(super) fn uri_of(path: &Path) -> Uri {
     let path = std::path::absolute(path).unwrap_or_else(|_| Path::new("/").join(path));
-    format!("file://{}", percent_encode(path.as_os_str().as_bytes(), ESCAPED)).parse().expect("all else is escaped")
+    format!("file://{}", percent_encode(path.as_os_str().as_bytes(), ESCAPED_IN_A_PATH))
+        .parse()
+        .expect("all else is escaped")
 }
 
 /// A text with the starts of its lines.
 pub(super) struct Lines {
     text: Arc<str>,
-    /// As the toolchain counts lines: only a line feed ends one.
-    fed: Vec<usize>,
-    /// As the protocol does, if that differs: so does a lone carriage return.
-    broken: Option<Vec<usize>>,
+    starts: Vec<usize>,
+}
+
+/// The starts that follow a line break in `range`. A lone carriage return is one too.
+fn starts_after(text: &str, range: ops::Range<usize>) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    let ends = memchr::memchr2_iter(b'\r', b'\n', &bytes[range.clone()]).map(move |at| range.start + at + 1);
+    ends.filter(|end| bytes[end - 1] == b'\n' || bytes.get(*end) != Some(&b'\n'))
 }
 
 impl Lines {
     pub(super) fn new(text: Arc<str>) -> Lines {
-        let fed: Vec<usize> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        let returns = text.match_indices('\r').map(|(at, _)| at + 1).filter(|next| !text[*next..].starts_with('\n'));
-        let mut broken = Some(returns.collect::<Vec<_>>()).filter(|returns| !returns.is_empty());
-        if let Some(starts) = &mut broken {
-            starts.extend(&fed);
-            starts.sort_unstable();
-        }
-        Lines { text, fed, broken }
+        Lines { starts: [0].into_iter().chain(starts_after(&text, 0..text.len())).collect(), text }
+    }
+
+    /// It looks for line breaks only in the new text, and in the byte before.
+    pub(super) fn replaced(&self, range: ops::Range<usize>, new: &str) -> Lines {
+        let text: Arc<str> = [&self.text[..range.start], new, &self.text[range.end..]].concat().into();
+        let before = &self.starts[..self.starts.partition_point(|start| *start < range.start).max(1)];
+        let within = starts_after(&text, range.start.saturating_sub(1)..range.start + new.len());
+        let after = self.starts[self.starts.partition_point(|start| *start <= range.end)..].iter();
+        let after = after.map(|start| start - range.len() + new.len());
+        Lines { starts: before.iter().copied().chain(within).chain(after).collect(), text }
     }
 
     pub(super) fn text(&self) -> &str {
         &self.text
     }
 
-    fn starts(&self) -> &[usize] {
-        self.broken.as_deref().unwrap_or(&self.fed)
-    }
-
     pub(super) fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
-        let line = self.starts().partition_point(|start| *start <= offset) - 1;
-        Position::new(line as u32, self.text[self.starts()[line]..offset].encode_utf16().count() as u32)
+        let line = self.starts.partition_point(|start| *start <= offset) - 1;
+        Position::new(line as u32, self.text[self.starts[line]..offset].encode_utf16().count() as u32)
     }
 
     pub(super) fn range(&self, range: &ops::Range<usize>) -> Range {
@@ -67,7 +72,7 @@ impl Lines {
 
     /// A position past the end of its line, or of the text, means that end.
     pub(super) fn offset(&self, position: Position) -> usize {
-        let Some(&start) = self.starts().get(position.line as usize) else { return self.text.len() };
+        let Some(&start) = self.starts.get(position.line as usize) else { return self.text.len() };
         let mut units = 0;
         let is_reached = |c: char| {
             units += c.len_utf16();
@@ -84,7 +89,7 @@ impl Lines {
     /// A location counts characters from 1, and no byte order mark.
     pub(super) fn locate(&self, location: &Location) -> Range {
         let offset = |line: u32, column: u32| {
-            let rest = self.fed.get((line as usize).saturating_sub(1)).map_or("", |start| &self.text[*start..]);
+            let rest = self.starts.get((line as usize).saturating_sub(1)).map_or("", |start| &self.text[*start..]);
             let rest = if line == 1 { rest.strip_prefix('\u{feff}').unwrap_or(rest) } else { rest };
             let skipped = rest.char_indices().nth((column as usize).saturating_sub(1)).map_or(rest.len(), |(at, _)| at);
             self.text.len() - rest.len() + skipped
@@ -96,14 +101,14 @@ impl Lines {
 /// The files of one state of a package.
 pub(super) struct Files {
     pub(super) root: PathBuf,
-    pub(super) texts: HashMap<String, (Arc<str>, OnceLock<Lines>)>,
+    pub(super) texts: HashMap<String, (Arc<str>, OnceLock<Arc<Lines>>)>,
     /// Those that the editor has open, with its own URI and its version.
     pub(super) open: HashMap<String, (Uri, i32)>,
 }
 
 impl Files {
     pub(super) fn lines(&self, file: &str) -> Option<&Lines> {
-        self.texts.get(file).map(|(text, lines)| lines.get_or_init(|| Lines::new(text.clone())))
+        self.texts.get(file).map(|(text, lines)| &**lines.get_or_init(|| Lines::new(text.clone()).into()))
     }
 
     pub(super) fn uri(&self, file: &str) -> Uri {
@@ -136,6 +141,16 @@ mod tests {
         }
         let outside = [(0, 2), (0, 99), (99, 0)].map(|(line, character)| lines.offset(Position::new(line, character)));
         assert_eq!(outside, [2, 7, 13]);
+    }
+
+    #[test]
+    fn every_replacement_gives_the_lines_of_its_text() {
+        let lines = Lines::new("a\r\n\rb\n\n".into());
+        let ranges = (0..=7).flat_map(|end| (0..=end).map(move |start| start..end));
+        for (range, new) in ranges.flat_map(|range| ["", "\n", "\r", "x\ny", "\n\r"].map(|new| (range.clone(), new))) {
+            let replaced = lines.replaced(range.clone(), new);
+            assert_eq!(replaced.starts, Lines::new(replaced.text.clone()).starts, "{range:?} {new:?}");
+        }
     }
 
     #[test]

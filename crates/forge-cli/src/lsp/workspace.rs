@@ -22,7 +22,7 @@ use crate::watcher::Watcher;
 pub(super) struct Document {
     pub(super) uri: Uri,
     pub(super) version: i32,
-    pub(super) text: String,
+    pub(super) lines: Arc<Lines>,
 }
 
 pub(super) struct Workspace {
@@ -62,7 +62,7 @@ impl Workspace {
 
     pub(super) fn open(&mut self, file: &str, document: Document) {
         self.stop_checking();
-        self.host.set_file(file, &document.text);
+        self.host.set_file(file, document.lines.text());
         self.documents.insert(file.into(), document);
         self.focus = Some((file.into(), None));
     }
@@ -71,14 +71,14 @@ impl Workspace {
         self.stop_checking();
         let Some(document) = self.documents.get_mut(file) else { return };
         for TextDocumentContentChangeEvent { range, text, .. } in changes {
-            let first_difference =
-                || document.text.bytes().zip(text.bytes()).take_while(|(old, new)| old == new).count();
-            let range = range.map(|range| Lines::new(document.text.as_str().into()).offsets(range));
+            let old = document.lines.text();
+            let first_difference = || old.bytes().zip(text.bytes()).take_while(|(old, new)| old == new).count();
+            let range = range.map(|range| document.lines.offsets(range));
             self.focus = Some((file.into(), Some(range.as_ref().map_or_else(first_difference, |range| range.start))));
-            document.text.replace_range(range.unwrap_or(0..document.text.len()), &text);
+            document.lines = document.lines.replaced(range.unwrap_or(0..old.len()), &text).into();
         }
         document.version = version;
-        self.host.set_file(file, &document.text);
+        self.host.set_file(file, document.lines.text());
     }
 
     /// Gives whether any document is still open.
@@ -102,7 +102,7 @@ impl Workspace {
         let Some(folder) = &self.folder else { return };
         let (began, revision) = (Instant::now(), self.host.revision());
         let unsaved: Vec<(&str, &str)> =
-            self.documents.iter().map(|(file, it)| (file.as_str(), it.text.as_str())).collect();
+            self.documents.iter().map(|(file, it)| (file.as_str(), it.lines.text())).collect();
         if self.host.load_with(folder, &unsaved).is_err() {
             let closed =
                 self.host.snapshot().files().into_iter().filter(|(file, _)| !self.documents.contains_key(file));
@@ -122,9 +122,13 @@ impl Workspace {
     pub(super) fn run(&mut self, abilities: Abilities) -> Arc<Run> {
         let start = || {
             let snapshot = self.host.snapshot();
+            let with_lines = |(file, text): (String, Arc<str>)| {
+                let known = self.documents.get(&file).map(|document| document.lines.clone());
+                (file, (text, known.map_or_else(OnceLock::new, OnceLock::from)))
+            };
             let files = Files {
                 root: self.folder.clone().unwrap_or_default(),
-                texts: snapshot.files().into_iter().map(|(file, text)| (file, (text, OnceLock::new()))).collect(),
+                texts: snapshot.files().into_iter().map(with_lines).collect(),
                 open: self.documents.iter().map(|(file, it)| (file.clone(), (it.uri.clone(), it.version))).collect(),
             };
             Run::start(snapshot, files, self.focus.clone(), (self.client.clone(), abilities, self.shown.clone()))

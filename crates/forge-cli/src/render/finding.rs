@@ -48,6 +48,13 @@ pub fn finding(finding: &Finding) -> String {
     Renderer::styled().render(&[group]) + "\n\n" + &finding.survivors.iter().map(survivor).collect::<String>()
 }
 
+/// For a tool that shows the place by itself.
+pub fn in_words(finding: &Finding) -> String {
+    let witness = finding.witness.as_ref().map(|it| format!("\nwitness {}", witness(it)));
+    let help = finding.suggested_move.as_ref().map(|it| format!("\nhelp: {it}"));
+    format!("{}{}{}", finding.message, witness.unwrap_or_default(), help.unwrap_or_default())
+}
+
 /// One snippet for each line that has a label, the finding's own first.
 fn snippets<'a>(finding: &Finding, primary: &Location) -> Vec<Snippet<'a, Annotation<'a>>> {
     let (here, elsewhere): (Vec<_>, Vec<_>) = finding.notes.iter().partition(|note| note.location == *primary);

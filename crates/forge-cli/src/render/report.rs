@@ -149,5 +149,7 @@ fn summary(report: &Report) -> String {
         _ => "",
     };
     let battery = if report.battery { "" } else { " (proofs only: the vacuity battery did not run)" };
-    format!("{style}{verdict}{style:#}, level {}{rung}: {}{battery}\n", report.level, parts.join(", "))
+    let shard = report.shard.map(|shard| format!("shard {shard} ")).unwrap_or_default();
+    let parts = if parts.is_empty() { "no item".into() } else { parts.join(", ") };
+    format!("{shard}{style}{verdict}{style:#}, level {}{rung}: {parts}{battery}\n", report.level)
 }

@@ -11,6 +11,7 @@ mod confinement;
 mod docs;
 mod embedding;
 mod examples;
+mod fleet;
 mod fmt;
 mod goal;
 #[cfg(target_os = "linux")]

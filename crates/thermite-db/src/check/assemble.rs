@@ -11,7 +11,7 @@ use super::{
     scope::{self, Reliance},
 };
 use crate::{
-    ContractQuality, Finding, FindingKind, ItemKind, ItemReport, Level, Location, Note, Report, Stats, Status,
+    ContractQuality, Finding, FindingKind, ItemKind, ItemReport, Level, Location, Note, Report, Shard, Stats, Status,
     Survivor,
     db::{Db, Def, File, Inputs},
     lower::{DefKind, Trust},
@@ -24,12 +24,16 @@ use crate::{
 
 const MAX_FINDINGS_OUTSIDE_ITEMS: usize = 100;
 
-/// The report on `chosen`, which must hold the callees of its members.
-pub(super) fn report(db: &dyn Db, chosen: &[Name]) -> Report {
+/// The report on `chosen`, which must hold the callees of its members, unless it is a shard and so has no scopes.
+pub(super) fn report(db: &dyn Db, chosen: &[Name], shard: Option<Shard>) -> Report {
     let inputs = Inputs::get(db);
+    let reliances = match shard {
+        Some(_) => chosen.iter().map(|name| (name.clone(), None)).collect(),
+        None => scope::reliances(db, chosen).into_iter().map(|(name, reliance)| (name, Some(reliance))).collect(),
+    };
     let mut assembly = Assembly {
         db,
-        reliances: scope::reliances(db, chosen),
+        reliances,
         items: Vec::new(),
         findings: Vec::new(),
         left_out: 0,
@@ -37,13 +41,13 @@ pub(super) fn report(db: &dyn Db, chosen: &[Name]) -> Report {
     };
     inputs.faults(db).iter().for_each(|fault| assembly.add_finding(|| fault.clone()));
     inputs.files(db).iter().for_each(|&file| assembly.add_file(file));
-    assembly.finish()
+    assembly.finish(shard)
 }
 
 struct Assembly<'db> {
     db: &'db dyn Db,
     /// Of exactly the items to report on.
-    reliances: FxHashMap<Name, Reliance>,
+    reliances: FxHashMap<Name, Option<Reliance>>,
     items: Vec<ItemReport>,
     findings: Vec<Finding>,
     left_out: usize,
@@ -79,7 +83,7 @@ impl Assembly<'_> {
         if let Cow::Owned(_) = certificate {
             self.duplicates.entry(name.clone()).or_default().push(self.items.len());
         }
-        let reliance = Some(reliance).filter(|_| certificate.status == Status::Certified);
+        let reliance = reliance.as_ref().filter(|_| certificate.status == Status::Certified);
         self.items.push(start.report(name, kind, &certificate, reliance));
     }
 
@@ -97,13 +101,13 @@ impl Assembly<'_> {
         }
     }
 
-    fn finish(mut self) -> Report {
+    fn finish(mut self, shard: Option<Shard>) -> Report {
         self.link_duplicates();
         let Assembly { db, items, mut findings, left_out, .. } = self;
         if left_out > 0 {
             findings.push(Finding::new(FindingKind::Limit, format!("{left_out} more findings are left out")));
         }
-        if items.is_empty() && findings.is_empty() {
+        if items::package_names(db).is_empty() && findings.is_empty() {
             findings.push(Finding::new(FindingKind::Package, "there is no item to check").suggesting("write a `fn`"));
         }
         Report {
@@ -111,6 +115,7 @@ impl Assembly<'_> {
             passed: findings.is_empty() && items.iter().all(|item| item.status == Status::Certified),
             level: items.iter().map(|item| item.level).min().unwrap_or(Level::L0),
             battery: Inputs::get(db).battery(db),
+            shard,
             items,
             findings,
             stats: Stats::default(),

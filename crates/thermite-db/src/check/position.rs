@@ -30,7 +30,7 @@ impl<'a> Cursor<'a> {
         match passed.rsplit_once('\n') {
             None => Cursor { offset, column: self.column + width(passed), ..self },
             Some((lines, last)) => {
-                let line = self.line + 1 + lines.bytes().filter(|&byte| byte == b'\n').count() as u32;
+                let line = self.line + 1 + memchr::memchr_iter(b'\n', lines.as_bytes()).count() as u32;
                 Cursor { offset, line, column: 1 + width(last), ..self }
             }
         }

@@ -2,6 +2,8 @@
 
 use std::{fmt, sync::Mutex};
 
+use thermite_ladder::ir::Name;
+
 use super::assemble::ItemStart;
 use crate::{
     Error, Finding, ItemReport, Settings,
@@ -16,15 +18,27 @@ use crate::{
 
 const MAX_STRAYS: usize = 100;
 
-struct Task<'db> {
-    name: &'db str,
+#[derive(Clone, Copy)]
+struct Item<'db> {
+    name: &'db Name,
     place: Place,
     start: ItemStart<'db>,
 }
 
+enum Task<'db> {
+    /// Whatever its verdict.
+    First(Item<'db>),
+    /// All the other items that have an error.
+    Errors,
+    UnlessInvalid(Item<'db>),
+}
+
 impl fmt::Display for Task<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)
+        match self {
+            Task::First(item) | Task::UnlessInvalid(item) => f.write_str(item.name),
+            Task::Errors => f.write_str("the file"),
+        }
     }
 }
 
@@ -33,26 +47,33 @@ pub(crate) fn check_file(
     settings: &Settings,
     path: &str,
     first: Option<usize>,
+    on_fault: &mut (dyn FnMut(Finding) + Send),
     on_verdict: &mut (dyn FnMut(ItemReport) + Send),
-) -> Result<Vec<Finding>, Error> {
+) -> Result<(), Error> {
     settings.validate()?;
     let file = file_named(db, path).ok_or_else(|| Error::Invalid(format!("{path} is no file of the package")))?;
-    let (mut findings, mut tasks) = (Vec::from_iter(items::file_fault(db, file)), Vec::new());
-    for (place, start) in ItemStart::all_in(db, file) {
-        match place.definition(db) {
-            Some((name, _)) if is_invalid(db, Def::of(db, name)) => {
-                start.verdict(db, place).into_iter().for_each(&mut *on_verdict)
-            }
-            Some((name, _)) => tasks.push(Task { name, place, start }),
-            None if findings.len() < MAX_STRAYS => findings.push(start.stray(db, place)),
-            None => {}
-        }
-    }
+    let (named, strays): (Vec<_>, Vec<_>) =
+        ItemStart::all_in(db, file).partition(|(place, _)| place.definition(db).is_some());
+    let strays = strays.into_iter().take(MAX_STRAYS).map(|(place, start)| start.stray(db, place));
+    items::file_fault(db, file).into_iter().chain(strays).for_each(on_fault);
+
     let first = first.and_then(|offset| Place::at(db, file, offset));
-    tasks.sort_by_key(|task| Some(task.place) != first);
+    let named =
+        named.into_iter().filter_map(|(place, start)| Some(Item { name: place.definition(db)?.0, place, start }));
+    let (first, others): (Vec<_>, Vec<_>) = named.partition(|item| Some(item.place) == first);
+    let mut tasks: Vec<Task> = first.into_iter().map(Task::First).collect();
+    // A lone thread would keep the errors waiting for a proof.
+    tasks.insert(if settings.threads() == 1 { 0 } else { tasks.len() }, Task::Errors);
+    tasks.extend(others.iter().copied().map(Task::UnlessInvalid));
+
     let on_verdict = Mutex::new(on_verdict);
     Pool::new(settings.threads().min(tasks.len()))?.for_each(db, &tasks, |db, task| {
-        task.start.verdict(db, task.place).into_iter().for_each(|verdict| lock(&on_verdict)(verdict));
-    })?;
-    Ok(findings)
+        let is_invalid = |item: &&Item| is_invalid(db, Def::of(db, item.name));
+        let give = |item: &Item| item.start.verdict(db, item.place).into_iter().for_each(|it| lock(&on_verdict)(it));
+        match task {
+            Task::First(item) => give(item),
+            Task::Errors => others.iter().filter(is_invalid).for_each(give),
+            Task::UnlessInvalid(item) => Some(item).filter(|item| !is_invalid(item)).into_iter().for_each(give),
+        }
+    })
 }

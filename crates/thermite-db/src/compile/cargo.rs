@@ -3,8 +3,7 @@
 use std::{
     env,
     ffi::OsString,
-    fs::{self, File},
-    io,
+    fs,
     path::{Path, PathBuf},
     process::{Command, Output, Stdio},
 };
@@ -13,7 +12,7 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use super::project::{BINARY, Project};
-use crate::{Crate, Error, Settings, digest, files};
+use crate::{Crate, Error, Settings, cache, digest, files};
 
 const OUTPUT: &str = "target";
 const LOCK: &str = "Cargo.lock";
@@ -36,7 +35,8 @@ pub(super) struct Failure {
 }
 
 pub(super) fn compile(project: &Project, settings: &Settings) -> Result<Result<Compiled, Failure>, Error> {
-    let kept = settings.cache_dir.as_deref().and_then(|cache| claim(cache, project).ok());
+    let identity = digest::of_bytes(format!("{:?}", project.identity).as_bytes());
+    let kept = settings.cache_dir.as_deref().and_then(|folder| cache::claim_build(folder, &identity).ok());
     let temporary;
     let folder = match &kept {
         Some((folder, _)) => folder.as_path(),
@@ -61,14 +61,6 @@ pub(super) fn compile(project: &Project, settings: &Settings) -> Result<Result<C
     let binary = binary.transpose().map_err(|error| unusable(&error))?;
     let lock = fs::read_to_string(folder.join(LOCK)).map_err(|error| unusable(&error))?;
     Ok(Ok(Compiled { binary, rustc: format!("{rustc} for {host}"), crates: published(&lock), lock }))
-}
-
-/// The project's folder in the cache, which is this process's alone while the file is open.
-fn claim(cache: &Path, project: &Project) -> io::Result<(PathBuf, File)> {
-    let folder = cache.join("build").join(&digest::of_bytes(format!("{:?}", project.identity).as_bytes())[..16]);
-    fs::create_dir_all(&folder)?;
-    let lock = File::create(folder.with_extension("lock"))?;
-    lock.lock().map(|()| (folder, lock))
 }
 
 /// Makes the folder hold the project's files and no others, but for cargo's output.

@@ -47,7 +47,8 @@ pub(crate) fn decode(name: &str, bytes: &[u8]) -> Contents {
         let fault = file_fault(FindingKind::Syntax, name, "this file is UTF-16, not UTF-8");
         return Err(fault.suggesting("save it as UTF-8").into());
     }
-    let (text, invalid) = bytes.utf8_chunks().next().map_or(("", &[][..]), |chunk| (chunk.valid(), chunk.invalid()));
+    let up_to_a_fault = |_| bytes.utf8_chunks().next().map_or(("", &[][..]), |chunk| (chunk.valid(), chunk.invalid()));
+    let (text, invalid) = str::from_utf8(bytes).map_or_else(up_to_a_fault, |text| (text, &[]));
     let (offset, message, suggestion) = match (text.find('\0'), invalid) {
         (None, []) => match lone_carriage_return(text) {
             Some(offset) => {

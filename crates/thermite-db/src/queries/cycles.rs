@@ -1,18 +1,22 @@
 //! Call cycles, and the measures that they need.
+//!
+//! The call graph takes every body lowered, and after an edit salsa would go over them all again. So the words before
+//! each `(` are taken for calls first. That graph has every real edge, is made file by file, and clears most items.
 
 use std::{collections::BTreeSet, sync::Arc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use thermite_ladder::ir::{Effect, Name, Ty};
+use thermite_syntax::ItemKind;
 
 use super::{
     MAX_DEFINITIONS,
-    items::{kind_of, package_names},
+    items::{file_calls, kind_of, package_names, places},
     mentions::Role,
     parts,
 };
 use crate::{
-    db::{Db, Def, is_prelude},
+    db::{Db, Def, Inputs, is_prelude},
     graph::{self, Component},
     lower::DefKind,
 };
@@ -78,15 +82,54 @@ pub(super) enum Recursion {
     TooLarge,
 }
 
+/// The items that the text alone does not clear, each with the few others that it may be on a cycle with.
+/// `None` stands for many, or for a chain of spec fns that may be too long.
+#[salsa::tracked]
+fn suspects(db: &dyn Db) -> FxHashMap<Name, Option<Vec<Name>>> {
+    let mut written = FxHashMap::<&Name, (bool, Vec<&Name>)>::default();
+    for (name, kind, calls) in Inputs::get(db).files(db).iter().flat_map(|file| file_calls(db, *file)) {
+        let (is_spec_fn, all) = written.entry(name).or_default();
+        *is_spec_fn |= *kind == ItemKind::SpecFn;
+        all.extend(calls.iter());
+    }
+    let edges =
+        |name: &Name| written[name].1.iter().copied().filter(|callee| written.contains_key(callee)).cloned().collect();
+    let components = graph::components(written.keys().copied().cloned(), edges);
+    let depths = graph::depths(&components, |name| written[name].0);
+    let mut suspects = FxHashMap::default();
+    for (Component { members, is_cycle, .. }, depth) in components.into_iter().zip(depths) {
+        let few = (members.len() <= graph::FEW && depth <= MAX_DEFINITIONS).then(|| members.clone());
+        if is_cycle || few.is_none() {
+            suspects.extend(members.into_iter().map(|member| (member, few.clone())));
+        }
+    }
+    suspects
+}
+
+/// The words of an item that may be calls.
+#[salsa::tracked]
+fn written_calls<'db>(db: &'db dyn Db, def: Def<'db>) -> Arc<[Name]> {
+    places(db, def).next().map(|place| place.span(db).calls.clone()).unwrap_or_default()
+}
+
 #[salsa::tracked]
 pub(super) fn recursion<'db>(db: &'db dyn Db, def: Def<'db>) -> Recursion {
     let name = def.name(db);
+    let among = |is_kept: &dyn Fn(&Name) -> bool| {
+        let edges = |name: &Name| callees(db, Def::of(db, name)).iter().filter(|it| is_kept(it)).cloned().collect();
+        CallGraph::new(db, graph::components([name.clone()], edges)).recursion(name)
+    };
     if is_prelude(name) {
         // Only what this item reaches is lowered, not the whole prelude.
-        let components = graph::components([name.clone()], |name| callees(db, Def::of(db, name)).to_vec());
-        CallGraph::new(db, components).recursion(name)
-    } else {
-        call_graph(db).recursion(name)
+        return among(&|_| true);
+    }
+    // A cycle that went unseen would be taken to terminate.
+    let is_written = |callee: &Name| written_calls(db, def).binary_search(callee).is_ok();
+    assert!(package_callees(db, name).iter().all(is_written), "`{name}` makes a call that its text does not show");
+    match suspects(db).get(name) {
+        None => Recursion::None,
+        Some(Some(members)) => among(&|callee| members.contains(callee)),
+        Some(None) => call_graph(db).recursion(name),
     }
 }
 

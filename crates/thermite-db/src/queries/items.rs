@@ -106,6 +106,14 @@ fn file_definitions(db: &dyn Db, file: File) -> Vec<(Name, Definition)> {
     spans(db, file).as_deref().unwrap_or_default().iter().enumerate().filter_map(define).collect()
 }
 
+/// Each item that can be called, with the words in its text that may be calls. It holds no offset either.
+#[salsa::tracked(returns(deref))]
+pub(super) fn file_calls(db: &dyn Db, file: File) -> Vec<(Name, ItemKind, Arc<[Name]>)> {
+    let spans = spans(db, file).as_deref().unwrap_or_default().iter();
+    let callable = spans.filter(|span| matches!(span.kind, ItemKind::Fn | ItemKind::SpecFn | ItemKind::Lemma));
+    callable.filter_map(|span| Some((span.name.clone()?, span.kind, span.calls.clone()))).collect()
+}
+
 #[salsa::tracked]
 fn name_table(db: &dyn Db) -> FxHashMap<Name, Vec<Definition>> {
     let inputs = Inputs::get(db);

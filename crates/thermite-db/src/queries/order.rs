@@ -40,13 +40,23 @@ struct Standing {
 
 #[salsa::tracked]
 fn standing<'db>(db: &'db dyn Db, def: Def<'db>) -> Standing {
-    standings(db).get(def.name(db)).cloned().unwrap_or_default()
+    // After an edit, the table of the whole package would have salsa go over every item again.
+    let mut seen = 0;
+    let near = graph::components([def.name(db).clone()], |name| {
+        seen += 1;
+        if seen <= graph::FEW { may_ask_for(db, Def::of(db, name)).to_vec() } else { Vec::new() }
+    });
+    let table = if seen <= graph::FEW { &standings_in(db, near) } else { standings(db) };
+    table.get(def.name(db)).cloned().unwrap_or_default()
+}
+
+#[salsa::tracked]
+fn standings(db: &dyn Db) -> FxHashMap<Name, Standing> {
+    standings_in(db, graph::components(package_names(db).to_vec(), |name| may_ask_for(db, Def::of(db, name)).to_vec()))
 }
 
 /// Holds only the names that are on a cycle or too deep.
-#[salsa::tracked]
-fn standings(db: &dyn Db) -> FxHashMap<Name, Standing> {
-    let components = graph::components(package_names(db).to_vec(), |name| may_ask_for(db, Def::of(db, name)).to_vec());
+fn standings_in(db: &dyn Db, components: Vec<graph::Component>) -> FxHashMap<Name, Standing> {
     let is_const_or_type =
         |name: &Name| matches!(kind_of(db, Def::of(db, name)), Some(DefKind::Const | DefKind::Struct | DefKind::Enum));
     let depths = graph::depths(&components, is_const_or_type);

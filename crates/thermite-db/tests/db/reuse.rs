@@ -217,3 +217,34 @@ fn one_job_and_four_agree() {
         assert_eq!(one, four);
     }
 }
+
+#[test]
+fn one_items_verdict_lowers_no_body_but_its_own() {
+    let item = |n| format!("fn f{n}(p: P) -> u8 req true ens result <= p.x fx pure {{ f{}(p) }}\n", n + 1);
+    let source: String = (0..50).map(item).collect();
+    let project = Project::new(&format!(
+        "struct P {{ x: u8 }} {source} fn f50(p: P) -> u8 req true ens result <= p.x fx pure {{ p.x }}"
+    ));
+    let run = project.observed.check_items(&["f50"]).unwrap();
+    assert!(run.report.passed);
+    assert_eq!(["lowered_implementation", "call_graph", "standings"].map(|query| run.executions_of(query)), [1, 0, 0]);
+}
+
+#[test]
+fn a_cycle_is_found_however_its_calls_are_written_and_whatever_its_size() {
+    for (size, call) in [(1, "((NEXT))(x)"), (2, "NEXT // (\n (x)"), (3, "NEXT(x)"), (40, "NEXT(x)")] {
+        let item = |n| {
+            format!(
+                "fn f{n}(x: u8) -> u8 req true ens false fx pure {{ {} }}",
+                call.replace("NEXT", &format!("f{}", (n + 1) % size))
+            )
+        };
+        let report = Project::new(&(0..size).map(item).collect::<String>()).check().report;
+        assert!(
+            report.items.iter().all(|item| item.findings[0].kind == thermite_db::FindingKind::Termination),
+            "{call}"
+        );
+    }
+    let lookalike = "fn min(x: u8) -> u8 req true ens result <= x fx pure { x.min(3) }";
+    assert!(Project::new(lookalike).check().report.passed);
+}

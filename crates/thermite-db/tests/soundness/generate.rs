@@ -207,7 +207,7 @@ impl Generator {
     }
 
     fn literal(&mut self) -> String {
-        let small = ["0", "1", "2", "3", "7", "100", "INT::MAX", "INT::MIN"];
+        let small = ["0", "1", "2", "3", "7", "100", "INT::MAX", "INT::MIN", "NEAR_TOP_INT", "STEPS_INT[2]"];
         let negative = ["(-1)", "(-2)", "(-7)"];
         (if self.ty.is_signed() && self.one_in(4) { self.pick(&negative) } else { self.pick(&small) }).to_owned()
     }

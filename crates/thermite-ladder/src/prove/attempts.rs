@@ -1,6 +1,6 @@
 //! The fixed order of attempts on one claim, and the budget that they share.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use crate::{
     Settings,
@@ -28,6 +28,7 @@ pub(crate) struct Session<'a> {
     pub(crate) settings: &'a Settings,
     solver: &'a dyn Solver,
     timed_out: AtomicBool,
+    work: AtomicU64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,11 +50,16 @@ pub(super) enum Verdict {
 
 impl<'a> Session<'a> {
     pub(crate) fn new(settings: &'a Settings, solver: &'a dyn Solver) -> Session<'a> {
-        Session { settings, solver, timed_out: false.into() }
+        Session { settings, solver, timed_out: false.into(), work: 0.into() }
     }
 
     pub(crate) fn timed_out(&self) -> bool {
         self.timed_out.load(Relaxed)
+    }
+
+    /// Of all its queries so far, also of those whose answers were remembered.
+    pub(crate) fn work(&self) -> u64 {
+        self.work.load(Relaxed)
     }
 
     pub(crate) fn short(&self, text: &str) -> u64 {
@@ -71,6 +77,7 @@ impl<'a> Session<'a> {
             profile: false,
             is_quick: strategy == Strategy::Core && budget <= self.short(text),
         });
+        self.work.fetch_add(answer.work, Relaxed);
         if let Outcome::Refused(why) = &answer.outcome {
             panic!("the solver refused a query: {why}");
         }

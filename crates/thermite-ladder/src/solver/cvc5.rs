@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     io::{self, Read, Write},
     path::PathBuf,
     process::Command,
@@ -14,6 +15,7 @@ use super::{
 
 /// So many of our work units take about as long as one of cvc5's resource units.
 const WORK_PER_RESOURCE: u64 = 20;
+const HEAD_BYTES: u64 = 4_096;
 const MAX_OUTPUT_BYTES: u64 = 4_096;
 
 /// It answers whatever the strategy, and gives no model.
@@ -29,8 +31,10 @@ impl Cvc5 {
     pub fn find(megabytes: u32) -> Option<Cvc5> {
         // A relative entry of `PATH` would let the package being checked bring its own solver.
         let program = which::which_global("cvc5").ok().filter(|program| program.is_absolute())?;
-        let file = fs::metadata(&program).ok()?;
-        let identity = format!("cvc5 {program:?} {} {:?}", file.len(), file.modified().ok());
+        // A program's head holds its build id. Its place and its time would differ between machines that share a store.
+        let (length, mut head) = (fs::metadata(&program).ok()?.len(), Vec::new());
+        fs::File::open(&program).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
+        let identity = format!("cvc5 {length} {:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(head));
         Some(Cvc5 { program, identity, megabytes })
     }
 

@@ -18,6 +18,9 @@ pub struct Z3 {
 }
 
 impl Z3 {
+    /// The library that this build was linked against.
+    pub const LIBRARY: Option<&str> = option_env!("THERMITE_Z3_LIBRARY");
+
     /// Fails if the library that was loaded is not the version that budgets and triggers were tuned for.
     pub fn new() -> Result<Z3, String> {
         let [mut major, mut minor, mut build, mut revision] = [0; 4];

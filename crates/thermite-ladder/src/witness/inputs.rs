@@ -35,7 +35,9 @@ impl Hunter<'_> {
         seeded(TRIES, ADMISSION_STEPS).or_else(|| seeded(LONG_TRIES, REPLAY_STEPS / 4)).or_else(|| {
             let unit = self.unit.with_no_body(contract.ensuring(truth(false)));
             let (mut encoder, goals, ends) = self.ways_to_return(&unit, 0, bounds)?;
-            self.ask_for_model(&mut encoder, &goals, &ends, &SIZES[1..], |trial| accept(&trial.args, REPLAY_STEPS))
+            self.ask_for_model(&mut encoder, &goals, &ends, SIZES[1..].to_vec(), |trial| {
+                accept(&trial.args, REPLAY_STEPS)
+            })
         })
     }
 
@@ -47,7 +49,7 @@ impl Hunter<'_> {
         self.admitted_input(None, &|_| true).as_ref().and_then(returns).or_else(|| {
             let unit = self.never_right()?;
             let (mut encoder, goals, ends) = self.ways_to_return(&unit, 3, None)?;
-            self.ask_for_model(&mut encoder, &goals, &ends, &SIZES[1..4], returns)
+            self.ask_for_model(&mut encoder, &goals, &ends, SIZES[1..4].to_vec(), returns)
         })
     }
 

@@ -39,6 +39,8 @@ const MEASURES: &[&str] = &[
     "$s[$j]",
     "$s.last()",
     "total_INT($s)",
+    "evens_INT($s)",
+    "odds_INT($s)",
     "largest_INT($s)",
     "count_where($s, |$e| $B)",
     "count_where($s, |$e1| $e1 == $v)",
