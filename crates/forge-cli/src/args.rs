@@ -2,6 +2,7 @@
 
 use std::{
     env,
+    ffi::OsString,
     mem::ManuallyDrop,
     num::NonZeroUsize,
     path::{Path, PathBuf},
@@ -87,6 +88,26 @@ pub fn load(
     let mut host = Host::isolated(settings, common.isolation()?)?;
     let package = host.load(path)?;
     Ok((ManuallyDrop::new(host), package))
+}
+
+/// Code such as `-x`, right after a hole, would be taken for a flag. A space before it changes nothing else.
+pub fn with_code_shielded(mut words: Vec<OsString>) -> Vec<OsString> {
+    let is_hole = |word: &str| word.rsplit_once('?').is_some_and(|(_, number)| number.parse::<u32>().is_ok());
+    let is_code = |word: &str| match word.strip_prefix('-') {
+        Some(rest) => {
+            !rest.is_empty() && !rest.starts_with('-') && rest.trim_end_matches(|c: char| c.is_ascii_digit()) != "j"
+        }
+        None => false,
+    };
+    let first = words.iter().position(|word| word == "fill").unwrap_or(words.len());
+    for at in first + 2..words.len() {
+        if let Some(code) =
+            words[at].to_str().filter(|word| is_code(word) && words[at - 1].to_str().is_some_and(is_hole))
+        {
+            words[at] = format!(" {code}").into();
+        }
+    }
+    words
 }
 
 /// Splits `[PATH] [WORD..]`. Outside a package the first word can only be a path.

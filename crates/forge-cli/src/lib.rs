@@ -41,7 +41,7 @@ pub fn command() -> clap::Command {
 /// Does what the process's arguments ask.
 pub fn main() -> ExitCode {
     answer::record_panics();
-    let cli = match Cli::try_parse() {
+    let cli = match Cli::try_parse_from(args::with_code_shielded(env::args_os().collect())) {
         Ok(cli) => cli,
         Err(error) => {
             let wants_json = env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json");

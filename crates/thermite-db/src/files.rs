@@ -33,6 +33,12 @@ pub(crate) fn replace(path: &Path, contents: &[u8], mode: u32) -> Result<(), Err
     write().map_err(Error::io(path))
 }
 
+/// With links followed. The path need not exist.
+pub(crate) fn lies_within(path: &Path, folder: &Path) -> bool {
+    let nearest = path.ancestors().find_map(|path| fs::canonicalize(path).ok());
+    nearest.zip(fs::canonicalize(folder).ok()).is_some_and(|(nearest, folder)| nearest.starts_with(folder))
+}
+
 /// A source file that no other process of the toolchain writes meanwhile.
 ///
 /// The lock is on its folder, since the file itself is replaced. The kernel lets go of it when the process ends.

@@ -107,7 +107,7 @@ pub struct Variable {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Claim {
-    /// A spec, wherever one says it.
+    /// A spec, wherever one says it. `outer(x)` is the `x` that a later one hides.
     pub text: String,
     /// Where it comes from, or when it must hold: such as `sum.req`, or `sum.loop#1.inv#2, after the round`.
     pub origin: String,
@@ -228,7 +228,9 @@ fn describe(db: &dyn Db, name: &Name, unit: &Unit, range: TextRange, hole: &mut 
         return;
     };
     hole.ty = path.last().map(|hole| hole.ty.to_string());
-    hole.given = given::along(db, unit, &text, &path);
+    let (_, bound) = given::along(db, unit, &text, &path);
+    let text = text.seen_with(&bound, unit.subject.locals());
+    hole.given = given::along(db, unit, &text, &path).0;
     hole.want = wanted::after(db, unit, &text, &path);
 }
 

@@ -134,6 +134,8 @@ impl Host {
     pub fn load_with(&mut self, path: impl AsRef<Path>, unsaved: &[(&str, &str)]) -> Result<Package, Error> {
         let package::Loaded { package, policy, mut files, faults, sign_offs, settings_files, rust } =
             package::read(path.as_ref())?;
+        // Nothing is read under a broken manifest, and these files alone would miss all the others' items.
+        let unsaved = if files.is_empty() && !faults.is_empty() { &[] } else { unsaved };
         files.extend(unsaved.iter().map(|(path, text)| (path.to_string(), package::decode(path, text.as_bytes()))));
         let about = About { package: package.clone(), sign_offs, settings_files };
         self.change(|host| {

@@ -98,6 +98,13 @@ pub fn is_package_path(word: &Path) -> bool {
     word.to_str().is_none_or(|word| word.contains(['.', '/'])) || is_package_folder(word)
 }
 
+/// Whether a package with a `forge.toml` would read a file at this path under its folder.
+pub(crate) fn is_source_name(path: &str) -> bool {
+    path.starts_with("src/")
+        && is_source(Path::new(path))
+        && path.split('/').all(|part| !part.is_empty() && !part.starts_with('.'))
+}
+
 fn is_package_folder(folder: &Path) -> bool {
     has_entry(&folder.join(MANIFEST)) || legacy::only_manifest_in(folder).is_some()
 }

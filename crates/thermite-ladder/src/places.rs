@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     builtin::Builtin,
-    ir::{Definitions, Expr, ExprKind, LocalId, Loop, LoopHead, PatKind, Stmt, Ty},
+    ir::{Definitions, Expr, ExprKind, Local, LocalId, Loop, LoopHead, PatKind, Stmt, Ty},
 };
 
 /// A place whose indices have been evaluated, to values or to terms.
@@ -95,7 +95,7 @@ fn add<K: Ord>(all: &mut BTreeMap<K, Writes>, key: K, writes: Writes) {
 }
 
 /// What one round of a loop may write, its condition included, of the locals declared outside it.
-pub(crate) fn loop_writes(the_loop: &Loop, definitions: &Definitions) -> BTreeMap<LocalId, Writes> {
+pub(crate) fn loop_writes(the_loop: &Loop, locals: &[Local], definitions: &Definitions) -> BTreeMap<LocalId, Writes> {
     let mut written = BTreeMap::new();
     let mut visit = |expr: &Expr| match &expr.kind {
         ExprKind::Block(statements, _) => {
@@ -125,8 +125,26 @@ pub(crate) fn loop_writes(the_loop: &Loop, definitions: &Definitions) -> BTreeMa
         part.walk(&mut visit);
         part.walk(&mut |expr| inner.extend(declared_by(expr)));
     }
+    // What the loop's clauses name is meant to change, so their strength can be judged before its holes are filled.
+    let clauses = the_loop.invariants.iter().map(|clause| &clause.expr).chain(&the_loop.measure);
+    for clause in clauses.filter(|_| has_statement_hole(the_loop)) {
+        clause.walk(&mut |part| match part.kind {
+            ExprKind::Local(local) if locals[local.index()].mutable => {
+                add(&mut written, local, Writes::through(&locals[local.index()].ty));
+            }
+            _ => {}
+        });
+    }
     written.retain(|local, _| !inner.contains(local));
     written
+}
+
+pub(crate) fn has_statement_hole(the_loop: &Loop) -> bool {
+    the_loop.body.any(|part| match &part.kind {
+        ExprKind::Hole(_) => part.ty.is_unit(),
+        ExprKind::Block(_, Some(tail)) => matches!(tail.kind, ExprKind::Hole(_)),
+        _ => false,
+    })
 }
 
 fn rounds_of(the_loop: &Loop) -> Vec<&Expr> {

@@ -97,7 +97,7 @@ fn fill(hole: &SyntaxNode, code: &str) -> Outcome {
         None => splice(
             hole,
             hole.text_range(),
-            &[code.to_owned(), format!("({code})"), braced].map(|it| (it, Wanted::Expression)),
+            &[code.to_owned(), format!("({code})"), braced, format!("{{{code};}}")].map(|it| (it, Wanted::Expression)),
         ),
     }
 }
@@ -132,16 +132,29 @@ pub fn insert_after(node: &SyntaxNode, code: &str) -> Outcome {
             (statement, [code.clone(), format!("{code};")].map(|it| (it, Wanted::Statements)).into())
         }
     };
-    // It goes after a comment on the same line, which belongs to what is there.
+    splice(
+        &node,
+        TextRange::empty(end_with_comment(&node)),
+        &spellings.into_iter().map(|(code, wanted)| (format!("\n{code}"), wanted)).collect::<Vec<_>>(),
+    )
+}
+
+/// A comment on the same line belongs to what stands before it.
+fn end_with_comment(node: &SyntaxNode) -> TextSize {
     let rest = std::iter::successors(node.last_token().and_then(|it| it.next_token()), |it| it.next_token());
     let comment =
         rest.take_while(|it| it.kind().is_trivia() && !it.text().contains('\n')).find(|it| it.kind() == COMMENT);
-    let end = comment.map_or(node.text_range().end(), |comment| comment.text_range().end());
-    splice(
-        &node,
-        TextRange::empty(end),
-        &spellings.into_iter().map(|(code, wanted)| (format!("\n{code}"), wanted)).collect::<Vec<_>>(),
-    )
+    comment.map_or(node.text_range().end(), |comment| comment.text_range().end())
+}
+
+/// Gives a struct that has none its `inv`. `None` if the node is no such struct, or the code no `inv`.
+pub fn add_invariant(item: &SyntaxNode, code: &str) -> Option<Outcome> {
+    let (code, (_, wanted)) = (closed(code), clause_of(INV_CLAUSE)?);
+    let fields = item
+        .children()
+        .last()
+        .filter(|last| item.kind() == STRUCT && last.kind() == FIELD_LIST && starts_with(&code, "inv"))?;
+    Some(splice(item, TextRange::empty(fields.text_range().end()), &[(code, wanted)]))
 }
 
 /// The refusal completes "it cannot be removed, since ..".
@@ -149,6 +162,10 @@ pub fn remove(node: &SyntaxNode) -> Outcome {
     let removed = clause_of(node.kind()).map(|_| node.clone()).or_else(|| statement_of(node));
     let removed = removed.ok_or_else(|| Refusal("something must stand there; replace it instead".into()))?;
     let (root, range) = (root_of(node), removed.text_range());
+    // Left behind, a comment on its line would seem to be about what follows.
+    let starts_its_line =
+        removed.first_token().and_then(|it| it.prev_token()).is_some_and(|it| it.text().contains('\n'));
+    let range = if starts_its_line { TextRange::new(range.start(), end_with_comment(&removed)) } else { range };
     let text = root.to_string();
     let text = [
         text[..range.start().into()].trim_end_matches([' ', '\t']),

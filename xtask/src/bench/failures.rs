@@ -20,7 +20,7 @@ const FAULTS: [(usize, &str, &str); 8] = [
     (0, "inv forall_from(a, hi, |x| x > key)", ""),
     (1, "i = i + 1", "i = i + 2"),
     (1, "while i <", "while i <="),
-    (1, "inv s <= ", "inv 0 <= "),
+    (1, "inv s == ", "inv s >= "),
     (4, "req x <= 1_000_000", "req true"),
 ];
 

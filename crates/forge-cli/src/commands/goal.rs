@@ -33,8 +33,8 @@ pub struct GoalArgs {
 #[command(override_usage = "forge fill [OPTIONS] [PATH] HOLE CODE")]
 pub struct FillArgs {
     /// A .th file or a package [default: the package around the current folder], a hole such as sum.?0, and the code.
-    /// `-` reads the code from stdin, and code that starts with `-` goes after `--`
-    #[arg(value_name = "PATH|HOLE|CODE", required = true, num_args = 2..=3, allow_negative_numbers = true)]
+    /// `-` reads the code from stdin
+    #[arg(value_name = "PATH|HOLE|CODE", required = true, num_args = 2..=3)]
     words: Vec<OsString>,
     #[command(flatten)]
     options: MoveOptions,

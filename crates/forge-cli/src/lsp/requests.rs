@@ -57,13 +57,14 @@ fn read<P: DeserializeOwned>(params: Value) -> Reply<P> {
     serde_json::from_value(params).map_err(|error| Refusal(ErrorCode::InvalidParams, error.to_string()))
 }
 
-/// A document that is not open has no answers.
+/// A document has no answers unless it is open, and its package can be read.
 fn call<P: DeserializeOwned, R: Serialize>(
     (params, contexts): (Value, Vec<Context>),
     handler: fn(&Context, P) -> Reply<R>,
 ) -> Reply<Value> {
     let params = read(params)?;
-    Ok(json!(contexts.first().map(|context| handler(context, params)).transpose()?))
+    let context = contexts.first().filter(|context| context.run.files.texts.contains_key(&context.file));
+    Ok(json!(context.map(|context| handler(context, params)).transpose()?))
 }
 
 pub(super) fn answer(method: &str, params: Value, contexts: Vec<Context>) -> Reply<Value> {
@@ -268,6 +269,7 @@ impl Context {
                 ..CodeAction::default()
             }));
         }
+        actions.dedup_by(|later, earlier| later.edit == earlier.edit);
         Ok(actions)
     }
 

@@ -164,7 +164,8 @@ impl Run {
         focus: Option<(String, Option<usize>)>,
     ) -> Result<Report, Error> {
         let others = self.files.open.keys().filter(|file| focus.as_ref().is_none_or(|(first, _)| first != *file));
-        for (file, offset) in focus.iter().cloned().chain(others.map(|file| (file.clone(), None))) {
+        let open = focus.iter().cloned().chain(others.map(|file| (file.clone(), None)));
+        for (file, offset) in open.filter(|(file, _)| self.files.texts.contains_key(file)) {
             let mut is_urgent = self.files.lines(&file).is_some_and(|lines| lines.text().len() > LARGE_FILE_BYTES);
             let on_verdict = |verdict: ItemReport| {
                 let has_findings = !verdict.findings.is_empty();

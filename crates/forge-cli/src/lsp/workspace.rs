@@ -62,13 +62,18 @@ impl Workspace {
 
     pub(super) fn open(&mut self, file: &str, document: Document) {
         self.stop_checking();
-        self.host.set_file(file, document.lines.text());
+        if self.folder.is_none() {
+            self.host.set_file(file, document.lines.text());
+        }
         self.documents.insert(file.into(), document);
+        self.reload();
         self.focus = Some((file.into(), None));
     }
 
     pub(super) fn change(&mut self, file: &str, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
         self.stop_checking();
+        // It is not, while the manifest is broken.
+        let is_read = self.has_file(file);
         let Some(document) = self.documents.get_mut(file) else { return };
         for TextDocumentContentChangeEvent { range, text, .. } in changes {
             let old = document.lines.text();
@@ -78,7 +83,9 @@ impl Workspace {
             document.lines = document.lines.replaced(range.unwrap_or(0..old.len()), &text).into();
         }
         document.version = version;
-        self.host.set_file(file, document.lines.text());
+        if is_read {
+            self.host.set_file(file, document.lines.text());
+        }
     }
 
     /// Gives whether any document is still open.

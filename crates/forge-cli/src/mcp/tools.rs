@@ -34,8 +34,7 @@ struct Nothing {}
 #[serde(deny_unknown_fields)]
 struct Items {
     /// Names of items. Leave it out for the whole package.
-    #[serde(default)]
-    items: Vec<String>,
+    items: Option<Vec<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -55,8 +54,7 @@ struct Move {
     /// Refuse the move unless the item still has this hash, which its goal gives.
     expect: Option<String>,
     /// Answer as if the move were made, and write nothing.
-    #[serde(default)]
-    dry_run: bool,
+    dry_run: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -67,16 +65,14 @@ struct Removal {
     /// Refuse the move unless the item still has this hash, which its goal gives.
     expect: Option<String>,
     /// Answer as if the move were made, and write nothing.
-    #[serde(default)]
-    dry_run: bool,
+    dry_run: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Product {
     /// What is built. The default is a binary.
-    #[serde(default)]
-    kind: Kind,
+    kind: Option<Kind>,
     /// The fn that a binary runs. The default is `main`, or else the only fn.
     entry: Option<String>,
 }
@@ -93,7 +89,7 @@ enum Kind {
 
 impl Product {
     fn target(self) -> Result<Target, Failure> {
-        match (self.kind, self.entry) {
+        match (self.kind.unwrap_or_default(), self.entry) {
             (Kind::Binary, entry) => Ok(Target::Binary { entry }),
             (_, Some(_)) => Err(Failure::usage("only a binary has an `entry`")),
             (Kind::Library, None) => Ok(Target::Library),
@@ -108,7 +104,7 @@ pub(super) fn all() -> Vec<Tool> {
         tool(
             "check",
             "Proves items against their contracts. Gives each verdict, with counterexamples.",
-            |it, Items { items }| it.check(&items),
+            |it, Items { items }| it.check(&items.unwrap_or_default()),
         ),
         tool(
             "goal",
@@ -116,6 +112,7 @@ pub(super) fn all() -> Vec<Tool> {
             |it, Item { item }| GoalState::of(&it.host, &item),
         ),
         tool("battery", "Shows each change to a body that its contract does not catch.", |it, Items { items }| {
+            let items = items.unwrap_or_default();
             Ok(Scores::new(it.check(&items)?, &items))
         }),
         tool(
@@ -135,7 +132,7 @@ pub(super) fn all() -> Vec<Tool> {
         ),
         tool(
             "insert_after",
-            "Adds items after an item, or at the end of a file such as `src/main.th`; a clause after a clause; or statements \
+            "Adds items after an item, or at the end of a file such as `src/main.th`, which may be new; a clause after a clause; or statements \
              after a statement. Gives the new goal.",
             |it, the_move| it.make(the_move, Change::InsertAfter),
         ),
@@ -190,7 +187,11 @@ impl Session {
     fn make(&mut self, the_move: Move, change: fn(String) -> Change) -> Result<GoalState, Failure> {
         let mut edit = Edit::new(the_move.address, change(the_move.code));
         edit.expect = the_move.expect;
-        GoalState::after(&mut self.host, &edit, if the_move.dry_run { Saving::DryRun } else { Saving::WithinPackage })
+        GoalState::after(
+            &mut self.host,
+            &edit,
+            if the_move.dry_run == Some(true) { Saving::DryRun } else { Saving::WithinPackage },
+        )
     }
 
     fn build(&mut self, product: Product) -> Result<Built, Failure> {

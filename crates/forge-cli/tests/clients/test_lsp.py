@@ -233,3 +233,14 @@ async def test_what_is_not_checked_again_yet_is_marked(main: Document, package: 
     other.type("!= z * z * z", "> 0")
     await eventually(lambda: not any("outdated" in it.message for it in main.client.diagnostics[main.uri]))
     await main.shows("requires", "overflow")
+
+
+async def test_a_broken_manifest_is_the_only_fault_shown(main: Document, package: Path) -> None:
+    await main.shows("requires", "overflow")
+    manifest = Document(main.client, (package / "forge.toml").as_uri(), (package / "forge.toml").read_text())
+    (package / "forge.toml").write_text("[package")
+    await manifest.shows("package")
+    main.type("true", "x < 255")
+    await main.shows()
+    (package / "forge.toml").write_text(manifest.text)
+    await main.shows("overflow")

@@ -75,7 +75,7 @@ async def test_bad_calls_are_refused_and_nothing_outside_is_written(package: Pat
             ("goal", {"item": 7}, "expected a string"),
             ("check", {"path": str(outside)}, "unknown field `path`"),
             ("goal", {"item": "nxet"}, "the nearest are `next`"),
-            ("insert_after", {"address": "../outside/next.th", "code": "const C: u8 = 1;"}, "there is no"),
+            ("insert_after", {"address": "../outside/next.th", "code": "const C: u8 = 1;"}, "there is no file"),
             ("edit", {"address": "next.req", "code": "x < 9"}, "outside the package"),
             ("build", {}, "outside the package"),
         ]:

@@ -161,3 +161,17 @@ fn no_acknowledged_edit_is_lost_and_the_file_is_never_torn() {
     sandbox.ok("remove a.th W0");
     assert!(!fs::exists(sandbox.path(".forge-draft")).unwrap());
 }
+
+#[test]
+fn a_new_file_is_started_and_code_may_start_with_a_minus() {
+    let sandbox = Sandbox::package("", &[("src/main.th", "")]);
+    let item = "fn minus(x: i8) -> i8 req x > 0 ens result + x == 0 fx pure { ?0 }";
+    for (file, code) in [("src/more/a.th", "fn ("), ("src/../a.th", item), ("a.th", item)] {
+        assert_eq!(sandbox.forge_with(&["insert-after", file, "--item", code]).code, 2);
+    }
+    answer(&sandbox, &["insert-after", "src/more/a.th", "--item", item, "--dry-run"]);
+    assert!(!sandbox.path("src/more").exists() && !sandbox.path("a.th").exists());
+    answer(&sandbox, &["insert-after", "src/more/a.th", "--item", item]);
+    assert_eq!(answer(&sandbox, &["fill", "?0", "-x", "-j1"])["passed"], true);
+    assert!(sandbox.read("src/more/a.th").ends_with("{\n  -x\n}\n"));
+}

@@ -72,8 +72,8 @@ struct Walk<'a> {
 
 const AS_IT_IS: Substitution = &|_| None;
 
-/// `path` leads from a clause or the body down to the hole.
-pub(super) fn along(db: &dyn Db, unit: &Unit, text: &Text, path: &[&Expr]) -> Vec<Claim> {
+/// `path` leads from a clause or the body down to the hole. Also gives the locals that come into scope on the way.
+pub(super) fn along(db: &dyn Db, unit: &Unit, text: &Text, path: &[&Expr]) -> (Vec<Claim>, Vec<LocalId>) {
     let bound = (0..unit.subject.params().len() as u32).map(LocalId).collect();
     let mut walk = Walk { db, unit, text, facts: Vec::new(), bound };
     let requires = unit.subject.contract().map_or(&[][..], |contract| &contract.requires);
@@ -81,12 +81,7 @@ pub(super) fn along(db: &dyn Db, unit: &Unit, text: &Text, path: &[&Expr]) -> Ve
         requires.iter().flat_map(conjuncts).for_each(|requirement| walk.require(requirement));
     }
     path.windows(2).for_each(|step| walk.enter(step[0], step[1]));
-    let name = |local: &LocalId| &unit.subject.locals()[local.index()].name;
-    let is_hidden = |path: &Path| {
-        walk.bound.contains(&path.root)
-            && walk.bound.iter().rfind(|it| name(it) == name(&path.root)) != Some(&path.root)
-    };
-    walk.facts.iter().filter(|fact| !fact.reads.iter().any(is_hidden)).map(|fact| fact.claim.clone()).collect()
+    (walk.facts.into_iter().map(|fact| fact.claim).collect(), walk.bound)
 }
 
 /// Whether a body's expression reads as a spec with the same value.
@@ -137,8 +132,8 @@ impl Walk<'_> {
         self.facts.last_mut().expect("a fact was just added").reads.extend(paths);
     }
 
-    fn name(&self, local: LocalId) -> &str {
-        &self.unit.subject.locals()[local.index()].name
+    fn name(&self, local: LocalId) -> String {
+        self.text.hidden(local).unwrap_or_else(|| self.unit.subject.locals()[local.index()].name.to_string())
     }
 
     fn require(&mut self, requirement: &Expr) {
@@ -259,7 +254,7 @@ impl Walk<'_> {
         self.outdate(scrutinee);
         let subject = self.text.of(scrutinee);
         for arm in arms {
-            let pattern = self.text.of_node(arm.pat.id);
+            let pattern = self.text.pattern(&arm.pat);
             if arm.body.id != inner.id && arm.guard.as_ref().is_none_or(|guard| guard.id != inner.id) {
                 arm.guard.iter().for_each(|guard| self.outdate(guard));
                 let guard = arm.guard.as_ref().map(|guard| format!(" if {}", self.text.of(guard))).unwrap_or_default();
@@ -329,7 +324,7 @@ impl Walk<'_> {
         match statement {
             Stmt::Let(pat, value) => {
                 self.outdate(value);
-                let (bindings, name) = (self.bind(pat), self.text.of_node(pat.id));
+                let (bindings, name) = (self.bind(pat), self.text.pattern(pat));
                 if is_plain(value) && !bindings.is_empty() {
                     self.add(format!("{name} == {}", self.text.compared(value, AS_IT_IS)), "let", [value]);
                     self.also_about(bindings);

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use thermite_ladder::ir::{BinaryOp, Clause, CompareOp, Expr, ExprKind, Name, NodeId, UnaryOp};
+use rustc_hash::FxHashMap;
+use thermite_ladder::ir::{
+    BinaryOp, Clause, CompareOp, Expr, ExprKind, Local, LocalId, Name, NodeId, Pat, PatKind, UnaryOp,
+};
 use thermite_syntax::{
     SyntaxNode, TextRange,
     address::{self, Address},
@@ -22,6 +25,8 @@ pub(super) struct Text<'db> {
     source: &'db str,
     maps: Vec<&'db SourceMap>,
     addresses: Vec<(Address, SyntaxNode)>,
+    /// The spelling of each local that another of its name hides.
+    hidden: FxHashMap<LocalId, String>,
 }
 
 impl<'db> Text<'db> {
@@ -30,7 +35,31 @@ impl<'db> Text<'db> {
         let def = Def::of(db, name);
         let text = items::text_of(db, def).expect("it is defined once");
         let addresses = items::parse(db, text).item().map(|item| address::all(&item)).unwrap_or_default();
-        Text { name: name.clone(), source: text.text(db), maps: parts::source_maps(db, def), addresses }
+        Text {
+            name: name.clone(),
+            source: text.text(db),
+            maps: parts::source_maps(db, def),
+            addresses,
+            hidden: FxHashMap::default(),
+        }
+    }
+
+    /// As seen from a place at which `bound` have come into scope, in that order.
+    pub(super) fn seen_with(mut self, bound: &[LocalId], locals: &[Local]) -> Text<'db> {
+        let mut later = FxHashMap::<&Name, usize>::default();
+        for local in bound.iter().rev() {
+            let name = &locals[local.index()].name;
+            let depth = later.entry(name).or_default();
+            self.hidden.extend(
+                (*depth > 0).then(|| (*local, format!("{}{name}{}", "outer(".repeat(*depth), ")".repeat(*depth)))),
+            );
+            *depth += 1;
+        }
+        self
+    }
+
+    pub(super) fn hidden(&self, local: LocalId) -> Option<String> {
+        self.hidden.get(&local).cloned()
     }
 
     /// A callee's body may have an error, so the first part that has the node is taken: a later one only extends it.
@@ -48,12 +77,20 @@ impl<'db> Text<'db> {
             .into()
     }
 
-    pub(super) fn of_node(&self, node: NodeId) -> String {
-        on_one_line(&self.source[self.range_of(node)])
+    pub(super) fn pattern(&self, pat: &Pat) -> String {
+        let mut changes = Vec::new();
+        pat.walk(&mut |part| {
+            changes.extend(if let PatKind::Bind(local) = part.kind {
+                self.hidden(local).map(|it| (part.id, it))
+            } else {
+                None
+            })
+        });
+        self.changed(pat.id, changes)
     }
 
     pub(super) fn of(&self, expr: &Expr) -> String {
-        self.of_node(expr.id)
+        self.with(expr, &|_| None)
     }
 
     pub(super) fn clause(&self, clause: &Clause, substitution: Substitution) -> String {
@@ -62,14 +99,21 @@ impl<'db> Text<'db> {
     }
 
     pub(super) fn with(&self, expr: &Expr, substitution: Substitution) -> String {
-        let whole = Range::<usize>::from(self.range(expr));
         let (mut changes, mut pending) = (Vec::new(), vec![expr]);
         while let Some(part) = pending.pop() {
-            match substitution(part) {
-                Some(text) => changes.push((Range::<usize>::from(self.range(part)), text)),
+            let hidden = || if let ExprKind::Local(local) = part.kind { self.hidden(local) } else { None };
+            match substitution(part).or_else(hidden) {
+                Some(text) => changes.push((part.id, text)),
                 None => part.each_child(|child| pending.push(child)),
             }
         }
+        self.changed(expr.id, changes)
+    }
+
+    fn changed(&self, node: NodeId, changes: Vec<(NodeId, String)>) -> String {
+        let whole = Range::<usize>::from(self.range_of(node));
+        let mut changes: Vec<_> =
+            changes.into_iter().map(|(part, text)| (Range::<usize>::from(self.range_of(part)), text)).collect();
         changes.sort_by_key(|(range, _)| range.start);
         let (mut text, mut end) = (String::new(), whole.start);
         for (range, new) in changes.into_iter().filter(|(range, _)| range.end <= whole.end) {

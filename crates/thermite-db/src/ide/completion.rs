@@ -20,6 +20,22 @@ use crate::{
 };
 
 const STAND_IN: &str = "standing_in";
+/// What may be missing after it: the end of a statement, of a head or of a contract; or further arguments.
+const ENDINGS: [&str; 13] = [
+    "",
+    ";",
+    " {}",
+    " => {}",
+    " inv true",
+    " inv true {}",
+    " inv true dec 0",
+    " inv true dec 0 {}",
+    " ens true fx pure {}",
+    " fx pure {}",
+    ", ?0",
+    ", ?0, ?0",
+    ", ?0, ?0, ?0",
+];
 const OF_ITEMS: &str = "fn spec lemma struct enum const";
 const OF_HEADS: &str = "req ens fx dec inv";
 const OF_BODIES: &str = "let mut if else match while for loop return break continue assert true false inv dec";
@@ -35,8 +51,8 @@ fn entry(label: &str, role: Role, detail: Option<String>) -> Completion {
     Completion { label: label.into(), role, detail }
 }
 
-/// The item with the stand-in at `offset`, in the first ending that parses; else in the one that parses furthest.
-fn draft(text: &str, offset: usize) -> (Parse, Option<SyntaxNode>) {
+/// The item with the stand-in at `offset`, and that name: in each ending that parses; else in the one that parses furthest.
+fn drafts(text: &str, offset: usize) -> Vec<(Parse, SyntaxNode)> {
     let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
     let (before, after) = (text[..offset].trim_end_matches(is_in_word), text[offset..].trim_start_matches(is_in_word));
     let mut closers = String::new();
@@ -48,46 +64,48 @@ fn draft(text: &str, offset: usize) -> (Parse, Option<SyntaxNode>) {
         }
     }
     let (inner, outer) = closers.split_at(closers.find('}').unwrap_or(closers.len()));
-    let endings = ["", ";", " {}", " => {}", " inv true dec 0 {}", " ens true fx pure {}", " fx pure {}"];
-    let endings = endings.iter().flat_map(|ending| {
+    let endings = ENDINGS.iter().flat_map(|ending| {
         [format!("{ending}{after}"), format!("{inner}{ending}{after}"), format!("{inner}{ending}{outer}")]
     });
-    let drafts = endings.map(|ending| parse_item(&format!("{before}{STAND_IN}{ending}")));
-    let parse = drafts
-        .min_by_key(|parse| parse.errors().first().map(|error| std::cmp::Reverse(error.range.start())))
-        .expect("there are endings");
-    let name =
-        parse.syntax().token_at_offset((before.len() as u32).into()).right_biased().and_then(|token| token.parent());
-    (parse, name)
+    let mut drafts: Vec<Parse> = endings.map(|ending| parse_item(&format!("{before}{STAND_IN}{ending}"))).collect();
+    drafts.sort_by_key(|parse| parse.errors().first().map(|error| std::cmp::Reverse(error.range.start())));
+    drafts.truncate(drafts.partition_point(|parse| parse.errors().is_empty()).max(1));
+    let with_name = |parse: Parse| {
+        let name = parse.syntax().token_at_offset((before.len() as u32).into()).right_biased()?;
+        Some((parse, name.parent().filter(|_| name.kind() == IDENT && name.text() == STAND_IN)?))
+    };
+    drafts.into_iter().filter_map(with_name).collect()
 }
 
 pub(super) fn completions(db: &dyn Db, file: File, offset: usize) -> Vec<Completion> {
     let Some(place) = Place::at(db, file, offset) else { return words(OF_ITEMS, Role::Keyword).collect() };
     let range = std::ops::Range::<usize>::from(place.span(db).range);
-    let text = &file.text(db)[range.start..range.end.max(offset)];
-    let (parse, Some(name)) = draft(text, offset - range.start) else { return Vec::new() };
+    let (text, offset) = (&file.text(db)[range.start..range.end.max(offset)], offset - range.start);
     let def = place.definition(db).map(|(name, _)| Def::of(db, name)).filter(|def| items::kind_of(db, *def).is_some());
-    let maps = def
-        .filter(|_| parse.errors().is_empty())
-        .map(|def| world::source_maps_of_draft(db, def, &parse))
-        .unwrap_or_default();
-    let is_in_text = !name.text().to_string().contains(STAND_IN)
-        || name.kind() == LITERAL
-        || parse.syntax().descendants_with_tokens().any(|it| it.kind() == COMMENT && it.to_string().contains(STAND_IN));
+    let mut each = drafts(text, offset).into_iter().map(|(parse, name)| {
+        let maps = def.filter(|_| parse.errors().is_empty()).map(|def| world::source_maps_of_draft(db, def, &parse));
+        completions_at(db, &maps.unwrap_or_default(), &name, &text[..offset])
+    });
+    let (mut found, mut seen) =
+        (each.find(|found| !found.is_empty()).unwrap_or_default(), rustc_hash::FxHashSet::default());
+    found.retain(|completion| seen.insert((completion.label.clone(), completion.role)));
+    found
+}
+
+fn completions_at(db: &dyn Db, maps: &[SourceMap], name: &SyntaxNode, before: &str) -> Vec<Completion> {
     match (name.kind(), name.parent().map(|parent| parent.kind())) {
-        _ if is_in_text => Vec::new(),
         (NAME, Some(BINDING_PAT)) => variants(db, None)
             .chain(declared(db, |kind| matches!(kind, DefKind::Enum | DefKind::Const | DefKind::Struct)))
             .collect(),
         (NAME, _) => Vec::new(),
-        (NAME_REF, Some(FIELD_EXPR | METHOD_CALL_EXPR | RECORD_EXPR_FIELD | RECORD_PAT_FIELD)) => members(&maps, &name),
-        (NAME_REF, Some(PATH_TYPE)) => types(db, scope::is_in_spec(&name)),
+        (NAME_REF, Some(FIELD_EXPR | METHOD_CALL_EXPR | RECORD_EXPR_FIELD | RECORD_PAT_FIELD)) => members(maps, name),
+        (NAME_REF, Some(PATH_TYPE)) => types(db, scope::is_in_spec(name)),
         (NAME_REF, Some(PATH)) if let Some(owner) = name.prev_sibling() => under(db, &owner.to_string().into()),
-        (NAME_REF, Some(PATH)) => values(db, &maps, &name),
+        (NAME_REF, Some(PATH)) => values(db, maps, name),
         (NAME_REF, Some(ATTR)) => {
             FOR_FNS.iter().chain(&FOR_STRUCTS).map(|name| entry(name, Role::Annotation, None)).collect()
         }
-        _ if follows_fx(&text[..offset - range.start]) => words(EFFECTS, Role::Annotation).collect(),
+        _ if follows_fx(before) => words(EFFECTS, Role::Annotation).collect(),
         _ => words(OF_ITEMS, Role::Keyword).chain(words(OF_HEADS, Role::Keyword)).collect(),
     }
 }

@@ -8,7 +8,7 @@ use super::{
     names::{Item, Meaning},
     scope::Binding,
 };
-use crate::{compile::wording::declaration, db::is_prelude, goal};
+use crate::{compile::wording::declaration, db::is_prelude, goal, lower::Combinator};
 
 pub(super) fn hover(item: &Item, offset: usize) -> Option<Hover> {
     let node = item.token_at(offset)?.parent()?;
@@ -19,7 +19,10 @@ pub(super) fn hover(item: &Item, offset: usize) -> Option<Hover> {
         let code = format!("{node}: {}", hole.ty.as_deref().unwrap_or("_"));
         return Some(Hover { hole: Some(hole), ..plain(code) });
     }
-    let (_, meaning) = item.meaning_at(offset)?;
+    let Some((_, meaning)) = item.meaning_at(offset) else {
+        let combinator = Combinator::named(&node.to_string())?;
+        return Some(plain(format!("{node}({})", combinator.parameters().join(", "))));
+    };
     if let Meaning::Builtin(builtin) = meaning {
         return Some(Hover { description: Some(builtin.row().contract.into()), ..plain(builtin.row().signature()) });
     }

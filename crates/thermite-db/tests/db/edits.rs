@@ -152,7 +152,12 @@ fn code_that_does_not_fit_is_refused() {
     ];
     expect![[r#"
         f.?0: the code for `f.?0` is empty
-        f.?0: the code for `f.?0` is not one expression: it would spill into what stands around it
+        f.?0
+          -    i = 2 * ?0;
+          +    i = 2 * {
+          +      1;
+          +      i = 2;
+          +    };
         f.?0: the code for `f.?0` is not one expression: it would spill into what stands around it
         f.?1: the code for `f.?1` is not statements: it would spill into what stands around it
         f.?1: the code for `f.?1` does not parse as statements: this string is never closed; end it with `"` on the same line; write a break as `\n`
@@ -190,4 +195,16 @@ fn an_item_that_does_not_parse_can_be_replaced_whole() {
     assert!(
         make(&broken, "f", replace("const F: u8 = 0;")).unwrap().ends_with("const F: u8 = 0;\n\nconst   B: u8 = 2;\n")
     );
+}
+
+#[test]
+fn smaller_moves() {
+    assert_eq!(
+        make("struct S { a: u8 }", "S", insert("inv a>0")).unwrap(),
+        thermite_syntax::format("struct S { a: u8 } inv a > 0").trim_end()
+    );
+    let commented = SOURCE.replace("ens result == n", "ens result == n // the same");
+    assert!(!make(&commented, "f.ens#1", Change::Remove).unwrap().contains("the same"));
+    let arm = SOURCE.replace("i = 2 * ?0;", "match i { _ => ?0 }");
+    assert!(make(&arm, "f.?0", fill("i = 9")).unwrap().contains("i = 9;"));
 }

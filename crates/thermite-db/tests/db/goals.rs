@@ -50,7 +50,7 @@ fn each_hole_has_its_own_scope_and_path() {
           given `o` matches `Some(v)` (match)
           given v > 3 (guard)
           given h == true (let)
-          want h >= 0 (f.loop#1.inv#1, on entry)
+          want outer(h) >= 0 (f.loop#1.inv#1, on entry)
         f.?2 statements Some("()") [span: Span, o: Option<u8>, xs: &[u8], h: u8, i: usize]
           given span.hi < 100 (f.req)
           given 0 <= i && i < xs.len() (f.loop#1)
@@ -102,8 +102,10 @@ fn whatever_is_given_can_be_asserted_in_the_holes_place() {
         };
         let goal = goal(&with("?0"));
         assert_eq!(goal.verdict.status, Status::Open, "{body}");
-        // What is in backticks is prose.
-        for claim in goal.holes[0].given.iter().filter(|claim| !claim.text.contains('`')) {
+        // What is in backticks is prose, and no spec can name what is hidden.
+        for claim in
+            goal.holes[0].given.iter().filter(|claim| !claim.text.contains('`') && !claim.text.contains("outer("))
+        {
             let verdict = check(with(&format!("assert {};", claim.text))).item("f").unwrap().clone();
             assert_eq!(verdict.status, Status::Certified, "`{}` in `{body}`: {:?}", claim.text, verdict.findings);
             asserted += 1;
@@ -139,4 +141,35 @@ fn an_item_with_an_error_still_shows_its_holes() {
         f.?0 statements None [x: u8, y: bool]
     "#]]
     .assert_eq(&holes("fn f(x: u8) -> u8 req true ens result == x fx pure { let y: bool = missing; ?0 }"));
+}
+
+#[test]
+fn what_a_hole_may_write_is_neither_proved_nor_failed() {
+    let state = |source: &str| {
+        let obligations = goal(source).obligations;
+        obligations.iter().find(|it| it.address == "f.ens#1").unwrap().state.to_string()
+    };
+    let counting =
+        "fn f(n: u8) -> u8 req true ens result == 0 fx pure { let mut a: u8 = 0; for i in 0..n inv CLAUSE { ?0 } a }";
+    let sources = [
+        "fn f(p: &mut u8) -> bool req true ens final(p) == 0 ens result fx pure { ?0 }",
+        "fn f(p: &mut u8) -> bool req true ens final(p) == old(p) ens result fx pure { ?0 }",
+        &counting.replace("CLAUSE", "true"),
+        // Once an invariant names it, the invariants alone decide.
+        &counting.replace("CLAUSE", "a == 0"),
+        &counting.replace("CLAUSE", "a <= i"),
+    ];
+    assert_eq!(sources.map(state), ["waiting", "waiting", "waiting", "proved", "failed"]);
+}
+
+#[test]
+fn a_hidden_name_is_told_from_the_one_that_hides_it() {
+    expect![[r#"
+        f.?0 statements Some("u8") [x: u8]
+          given outer(outer(x)) == 1 (f.req)
+          given outer(x) == outer(outer(x)) + 1 (let)
+          given x == outer(x) * 2 (let)
+          want result == outer(outer(x)) (f.ens#1, on return)
+    "#]]
+    .assert_eq(&holes("fn f(x: u8) -> u8 req x == 1 ens result == x fx pure { let x = x + 1; let x = x * 2; ?0 }"));
 }

@@ -94,8 +94,24 @@ fn completion_knows_types_while_the_code_is_unfinished() {
         lo hi clone to_string
         Dot Line
         near n s MOST
-        lo hi"#]]
-    .assert_eq(&["s.$", "let t = &s; t.h$", "Shape::$", "let near = 1; n$", "Span { $ }"].map(first).join("\n"));
+        lo hi
+        lo hi clone to_string
+        lo hi clone to_string
+    "#]]
+    .assert_eq(
+        &[
+            "s.$",
+            "let t = &s; t.h$",
+            "Shape::$",
+            "let near = 1; n$",
+            "Span { $ }",
+            "width(s.$)",
+            "for i in 0..s.$ {}",
+            "let t = \"$",
+        ]
+        .map(first)
+        .join("\n"),
+    );
 }
 
 #[test]

@@ -201,7 +201,7 @@ impl<'a> Site<'a> {
     fn bound_on_total(&self, total: &Expr, step: &Expr) -> Option<String> {
         let the_loop = self.loops_around().next()?;
         let Counting { counter, end } = self.counting(the_loop)?;
-        loop_writes(the_loop, self.definitions).get(&total.place_root()?)?;
+        loop_writes(the_loop, self.unit.subject.locals(), self.definitions).get(&total.place_root()?)?;
         let most = match &step.kind {
             ExprKind::Int(one) if one.is_one() => String::new(),
             ExprKind::Int(_) | ExprKind::Const(..) => format!(" * {}", self.printer.expr(step)),

@@ -93,7 +93,7 @@ impl<'a> Machine<'a> {
             count.next = next.clone();
             changed.push((count.counter, Value::Int(next.clone())));
         }
-        for (local, writes) in loop_writes(the_loop, self.world.definitions) {
+        for (local, writes) in loop_writes(the_loop, frame.locals, self.world.definitions) {
             let (Some(new), Some(Ok(old))) = (values.next(), &frame.values[local.index()]) else {
                 return Err(Stop::Halt);
             };

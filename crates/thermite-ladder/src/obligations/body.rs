@@ -6,7 +6,7 @@ use super::{Generator, Mode, State};
 use crate::{
     ObligationKind,
     encode::{Scope, machine_type},
-    ir::{ArithOp, Arm, BinaryOp, Expr, ExprKind, LogicOp, Stmt, UnaryOp},
+    ir::{ArithOp, Arm, BinaryOp, Expr, ExprKind, LocalId, LogicOp, Stmt, UnaryOp},
     places::declared_by,
     term::{Interval, Op, Term},
 };
@@ -96,7 +96,11 @@ impl<'a> Generator<'a, '_> {
             ExprKind::Builtin(builtin, args) => self.builtin(state, expr, *builtin, args)?,
             ExprKind::Block(statements, tail) => {
                 statements.iter().try_for_each(|statement| self.statement(state, statement))?;
-                let value = if let Some(tail) = tail { self.eval(state, tail)? } else { self.encoder.terms.unit() };
+                let value = match tail.as_deref() {
+                    Some(hole @ Expr { kind: ExprKind::Hole(_), .. }) => self.hole(state, hole, true)?,
+                    Some(tail) => self.eval(state, tail)?,
+                    None => self.encoder.terms.unit(),
+                };
                 let ended = declared_by(expr);
                 ended.iter().for_each(|local| state.values[local.index()] = None);
                 state.broken.retain(|broken| !ended.contains(&broken.path.root));
@@ -114,7 +118,7 @@ impl<'a> Generator<'a, '_> {
                 let value = if let Some(value) = value { self.eval(state, value)? } else { self.encoder.terms.unit() };
                 return leave(&mut self.active.returns, (state.clone(), value));
             }
-            ExprKind::Hole(_) => self.hole(state, expr)?,
+            ExprKind::Hole(_) => self.hole(state, expr, expr.ty.is_unit())?,
             ExprKind::SpecCall(..) | ExprKind::Quantifier(_) | ExprKind::Scheme(_) => {
                 panic!("a spec was lowered into a body: {:?}", expr.kind)
             }
@@ -260,27 +264,39 @@ impl<'a> Generator<'a, '_> {
         self.rejoin(state, ways)
     }
 
-    /// A hole may give anything, and as a statement may write anything.
-    fn hole(&mut self, state: &mut State, expr: &Expr) -> Option<Term> {
-        if let Mode::Unroll(_) = self.mode {
-            return None;
-        }
-        let mut values = vec![self.unknown(state, &expr.ty)];
-        for (local, declared) in self.active.locals.iter().enumerate() {
-            if expr.ty.is_unit() && declared.mutable && state.values[local].is_some() {
+    /// Gives these locals, where they are bound and mutable, values that only a hole's filling will tell.
+    pub(super) fn leave_to_a_hole(&mut self, state: &mut State, is_chosen: impl Fn(LocalId) -> bool) -> usize {
+        let mut values = Vec::new();
+        for (local, declared) in (0..).map(LocalId).zip(self.active.locals) {
+            if declared.mutable && state.values[local.index()].is_some() && is_chosen(local) {
                 values.push(self.unknown(state, &declared.ty));
-                state.values[local] = values.last().copied();
+                state.values[local.index()] = values.last().copied();
                 state.broken.clear();
             }
         }
+        self.mark_as_holes(&values);
+        values.len()
+    }
+
+    fn mark_as_holes(&mut self, values: &[Term]) {
         let parts = self.encoder.terms.subterms(values.iter().copied()).into_iter();
         let unknowns: Vec<Term> = parts.filter(|&part| matches!(self.encoder.terms.op(part), Op::Const(_))).collect();
         self.encoder.holes.extend(unknowns);
         self.mentions_hole.clear();
+    }
+
+    /// A hole may give anything, and where it stands for statements may write anything.
+    fn hole(&mut self, state: &mut State, expr: &Expr, may_write: bool) -> Option<Term> {
+        if let Mode::Unroll(_) = self.mode {
+            return None;
+        }
+        let value = self.unknown(state, &expr.ty);
+        let written = self.leave_to_a_hole(state, |_| may_write);
+        self.mark_as_holes(&[value]);
         state.past_hole = Term::TRUE;
         // With nothing to write, what is left for a statement to do is to prove something, or to leave.
-        state.blinded |= expr.ty.is_unit() && values.len() == 1;
-        Some(values[0])
+        state.blinded |= expr.ty.is_unit() && written == 0;
+        Some(value)
     }
 }
 

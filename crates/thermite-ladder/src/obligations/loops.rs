@@ -5,7 +5,7 @@ use crate::{
     ObligationKind,
     encode::Strength,
     ir::{LocalId, Loop, LoopHead, NodeId, Ty},
-    places::{Writes, loop_writes},
+    places::{Writes, has_statement_hole, loop_writes},
     term::{Term, View},
 };
 
@@ -69,7 +69,11 @@ impl<'a> Generator<'a, '_> {
             state.values[counter.index()] = Some(value);
             unknowns.push((value, ty.clone()));
         }
-        for (local, writes) in loop_writes(the_loop, self.encoder.definitions) {
+        let written = loop_writes(the_loop, self.active.locals, self.encoder.definitions);
+        if has_statement_hole(the_loop) {
+            self.leave_to_a_hole(state, |local| !written.contains_key(&local));
+        }
+        for (local, writes) in written {
             let (ty, old) =
                 (&self.active.locals[local.index()].ty, state.values[local.index()].expect("a bound local"));
             let value = self.overwritten(state, old, ty, &writes);
