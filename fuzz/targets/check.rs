@@ -28,7 +28,8 @@ const ALIKE: [&str; 6] = [
 fn with_a_token_replaced(text: &str, seed: usize) -> Option<String> {
     let tokens: Vec<_> = thermite_syntax::tokens(text).collect();
     let ((kind, range), choice) = (tokens.get(seed % tokens.len().max(1))?, seed / tokens.len());
-    let mut others: Vec<&str> = tokens.iter().filter(|(other, _)| other == kind).map(|(_, range)| &text[*range]).collect();
+    let mut others: Vec<&str> =
+        tokens.iter().filter(|(other, _)| other == kind).map(|(_, range)| &text[*range]).collect();
     if let Some(group) = ALIKE.iter().find(|group| group.split(' ').any(|word| word == &text[*range])) {
         others = group.split(' ').collect();
     }

@@ -40,6 +40,7 @@ pub fn command() -> clap::Command {
 
 /// Does what the process's arguments ask.
 pub fn main() -> ExitCode {
+    keep_freed_memory();
     answer::record_panics();
     let cli = match Cli::try_parse_from(args::with_code_shielded(env::args_os().collect())) {
         Ok(cli) => cli,
@@ -51,4 +52,13 @@ pub fn main() -> ExitCode {
     let format = Format::new(cli.common.json);
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| cli.command.run(&cli.common, format)));
     outcome.unwrap_or_else(|_| Err(Failure::panicked())).unwrap_or_else(|failure| format.deliver(&failure))
+}
+
+/// Each query has a Z3 context of its own, of some 17 MB. Handed back to the kernel, that is faulted in again each time.
+fn keep_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    for (threshold, bytes) in [(libc::M_MMAP_THRESHOLD, 32 << 20), (libc::M_TRIM_THRESHOLD, 64 << 20)] {
+        // SAFETY: it only sets a number, and no other thread runs yet.
+        unsafe { libc::mallopt(threshold, bytes) };
+    }
 }

@@ -95,6 +95,9 @@ impl Results {
     }
 }
 
+/// The file of the last change, and its offset.
+pub(super) type Focus = (String, Option<usize>);
+
 pub(super) struct Run {
     pub(super) files: Files,
     pub(super) abilities: Abilities,
@@ -109,16 +112,16 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Run {
-    /// `focus` is the file and the offset of the last change.
     pub(super) fn start(
         snapshot: Snapshot,
         files: Files,
-        focus: Option<(String, Option<usize>)>,
+        focus: Option<Focus>,
+        predecessor: Option<Arc<Run>>,
         (client, abilities, shown): (Client, Abilities, Arc<Mutex<Shown>>),
     ) -> Arc<Run> {
         let run = Arc::new(Run { files, abilities, client, shown, results: Mutex::default(), changed: Condvar::new() });
         let (checker, publisher) = (run.clone(), run.clone());
-        thread::spawn(move || checker.check(snapshot, focus));
+        thread::spawn(move || checker.check(snapshot, focus, predecessor));
         thread::spawn(move || publisher.publish_until_the_end());
         run
     }
@@ -143,8 +146,12 @@ impl Run {
         self.changed.notify_all();
     }
 
-    fn check(&self, snapshot: Snapshot, focus: Option<(String, Option<usize>)>) {
-        let outcome = panic::catch_unwind(AssertUnwindSafe(move || self.check_open_files_first(&snapshot, focus)));
+    fn check(&self, snapshot: Snapshot, focus: Option<Focus>, predecessor: Option<Arc<Run>>) {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(move || {
+            self.check_open_files(&snapshot, focus)?;
+            drop(predecessor);
+            snapshot.check_items(&[], |progress| lock(&self.results).progress = Some((progress.done, progress.total)))
+        }));
         let failure = match outcome {
             Ok(Ok(report)) => return self.finish(report),
             Ok(Err(Error::Cancelled)) => return self.supersede(),
@@ -158,11 +165,7 @@ impl Run {
         self.update(|results| results.has_ended = true);
     }
 
-    fn check_open_files_first(
-        &self,
-        snapshot: &Snapshot,
-        focus: Option<(String, Option<usize>)>,
-    ) -> Result<Report, Error> {
+    fn check_open_files(&self, snapshot: &Snapshot, focus: Option<Focus>) -> Result<(), Error> {
         let others = self.files.open.keys().filter(|file| focus.as_ref().is_none_or(|(first, _)| first != *file));
         let open = focus.iter().cloned().chain(others.map(|file| (file.clone(), None)));
         for (file, offset) in open.filter(|(file, _)| self.files.texts.contains_key(file)) {
@@ -183,7 +186,7 @@ impl Run {
             self.update(|results| _ = results.files.entry(file).or_default());
             self.publish();
         }
-        snapshot.check_items(&[], |progress| lock(&self.results).progress = Some((progress.done, progress.total)))
+        Ok(())
     }
 
     fn finish(&self, report: Report) {

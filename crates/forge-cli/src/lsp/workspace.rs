@@ -13,7 +13,7 @@ use thermite_db::{Error, Host, Snapshot};
 use super::{
     Event,
     capabilities::Abilities,
-    run::{Run, Shown, lock},
+    run::{Focus, Run, Shown, lock},
     text::{Files, Lines},
     transport::Client,
 };
@@ -37,13 +37,26 @@ pub(super) struct Workspace {
     shown: Arc<Mutex<Shown>>,
     /// `None` from a change until the next check starts.
     run: Option<Arc<Run>>,
-    focus: Option<(String, Option<usize>)>,
+    /// Freeing the verdicts of a large package takes as long as a proof, so the next check does it when it has time.
+    superseded: Option<Arc<Run>>,
+    focus: Option<Focus>,
 }
 
 impl Workspace {
     pub(super) fn lone(host: Host, client: Client) -> Workspace {
         let (reading, documents, shown) = Default::default();
-        Workspace { host, folder: None, _watcher: None, reading, documents, client, shown, run: None, focus: None }
+        Workspace {
+            host,
+            folder: None,
+            _watcher: None,
+            reading,
+            documents,
+            client,
+            shown,
+            run: None,
+            superseded: None,
+            focus: None,
+        }
     }
 
     pub(super) fn package(
@@ -122,7 +135,7 @@ impl Workspace {
     }
 
     fn stop_checking(&mut self) {
-        self.run.take().inspect(|run| run.supersede());
+        self.superseded = self.run.take().inspect(|run| run.supersede()).or(self.superseded.take());
     }
 
     /// The check of the present state, which starts now if it has not yet.
@@ -138,7 +151,13 @@ impl Workspace {
                 texts: snapshot.files().into_iter().map(with_lines).collect(),
                 open: self.documents.iter().map(|(file, it)| (file.clone(), (it.uri.clone(), it.version))).collect(),
             };
-            Run::start(snapshot, files, self.focus.clone(), (self.client.clone(), abilities, self.shown.clone()))
+            Run::start(
+                snapshot,
+                files,
+                self.focus.clone(),
+                self.superseded.take(),
+                (self.client.clone(), abilities, self.shown.clone()),
+            )
         };
         self.run.get_or_insert_with(start).clone()
     }

@@ -221,7 +221,9 @@ async def test_typing_cancels_a_proof_that_would_never_end(client: LanguageClien
 
     document.type("!= z * z * z", "> 0")
     assert await document.lenses() == ["failed · overflow", "L3 proved"]
-    await eventually(lambda: all(isinstance(it[-1], lsp.WorkDoneProgressEnd) for it in client.progress_reports.values()))
+    await eventually(
+        lambda: all(isinstance(it[-1], lsp.WorkDoneProgressEnd) for it in client.progress_reports.values())
+    )
 
 
 async def test_what_is_not_checked_again_yet_is_marked(main: Document, package: Path) -> None:

@@ -4,6 +4,7 @@ mod bad_input;
 mod battery;
 mod edits;
 mod fixture;
+mod fuzzed;
 mod goals;
 mod host;
 mod ide;

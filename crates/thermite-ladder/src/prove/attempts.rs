@@ -19,6 +19,8 @@ const SECOND_CHANCE: u64 = 10;
 const LONG_SHOTS: usize = 1;
 /// The solver's time grows faster than a query does.
 const MAX_GROUP_BYTES: usize = 48_000;
+/// A search for a model in no more text than this ends sooner than another process could start.
+const SMALL_SEARCH_BYTES: usize = 4_000;
 const MAX_PIECES: usize = 40;
 const DEEP_FUEL: u32 = 5;
 const DEEPEST_FUEL: u32 = 14;
@@ -68,6 +70,7 @@ impl<'a> Session<'a> {
 
     pub(crate) fn ask(&self, text: &str, strategy: Strategy, reseed: u32, budget: u64, probes: usize) -> Answer {
         let seed = self.settings.seed.wrapping_add(reseed);
+        let is_a_small_search = probes > 0 && text.len() <= SMALL_SEARCH_BYTES;
         let answer = self.solver.solve(&Query {
             text: text.to_owned(),
             strategy,
@@ -75,7 +78,7 @@ impl<'a> Session<'a> {
             budget,
             probes,
             profile: false,
-            is_quick: strategy == Strategy::Core && budget <= self.short(text),
+            is_quick: strategy == Strategy::Core && (budget <= self.short(text) || is_a_small_search),
         });
         self.work.fetch_add(answer.work, Relaxed);
         if let Outcome::Refused(why) = &answer.outcome {
