@@ -86,11 +86,11 @@ impl Bench {
 impl Run {
     fn of(command: &mut Command) -> Result<Run> {
         let start = Instant::now();
-        #[expect(clippy::zombie_processes, reason = "`wait4` reaps it, and tells its peak memory")]
         let mut child =
             command.stdout(Stdio::piped()).spawn().map_err(|error| format!("cannot run {command:?}: {error}"))?;
         let mut output = String::new();
         child.stdout.take().expect("it is piped").read_to_string(&mut output)?;
+        // Only `wait4` tells the peak memory of one child.
         // SAFETY: the struct is plain integers, and the child is ours and not yet waited for.
         let usage = unsafe {
             let mut usage: libc::rusage = std::mem::zeroed();

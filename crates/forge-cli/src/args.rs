@@ -43,19 +43,26 @@ pub struct Common {
     cache_dir: Option<PathBuf>,
     /// How large the cached proofs may grow [default: $FORGE_CACHE_SIZE, else 2048]
     #[arg(long, global = true, value_name = "MB", env = "FORGE_CACHE_SIZE", hide_env = true)]
-    #[arg(value_parser = clap::value_parser!(u32).range(16..))]
-    cache_size: Option<u32>,
+    #[arg(value_parser = cache_bytes)]
+    cache_size: Option<u64>,
     /// The memory that each solver process may take
     #[arg(long, global = true, value_name = "MB", default_value_t = Isolation::MEGABYTES)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     solver_memory: u32,
 }
 
+/// A variable that CI does not define is often set, and empty.
+fn cache_bytes(megabytes: &str) -> Result<u64, &'static str> {
+    let given = megabytes.parse::<u32>().ok().filter(|megabytes| *megabytes >= 16).map(|it| u64::from(it) << 20);
+    let default = megabytes.is_empty().then(|| Settings::default().cache_bytes);
+    given.or(default).ok_or("this flag, and FORGE_CACHE_SIZE, take a number of megabytes from 16 up")
+}
+
 impl Common {
     pub fn settings(&self) -> Settings {
         let mut settings = Settings::default();
         settings.jobs = self.jobs;
-        settings.cache_bytes = self.cache_size.map_or(settings.cache_bytes, |megabytes| u64::from(megabytes) << 20);
+        settings.cache_bytes = self.cache_size.unwrap_or(settings.cache_bytes);
         if !self.no_cache {
             let from_environment = || env::var_os("FORGE_CACHE_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
             settings.cache_dir =

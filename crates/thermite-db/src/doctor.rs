@@ -31,7 +31,8 @@ pub struct Facility {
 /// Tries each facility. `cache_dir` is created if it is missing.
 pub fn examine(cache_dir: Option<&Path>) -> Vec<Facility> {
     let rust = format!("install Rust {} or later with rustup", env!("CARGO_PKG_RUST_VERSION"));
-    let cvc5 = Cvc5::find(Isolation::MEGABYTES).map(|cvc5| cvc5.version()).ok_or_else(|| "not on PATH".into());
+    let cvc5 = Cvc5::find(Isolation::MEGABYTES).ok_or_else(|| "not on PATH".to_owned());
+    let cvc5 = cvc5.and_then(|cvc5| version("cvc5").map(|_| cvc5.version()));
     let kernel = "use Linux 5.13 or later, and a container that does not hide it";
     let all = [
         ("z3", z3(), "every proof", "install forge again"),
@@ -51,7 +52,7 @@ pub fn examine(cache_dir: Option<&Path>) -> Vec<Facility> {
             "cache",
             cache(cache_dir),
             "keeping proofs between runs",
-            "set FORGE_CACHE_DIR to a folder that you may write",
+            "leave out --no-cache, and set FORGE_CACHE_DIR to a folder that you may write",
         ),
     ];
     let facility = |(name, outcome, purpose, remedy): (&str, Found, &str, &str)| Facility {
@@ -119,6 +120,9 @@ fn landlock() -> Found {
 
 fn cache(folder: Option<&Path>) -> Found {
     let folder = folder.ok_or("there is none")?;
+    if folder.is_file() {
+        return Err(format!("{} is not a folder", folder.display()));
+    }
     let written = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
     written.map(|_| folder.display().to_string()).map_err(|error| format!("{}: {error}", folder.display()))
 }

@@ -24,9 +24,12 @@ pub fn unit_and_program(snapshot: &Snapshot, item: &str) -> Result<Option<(Arc<U
     })
 }
 
+/// Paths with their texts.
+pub type Files = Vec<(String, String)>;
+
 /// The files of a library that can run each fn that has a body or a shim, whatever its verdict, and their names.
 /// With `checks`, each is compiled as if it had not been proved.
-pub fn harness(snapshot: &Snapshot, checks: bool) -> Result<(Vec<(String, String)>, Vec<String>), Error> {
+pub fn harness(snapshot: &Snapshot, checks: bool) -> Result<(Files, Vec<String>), Error> {
     snapshot.ask(|db| Ok(crate::compile::harness(db, checks)))
 }
 

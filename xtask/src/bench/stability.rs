@@ -53,7 +53,9 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
 fn verdicts(bench: &Bench, source: &str, seed: u32) -> Result<Verdicts> {
     super::programs::write_package(&bench.folder, &[], 1)?;
     fs::write(bench.folder.join("src/case.th"), source)?;
-    fs::write(bench.folder.join("forge.lock"), format!("format = 1\nseed = {seed}\n"))?;
+    let (toolchain, solver) = (thermite_db::VERSION, thermite_ladder::solver::Z3::new()?);
+    let lock = format!("format = 1\ntoolchain = \"{toolchain}\"\nsolver = \"{}\"\nseed = {seed}\n", solver.version());
+    fs::write(bench.folder.join("forge.lock"), lock)?;
     let report = bench.check(&bench.folder, &[])?.report()?;
     if let Some(fault) =
         report.findings.iter().find(|it| it.location.as_ref().is_some_and(|it| it.file == "forge.lock"))
@@ -72,7 +74,8 @@ fn renamed(source: &str) -> Result<(String, BTreeMap<String, String>)> {
     let words: Vec<(Range<usize>, Role)> = editor.roles()?;
     let mut is_own = BTreeMap::new();
     for (range, _) in &words {
-        *is_own.entry(&source[range.clone()]).or_insert(true) &= editor.definition(range.start)?.is_some();
+        *is_own.entry(&source[range.clone()]).or_insert(true) &=
+            &source[range.clone()] != "result" && editor.definition(range.start)?.is_some();
     }
     let mut random = fastrand::Rng::with_seed(0);
     let mut prefixed = |name: &str| {

@@ -151,5 +151,10 @@ fn summary(report: &Report) -> String {
     let battery = if report.battery { "" } else { " (proofs only: the vacuity battery did not run)" };
     let shard = report.shard.map(|shard| format!("shard {shard} ")).unwrap_or_default();
     let parts = if parts.is_empty() { "no item".into() } else { parts.join(", ") };
-    format!("{shard}{style}{verdict}{style:#}, level {}{rung}: {parts}{battery}\n", report.level)
+    let caveat = if report.shard.is_some() {
+        "a shard does not tell what its items lean on; end with a whole check\n"
+    } else {
+        ""
+    };
+    format!("{shard}{style}{verdict}{style:#}, level {}{rung}: {parts}{battery}\n{caveat}", report.level)
 }

@@ -57,9 +57,9 @@ fn result(finding: &Finding, root: &Path, home: &str) -> Value {
     json!({ "ruleId": finding.kind, "level": level, "message": message(&super::in_words(finding)), "locations": [place], "relatedLocations": related })
 }
 
-/// Brackets would make a link.
+/// Brackets would make a link, and braces a placeholder.
 fn message(text: &str) -> Value {
-    json!({ "text": text.replace('[', "\\[").replace(']', "\\]") })
+    json!({ "text": text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}") })
 }
 
 fn located(root: &Path, at: &Location) -> Value {

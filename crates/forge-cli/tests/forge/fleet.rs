@@ -66,6 +66,7 @@ fn cleaning_takes_only_what_forge_put_there() {
     assert!(stored > 0 && built > 0 && before["cap_bytes"] == 64 << 20);
     let after = sandbox.ok("cache clean --json").json();
     assert_eq!([&after["entries"], &after["build_bytes"], &after["freed_bytes"]], [0, 0, stored + built]);
+    assert_eq!(Run::of(sandbox.command("cache --json").env("FORGE_CACHE_SIZE", "")).json()["cap_bytes"], 2u64 << 30);
     assert_eq!(theirs.map(|name| sandbox.read(name)), ["mine"; 3]);
     assert_eq!(["cache --no-cache", "cache --cache-size 1", "cache all"].map(|call| sandbox.forge(call).code), [2; 3]);
 }

@@ -199,6 +199,11 @@ fn an_item_that_does_not_parse_can_be_replaced_whole() {
 
 #[test]
 fn smaller_moves() {
+    let mut host = Host::new(proofs_only()).unwrap();
+    host.set_file("a.th", SOURCE.replace('\n', "\r"));
+    assert!(
+        host.edit(&Edit::new("?0", fill("1")), Saving::InMemory).unwrap_err().to_string().contains("CR with no LF")
+    );
     assert_eq!(
         make("struct S { a: u8 }", "S", insert("inv a>0")).unwrap(),
         thermite_syntax::format("struct S { a: u8 } inv a > 0").trim_end()

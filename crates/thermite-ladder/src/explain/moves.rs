@@ -76,7 +76,7 @@ impl<'a> Site<'a> {
             ExprKind::Call(..) => self.expr.is_some_and(|whole| whole.id != part.id),
             _ => false,
         };
-        self.expr.is_some_and(|expr| !expr.any(is_foreign))
+        self.unit.subject.contract().is_some() && self.expr.is_some_and(|expr| !expr.any(is_foreign))
     }
 
     /// Where to state a condition that the site needs.
