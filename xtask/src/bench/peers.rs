@@ -66,7 +66,6 @@ struct Peers<'a> {
 impl Peers<'_> {
     fn set_up(folder: &Path) -> Result<Peers<'_>> {
         let peers = Peers { folder };
-        fs::write(folder.join("why3.conf"), "")?;
         Run::of(peers.why3_command("config").arg("detect"))
             .map_err(|error| format!("{error}; install Debian's why3"))?;
         let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps", DAFNY_Z3, "--target"];
