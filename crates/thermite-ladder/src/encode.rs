@@ -20,7 +20,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub(crate) use self::{
     builtins::Applied,
     closures::Template,
-    definitions::{Definition, Meaning},
+    definitions::{Definition, Meaning, is_recursive},
     spec::{Scope, Side, machine_type},
     types::Strength,
 };

@@ -24,7 +24,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{
-    ints::bits,
+    ints::{apply, bits},
     subject::{Entry, Judgement, run, trace},
 };
 use crate::{

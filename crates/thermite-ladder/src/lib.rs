@@ -5,6 +5,7 @@
 //!   it shares with the prover.
 //! - `obligations` and `encode` turn a unit into `term`s, `query` those into SMT-LIB, and [`solver`] answers.
 //! - [`prove()`] climbs the ladder; `witness` and [`explain()`] say why it did not; `print` writes the messages' code.
+//! - [`kernel`] reads the core form afresh, into theorems for Lean.
 //! - [`standings`] says how far each obligation has come, for the goal state.
 //! - [`rust`] prints the core form as a Rust crate, with its run-time checks and its sandbox.
 //! - [`screen`] and [`assess`] are the battery, which asks its questions of `variant`s of a unit.
@@ -21,6 +22,7 @@ mod encode;
 mod explain;
 mod interp;
 pub mod ir;
+pub mod kernel;
 mod laws;
 mod obligations;
 mod places;

@@ -20,7 +20,7 @@ pub(crate) use self::{
     comparison::{compare, of_original},
     induction::{Measure, measures_to_try},
     paths::{PathId, Paths},
-    subject::{census, generate},
+    subject::{census, find_tails, generate},
 };
 use crate::{
     Bounds, Obligation, ObligationKind,

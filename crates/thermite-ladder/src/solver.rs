@@ -2,6 +2,7 @@
 
 mod cvc5;
 mod isolated;
+mod lean;
 mod process;
 mod worker;
 mod z3;
@@ -10,7 +11,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::{cvc5::Cvc5, isolated::Isolated, worker::serve, z3::Z3};
+pub use self::{cvc5::Cvc5, isolated::Isolated, lean::Lean, worker::serve, z3::Z3};
 use crate::{Settings, Value};
 
 /// The wall clock allows this many times the nominal time, since work units do not bound time on products.
@@ -76,7 +77,8 @@ pub enum Strategy {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Answer {
     pub outcome: Outcome,
-    /// The probes' values in a model, or a candidate for one; empty if there is none.
+    /// The probes' values in a model, or a candidate for one; empty if there is none. A real that is no integer is
+    /// a string.
     pub model: Vec<Option<Value>>,
     /// The work units spent.
     pub work: u64,

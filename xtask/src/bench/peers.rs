@@ -98,7 +98,7 @@ impl Peers<'_> {
             let mut results = output.lines().filter(|line| line.starts_with("Prover result")).peekable();
             results.peek().is_some() && results.all(|line| line.contains("Valid"))
         };
-        at_once(files, is_proved, |file| Run::of(self.why3_command("prove").args(["-P", "z3"]).arg(file)))
+        at_once(files, is_proved, |file| Run::of(self.why3_command("prove").args(["-P", "z3", "-t", "60"]).arg(file)))
     }
 
     fn dafny(&self, files: &[PathBuf]) -> Result<Duration> {

@@ -302,6 +302,10 @@ fn reachable<'a>(start: &Name, definitions: &'a Definitions) -> BTreeSet<&'a Nam
     found
 }
 
+pub(crate) fn is_recursive(spec_fn: &Name, definitions: &Definitions) -> bool {
+    definitions.spec_fns[spec_fn].measure.is_some() && reachable(spec_fn, definitions).contains(spec_fn)
+}
+
 /// The spec fns whose names a quantifier may need as triggers. Under a closure over elements the read is the trigger,
 /// so there only a function that quantifies is kept by name, which keeps the two quantifiers apart.
 pub(super) fn called_under_quantifiers<'a>(subject: &'a Subject, definitions: &'a Definitions) -> FxHashSet<&'a Name> {

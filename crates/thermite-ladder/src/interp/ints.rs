@@ -109,7 +109,7 @@ fn width(ty: IntTy) -> usize {
     ty.bits().unwrap_or(64) as usize
 }
 
-pub(super) fn apply(op: ArithOp, left: &Int, right: &Int) -> Int {
+pub(crate) fn apply(op: ArithOp, left: &Int, right: &Int) -> Int {
     match op {
         ArithOp::Add => left + right,
         ArithOp::Sub => left - right,

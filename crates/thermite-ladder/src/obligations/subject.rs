@@ -176,7 +176,7 @@ impl<'a, 'e> Generator<'a, 'e> {
 }
 
 /// The leaves of the `if`s and `match`es that a body ends with.
-fn find_tails(expr: &Expr, tails: &mut FxHashSet<NodeId>) {
+pub(crate) fn find_tails(expr: &Expr, tails: &mut FxHashSet<NodeId>) {
     match &expr.kind {
         ExprKind::Block(_, Some(tail)) => find_tails(tail, tails),
         ExprKind::If(_, then, Some(otherwise)) => {

@@ -1,7 +1,7 @@
 //! A child process that is capped in memory, dies with this one, and is killed when dropped.
 
 use std::{
-    io,
+    io::{self, BufReader},
     os::unix::process::CommandExt,
     process::{Child, ChildStdin, ChildStdout, Command, Stdio},
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
@@ -9,14 +9,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, setrlimit};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(20);
 
 pub(super) struct Pipes {
     /// Taking it closes it.
     pub(super) input: Option<ChildStdin>,
-    pub(super) output: ChildStdout,
+    pub(super) output: BufReader<ChildStdout>,
 }
 
 /// Writes a request and reads its reply, blocking for as long as that takes.
@@ -40,11 +40,18 @@ impl Process {
                 Ok(child) => child,
                 Err(error) => return drop(started.send(Err(error))),
             };
-            let mut pipes = Pipes { input: child.stdin.take(), output: child.stdout.take().expect("it is piped") };
+            let mut pipes = Pipes { input: child.stdin.take(), output: BufReader::new(child.stdout.take().expect("it is piped")) };
             let _ = started.send(Ok(child));
             inbox.iter().for_each(|request| drop(outbox.send(exchange(&mut pipes, &request))));
         })?;
         Ok(Process { child: child.recv().map_err(io::Error::other)??, requests, replies })
+    }
+
+    /// For a program that caps its own memory and starts others. Those outlive this process only by their `lifetime`.
+    pub(super) fn spawn_with_children(mut command: Command, lifetime: Duration, exchange: Exchange) -> io::Result<Process> {
+        // SAFETY: it makes only system calls, and neither allocates nor locks.
+        unsafe { command.pre_exec(move || lower_limit(Resource::Cpu, lifetime.as_secs())) };
+        Process::spawn(command, u64::MAX, exchange)
     }
 
     pub(super) fn is_alive(&mut self) -> bool {
@@ -67,7 +74,10 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        let _ = self.child.kill();
+        // Until it has been waited for, its id and so its group's cannot be another's.
+        if self.is_alive() {
+            let _ = rustix::process::kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+        }
         let _ = self.child.wait();
     }
 }
@@ -80,7 +90,7 @@ fn confine(command: &mut Command, max_bytes: u64) {
         lower_limit(Resource::Data, max_bytes)?;
         lower_limit(Resource::Core, 0)?;
         #[cfg(target_os = "linux")]
-        rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
         // The parent may have died before the signal was asked for.
         if rustix::process::getppid() == Some(parent) { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
     };

@@ -215,7 +215,12 @@ impl Context {
                 Z3_L_TRUE => Some(Value::Bool(true)),
                 Z3_L_FALSE => Some(Value::Bool(false)),
                 _ if Z3_is_numeral_ast(self.0, ast) => {
-                    owned(Z3_get_numeral_string(self.0, ast)).parse().ok().map(Value::Int)
+                    let numeral = owned(Z3_get_numeral_string(self.0, ast));
+                    Some(numeral.parse().map_or_else(|_| Value::string(numeral.as_bytes()), Value::Int))
+                }
+                _ if Z3_is_algebraic_number(self.0, ast) => {
+                    let digits = owned(Z3_get_numeral_decimal_string(self.0, ast, 6));
+                    Some(Value::string(digits.replace('?', "...").as_bytes()))
                 }
                 _ => None,
             }

@@ -71,7 +71,7 @@ impl Interval {
         if *factor < Int::ZERO { Interval { low: high, high: low } } else { Interval { low, high } }
     }
 
-    fn times(&self, other: &Interval) -> Interval {
+    pub(crate) fn times(&self, other: &Interval) -> Interval {
         if let (Some((a, b)), Some((c, d))) = (self.ends(), other.ends()) {
             let corners = [a * c, a * d, b * c, b * d];
             return Interval { low: corners.iter().min().cloned(), high: corners.iter().max().cloned() };
