@@ -4,6 +4,7 @@ mod audit;
 mod finding;
 mod goal;
 mod html;
+mod kernel;
 pub mod progress;
 mod report;
 pub mod sarif;

@@ -81,6 +81,7 @@ pub(crate) fn statement(db: &dyn Db, settings: &Settings, report: &Report, targe
             forge: crate::VERSION.into(),
             fingerprint: env!("THERMITE_SOURCE_HASH").into(),
             solvers: db.services().backend.versions(),
+            lean: report.items.iter().find_map(|item| item.kernel.as_ref()?.lean.clone()),
             seed: inputs.proving(db).seed,
             budget_seconds: settings.budget.as_secs_f64(),
             aimed_at: settings.level,
@@ -113,6 +114,7 @@ fn audited(db: &dyn Db, item: &ItemReport) -> AuditedItem {
         lowered_assurance: item.lowered_assurance,
         timed_out: item.timed_out,
         contract_quality: score,
+        kernel: item.kernel.clone().filter(|kernel| kernel.lean.is_some()),
         calls: calls.iter().map(Name::to_string).collect(),
         declaration: wording::declaration(db, &name),
     }

@@ -11,12 +11,13 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
-use thermite_ladder::ir::Name;
+use thermite_ladder::{ir::Name, solver::Lean};
 
 use crate::{
     Error, Progress, Report, Settings, Shard,
     db::{Database, Db, Def, Inputs, is_prelude},
     graph,
+    lean::{self, Aim},
     lower::Lookup,
     queries::{certificate::certificate, items, parts},
     solver::lock,
@@ -40,6 +41,7 @@ pub(crate) fn check_some(
     progress: OnProgress,
 ) -> Result<Report, Error> {
     settings.validate()?;
+    lean::require(db, settings)?;
     let services = db.services();
     let store = services.store.as_ref().filter(|store| store.wants_reports());
     let entry = store.map(|store| (store, report_key(db, names, shard)));
@@ -71,7 +73,9 @@ fn report_key(db: &dyn Db, names: &[&str], shard: Option<Shard>) -> Key {
     let floor = inputs.battery(db).then(|| inputs.policy(db).floor());
     let foreign =
         (inputs.rust(db).hashes(), &inputs.rust(db).dependencies, format!("{:?}", inputs.about(db).package.resources));
-    db.services().backend.identity.key("report", &(files, faults, foreign, inputs.proving(db), floor, names, shard))
+    let (backend, aim) = (&db.services().backend, inputs.aim(db));
+    let lean = (aim, (aim != Aim::Nothing).then(|| backend.lean().map(Lean::stamp)));
+    backend.identity.key("report", &(files, faults, foreign, inputs.proving(db), lean, floor, names, shard))
 }
 
 fn compute(

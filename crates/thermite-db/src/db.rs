@@ -17,6 +17,7 @@ use thermite_syntax::ItemSpan;
 use crate::{
     Finding, Package,
     foreign::Rust,
+    lean::Aim,
     policy::{Policy, SignOff},
     solver::Services,
     workers,
@@ -56,8 +57,8 @@ impl Database {
         let db = Database { storage: salsa::Storage::new(observer), services };
         let prelude =
             File::builder("<prelude>".into(), PRELUDE.into(), None, Mutex::default()).durability(Durability::HIGH);
-        let (policy, about, rust) = Default::default();
-        let _singleton = Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, policy, about, rust);
+        let (aim, policy, about, rust) = Default::default();
+        let _singleton = Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, aim, policy, about, rust);
         db
     }
 }
@@ -103,6 +104,8 @@ pub(crate) struct Inputs {
     pub(crate) proving: thermite_ladder::Settings,
     #[returns(copy)]
     pub(crate) battery: bool,
+    #[returns(copy)]
+    pub(crate) aim: Aim,
     /// The manifest's, under the caller's settings. No query that reaches a solver reads it.
     #[returns(copy)]
     pub(crate) policy: Policy,

@@ -6,9 +6,9 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use thermite_ladder::solver::Cvc5;
+use thermite_ladder::solver::{Cvc5, Lean};
 
-use crate::{Host, Isolation, Settings};
+use crate::{Host, Isolation, Settings, lean};
 
 /// One thing that the toolchain can use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,12 +40,7 @@ pub fn examine(cache_dir: Option<&Path>) -> Vec<Facility> {
         ("rustc", recent_rust("rustc"), "`forge build` and `forge run`", &rust),
         ("cargo", recent_rust("cargo"), "`forge build` and `forge run`", &rust),
         ("cc", version("cc"), "linking a binary", "install a C compiler, as with `apt install build-essential`"),
-        (
-            "lean",
-            version("lean"),
-            "level L4, which this version does not have",
-            "install Lean 4 with elan, or conda-forge's `lean4`",
-        ),
+        ("lean", lean(), "level L4", lean::INSTALL),
         ("seccomp", seccomp(), "holding a binary to its effect row", kernel),
         ("landlock", landlock(), "holding foreign code to its paths", kernel),
         (
@@ -79,6 +74,12 @@ fn z3() -> Found {
         Ok(_) => Err("it fails a proof that is known to hold".into()),
         Err(error) => Err(error.to_string()),
     }
+}
+
+fn lean() -> Found {
+    let lean = Lean::find().ok_or("not on PATH")?;
+    let version = lean.version().ok_or("it does not answer `lean --version`")?;
+    lean.try_out().map(|()| version.to_owned()).map_err(|why| format!("{version}, but {why}"))
 }
 
 fn version(program: &str) -> Found {

@@ -14,6 +14,7 @@ use crate::{
     audit::Recorded,
     db::{About, Database, File, Handle, Inputs, Observer},
     edit::{self, Edit, Edited, Saving},
+    lean::Aim,
     package::{self, Contents},
     policy::Policy,
     solver::{self, Backend, Services},
@@ -224,6 +225,9 @@ impl Host {
         let inputs = Inputs::get(db);
         if inputs.battery(db) != settings.battery {
             inputs.set_battery(db).to(settings.battery);
+        }
+        if inputs.aim(db) != Aim::of(&settings, policy) {
+            inputs.set_aim(db).to(Aim::of(&settings, policy));
         }
         if inputs.policy(db) != policy {
             inputs.set_policy(db).to(policy);

@@ -29,6 +29,7 @@
 //! | [`ide`] | what an editor asks about a place in a file |
 //! | `foreign` | the package's own Rust, and the effects found in it |
 //! | `compile`, `smt` | a certified package to Rust, and through cargo to an artifact; the solver's queries |
+//! | `lean` | which items go to Lean, and their theorems as a file |
 //! | `audit`, `digest` | the trust statement, the manifest, and the hashes in them |
 //! | `policy` | what `forge.toml` and the caller ask of a report |
 //! | `solver`, `store`, `cache` | answers, proofs and reports, kept by the hash of what they depend on |
@@ -36,7 +37,7 @@
 //! | `workers`, `graph`, `files`, `spelling` | threads with deep stacks; cycles; atomic writes; "did you mean" |
 //!
 //! This crate never prints, speaks no protocol and starts no async runtime. A check touches the disk only under
-//! [`Settings::cache_dir`], and starts processes only for [`Host::isolated`]. A build runs cargo.
+//! [`Settings::cache_dir`], and starts processes only for [`Host::isolated`] and for Lean. A build runs cargo.
 
 #![deny(missing_docs)]
 
@@ -58,6 +59,7 @@ mod graph;
 mod host;
 pub mod ide;
 mod isolation;
+mod lean;
 mod lower;
 mod migration;
 mod package;
@@ -95,8 +97,8 @@ pub use crate::{
     migration::{ChangedVerdict, Migration},
     package::{Binding, Package, create_package, enclosing_package, is_package_path},
     report::{
-        Bounds, ContractQuality, Difference, Finding, FindingKind, Hottest, ItemKind, ItemReport, Level, Location,
-        Note, Origin, Profile, Report, Scope, Stats, Status, Survivor, Witness,
+        Bounds, ContractQuality, Difference, Finding, FindingKind, Hottest, ItemKind, ItemReport, Kernel, KernelObligation, Level, Location,
+        Note, Origin, Profile, Report, Route, Scope, Stats, Status, Survivor, Trustee, Witness,
     },
     settings::{Settings, default_cache_dir},
     snapshot::{Progress, Snapshot},

@@ -1,11 +1,12 @@
 //! The answer to a check: plain data, whose JSON form is what `forge check --json` prints.
 
+mod kernel;
 mod quality;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-pub use self::quality::{Bounds, ContractQuality, Difference, Hottest, Profile, Survivor};
+pub use self::{kernel::{Kernel, KernelObligation, Route, Trustee}, quality::{Bounds, ContractQuality, Difference, Hottest, Profile, Survivor}};
 
 /// The verdicts on a package, or on some of its items.
 ///
@@ -50,7 +51,7 @@ impl Report {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stats {
-    /// The queries that reached a solver.
+    /// The queries that reached a solver, and the theorems that reached Lean.
     pub solver_queries: u64,
     /// The solver answers, proofs and whole reports that were found by their hash instead.
     pub cache_hits: u64,
@@ -106,6 +107,9 @@ pub struct ItemReport {
     /// Of a `fn` that the battery reached.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contract_quality: Option<ContractQuality>,
+    /// Of a proved item that was meant for Lean.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kernel: Option<Kernel>,
     /// Why it is not certified; or advice, if it is.
     pub findings: Vec<Finding>,
 }
@@ -293,7 +297,7 @@ spelled! {
         L2 = "L2",
         /// Proved for all inputs.
         L3 = "L3",
-        /// Proved by a checked decidable route.
+        /// Proved, and again in Lean.
         L4 = "L4",
     }
 }

@@ -13,8 +13,12 @@ pub struct Settings {
     /// The solver time for one obligation. It is nominal: it becomes work units at a fixed rate, so that a verdict
     /// does not depend on the machine.
     pub budget: Duration,
-    /// The rung to aim for: `L3`, or `L2` to check fns within bounds and attempt no proof of them.
+    /// The rung to aim for: `L3`; `L2` to check fns within bounds and attempt no proof of them; or `L4`, which needs
+    /// Lean on `PATH` and takes every proved item to it.
     pub level: Level,
+    /// Whether a check at `L3` uses Lean, if it is on `PATH`: for items with a `@bv` clause or nested quantifiers, and
+    /// for all if the least level is `L4`.
+    pub lean: bool,
     /// A report does not pass if an item is below this level. It overrides the package's own `min-level`.
     pub min_level: Option<Level>,
     /// Whether to test that contracts say something.
@@ -35,6 +39,7 @@ impl Default for Settings {
         Settings {
             budget: Duration::from_secs(10),
             level: Level::L3,
+            lean: false,
             min_level: None,
             battery: true,
             mutation_floor: None,
@@ -48,12 +53,11 @@ impl Default for Settings {
 impl Settings {
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let fault = match self.level {
-            Level::L4 => "level L4 does not exist yet; aim for L2 or L3",
-            Level::L0 | Level::L1 => "the level to aim for must be L2 or L3",
+            Level::L0 | Level::L1 => "the level to aim for must be L2, L3 or L4",
             _ if self.mutation_floor.is_some_and(|floor| !(0.0..=1.0).contains(&floor)) => {
                 "the mutation floor must be a number from 0 to 1"
             }
-            Level::L2 | Level::L3 => return Ok(()),
+            Level::L2 | Level::L3 | Level::L4 => return Ok(()),
         };
         Err(Error::Invalid(fault.into()))
     }

@@ -7,7 +7,7 @@ use crate::{
     Target, audit, check,
     compile::{self, Lock},
     db::{Database, Handle, Inputs},
-    edit, formatting, goal, migration, smt, workers,
+    edit, formatting, goal, lean, migration, smt, workers,
 };
 
 /// One state of a [`crate::Host`]. It is cheap, and may be sent to another thread.
@@ -135,6 +135,12 @@ impl Snapshot {
     pub fn emit_smt(&self) -> Result<Emitted, Error> {
         let settings = &self.settings;
         self.ask(|db| smt::emit(db, settings))
+    }
+
+    /// The theorems that Lean accepts, as one file that it checks with nothing else. It fails if there is no Lean.
+    pub fn emit_lean(&self) -> Result<Emitted, Error> {
+        let settings = &self.settings;
+        self.ask(|db| lean::emit(db, settings))
     }
 
     /// Answers on a deep stack, with a meter of its own.

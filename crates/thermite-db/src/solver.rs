@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard, OnceLock, PoisonError,
         atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
     time::{Duration, Instant},
@@ -10,9 +10,11 @@ use std::{
 
 use rustc_hash::FxHashMap;
 use salsa::Database as _;
+use serde::{Serialize, de::DeserializeOwned};
 use thermite_ladder::{
     ir::Name,
-    solver::{Answer, Cvc5, Outcome, Query, Solver, Z3},
+    kernel::{Checker, Ruling, Theorem},
+    solver::{Answer, Cvc5, Lean, Outcome, Query, Solver, Z3},
 };
 
 use crate::{
@@ -30,7 +32,9 @@ pub(crate) struct Backend {
     pub(crate) identity: Identity,
     version: String,
     pub(crate) cvc5: Option<Cvc5>,
-    answers: Mutex<FxHashMap<Key, Answer>>,
+    lean: OnceLock<Option<Lean>>,
+    answers: Memory<Answer>,
+    rulings: Memory<Ruling>,
     ever_stopped: AtomicBool,
 }
 
@@ -42,7 +46,9 @@ impl Backend {
             identity: Identity::new(&format!("{version} {}", cvc5.as_ref().map_or("", Cvc5::identity))),
             version: version.into(),
             cvc5,
-            answers: Mutex::default(),
+            lean: OnceLock::new(),
+            answers: Memory(Mutex::default()),
+            rulings: Memory(Mutex::default()),
             ever_stopped: false.into(),
         }
     }
@@ -56,8 +62,27 @@ impl Backend {
         self.ever_stopped.load(Relaxed)
     }
 
-    fn remember(&self, key: Key, answer: &Answer) {
-        let mut answers = lock(&self.answers);
+    pub(crate) fn note_a_stop(&self) {
+        self.ever_stopped.store(true, Relaxed);
+    }
+
+    pub(crate) fn lean(&self) -> Option<&Lean> {
+        self.lean.get_or_init(Lean::find).as_ref()
+    }
+}
+
+/// Answers by their keys, in front of the store.
+struct Memory<T>(Mutex<FxHashMap<Key, T>>);
+
+impl<T: Clone + Serialize + DeserializeOwned> Memory<T> {
+    fn recall(&self, store: Option<&Store>, key: Key) -> Option<T> {
+        let remembered = lock(&self.0).get(&key).cloned();
+        remembered.or_else(|| store?.get(key).inspect(|answer| self.remember(None, key, answer)))
+    }
+
+    fn remember(&self, store: Option<&Store>, key: Key, answer: &T) {
+        store.iter().for_each(|store| store.put(key, answer));
+        let mut answers = lock(&self.0);
         if answers.len() >= MAX_REMEMBERED_ANSWERS {
             answers.clear();
         }
@@ -142,10 +167,8 @@ impl ItemSolver {
         (threads / meter.busy_items.load(Relaxed).max(1)).max(2).min(*threads)
     }
 
-    fn recall(&self, key: Key) -> Option<Answer> {
-        let Services { backend, store, .. } = &self.services;
-        let remembered = lock(&backend.answers).get(&key).cloned();
-        remembered.or_else(|| store.as_ref()?.get(key).inspect(|answer| backend.remember(key, answer)))
+    fn checkpoint(&self) {
+        lock(&self.db).unwind_if_revision_cancelled();
     }
 }
 
@@ -157,29 +180,50 @@ impl Drop for ItemSolver {
 
 impl Solver for ItemSolver {
     fn solve(&self, query: &Query) -> Answer {
-        let checkpoint = || lock(&self.db).unwind_if_revision_cancelled();
-        checkpoint();
+        self.checkpoint();
         let Services { backend, store, meter, .. } = &self.services;
         let key = backend.identity.key("answer", query);
-        if let Some(answer) = self.recall(key) {
+        if let Some(answer) = backend.answers.recall(store.as_deref(), key) {
             meter.count_hit();
             return answer;
         }
         let start = Instant::now();
-        let answer = backend.solver.solve_watched(query, &checkpoint);
+        let answer = backend.solver.solve_watched(query, &|| self.checkpoint());
         meter.count_query(&self.item, start.elapsed());
         match answer.outcome {
             Outcome::Unsat | Outcome::Sat | Outcome::GaveUp | Outcome::OutOfBudget => {
-                backend.remember(key, &answer);
-                store.iter().for_each(|store| store.put(key, &answer));
+                backend.answers.remember(store.as_deref(), key, &answer);
             }
             Outcome::Stopped => {
                 self.stopped.store(true, Relaxed);
-                backend.ever_stopped.store(true, Relaxed);
+                backend.note_a_stop();
             }
             Outcome::Refused(_) => {}
         }
         answer
+    }
+}
+
+impl Checker for ItemSolver {
+    fn check(&self, theorems: &[Theorem]) -> Vec<Ruling> {
+        let Services { backend, store, meter, .. } = &self.services;
+        let lean = backend.lean().expect("theorems are made only where there is a Lean");
+        let key = |theorem: &Theorem| backend.identity.key("ruling", &(lean.version(), theorem));
+        let recall = |theorem| backend.rulings.recall(store.as_deref(), key(theorem)).inspect(|_| meter.count_hit());
+        let known: Vec<Option<Ruling>> = theorems.iter().map(recall).collect();
+        let new: Vec<Theorem> = theorems.iter().zip(&known).filter(|(_, it)| it.is_none()).map(|(it, _)| it.clone()).collect();
+        let start = Instant::now();
+        let rulings = lean.check(&new, &|| self.checkpoint());
+        let share = start.elapsed() / new.len().max(1) as u32;
+        for (theorem, ruling) in new.iter().zip(&rulings) {
+            meter.count_query(&self.item, share);
+            match ruling {
+                Ruling::Stopped(_) => backend.note_a_stop(),
+                _ => backend.rulings.remember(store.as_deref(), key(theorem), ruling),
+            }
+        }
+        let mut rulings = rulings.into_iter();
+        known.into_iter().filter_map(|known| known.or_else(|| rulings.next())).collect()
     }
 }
 

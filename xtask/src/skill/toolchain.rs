@@ -3,9 +3,6 @@
 use clap::Arg;
 use thermite_db::{FindingKind, Level, Origin, Scope, Status};
 
-/// Reports have room for these, but no item reaches them.
-const UNUSED_LEVELS: [Level; 1] = [Level::L4];
-
 /// An agent has no use for these, and the skill file no room.
 const FOR_PEOPLE: [&str; 3] = ["lsp", "cache", "completions"];
 
@@ -32,7 +29,7 @@ pub(super) fn command_list() -> Vec<String> {
         .get_subcommands()
         .filter(|command| !command.is_hide_set() && !FOR_PEOPLE.contains(&command.get_name()))
         .map(line)
-        .chain([format!("- All take `{}`, and all that prove take `--budget`", common.join(" "))])
+        .chain([format!("- All take `{}`, and all that prove take `--level` and `--budget`", common.join(" "))])
         .collect()
 }
 
@@ -59,10 +56,9 @@ pub(super) fn verdict_list() -> Vec<String> {
         let values: Vec<String> = values.map(|(name, meaning)| format!("`{name}`: {}.", clause(meaning))).collect();
         format!("- {field}. {}", values.join(" "))
     }
-    let levels = Level::ALL.iter().filter(|level| !UNUSED_LEVELS.contains(level));
     vec![
         line("Status, the first that applies", Status::ALL.iter().map(|it| (it.name(), it.meaning()))),
-        line("Level", levels.map(|it| (it.name(), it.meaning()))),
+        line("Level", Level::ALL.iter().map(|it| (it.name(), it.meaning()))),
         line("Scope, what a certificate leans on", Scope::ALL.iter().map(|it| (it.name(), it.meaning()))),
         line("Witness origin", Origin::ALL.iter().map(|it| (it.name(), it.meaning()))),
     ]

@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     /// Prove and build everything again, with no cache, and name whatever differs from this manifest
-    #[arg(long, value_name = "MANIFEST", conflicts_with_all = ["html", "entry", "lib", "target", "budget", "mutation_floor"])]
+    #[arg(long, value_name = "MANIFEST", conflicts_with_all = ["html", "entry", "lib", "target", "level", "budget", "mutation_floor"])]
     recheck: Option<PathBuf>,
     /// The binary or the crate to recheck [default: the one beside the manifest]
     #[arg(long, value_name = "FILE", requires = "recheck")]

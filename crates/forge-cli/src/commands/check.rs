@@ -30,9 +30,6 @@ pub struct Args {
 pub struct Checking {
     #[command(flatten)]
     effort: Effort,
-    /// The rung to aim for: l3 proves, and l2 only checks each fn within bounds
-    #[arg(long, value_name = "LEVEL", default_value = "l3", value_parser = level)]
-    level: Level,
     /// Fail if an item is below this level, from L0 to L4 [default: forge.toml's min-level]
     #[arg(long, value_name = "LEVEL", value_parser = level)]
     min_level: Option<Level>,
@@ -44,7 +41,6 @@ pub struct Checking {
 impl Checking {
     pub fn settings(&self, common: &Common) -> Settings {
         let mut settings = self.effort.apply(common.settings());
-        settings.level = self.level;
         settings.min_level = self.min_level;
         settings.battery = !self.no_battery;
         settings
@@ -63,6 +59,10 @@ pub struct Selection {
 /// How hard to check.
 #[derive(clap::Args)]
 pub struct Effort {
+    /// The rung to aim for: l2 only checks each fn within bounds, l3 proves, and l4 has Lean check the proofs too
+    /// [default: l3, and l4 for @bv clauses and nested quantifiers if Lean is installed]
+    #[arg(long, value_name = "LEVEL", value_parser = level)]
+    level: Option<Level>,
     /// The solver's time for one obligation. It is counted in work units, so verdicts do not depend on the machine
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     budget: Duration,
@@ -73,6 +73,7 @@ pub struct Effort {
 
 impl Effort {
     pub fn apply(&self, mut settings: Settings) -> Settings {
+        (settings.level, settings.lean) = (self.level.unwrap_or(Level::L3), self.level.is_none());
         settings.budget = self.budget;
         settings.mutation_floor = self.mutation_floor;
         settings

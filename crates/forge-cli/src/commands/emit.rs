@@ -1,7 +1,7 @@
 //! `forge emit`.
 
 use serde::Serialize;
-use thermite_db::{Report, Target};
+use thermite_db::{Level, Report, Target};
 
 use super::build::{Kind, Source};
 use crate::{
@@ -15,7 +15,7 @@ pub struct Args {
     #[command(flatten)]
     source: Source,
     /// The tool's language. Rust is the library, unless --entry or --target asks for another
-    #[arg(long, value_name = "rust|smt", hide_possible_values = true)]
+    #[arg(long, value_name = "rust|smt|lean", hide_possible_values = true)]
     to: Language,
     #[command(flatten)]
     kind: Kind,
@@ -26,6 +26,7 @@ pub struct Args {
 enum Language {
     Rust,
     Smt,
+    Lean,
 }
 
 #[derive(Serialize)]
@@ -39,11 +40,18 @@ pub struct Emitted {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Emitted, Failure> {
-    let (host, _) = args.source.load(common)?;
+    let (mut host, _) = args.source.load(common)?;
     let target = Some(args.kind.target()).filter(|target| *target != Target::Binary { entry: None });
     let emitted = match args.to {
         Language::Rust => host.snapshot().emit_rust(&target.unwrap_or(Target::Library))?,
         Language::Smt => host.snapshot().emit_smt()?,
+        Language::Lean => {
+            // The check then has Lean rule on the theorems in parallel.
+            let mut settings = args.source.settings(common);
+            settings.level = Level::L4;
+            host.set_settings(settings);
+            host.snapshot().emit_lean()?
+        }
     };
     let report = emitted.text.is_none().then_some(emitted.report);
     Ok(Emitted { schema: "thermite/emit/1", to: args.to, text: emitted.text, report })

@@ -4,7 +4,7 @@ use thermite_db::{
     Audit, AuditedItem, Drift, ItemKind, Level, Recheck, Statement, Status, Target, Trusted, TrustedKind,
 };
 
-use super::{BAD, DOUBTFUL, GOOD, count, finding, finding::shortened, left_out, refusal, terminal::harmless};
+use super::{BAD, DOUBTFUL, GOOD, count, finding, finding::shortened, kernel, left_out, refusal, terminal::harmless};
 
 const MAX_LINES: usize = 200;
 
@@ -106,6 +106,7 @@ pub(super) fn facts(item: &AuditedItem) -> Vec<String> {
         facts.extend(score.mutants_killed.as_ref().map(|killed| format!("{killed} mutants killed")));
         facts.extend(score.nothing_to_constrain.then(|| "nothing to constrain".to_owned()));
     }
+    facts.extend(item.kernel.as_ref().and_then(kernel::profile));
     facts.extend(item.timed_out.then(|| "timed out".to_owned()));
     facts
 }
@@ -150,7 +151,7 @@ pub(super) fn tools(statement: &Statement) -> String {
         "forge {} ({}), {}; seed {}, budget {} s, mutation floor {}. Every proof trusts these tools, and a build trusts rustc.",
         it.forge,
         it.fingerprint,
-        it.solvers.join(", "),
+        it.solvers.iter().chain(&it.lean).cloned().collect::<Vec<_>>().join(", "),
         it.seed,
         it.budget_seconds,
         it.mutation_floor

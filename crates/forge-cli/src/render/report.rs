@@ -2,7 +2,7 @@
 
 use thermite_db::{Finding, FindingKind, ItemReport, Level, Report, Scope, Status};
 
-use super::{BAD, DOUBTFUL, GOOD, Style, count, finding, left_out, survivor::survivor, terminal::harmless};
+use super::{BAD, DOUBTFUL, GOOD, Style, count, finding, kernel, left_out, survivor::survivor, terminal::harmless};
 
 const MAX_FINDINGS: usize = 200;
 /// Of the items that are certified, and again of those that are not.
@@ -16,7 +16,7 @@ pub fn report(report: &Report) -> String {
     if !report.items.is_empty() {
         text.push('\n');
     }
-    text + &summary(report)
+    text + &kernel::notes(&report.items) + &summary(report)
 }
 
 /// Only what keeps a package from being used: no advice, and no item that is certified.
@@ -105,6 +105,7 @@ pub fn detail(item: &ItemReport) -> String {
         None if item.level == Level::L1 => words.push("not proved".into()),
         None => {}
     }
+    words.extend(item.kernel.as_ref().and_then(kernel::profile));
     let kinds = item
         .findings
         .iter()

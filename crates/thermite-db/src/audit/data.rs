@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Bounds, Finding, ItemKind, Level, Scope, Status, Target, digest, report::spelled};
+use crate::{Bounds, Finding, ItemKind, Kernel, Level, Scope, Status, Target, digest, report::spelled};
 
 /// What is proved of a package, and what is not. It holds no time and no path of the machine.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,6 +65,8 @@ pub struct AuditedItem {
     pub timed_out: bool,
     /// How much a fn's contract says.
     pub contract_quality: Option<Score>,
+    /// Each obligation's route and trust profile, if the item went to Lean.
+    pub kernel: Option<Kernel>,
     /// The fns and lemmas that a fn calls.
     pub calls: Vec<String>,
     /// Its source text, without the body of a fn or a lemma.
@@ -160,6 +162,8 @@ pub struct Toolchain {
     pub fingerprint: String,
     /// Each with its version.
     pub solvers: Vec<String>,
+    /// Its version, if an item went to Lean.
+    pub lean: Option<String>,
     /// Of the solver and of every generated input.
     pub seed: u32,
     /// [`crate::Settings::budget`].

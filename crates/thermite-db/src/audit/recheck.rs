@@ -115,6 +115,7 @@ impl Recorded {
                 .filter(|level| *level >= Level::L2)
                 .unwrap_or(current.level),
             mutation_floor: toolchain["mutation_floor"].as_f64().filter(|floor| (0.0..=1.0).contains(floor)),
+            lean: toolchain["lean"].is_string(),
             battery: true,
             cache_dir: None,
             ..current.clone()
@@ -190,7 +191,7 @@ fn flattened(value: &Value) -> BTreeMap<String, String> {
             Value::Array(entries) if entries.iter().all(Value::is_object) => {
                 let mut seen = BTreeMap::new();
                 for entry in entries {
-                    let name = ["item", "what", "name"].iter().find_map(|key| entry[key].as_str()).unwrap_or("?");
+                    let name = ["item", "what", "name", "address"].iter().find_map(|key| entry[key].as_str()).unwrap_or("?");
                     let count = *seen.entry(name).and_modify(|count| *count += 1).or_insert(1);
                     pending.push((if count == 1 { below(name) } else { below(&format!("{name}#{count}")) }, entry));
                 }

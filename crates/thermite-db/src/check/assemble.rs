@@ -11,12 +11,12 @@ use super::{
     scope::{self, Reliance},
 };
 use crate::{
-    ContractQuality, Finding, FindingKind, ItemKind, ItemReport, Level, Location, Note, Report, Shard, Stats, Status,
+    ContractQuality, Finding, FindingKind, ItemKind, ItemReport, Kernel, Level, Location, Note, Report, Shard, Stats, Status,
     Survivor,
     db::{Db, Def, File, Inputs},
     lower::{DefKind, Trust},
     queries::{
-        certificate::{Certificate, Mutant, Quality, certificate},
+        certificate::{Certificate, Climb, Mutant, Quality, certificate},
         items::{self, Place},
         remark::Remark,
     },
@@ -201,12 +201,19 @@ impl<'a> ItemStart<'a> {
             timed_out: certificate.timed_out,
             solver_time_ms: 0,
             contract_quality: certificate.quality.as_ref().map(|quality| self.quality(quality)),
+            kernel: certificate.climb.as_ref().map(|climb| self.kernel(climb)),
             findings: certificate.remarks.iter().map(|remark| self.finding(remark)).collect(),
         }
     }
 
     fn quality(self, quality: &Quality) -> ContractQuality {
         ContractQuality { survivors: self.survivors(&quality.survivors), ..quality.summary.clone() }
+    }
+
+    fn kernel(self, Climb { kernel, ranges }: &Climb) -> Kernel {
+        let mut kernel = kernel.clone();
+        kernel.obligations.iter_mut().zip(ranges).for_each(|(it, &range)| it.line = self.locate(range).line);
+        kernel
     }
 
     fn survivors(self, mutants: &[Mutant]) -> Vec<Survivor> {

@@ -51,6 +51,7 @@ pub(crate) fn check_file(
     on_verdict: &mut (dyn FnMut(ItemReport) + Send),
 ) -> Result<(), Error> {
     settings.validate()?;
+    crate::lean::require(db, settings)?;
     let file = file_named(db, path).ok_or_else(|| Error::Invalid(format!("{path} is no file of the package")))?;
     let (named, strays): (Vec<_>, Vec<_>) =
         ItemStart::all_in(db, file).partition(|(place, _)| place.definition(db).is_some());

@@ -2,6 +2,7 @@
 //! rejected by assessment, certified.
 
 mod battery;
+mod kernel;
 mod ladder;
 mod mutant;
 
@@ -17,7 +18,7 @@ use thermite_syntax::{
     ast,
 };
 
-pub(crate) use self::{battery::Quality, mutant::Mutant};
+pub(crate) use self::{battery::Quality, kernel::Climb, mutant::Mutant};
 use super::{
     items::{kind_of, lookup, name_range, parse_of},
     mentions::Role,
@@ -44,6 +45,7 @@ pub(crate) struct Certificate {
     /// It counts only if the item is certified.
     assurance: Assurance,
     pub(crate) quality: Option<Quality>,
+    pub(crate) climb: Option<Climb>,
     pub(crate) effects: Vec<String>,
     pub(crate) timed_out: bool,
     pub(crate) remarks: Vec<Remark>,
@@ -53,6 +55,7 @@ impl Certificate {
     pub(crate) fn level(&self) -> Level {
         match (self.status, &self.trust) {
             (Status::Certified, Trust::Proved) => match self.assurance {
+                Assurance::Proved if self.climb.as_ref().is_some_and(|climb| climb.kernel.needs.is_none()) => Level::L4,
                 Assurance::Proved => Level::L3,
                 Assurance::Bounded(_) => Level::L2,
                 Assurance::RunTime => Level::L1,
@@ -85,6 +88,7 @@ impl Certificate {
             is_loose: false,
             assurance: Assurance::Proved,
             quality: None,
+            climb: None,
             effects: Vec::new(),
             timed_out: false,
             remarks,
@@ -96,15 +100,21 @@ impl Certificate {
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn certificate<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Certificate> {
     let item = Item::new(db, def)?;
-    let Verdict { status, assurance, quality, remarks, timed_out } = item.verdict();
+    let mut verdict = item.verdict();
     let signature = parts::signature(db, def).filter(|_| kind_of(db, def) == Some(DefKind::Fn));
     let implementation = parts::implementation(db, def).map(|part| &part.value);
+    let trust = implementation.map_or(Trust::Proved, |it| it.trust.clone());
+    if (verdict.status, verdict.assurance, &trust) == (Status::Certified, Assurance::Proved, &Trust::Proved) {
+        item.climb(unit::unit(db, def).map(|unit| &**unit), &mut verdict);
+    }
+    let Verdict { status, assurance, quality, climb, remarks, timed_out } = verdict;
     Some(Certificate {
         status,
-        trust: implementation.map_or(Trust::Proved, |it| it.trust.clone()),
+        trust,
         is_loose: implementation.is_some_and(|it| it.loose.is_some()),
         assurance,
         quality,
+        climb,
         effects: signature.map(|signature| spell_row(&signature.effects)).unwrap_or_default(),
         timed_out,
         remarks: addressed(remarks, item.name, item.parse),
@@ -125,13 +135,14 @@ struct Verdict {
     status: Status,
     assurance: Assurance,
     quality: Option<Quality>,
+    climb: Option<Climb>,
     remarks: Vec<Remark>,
     timed_out: bool,
 }
 
 impl Verdict {
     fn new(status: Status, remarks: Vec<Remark>) -> Verdict {
-        Verdict { status, assurance: Assurance::Proved, quality: None, remarks, timed_out: false }
+        Verdict { status, assurance: Assurance::Proved, quality: None, climb: None, remarks, timed_out: false }
     }
 }
 

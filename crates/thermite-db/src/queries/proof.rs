@@ -3,11 +3,12 @@
 use std::panic::{self, AssertUnwindSafe};
 
 use serde::{Serialize, de::DeserializeOwned};
-use thermite_ladder::{Assessment, Failure, Proof, Screening};
+use thermite_ladder::{Assessment, Failure, Proof, Screening, kernel::{Reach, Replay}};
 
 use super::unit::{program, unit};
 use crate::{
     db::{Db, Def, Inputs},
+    lean,
     solver::ItemSolver,
 };
 
@@ -59,6 +60,16 @@ pub(super) fn assessment<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<As
     Some(stored(db, def, "assessment", &(unit, settings), |solver| {
         let assessment = thermite_ladder::assess(unit, settings, solver, solver.threads());
         Timed { timed_out: assessment.timed_out, value: assessment }
+    }))
+}
+
+/// Ask only of an item that is proved.
+#[salsa::tracked(returns(as_ref))]
+pub(super) fn replay<'db>(db: &'db dyn Db, def: Def<'db>, reach: Reach) -> Option<Timed<Replay>> {
+    let (unit, settings, version) = (unit(db, def)?, Inputs::get(db).proving(db), lean::version(db).ok()?);
+    Some(stored(db, def, "replay", &(unit, settings, reach, version), |solver| {
+        let (replay, _) = thermite_ladder::kernel::replay(unit, settings, reach, solver, solver);
+        Timed { timed_out: replay.timed_out, value: replay }
     }))
 }
 

@@ -105,6 +105,9 @@ pub struct Script {
 }
 
 impl Script {
+    /// What Lean prints when it gets to the theorems.
+    pub(crate) const READY: &str = "The axioms of each theorem follow.";
+
     /// The theorems must differ. Each comes with comments, which may hold anything.
     pub fn new<'a>(theorems: impl IntoIterator<Item = (&'a Theorem, Vec<String>)>) -> Script {
         let theorems = Vec::from_iter(theorems);
@@ -119,6 +122,7 @@ impl Script {
             (true, "attribute [local instance 2000] Classical.propDecidable"),
         ];
         script.text.extend(parts.iter().filter(|(is_wanted, _)| *is_wanted).map(|(_, part)| format!("{part}\n")));
+        script.text += &format!("#print {:?}\n", Script::READY);
         let mut written = script.text.lines().count();
         for (theorem, comments) in theorems {
             let comments: String = comments.iter().map(|text| comment(text)).collect();

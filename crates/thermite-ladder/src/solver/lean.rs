@@ -4,29 +4,33 @@ use std::{
     io::{self, BufRead, Read, Write},
     path::PathBuf,
     process::Command,
-    sync::OnceLock,
+    sync::{Mutex, OnceLock, PoisonError},
     time::{Duration, Instant},
 };
 
 use serde::Deserialize;
 
 use super::process::{Pipes, Process};
-use crate::kernel::{Ruling, Script, Theorem};
+use crate::kernel::{Route, Ruling, Script, Theorem};
 
 const MEGABYTES: u32 = 6_000;
 const STACK_KILOBYTES: u32 = 256 << 10;
 const MAX_LINE_BYTES: u64 = 16 << 20;
-/// For Lean to start, perhaps from a cold disk, besides the time for the first theorem.
-const START_PATIENCE: Duration = Duration::from_secs(10);
+const PATIENCE: Duration = Duration::from_secs(10);
+/// For Lean to read its library, perhaps from a cold disk.
+const START_PATIENCE: Duration = Duration::from_secs(30);
+/// A Lean that fails to start is not tried again for so long, or each item would wait for it in turn.
+const REST: Duration = Duration::from_secs(120);
 /// The wall clock allows several times what a heartbeat takes.
 const PATIENCE_PER_HEARTBEAT: Duration = Duration::from_micros(400);
 /// So many runs in a row that rule on nothing mean that Lean itself is broken.
 const MAX_FRUITLESS_RUNS: usize = 2;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Lean {
     program: PathBuf,
     version: OnceLock<Option<String>>,
+    last_failed_start: Mutex<Option<(Instant, String)>>,
 }
 
 #[derive(Deserialize)]
@@ -46,13 +50,27 @@ impl Lean {
     pub fn find() -> Option<Lean> {
         // A relative entry of `PATH` would let the package being checked bring its own checker.
         let program = which::which_global("lean").ok().filter(|program| program.is_absolute())?;
-        Some(Lean { program, version: OnceLock::new() })
+        Some(Lean { program, version: OnceLock::new(), last_failed_start: Mutex::default() })
+    }
+
+    /// Changes when the program does, and costs no process.
+    pub fn stamp(&self) -> String {
+        format!("{:?} {:?}", self.program, self.program.metadata().and_then(|file| file.modified()).ok())
+    }
+
+    /// Whether it accepts the toolchain's own definitions and lemmas.
+    pub fn try_out(&self) -> Result<(), String> {
+        let theorems = [Route::BitVector, Route::Relax].map(|route| Theorem {
+            uses_definitions: true,
+            ..Theorem::unchecked(route, &format!(" : {0} = {0} := rfl", route as u8))
+        });
+        self.run(&theorems, &mut Vec::new(), &|| {})
     }
 
     /// Such as `Lean 4.33.0`; `None` if it does not answer as Lean does.
     pub fn version(&self) -> Option<&str> {
         let ask = || {
-            let line = self.start(&["--version"], START_PATIENCE).ok()?.ask(Vec::new(), START_PATIENCE, &|| {})?;
+            let line = self.start(&["--version"], PATIENCE).ok()?.ask(Vec::new(), PATIENCE, &|| {})?;
             let number = String::from_utf8(line).ok()?.strip_prefix("Lean (version ")?.split([',', ')']).next()?.to_owned();
             number.chars().all(|c| c.is_ascii_graphic()).then(|| format!("Lean {number}"))
         };
@@ -78,24 +96,21 @@ impl Lean {
     fn run(&self, theorems: &[Theorem], rulings: &mut Vec<Ruling>, checkpoint: &dyn Fn()) -> Result<(), String> {
         let script = Script::new(theorems.iter().map(|theorem| (theorem, Vec::new())));
         let patience = |theorem: &Theorem| {
-            START_PATIENCE + PATIENCE_PER_HEARTBEAT.saturating_mul(theorem.effort.try_into().unwrap_or(u32::MAX))
+            PATIENCE + PATIENCE_PER_HEARTBEAT.saturating_mul(theorem.effort.try_into().unwrap_or(u32::MAX))
         };
-        let limits = [format!("--memory={MEGABYTES}"), format!("--tstack={STACK_KILOBYTES}")];
-        let mut process = self
-            .start(&["--json", "--stdin", "--threads=1", &limits[0], &limits[1]], theorems.iter().map(patience).sum())
-            .map_err(|error| format!("Lean could not be started: {error}"))?;
-        let mut request = script.text.into_bytes();
+        let last_failure = || self.last_failed_start.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, why)) = last_failure().clone().filter(|(when, _)| when.elapsed() < REST) {
+            return Err(why);
+        }
+        let started = self.begin(script.text, START_PATIENCE + theorems.iter().map(patience).sum(), checkpoint);
+        let mut process = started.inspect_err(|why| *last_failure() = Some((Instant::now(), why.clone())))?;
         for (theorem, lines) in theorems.iter().zip(script.lines) {
             let (mut failure, deadline) = (None, Instant::now() + patience(theorem));
-            let ruling = loop {
-                let left = deadline.checked_duration_since(Instant::now());
-                let line = left.and_then(|left| process.ask(std::mem::take(&mut request), left, checkpoint));
-                let line = line.ok_or("Lean did not answer in time")?;
-                let message: Message = serde_json::from_slice(&line).map_err(|_| "Lean ended without an answer")?;
+            rulings.push(loop {
+                let message = hear(&mut process, Vec::new(), deadline, checkpoint)?;
                 let is_error = message.severity == "error";
-                if message.pos.line > *lines.end() || (is_error && message.pos.line < *lines.start()) {
-                    let reason = message.data.lines().next().unwrap_or_default();
-                    return Err(format!("this Lean does not accept the toolchain's own text: {reason}"));
+                if !lines.contains(&message.pos.line) {
+                    return Err("Lean's answers are out of order".into());
                 } else if message.pos.line == *lines.end() {
                     break failure.unwrap_or_else(|| if is_error { Ruling::Unproved } else { theorem.audit(&message.data) });
                 } else if is_error && message.data.contains("SAT solver timed out") {
@@ -103,10 +118,26 @@ impl Lean {
                 } else if is_error {
                     failure.get_or_insert(Ruling::Unproved);
                 }
-            };
-            rulings.push(ruling);
+            });
         }
         Ok(())
+    }
+
+    /// Hands over a script, and waits until all that stands before its theorems is checked.
+    fn begin(&self, script: String, lifetime: Duration, checkpoint: &dyn Fn()) -> Result<Process, String> {
+        let limits = [format!("--memory={MEGABYTES}"), format!("--tstack={STACK_KILOBYTES}")];
+        let started = self.start(&["--json", "--stdin", "--threads=1", &limits[0], &limits[1]], lifetime);
+        let mut process = started.map_err(|error| format!("Lean could not be started: {error}"))?;
+        let (mut request, deadline) = (script.into_bytes(), Instant::now() + START_PATIENCE);
+        loop {
+            let Message { severity, data, .. } = hear(&mut process, std::mem::take(&mut request), deadline, checkpoint)?;
+            if severity == "error" {
+                let reason = data.lines().next().unwrap_or_default();
+                return Err(format!("this Lean refuses the toolchain's own definitions: {reason}"));
+            } else if data.trim() == Script::READY {
+                return Ok(process);
+            }
+        }
     }
 
     fn start(&self, args: &[&str], lifetime: Duration) -> io::Result<Process> {
@@ -115,6 +146,12 @@ impl Lean {
         command.args(args).current_dir("/").env_remove("LEAN_PATH").env_remove("LEAN_SYSROOT");
         Process::spawn_with_children(command, lifetime, next_line)
     }
+}
+
+fn hear(process: &mut Process, request: Vec<u8>, deadline: Instant, checkpoint: &dyn Fn()) -> Result<Message, String> {
+    let left = deadline.checked_duration_since(Instant::now());
+    let line = left.and_then(|left| process.ask(request, left, checkpoint)).ok_or("Lean did not answer in time")?;
+    serde_json::from_slice(&line).map_err(|_| "Lean ended without an answer".into())
 }
 
 /// Lean reads all its input before it writes anything.
