@@ -5,6 +5,7 @@ mod compiled;
 mod editor;
 mod failures;
 mod growth;
+mod kernel;
 mod peers;
 mod programs;
 mod scale;
@@ -24,7 +25,7 @@ use crate::{Result, workspace_root};
 
 type Section = fn(&Bench) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 8] = [
+const SECTIONS: [(&str, Section); 9] = [
     ("peers", peers::run),
     ("failures", failures::run),
     ("scale", scale::run),
@@ -32,6 +33,7 @@ const SECTIONS: [(&str, Section); 8] = [
     ("growth", growth::run),
     ("stability", stability::run),
     ("battery", battery::run),
+    ("kernel", kernel::run),
     ("compiled", compiled::run),
 ];
 
@@ -73,6 +75,8 @@ impl Bench {
     fn check(&self, path: &Path, flags: &[&str]) -> Result<Run> {
         let mut check = Command::new(&self.forge);
         check.args(["check", "--json"]).arg(path).args(flags);
+        // The figures must not depend on whether Lean is installed.
+        check.args(["--level", "l3"].iter().filter(|_| !flags.contains(&"--level")));
         Run::of(check.args((!flags.contains(&"--cache-dir")).then_some("--no-cache")))
     }
 

@@ -21,7 +21,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 #[doc(hidden)]
-pub use self::agreement::agreement;
+pub use self::agreement::{Evaluation, agreement, agreement_prelude};
 pub use self::theorem::{BV_DECIDE_AXIOM, Checker, Ruling, STANDARD_AXIOMS, Script, Theorem, comment};
 use self::{
     routes::{Attempt, Prover, RealPoint},

@@ -26,7 +26,7 @@ fn drift(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
     kinds
 }
 
-fn assert_fits_the_schema(manifest: &str) {
+pub fn assert_fits_the_schema(manifest: &str) {
     // Closed, so that a field which it does not describe fails too.
     let schema = fs::read_to_string(in_workspace("docs/manifest.schema.json")).unwrap();
     let schema = schema.replace("\"properties\":", "\"additionalProperties\": false, \"properties\":");

@@ -69,10 +69,14 @@ fn regressions() {
 }
 
 fn assert_stated_verdicts(folder: &str) {
+    assert_stated_verdicts_under("", folder);
+}
+
+pub fn assert_stated_verdicts_under(flags: &str, folder: &str) {
     let wanted = env::var("CASE").unwrap_or_default();
     let mut report = String::new();
     for case in sandbox::cases(folder).iter().filter(|case| case.to_string_lossy().contains(&wanted)) {
-        for fault in faults(&fs::read_to_string(case).unwrap()) {
+        for fault in faults_under(flags, &fs::read_to_string(case).unwrap()) {
             report += &format!("{folder}/{}: {fault}\n", case.file_name().unwrap().display());
         }
     }
@@ -80,11 +84,15 @@ fn assert_stated_verdicts(folder: &str) {
 }
 
 pub fn faults(source: &str) -> Vec<String> {
+    faults_under("", source)
+}
+
+fn faults_under(flags: &str, source: &str) -> Vec<String> {
     let stated: BTreeMap<_, _> = source.lines().filter_map(|line| line.strip_prefix(MARK)).map(Stated::parse).collect();
     // The checker never sees what it is expected to say.
     let hidden: String =
         source.split_inclusive('\n').map(|line| if line.starts_with(MARK) { "\n" } else { line }).collect();
-    let run = Sandbox::new(&[("case.th", &hidden)]).forge("check case.th --json --no-cache");
+    let run = Sandbox::new(&[("case.th", &hidden)]).forge(&format!("check case.th --json --no-cache {flags}"));
     let report = run.json();
     let Some(items) = report["items"].as_array().filter(|items| !items.is_empty()) else {
         return vec![format!("no item is reported: {report}")];

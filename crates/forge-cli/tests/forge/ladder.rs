@@ -77,11 +77,10 @@ fn a_lower_rung_never_reads_as_a_proof_and_a_least_level_refuses_it() {
 }
 
 #[test]
-fn l2_when_asked_for_is_no_degradation_and_l4_cannot_be_asked_for() {
+fn l2_when_asked_for_is_no_degradation() {
     let item = &check(&counting(1_000), "--level l2")["items"][0];
     assert_eq!(verdict(item), "certified L2");
     assert_eq!((&item["lowered_assurance"], &item["bounds"]["length"]), (&json!(false), &json!(8)));
-    assert_eq!(check(CUBES, "--level l4")["error"]["message"], "level L4 does not exist yet; aim for L2 or L3");
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod fmt;
 mod goal;
 #[cfg(target_os = "linux")]
 mod isolation;
+mod kernel;
 mod ladder;
 mod migrate;
 mod sandbox;

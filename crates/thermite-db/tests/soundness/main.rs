@@ -8,6 +8,7 @@ mod builtins;
 mod compiled;
 mod draft;
 mod generate;
+mod kernel;
 mod mutants;
 mod planted;
 mod programs;

@@ -60,7 +60,7 @@ pub struct Tally {
     /// Those with an obligation that a run breaks.
     refuted: usize,
     /// Each was put to the prover.
-    false_obligations: usize,
+    pub false_obligations: usize,
     runs: usize,
 }
 
@@ -70,7 +70,7 @@ pub type Prover<'p> = &'p dyn Fn(&Unit, &dyn Solver) -> Option<Unproved>;
 pub struct Trials<'p> {
     bench: Bench,
     prover: Prover<'p>,
-    tally: Tally,
+    pub tally: Tally,
 }
 
 impl<'p> Trials<'p> {

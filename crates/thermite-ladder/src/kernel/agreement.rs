@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{
     bit_vectors,
     integers::Printer,
-    logic::{Logic, Node, Op},
+    logic::{Logic, Nature, Node, Op},
     run::{Goals, goals_of},
     sequent::{Sequent, Splitter},
     shapes::{Shape, Shapes},
@@ -26,45 +26,43 @@ set_option synthInstance.maxHeartbeats 2000000
 set_option linter.all false
 ";
 
-/// A Lean command that prints a list with `true` or `false` for each input: whether a statement holds there.
+/// Lean commands that each print a list, with `true` or `false` for each input: whether one statement holds there.
 pub struct Evaluation {
     pub obligation: Obligation,
-    pub command: String,
-    /// Whether it is the statement over bit-vectors, which may lack hypotheses.
-    pub is_over_bits: bool,
+    pub over_integers: String,
+    pub over_bits: Option<String>,
 }
 
 /// The value of each symbol on the arguments where it has one.
 type Tables = FxHashMap<usize, Vec<(Vec<Int>, Value)>>;
 
-/// The text to stand first in the file, and the commands. Statements about anything but the arguments are left out.
-pub fn agreement(unit: &Unit, inputs: &[Vec<Value>]) -> (String, Vec<Evaluation>) {
-    let (prelude, mut evaluations) = ([PRELUDE, include_str!("Integers.lean")].concat(), Vec::new());
-    let Some(Goals { mut shapes, facts, goals, inputs: unknowns }) = goals_of(unit) else { return (prelude, evaluations) };
+/// What must stand before the commands.
+pub fn agreement_prelude() -> String {
+    [PRELUDE, include_str!("Integers.lean")].concat()
+}
+
+/// `None` if a statement is about more than the arguments, as after a loop or a call.
+pub fn agreement(unit: &Unit, inputs: &[Vec<Value>]) -> Option<Vec<Evaluation>> {
+    let Goals { mut shapes, facts, goals, inputs: unknowns } = goals_of(unit)?;
     let mut points = vec![Tables::default(); inputs.len()];
     for (args, tables) in inputs.iter().zip(&mut points) {
         unknowns.iter().zip(args).for_each(|(shape, value)| tabulate(&mut shapes, shape, value, tables));
     }
-    let all_inputs = symbols_in(&shapes.logic, &unknowns);
+    let (all_inputs, logic, mut evaluations) = (symbols_in(&shapes.logic, &unknowns), &mut shapes.logic, Vec::new());
     for goal in &goals {
-        let logic = &mut shapes.logic;
         for sequent in Splitter::default().split(logic, goal, &facts) {
             let is_about_inputs = logic.reachable(sequent.formulas()).into_iter().all(|node| match logic.op(node) {
-                Op::Unknown(symbol) => all_inputs.contains(symbol) || logic.traits(node).unspecified,
+                Op::Unknown(symbol) => all_inputs.contains(symbol) || logic.symbols[*symbol].nature == Nature::Unspecified,
                 _ => true,
             });
-            if is_about_inputs && sequent.is_whole {
-                let commands = [Some(over_integers(logic, &sequent, &points)), over_bits(logic, &sequent, &points)];
-                let commands = commands.into_iter().zip([false, true]).filter_map(|(command, bits)| Some((command?, bits)));
-                evaluations.extend(commands.map(|(command, is_over_bits)| Evaluation {
-                    obligation: goal.obligation,
-                    command,
-                    is_over_bits,
-                }));
-            }
+            evaluations.push((is_about_inputs && sequent.is_whole).then(|| Evaluation {
+                obligation: goal.obligation,
+                over_integers: over_integers(logic, &sequent, &points),
+                over_bits: over_bits(logic, &sequent, &points),
+            })?);
         }
     }
-    (prelude, evaluations)
+    Some(evaluations)
 }
 
 fn symbols_in(logic: &Logic, shapes: &[Shape]) -> Vec<usize> {
