@@ -58,7 +58,8 @@ impl Database {
         let prelude =
             File::builder("<prelude>".into(), PRELUDE.into(), None, Mutex::default()).durability(Durability::HIGH);
         let (aim, policy, about, rust) = Default::default();
-        let _singleton = Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, aim, policy, about, rust);
+        let _singleton =
+            Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, aim, policy, about, rust);
         db
     }
 }

@@ -16,8 +16,7 @@ use crate::{
     solver::ItemSolver,
 };
 
-pub(crate) const INSTALL: &str =
-    "install Lean 4.33 and put it on PATH, as with `micromamba install -c conda-forge lean4=4.33` or \
+pub(crate) const INSTALL: &str = "install Lean 4.33 and put it on PATH, as with `micromamba install -c conda-forge lean4=4.33` or \
      `elan default leanprover/lean4:v4.33.0`";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -74,7 +73,8 @@ pub(crate) fn emit(db: &Database, settings: &Settings) -> Result<Emitted, Error>
         }
         let Some((unit, map)) = unit(db, def).zip(parts::diagnostics(db, def).source_map) else { continue };
         let (solver, start) = (ItemSolver::new(db, name.clone()), ItemStart::of(db, &name));
-        let (replay, accepted) = kernel::replay(unit, Inputs::get(db).proving(db), Reach::EveryObligation, &solver, &solver);
+        let (replay, accepted) =
+            kernel::replay(unit, Inputs::get(db).proving(db), Reach::EveryObligation, &solver, &solver);
         let place = |obligation: thermite_ladder::Obligation| {
             let at = start.locate(map.range(obligation.site));
             format!("{name}, {} at line {}, column {}", obligation_kind(obligation.kind), at.line, at.column)
@@ -82,10 +82,13 @@ pub(crate) fn emit(db: &Database, settings: &Settings) -> Result<Emitted, Error>
         if replay.too_large {
             head += &comment(&format!("Left out: {name}, whose theorems are too large to build."));
         }
-        for (obligation, why) in replay.obligations.iter().filter_map(|it| Some((it.obligation, it.why_not.as_ref()?))) {
+        for (obligation, why) in replay.obligations.iter().filter_map(|it| Some((it.obligation, it.why_not.as_ref()?)))
+        {
             head += &comment(&format!("Left out, at least in part: {}: {why}.", place(obligation)));
         }
-        accepted.into_iter().for_each(|(obligation, theorem)| theorems.entry(theorem).or_default().push(place(obligation)));
+        accepted
+            .into_iter()
+            .for_each(|(obligation, theorem)| theorems.entry(theorem).or_default().push(place(obligation)));
     }
     let script = Script::new(theorems.iter().map(|(theorem, places)| (theorem, places.clone())));
     Ok(Emitted { report, text: Some(format!("{head}\n{}", script.text)) })

@@ -97,8 +97,9 @@ pub use crate::{
     migration::{ChangedVerdict, Migration},
     package::{Binding, Package, create_package, enclosing_package, is_package_path},
     report::{
-        Bounds, ContractQuality, Difference, Finding, FindingKind, Hottest, ItemKind, ItemReport, Kernel, KernelObligation, Level, Location,
-        Note, Origin, Profile, Report, Route, Scope, Stats, Status, Survivor, Trustee, Witness,
+        Bounds, ContractQuality, Difference, Finding, FindingKind, Hottest, ItemKind, ItemReport, Kernel,
+        KernelObligation, Level, Location, Note, Origin, Profile, Report, Route, Scope, Stats, Status, Survivor,
+        Trustee, Witness,
     },
     settings::{Settings, default_cache_dir},
     snapshot::{Progress, Snapshot},

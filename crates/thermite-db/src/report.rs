@@ -6,7 +6,10 @@ mod quality;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-pub use self::{kernel::{Kernel, KernelObligation, Route, Trustee}, quality::{Bounds, ContractQuality, Difference, Hottest, Profile, Survivor}};
+pub use self::{
+    kernel::{Kernel, KernelObligation, Route, Trustee},
+    quality::{Bounds, ContractQuality, Difference, Hottest, Profile, Survivor},
+};
 
 /// The verdicts on a package, or on some of its items.
 ///

@@ -211,7 +211,8 @@ impl Checker for ItemSolver {
         let key = |theorem: &Theorem| backend.identity.key("ruling", &(lean.version(), theorem));
         let recall = |theorem| backend.rulings.recall(store.as_deref(), key(theorem)).inspect(|_| meter.count_hit());
         let known: Vec<Option<Ruling>> = theorems.iter().map(recall).collect();
-        let new: Vec<Theorem> = theorems.iter().zip(&known).filter(|(_, it)| it.is_none()).map(|(it, _)| it.clone()).collect();
+        let new: Vec<Theorem> =
+            theorems.iter().zip(&known).filter(|(_, it)| it.is_none()).map(|(it, _)| it.clone()).collect();
         let start = Instant::now();
         let rulings = lean.check(&new, &|| self.checkpoint());
         let share = start.elapsed() / new.len().max(1) as u32;

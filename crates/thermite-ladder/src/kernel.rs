@@ -87,15 +87,16 @@ pub enum Reach {
 pub fn invites(unit: &Unit) -> bool {
     let is_quantifier = |expr: &Expr| matches!(expr.kind, ExprKind::Quantifier(_));
     let is_nested = |expr: &Expr| match &expr.kind {
-        ExprKind::Quantifier(outer) => {
-            outer.body.any(|inner| is_quantifier(inner) || matches!(inner.kind, ExprKind::Builtin(Builtin::Contains, _)))
-        }
+        ExprKind::Quantifier(outer) => outer
+            .body
+            .any(|inner| is_quantifier(inner) || matches!(inner.kind, ExprKind::Builtin(Builtin::Contains, _))),
         _ => false,
     };
     let is_tagged = |clauses: &[Clause]| clauses.iter().any(|clause| clause.tag.is_some());
     let has_tagged_loop = |expr: &Expr| matches!(&expr.kind, ExprKind::Loop(it) if is_tagged(&it.invariants));
     let Some(contract) = unit.subject.contract() else { return false };
-    is_tagged(&contract.ensures) || unit.subject.roots().iter().any(|root| root.any(|it| is_nested(it) || has_tagged_loop(it)))
+    is_tagged(&contract.ensures)
+        || unit.subject.roots().iter().any(|root| root.any(|it| is_nested(it) || has_tagged_loop(it)))
 }
 
 /// A sequent on its way through its routes.
@@ -123,9 +124,12 @@ pub fn replay(
         let own = obligations.entry(goal.obligation).or_default();
         for sequent in splitter.split(logic, goal, &facts) {
             let beyond = logic.traits(sequent.claim).beyond;
-            let attempts = if beyond.is_some() { Vec::new() } else { routes::attempts(logic, &sequent, goal.is_tagged) };
+            let attempts =
+                if beyond.is_some() { Vec::new() } else { routes::attempts(logic, &sequent, goal.is_tagged) };
             let outcome = Err(beyond.unwrap_or("no route applies").to_owned());
-            own.insert(tasks.insert_full(sequent, Task { attempts: attempts.into_iter(), outcome, real_witness: None }).0);
+            own.insert(
+                tasks.insert_full(sequent, Task { attempts: attempts.into_iter(), outcome, real_witness: None }).0,
+            );
         }
         if tasks.len() > MAX_SEQUENTS {
             return too_large();
@@ -156,7 +160,10 @@ fn round(prover: &mut Prover, tasks: &mut IndexMap<Sequent, Task>, checker: &dyn
     let (mut theorems, mut asked) = (IndexSet::new(), Vec::new());
     for (sequent, task) in tasks.iter_mut().filter(|(_, task)| task.outcome.is_err()) {
         let theorem = task.attempts.find_map(|attempt| {
-            prover.theorem(sequent, attempt).map_err(|point| task.real_witness = point.or(task.real_witness.take())).ok()
+            prover
+                .theorem(sequent, attempt)
+                .map_err(|point| task.real_witness = point.or(task.real_witness.take()))
+                .ok()
         });
         asked.extend(theorem.map(|theorem| (theorems.insert_full(theorem).0, task)));
     }

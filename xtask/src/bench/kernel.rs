@@ -25,7 +25,11 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         }
         let reached = obligations().filter(|obligation| obligation.route.is_some()).count();
         let whole = items.iter().filter(|(level, _)| *level == Level::L4).count();
-        println!("{folder}: {reached} of {} obligations; {whole} of {} items that have any", obligations().count(), items.len());
+        println!(
+            "{folder}: {reached} of {} obligations; {whole} of {} items that have any",
+            obligations().count(),
+            items.len()
+        );
         outcomes.iter().for_each(|(outcome, count)| println!("  {count} {outcome}"));
         report(&format!("{folder}, L4 against L3"), times);
     }

@@ -26,7 +26,8 @@ pub(super) fn notes(items: &[ItemReport]) -> String {
         let mut open = kernel.obligations.iter().filter(|obligation| obligation.why_not.is_some());
         let whose = if kernel.lean.is_some() { format!(" of `{}`", item.item) } else { String::new() };
         let note = format!("note: L4{whose} needs {needs}");
-        let reasons: String = open.by_ref().take(3).map(|obligation| format!("  {}\n", harmless(&reason(obligation)))).collect();
+        let reasons: String =
+            open.by_ref().take(3).map(|obligation| format!("  {}\n", harmless(&reason(obligation)))).collect();
         let note = format!("{}\n{reasons}{}", harmless(&note), if open.next().is_some() { "  ...\n" } else { "" });
         if notes.last() != Some(&note) {
             notes.push(note);

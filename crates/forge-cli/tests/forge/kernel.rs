@@ -54,7 +54,10 @@ fn a_plain_check_takes_only_tags_and_nested_quantifiers_to_lean() {
     assert_eq!(levels(&check("--level l3")), ["L3"; 3]);
     assert_eq!(levels(&check("--min-level l4")), ["L4"; 3]);
 
-    sandbox.write("a.th", [NEGATE, &NEXT.replace("next(x", "successor(y").replace("x + 1", "y + 1").replace("x <", "y <")].concat());
+    sandbox.write(
+        "a.th",
+        [NEGATE, &NEXT.replace("next(x", "successor(y").replace("x + 1", "y + 1").replace("x <", "y <")].concat(),
+    );
     let renamed = check("--level l4 --no-battery");
     assert_eq!((levels(&renamed), &renamed["stats"]["solver_queries"]), (vec!["L4"; 2], &json!(0)));
 }
@@ -87,11 +90,15 @@ fn the_emitted_file_checks_with_lean_alone_and_holds_names_only_in_comments() {
     if !has_lean() {
         return;
     }
-    let words = "fn sorry(axiom: u8, theorem: &String) -> u8 req axiom < 9 && theorem == \"-/ sorry\\n\" ens result > axiom
+    let words =
+        "fn sorry(axiom: u8, theorem: &String) -> u8 req axiom < 9 && theorem == \"-/ sorry\\n\" ens result > axiom
                  fx pure { axiom + 1 }\nlemma wrong(a: int) req true ens a > 0 {}";
     let sandbox = Sandbox::new(&[("a.th", &[NEGATE, SQUARES, words].concat())]);
     let text = sandbox.ok("emit a.th --to lean").stdout;
-    assert!(text.contains("-- Left out: wrong, which is failed") && text.contains("-- sorry, overflow at line"), "{text}");
+    assert!(
+        text.contains("-- Left out: wrong, which is failed") && text.contains("-- sorry, overflow at line"),
+        "{text}"
+    );
     assert!(text.lines().filter(|line| line.contains("sorry")).all(|line| line.starts_with("-- ")), "{text}");
     sandbox.write("A.lean", &text);
     let lean = Run::of(Command::new("lean").arg(sandbox.path("A.lean")));
@@ -107,7 +114,10 @@ fn a_recheck_replays_the_theorems() {
     let sandbox = Sandbox::package("", &[("src/main.th", &[NEGATE, NEXT].concat())]);
     sandbox.ok("build --lib --level l4 --out out");
     let manifest: Value = serde_json::from_str(&sandbox.read("out/forge-manifest.json")).unwrap();
-    assert_eq!((&manifest["level"], &manifest["items"][0]["kernel"]["obligations"][0]["route"]), (&json!("L4"), &json!("bit_vector")));
+    assert_eq!(
+        (&manifest["level"], &manifest["items"][0]["kernel"]["obligations"][0]["route"]),
+        (&json!("L4"), &json!("bit_vector"))
+    );
     crate::audit::assert_fits_the_schema(&manifest.to_string());
     sandbox.ok("audit --recheck out/forge-manifest.json");
 

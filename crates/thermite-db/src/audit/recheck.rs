@@ -191,7 +191,8 @@ fn flattened(value: &Value) -> BTreeMap<String, String> {
             Value::Array(entries) if entries.iter().all(Value::is_object) => {
                 let mut seen = BTreeMap::new();
                 for entry in entries {
-                    let name = ["item", "what", "name", "address"].iter().find_map(|key| entry[key].as_str()).unwrap_or("?");
+                    let name =
+                        ["item", "what", "name", "address"].iter().find_map(|key| entry[key].as_str()).unwrap_or("?");
                     let count = *seen.entry(name).and_modify(|count| *count += 1).or_insert(1);
                     pending.push((if count == 1 { below(name) } else { below(&format!("{name}#{count}")) }, entry));
                 }

@@ -11,8 +11,8 @@ use super::{
     scope::{self, Reliance},
 };
 use crate::{
-    ContractQuality, Finding, FindingKind, ItemKind, ItemReport, Kernel, Level, Location, Note, Report, Shard, Stats, Status,
-    Survivor,
+    ContractQuality, Finding, FindingKind, ItemKind, ItemReport, Kernel, Level, Location, Note, Report, Shard, Stats,
+    Status, Survivor,
     db::{Db, Def, File, Inputs},
     lower::{DefKind, Trust},
     queries::{

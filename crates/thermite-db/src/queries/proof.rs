@@ -3,7 +3,10 @@
 use std::panic::{self, AssertUnwindSafe};
 
 use serde::{Serialize, de::DeserializeOwned};
-use thermite_ladder::{Assessment, Failure, Proof, Screening, kernel::{Reach, Replay}};
+use thermite_ladder::{
+    Assessment, Failure, Proof, Screening,
+    kernel::{Reach, Replay},
+};
 
 use super::unit::{program, unit};
 use crate::{

@@ -75,7 +75,8 @@ fn a_theorem_that_crashes_lean_costs_only_its_own_ruling() {
 fn no_obligation_that_lean_accepts_of_a_generated_program_fails() {
     let Some(lean) = lean() else { return };
     with_deep_stack(|| {
-        let (settings, accepted) = (Settings { budget: Settings::WORK_PER_SECOND, ..Settings::default() }, Cell::new(0));
+        let (settings, accepted) =
+            (Settings { budget: Settings::WORK_PER_SECOND, ..Settings::default() }, Cell::new(0));
         let prover = |unit: &_, solver: &dyn thermite_ladder::solver::Solver| {
             let (replay, _) = replay(unit, &settings, Reach::EveryObligation, solver, &lean);
             assert!(!replay.too_large);
@@ -109,17 +110,25 @@ fn lean_and_the_interpreter_agree_on_random_values() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, agreement_prelude() + &String::from_iter(commands.iter().map(|it| it.as_str()))).unwrap();
     let output = String::from_utf8(Command::new("lean").arg(file.path()).output().unwrap().stdout).unwrap();
-    let mut lists = output.lines().map(|line| serde_json::from_str(line.trim_matches('"')).unwrap_or_else(|_| panic!("{line}")));
+    let mut lists =
+        output.lines().map(|line| serde_json::from_str(line.trim_matches('"')).unwrap_or_else(|_| panic!("{line}")));
     let mut next = || -> Vec<bool> { lists.next().expect("a list for each command") };
 
     let (mut held, mut failed, mut over_bits) = (0, 0, 0);
     for Case { source, runs, evaluations } in &cases {
-        let truths: Vec<_> = evaluations.iter().map(|it| (it.obligation, next(), it.over_bits.as_ref().map(|_| next()))).collect();
+        let truths: Vec<_> =
+            evaluations.iter().map(|it| (it.obligation, next(), it.over_bits.as_ref().map(|_| next()))).collect();
         over_bits += truths.iter().filter(|(.., bits)| bits.is_some()).count();
         for (point, run) in runs.iter().enumerate() {
             let broken = |in_bits: bool| {
-                let holds = |ints: &[bool], bits: &Option<Vec<bool>>| bits.as_deref().filter(|_| in_bits).unwrap_or(ints)[point];
-                truths.iter().filter(move |(_, ints, bits)| !holds(ints, bits)).map(|(obligation, ..)| *obligation).collect::<Vec<_>>()
+                let holds = |ints: &[bool], bits: &Option<Vec<bool>>| {
+                    bits.as_deref().filter(|_| in_bits).unwrap_or(ints)[point]
+                };
+                truths
+                    .iter()
+                    .filter(move |(_, ints, bits)| !holds(ints, bits))
+                    .map(|(obligation, ..)| *obligation)
+                    .collect::<Vec<_>>()
             };
             for broken in [false, true].map(broken) {
                 let agrees = run.breaches.first().map_or(broken.is_empty(), |first| broken.contains(&first.obligation));
@@ -145,9 +154,11 @@ fn cases_of(seed: u64) -> Vec<Case> {
         };
         let mut add = |(item, source): (Item, String), mut inputs: Vec<Vec<Value>>| {
             random.shuffle(&mut inputs);
-            let specified = item.run(&inputs).into_iter().filter(|run| run.breaches.iter().all(|it| !it.is_unspecified));
+            let specified =
+                item.run(&inputs).into_iter().filter(|run| run.breaches.iter().all(|it| !it.is_unspecified));
             let (held, failed): (Vec<_>, _) = specified.partition(|run| run.breaches.is_empty());
-            let runs: Vec<Execution> = [held, failed].into_iter().flat_map(|runs| runs.into_iter().take(POINTS / 2)).collect();
+            let runs: Vec<Execution> =
+                [held, failed].into_iter().flat_map(|runs| runs.into_iter().take(POINTS / 2)).collect();
             let args: Vec<Vec<Value>> = runs.iter().map(|run| run.args.clone()).collect();
             let evaluations = agreement(&item.unit, &args).filter(|_| !runs.is_empty());
             cases.extend(evaluations.map(|evaluations| Case { source, runs, evaluations }));
@@ -163,14 +174,20 @@ fn cases_of(seed: u64) -> Vec<Case> {
         if matches!(usage, Usage::Spec | Usage::Both) {
             let (value, _) = lower(&format!("spec fn f({params}) -> {returns} {{ {text} }}")).expect("it lowers");
             let inputs = inputs_for(&value);
-            let values: Vec<Value> = readings(&value.unit, &inputs).into_iter().filter_map(|it| it.interpreted).collect();
+            let values: Vec<Value> =
+                readings(&value.unit, &inputs).into_iter().filter_map(|it| it.interpreted).collect();
             let pairs = inputs.iter().zip(readings(&value.unit, &inputs)).flat_map(|(args, reading)| {
-                [reading.interpreted, values.first().cloned()].into_iter().flatten().map(|wanted| [args.clone(), vec![wanted]].concat())
+                [reading.interpreted, values.first().cloned()]
+                    .into_iter()
+                    .flatten()
+                    .map(|wanted| [args.clone(), vec![wanted]].concat())
             });
-            let (inputs, tag) = (Vec::from_iter(pairs), ["@bv8", "@bv32", "@bv64", "@bv16(nowrap)"][(seed as usize + text.len()) % 4]);
+            let (inputs, tag) =
+                (Vec::from_iter(pairs), ["@bv8", "@bv32", "@bv64", "@bv16(nowrap)"][(seed as usize + text.len()) % 4]);
             let wanted = if returns == "INT" { "int" } else { returns };
             for tag in ["", tag] {
-                let lemma = lower(&format!("lemma f({params}wanted: {wanted}) req true ens{tag} ({text}) == wanted {{}}"));
+                let lemma =
+                    lower(&format!("lemma f({params}wanted: {wanted}) req true ens{tag} ({text}) == wanted {{}}"));
                 add(lemma.unwrap_or_else(|| panic!("{tag} {text} does not lower")), inputs.clone());
             }
         }

@@ -52,7 +52,9 @@ pub fn agreement(unit: &Unit, inputs: &[Vec<Value>]) -> Option<Vec<Evaluation>> 
     for goal in &goals {
         for sequent in Splitter::default().split(logic, goal, &facts) {
             let is_about_inputs = logic.reachable(sequent.formulas()).into_iter().all(|node| match logic.op(node) {
-                Op::Unknown(symbol) => all_inputs.contains(symbol) || logic.symbols[*symbol].nature == Nature::Unspecified,
+                Op::Unknown(symbol) => {
+                    all_inputs.contains(symbol) || logic.symbols[*symbol].nature == Nature::Unspecified
+                }
                 _ => true,
             });
             evaluations.push((is_about_inputs && sequent.is_whole).then(|| Evaluation {
@@ -127,17 +129,21 @@ fn command(variables: &[(String, String)], proposition: &str, points: impl Itera
 fn over_integers(logic: &Logic, sequent: &Sequent, points: &[Tables]) -> String {
     let statement = Printer::new(logic).statement(sequent);
     // That a function's values lie in their type cannot be computed, and is so of every table.
-    let lines: Vec<&str> = statement.proposition.lines().map(|line| if line.contains("(∀ a0") { "    True →" } else { line }).collect();
+    let lines: Vec<&str> =
+        statement.proposition.lines().map(|line| if line.contains("(∀ a0") { "    True →" } else { line }).collect();
     let argument = |tables: &Tables, symbol: usize, sort: &str| {
         let arity = sort.matches('→').count();
         let mut body = if sort.ends_with("Bool") { "false" } else { "0" }.to_owned();
         for (args, value) in tables.get(&symbol).into_iter().flatten() {
-            let tests: String = args.iter().enumerate().map(|(position, arg)| format!(" ∧ a{position} = {arg}")).collect();
+            let tests: String =
+                args.iter().enumerate().map(|(position, arg)| format!(" ∧ a{position} = {arg}")).collect();
             body = format!("if True{tests} then {} else {body}", spell(value));
         }
         format!("({}{body})", (0..arity).map(|position| format!("fun (a{position} : Int) => ")).collect::<String>())
     };
-    let args = |tables| statement.unknowns.iter().zip(&statement.variables).map(|(&it, (_, sort))| argument(tables, it, sort)).collect();
+    let args = |tables| {
+        statement.unknowns.iter().zip(&statement.variables).map(|(&it, (_, sort))| argument(tables, it, sort)).collect()
+    };
     command(&statement.variables, &lines.join("\n"), points.iter().map(args))
 }
 
@@ -147,8 +153,13 @@ fn over_bits(logic: &mut Logic, sequent: &Sequent, points: &[Tables]) -> Option<
     let argument = |tables: &Tables, node: Node| {
         let Op::Unknown(symbol) = logic.op(node) else { return None };
         let args: Vec<Int> = logic.args(node).iter().map(|&arg| logic.as_int(arg).cloned()).collect::<Option<_>>()?;
-        let value = tables.get(symbol).into_iter().flatten().find(|(known, _)| *known == args).map(|(_, value)| spell(value));
-        Some(if logic.is_formula(node) { value.unwrap_or("false".into()) } else { format!("(.ofInt _ {})", value.unwrap_or("0".into())) })
+        let value =
+            tables.get(symbol).into_iter().flatten().find(|(known, _)| *known == args).map(|(_, value)| spell(value));
+        Some(if logic.is_formula(node) {
+            value.unwrap_or("false".into())
+        } else {
+            format!("(.ofInt _ {})", value.unwrap_or("0".into()))
+        })
     };
     let points = points.iter().map(|tables| unknowns.iter().map(|&node| argument(tables, node)).collect());
     Some(command(&statement.variables, &statement.proposition, points.collect::<Option<Vec<_>>>()?.into_iter()))

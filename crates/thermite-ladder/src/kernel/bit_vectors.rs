@@ -65,7 +65,8 @@ pub(super) fn statement(logic: &mut Logic, sequent: &Sequent) -> Option<(Stateme
     hypotheses.extend(printer.ranges());
     let variables = printer.unknowns.values().enumerate().map(|(position, &bits)| (format!("x{position}"), sort(bits)));
     let proposition = printer.text.implication(&hypotheses, claim);
-    let statement = Statement { variables: variables.collect(), unknowns: Vec::new(), proposition, uses_definitions: false };
+    let statement =
+        Statement { variables: variables.collect(), unknowns: Vec::new(), proposition, uses_definitions: false };
     Some((statement, printer.unknowns.into_keys().collect()))
 }
 
@@ -77,7 +78,8 @@ fn implied(logic: &mut Logic, sequent: &Sequent) -> Vec<Node> {
             applications.entry(*symbol).or_default().push(node);
         }
     }
-    let pairs = applications.values().flat_map(|all| (0..all.len()).flat_map(move |a| (0..a).map(move |b| (all[a], all[b]))));
+    let pairs =
+        applications.values().flat_map(|all| (0..all.len()).flat_map(move |a| (0..a).map(move |b| (all[a], all[b]))));
     let congruences = pairs.map(|(a, b)| {
         let args: Vec<(Node, Node)> = logic.args(a).iter().copied().zip(logic.args(b).iter().copied()).collect();
         let same: Vec<Node> = args.into_iter().map(|(a, b)| logic.eq(a, b)).collect();
@@ -105,7 +107,9 @@ impl Printer<'_> {
         let mut ranges = Vec::new();
         for (position, &node) in self.unknowns.keys().enumerate().filter(|(_, node)| !self.logic.is_formula(**node)) {
             let interval = self.logic.interval(node);
-            if let Some((layout, (low, high))) = Layout::of(interval).filter(|it| it.range() != *interval).zip(interval.ends()) {
+            if let Some((layout, (low, high))) =
+                Layout::of(interval).filter(|it| it.range() != *interval).zip(interval.ends())
+            {
                 let (order, [low, high]) = (order(layout), [low, high].map(|end| literal(end, layout.bits)));
                 ranges.push(format!("(({order} {low} x{position} && {order} x{position} {high}) = true)"));
             }
@@ -143,7 +147,11 @@ impl Printer<'_> {
 
     fn resize(&mut self, piece: Piece, from: Layout, bits: u32) -> Piece {
         let name = if from.is_signed && bits > from.bits { "signExtend" } else { "setWidth" };
-        if bits == from.bits { piece } else { self.text.piece(&sort(bits), format!("BitVec.{name} {bits} $"), &[piece]) }
+        if bits == from.bits {
+            piece
+        } else {
+            self.text.piece(&sort(bits), format!("BitVec.{name} {bits} $"), &[piece])
+        }
     }
 
     fn formula(&mut self, node: Node) -> Option<Piece> {

@@ -54,9 +54,11 @@ impl<'a> Printer<'a> {
 
     /// A quantifier over a sequence gives `grind` nothing to work on until some element is mentioned.
     pub(super) fn seeds(&self) -> String {
-        let functions = self.symbols.iter().enumerate().filter(|&(_, (&symbol, &arity))| {
-            arity == 1 && self.logic.symbols[symbol].nature == Nature::Plain
-        });
+        let functions = self
+            .symbols
+            .iter()
+            .enumerate()
+            .filter(|&(_, (&symbol, &arity))| arity == 1 && self.logic.symbols[symbol].nature == Nature::Plain);
         functions.map(|(position, _)| format!("have : ∃ v, v = x{position} 0 := ⟨_, rfl⟩; ")).collect()
     }
 
@@ -98,7 +100,8 @@ impl<'a> Printer<'a> {
             Op::Bool(value) => if *value { "True" } else { "False" }.to_owned(),
             Op::Int(value) => literal(value),
             Op::Unknown(symbol) => {
-                let applied = format!("x{}{}", self.symbols.insert_full(*symbol, args.len()).0, " $".repeat(args.len()));
+                let applied =
+                    format!("x{}{}", self.symbols.insert_full(*symbol, args.len()).0, " $".repeat(args.len()));
                 if logic.is_formula(node) { format!("({applied} = true)") } else { applied }
             }
             Op::Variable(_) => {
@@ -136,7 +139,9 @@ impl<'a> Printer<'a> {
                     let by = u32::try_from(by & Int::from(width - 1)).expect("less than the width");
                     format!("$ {} {}", if *op == ShiftOp::Left { '*' } else { '/' }, power_of_two(by))
                 }
-                None => self.defined(&format!("shift{} {width} $ $", if *op == ShiftOp::Left { "Left" } else { "Right" })),
+                None => {
+                    self.defined(&format!("shift{} {width} $ $", if *op == ShiftOp::Left { "Left" } else { "Right" }))
+                }
             },
             Op::Bit(op, width) => {
                 let name = match op {

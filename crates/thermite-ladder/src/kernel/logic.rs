@@ -428,7 +428,8 @@ impl Logic {
         if let Some(&known) = done.get(&node) {
             return known;
         }
-        let args: Vec<Node> = self.args(node).to_vec().iter().map(|&arg| self.substitute(arg, variable, done)).collect();
+        let args: Vec<Node> =
+            self.args(node).to_vec().iter().map(|&arg| self.substitute(arg, variable, done)).collect();
         let replaced = self.rebuild(node, &args);
         *done.entry(node).or_insert(replaced)
     }

@@ -91,7 +91,9 @@ impl Tree {
         match self {
             Tree::Number(value) => format!("(.num ({value}))"),
             Tree::Atom(atom) => format!("(.var {atom})"),
-            Tree::Apply(name, parts) => format!("(.{name} {})", parts.iter().map(Tree::lean).collect::<Vec<_>>().join(" ")),
+            Tree::Apply(name, parts) => {
+                format!("(.{name} {})", parts.iter().map(Tree::lean).collect::<Vec<_>>().join(" "))
+            }
         }
     }
 }
@@ -105,7 +107,9 @@ impl Builder<'_> {
         Some(match logic.op(atom).clone() {
             Op::Unknown(_) | Op::Wrap(_) => logic.lies_in(atom, &logic.interval(atom).clone()),
             // It stands for a `bool`.
-            Op::Ite if matches!(logic.op(args[0]), Op::Unknown(_)) && args[1..] == [Node::ONE, Node::ZERO] => Node::TRUE,
+            Op::Ite if matches!(logic.op(args[0]), Op::Unknown(_)) && args[1..] == [Node::ONE, Node::ZERO] => {
+                Node::TRUE
+            }
             Op::Ite => {
                 let [then, otherwise] = [args[1], args[2]].map(|value| logic.sub(atom, value));
                 let [then, otherwise] = [then, otherwise].map(|difference| logic.eq(difference, Node::ZERO));
@@ -116,7 +120,11 @@ impl Builder<'_> {
                 let multiple = logic.arith(ArithOp::Mul, args[1], quotient);
                 let whole = logic.add(multiple, remainder);
                 let applies = [logic.le(Node::ZERO, args[0]), logic.lt(Node::ZERO, args[1])];
-                let facts = [logic.eq(args[0], whole), logic.between(Node::ZERO, remainder, args[1]), logic.le(Node::ZERO, quotient)];
+                let facts = [
+                    logic.eq(args[0], whole),
+                    logic.between(Node::ZERO, remainder, args[1]),
+                    logic.le(Node::ZERO, quotient),
+                ];
                 let (applies, facts) = (logic.all(applies), logic.all(facts));
                 logic.implies(applies, facts)
             }
@@ -135,7 +143,9 @@ impl Builder<'_> {
                 return Some(chain(if (op == Op::And) == holds { "and" } else { "or" }, parts));
             }
             Op::Ite => return self.cases(args[0], (args[1], holds), (args[2], holds), reading),
-            Op::Eq if self.logic.is_formula(args[0]) => return self.cases(args[0], (args[1], holds), (args[1], !holds), reading),
+            Op::Eq if self.logic.is_formula(args[0]) => {
+                return self.cases(args[0], (args[1], holds), (args[1], !holds), reading);
+            }
             Op::Le if !holds && reading == Reading::Hypothesis => {
                 let next = Tree::Apply("add", vec![self.polynomial(args[1])?, Tree::Number(Int::ONE)]);
                 return Some(Tree::Apply("le", vec![next, self.polynomial(args[0])?]));
@@ -155,9 +165,18 @@ impl Builder<'_> {
         Some(if holds { atomic } else { Tree::Apply("not", vec![atomic]) })
     }
 
-    fn cases(&mut self, condition: Node, then: (Node, bool), otherwise: (Node, bool), reading: Reading) -> Option<Tree> {
+    fn cases(
+        &mut self,
+        condition: Node,
+        then: (Node, bool),
+        otherwise: (Node, bool),
+        reading: Reading,
+    ) -> Option<Tree> {
         let sides = [(true, then), (false, otherwise)].map(|(taken, (value, holds))| {
-            Some(Tree::Apply("and", vec![self.formula(condition, taken, reading)?, self.formula(value, holds, reading)?]))
+            Some(Tree::Apply(
+                "and",
+                vec![self.formula(condition, taken, reading)?, self.formula(value, holds, reading)?],
+            ))
         });
         Some(chain("or", sides.into_iter().collect::<Option<_>>()?))
     }

@@ -70,7 +70,9 @@ impl Prover<'_> {
         };
         match attempt {
             Attempt::Quantified => Ok(over_integers(Route::Relation, sequent)),
-            Attempt::Ground => Ok(over_integers(Route::Linear, &sequent.retaining(|it| !self.logic.traits(it).quantified))),
+            Attempt::Ground => {
+                Ok(over_integers(Route::Linear, &sequent.retaining(|it| !self.logic.traits(it).quantified)))
+            }
             Attempt::BitVectors => {
                 let ground = sequent.ground(self.logic).ok_or(None)?;
                 let (statement, _) = bit_vectors::statement(self.logic, &ground).ok_or(None)?;
@@ -122,6 +124,7 @@ impl Prover<'_> {
         let mut point: Vec<_> = coordinates.collect::<Option<_>>()?;
         point.sort();
         let is_fractional = model.iter().any(|value| matches!(value, Some(Value::Seq(_))));
-        (relaxation.is_whole && is_fractional).then(|| point.into_iter().map(|(_, name, value)| (name, value)).collect())
+        (relaxation.is_whole && is_fractional)
+            .then(|| point.into_iter().map(|(_, name, value)| (name, value)).collect())
     }
 }

@@ -56,7 +56,10 @@ impl Splitter {
 
     fn symbols_of(&mut self, logic: &Logic, formula: Node) -> Rc<[usize]> {
         let symbol = |node| if let Op::Unknown(symbol) = logic.op(node) { Some(*symbol) } else { None };
-        self.symbols.entry(formula).or_insert_with(|| logic.reachable([formula]).into_iter().filter_map(symbol).collect()).clone()
+        self.symbols
+            .entry(formula)
+            .or_insert_with(|| logic.reachable([formula]).into_iter().filter_map(symbol).collect())
+            .clone()
     }
 }
 

@@ -326,14 +326,19 @@ impl<'a> Shapes<'a> {
             Shape::Seq(seq) => {
                 let [start, length] = [seq.start, seq.length].map(|node| self.logic.substitute(node, variable, done));
                 let is_shadowed = seq.index == variable;
-                let element = if is_shadowed { seq.element.clone() } else { self.substitute(&seq.element, variable, done) };
+                let element =
+                    if is_shadowed { seq.element.clone() } else { self.substitute(&seq.element, variable, done) };
                 Shape::Seq(Rc::new(Seq { start, length, index: seq.index, element }))
             }
         }
     }
 
     pub(super) fn window(&mut self, seq: &Seq, from: Node, to: Node) -> Shape {
-        Shape::Seq(Rc::new(Seq { start: self.logic.add(seq.start, from), length: self.logic.sub(to, from), ..seq.clone() }))
+        Shape::Seq(Rc::new(Seq {
+            start: self.logic.add(seq.start, from),
+            length: self.logic.sub(to, from),
+            ..seq.clone()
+        }))
     }
 
     pub(super) fn update(&mut self, seq: &Seq, position: Node, value: &Shape) -> Shape {
@@ -431,7 +436,9 @@ impl<'a> Shapes<'a> {
     pub(super) fn equal(&mut self, a: &Shape, b: &Shape) -> Node {
         match (a, b) {
             _ if a == b || self.is_too_large() => Node::TRUE,
-            (Shape::Scalar(a), Shape::Scalar(b)) | (Shape::Numbered(a, _), Shape::Numbered(b, _)) => self.logic.eq(*a, *b),
+            (Shape::Scalar(a), Shape::Scalar(b)) | (Shape::Numbered(a, _), Shape::Numbered(b, _)) => {
+                self.logic.eq(*a, *b)
+            }
             (Shape::Seq(a), Shape::Seq(b)) => self.same_except(a, b, &[]),
             _ => {
                 let (a, b) = (self.data(a), self.data(b));

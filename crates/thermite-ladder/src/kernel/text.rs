@@ -51,7 +51,9 @@ impl Text {
     /// The name must be new.
     pub(super) fn variable(&mut self, name: String) -> Piece {
         let free = vec![Piece(self.forms.len())];
-        Piece(self.forms.insert_full(Form { text: name, operands: Vec::new(), sort: String::new(), binds: None, free }).0)
+        Piece(
+            self.forms.insert_full(Form { text: name, operands: Vec::new(), sort: String::new(), binds: None, free }).0,
+        )
     }
 
     pub(super) fn binder(&mut self, variable: Piece, form: &str, operands: &[Piece]) -> Piece {

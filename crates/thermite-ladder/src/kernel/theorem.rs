@@ -81,7 +81,8 @@ impl Theorem {
         };
         let is_own = |axiom: &str| {
             let number = axiom.trim_start_matches("Thermite.").strip_prefix(&format!("{name}._native.bv_decide.ax_"));
-            self.route == Route::BitVector && number.is_some_and(|it| it.chars().all(|c| c.is_ascii_digit() || c == '_'))
+            self.route == Route::BitVector
+                && number.is_some_and(|it| it.chars().all(|c| c.is_ascii_digit() || c == '_'))
         };
         let mut axioms = Vec::new();
         for axiom in list.split(", ").filter(|axiom| !axiom.is_empty()) {
@@ -128,7 +129,9 @@ impl Script {
             let comments: String = comments.iter().map(|text| comment(text)).collect();
             let Theorem { text, effort, .. } = theorem;
             let name = theorem.name();
-            let part = format!("\n{comments}set_option maxHeartbeats {effort} in\ntheorem {name}{text}\n#print axioms {name}\n");
+            let part = format!(
+                "\n{comments}set_option maxHeartbeats {effort} in\ntheorem {name}{text}\n#print axioms {name}\n"
+            );
             let last = written + part.lines().count();
             script.lines.push(written + 1..=last);
             script.text += &part;

@@ -71,7 +71,8 @@ impl Lean {
     pub fn version(&self) -> Option<&str> {
         let ask = || {
             let line = self.start(&["--version"], PATIENCE).ok()?.ask(Vec::new(), PATIENCE, &|| {})?;
-            let number = String::from_utf8(line).ok()?.strip_prefix("Lean (version ")?.split([',', ')']).next()?.to_owned();
+            let number =
+                String::from_utf8(line).ok()?.strip_prefix("Lean (version ")?.split([',', ')']).next()?.to_owned();
             number.chars().all(|c| c.is_ascii_graphic()).then(|| format!("Lean {number}"))
         };
         self.version.get_or_init(ask).as_deref()
@@ -112,7 +113,8 @@ impl Lean {
                 if !lines.contains(&message.pos.line) {
                     return Err("Lean's answers are out of order".into());
                 } else if message.pos.line == *lines.end() {
-                    break failure.unwrap_or_else(|| if is_error { Ruling::Unproved } else { theorem.audit(&message.data) });
+                    break failure
+                        .unwrap_or_else(|| if is_error { Ruling::Unproved } else { theorem.audit(&message.data) });
                 } else if is_error && message.data.contains("SAT solver timed out") {
                     failure = Some(Ruling::Stopped("Lean's SAT solver ran out of time".into()));
                 } else if is_error {
@@ -130,7 +132,8 @@ impl Lean {
         let mut process = started.map_err(|error| format!("Lean could not be started: {error}"))?;
         let (mut request, deadline) = (script.into_bytes(), Instant::now() + START_PATIENCE);
         loop {
-            let Message { severity, data, .. } = hear(&mut process, std::mem::take(&mut request), deadline, checkpoint)?;
+            let Message { severity, data, .. } =
+                hear(&mut process, std::mem::take(&mut request), deadline, checkpoint)?;
             if severity == "error" {
                 let reason = data.lines().next().unwrap_or_default();
                 return Err(format!("this Lean refuses the toolchain's own definitions: {reason}"));

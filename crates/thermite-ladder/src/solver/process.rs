@@ -40,7 +40,8 @@ impl Process {
                 Ok(child) => child,
                 Err(error) => return drop(started.send(Err(error))),
             };
-            let mut pipes = Pipes { input: child.stdin.take(), output: BufReader::new(child.stdout.take().expect("it is piped")) };
+            let mut pipes =
+                Pipes { input: child.stdin.take(), output: BufReader::new(child.stdout.take().expect("it is piped")) };
             let _ = started.send(Ok(child));
             inbox.iter().for_each(|request| drop(outbox.send(exchange(&mut pipes, &request))));
         })?;
@@ -48,7 +49,11 @@ impl Process {
     }
 
     /// For a program that caps its own memory and starts others. Those outlive this process only by their `lifetime`.
-    pub(super) fn spawn_with_children(mut command: Command, lifetime: Duration, exchange: Exchange) -> io::Result<Process> {
+    pub(super) fn spawn_with_children(
+        mut command: Command,
+        lifetime: Duration,
+        exchange: Exchange,
+    ) -> io::Result<Process> {
         // SAFETY: it makes only system calls, and neither allocates nor locks.
         unsafe { command.pre_exec(move || lower_limit(Resource::Cpu, lifetime.as_secs())) };
         Process::spawn(command, u64::MAX, exchange)

@@ -27,7 +27,9 @@ impl<'a> Run<'a> {
                 (self.integer_method(builtin, &args, machine_type(receiver_ty)), None)
             }
             Owner::Map | Owner::Path("Map") if self.frame.in_spec => (self.shapes.beyond(&call.ty, MAPS), None),
-            Owner::Map | Owner::Path("Map") => (self.unknown(&call.ty), places.first().map(|_| self.unknown(receiver_ty))),
+            Owner::Map | Owner::Path("Map") => {
+                (self.unknown(&call.ty), places.first().map(|_| self.unknown(receiver_ty)))
+            }
             _ if places.is_empty() => (self.reading(call, builtin, exprs, &args), None),
             _ => {
                 let (result, receiver) = self.writing(call, builtin, args[0].seq(), &args[1..], receiver_ty);
@@ -101,10 +103,12 @@ impl<'a> Run<'a> {
 
     fn one_bit(&mut self, builtin: Builtin, word: Node, position: Node) -> Node {
         let is_a_bit = self.shapes.logic.lies_in(position, &Interval::new(0, 63));
-        let (is_a_bit, bit) = (self.unless_evident(is_a_bit), self.shift(ShiftOp::Left, Node::ONE, position, IntTy::U64));
+        let (is_a_bit, bit) =
+            (self.unless_evident(is_a_bit), self.shift(ShiftOp::Left, Node::ONE, position, IntTy::U64));
         let mask = self.shapes.logic.ite(is_a_bit, bit, Node::ZERO);
         let mask = if builtin == Builtin::BitClear { self.complement(mask, IntTy::U64) } else { mask };
-        let bits = self.bitwise(if builtin == Builtin::BitSet { BitOp::Or } else { BitOp::And }, word, mask, IntTy::U64);
+        let bits =
+            self.bitwise(if builtin == Builtin::BitSet { BitOp::Or } else { BitOp::And }, word, mask, IntTy::U64);
         if builtin == Builtin::BitTest { self.shapes.logic.lt(Node::ZERO, bits) } else { bits }
     }
 
@@ -116,7 +120,8 @@ impl<'a> Run<'a> {
             ToString => match exprs[0].ty.peeled() {
                 Ty::String => args[0].clone(),
                 Ty::Bool => {
-                    let [yes, no] = ["true", "false"].map(|word| self.shapes.constant(&Value::string(word.as_bytes()), &call.ty));
+                    let [yes, no] =
+                        ["true", "false"].map(|word| self.shapes.constant(&Value::string(word.as_bytes()), &call.ty));
                     self.shapes.choose(args[0].node(), &yes, &no)
                 }
                 _ => self.unknown(&call.ty),
@@ -125,7 +130,8 @@ impl<'a> Run<'a> {
             StringFromByte => self.byte(&args[0]),
             Len | StringLen => Shape::Scalar(args[0].seq().length),
             Concat | StringConcat | PushByte => {
-                let (seq, more) = (args[0].seq(), if builtin == PushByte { self.byte(&args[1]) } else { args[1].clone() });
+                let (seq, more) =
+                    (args[0].seq(), if builtin == PushByte { self.byte(&args[1]) } else { args[1].clone() });
                 self.shapes.splice(seq, seq.length, seq.length, more.seq())
             }
             ByteAt | Last => {
@@ -135,7 +141,11 @@ impl<'a> Run<'a> {
                     return self.index_in_spec(&args[0], index, &call.ty);
                 }
                 let in_bounds = self.shapes.logic.between(Node::ZERO, index, length);
-                self.require(call.id, if builtin == Last { ObligationKind::Requires } else { ObligationKind::Bounds }, in_bounds);
+                self.require(
+                    call.id,
+                    if builtin == Last { ObligationKind::Requires } else { ObligationKind::Bounds },
+                    in_bounds,
+                );
                 self.shapes.element(args[0].seq(), index)
             }
             StringSlice => {
@@ -173,7 +183,8 @@ impl<'a> Run<'a> {
             }
             Builtin::Sorted => shapes.for_elements(seq, |shapes, first, earlier| {
                 shapes.for_elements(seq, |shapes, second, later| {
-                    let (is_later, in_order) = (shapes.logic.lt(first, second), shapes.compare(CompareOp::Le, &earlier, &later));
+                    let (is_later, in_order) =
+                        (shapes.logic.lt(first, second), shapes.compare(CompareOp::Le, &earlier, &later));
                     shapes.logic.implies(is_later, in_order)
                 })
             }),

@@ -19,7 +19,11 @@ impl<'a> Run<'a> {
     pub(super) fn arguments(&mut self, args: &'a [Expr]) -> Option<(Vec<Shape>, Borrowed)> {
         let mut evaluated = Vec::new();
         for arg in args {
-            evaluated.push(if let ExprKind::BorrowMut(place) = &arg.kind { Err(self.locate(place)?) } else { Ok(self.eval(arg)?) });
+            evaluated.push(if let ExprKind::BorrowMut(place) = &arg.kind {
+                Err(self.locate(place)?)
+            } else {
+                Ok(self.eval(arg)?)
+            });
         }
         let mut borrowed = Vec::new();
         let values = evaluated.into_iter().zip(args).map(|(evaluated, arg)| {
@@ -56,8 +60,8 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn requirement(&mut self, contract: &'a Contract, args: &[Shape]) -> Node {
-        let clauses: Vec<Node> =
-            self.inside(&contract.locals, args, |run| contract.requires.iter().map(|clause| run.formula(clause)).collect());
+        let clauses: Vec<Node> = self
+            .inside(&contract.locals, args, |run| contract.requires.iter().map(|clause| run.formula(clause)).collect());
         self.shapes.logic.all(clauses)
     }
 

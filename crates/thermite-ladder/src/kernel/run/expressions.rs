@@ -193,7 +193,9 @@ impl<'a> Run<'a> {
         // The arms cover the type, but in a spec an array may have any length and an integer any size.
         let mut is_total = true;
         for arm in arms.iter().filter(|_| self.frame.in_spec) {
-            arm.pat.walk(&mut |pat| is_total &= !matches!(pat.kind, PatKind::Slice { .. } | PatKind::Value(Value::Int(_))));
+            arm.pat.walk(&mut |pat| {
+                is_total &= !matches!(pat.kind, PatKind::Slice { .. } | PatKind::Value(Value::Int(_)))
+            });
         }
         let mut ways = Vec::new();
         for (position, arm) in arms.iter().enumerate() {

@@ -40,7 +40,12 @@ impl<'a> Run<'a> {
         let [inside, outside] = self.fork(goes_on);
         let (mut breaks, mut again) = inside.map(|inside| self.round(inside, the_loop)).unwrap_or_default();
         for state in breaks.iter_mut().chain(&mut again) {
-            state.values.iter_mut().zip(&is_outer).filter(|(_, is_outer)| !**is_outer).for_each(|(value, _)| *value = None);
+            state
+                .values
+                .iter_mut()
+                .zip(&is_outer)
+                .filter(|(_, is_outer)| !**is_outer)
+                .for_each(|(value, _)| *value = None);
             state.broken.retain(|broken| is_outer[broken.path.root.index()]);
         }
         for state in again {
@@ -106,7 +111,8 @@ impl<'a> Run<'a> {
         match writes {
             Writes::Whole => self.shapes.fresh(ty, Trust::Valid, indices),
             Writes::Fields(written) => {
-                let (mut fields, types) = (self.shapes.fields(old), self.shapes.definitions.variants(ty).swap_remove(0));
+                let (mut fields, types) =
+                    (self.shapes.fields(old), self.shapes.definitions.variants(ty).swap_remove(0));
                 for (field, writes) in written.iter().map(|(&field, writes)| (field as usize, writes)) {
                     fields[field] = self.rewritten(&fields[field], &types[field], writes, indices);
                 }

@@ -90,7 +90,8 @@ impl Run<'_> {
             self.shapes.logic.ite(is_defined, value, under_a_tag)
         } else {
             let operation = format!("{op:?} {ty:?}");
-            self.where_defined(is_defined, Shape::Scalar(value), &operation, &Ty::INT, &operands.map(Shape::Scalar)).node()
+            self.where_defined(is_defined, Shape::Scalar(value), &operation, &Ty::INT, &operands.map(Shape::Scalar))
+                .node()
         }
     }
 

@@ -24,7 +24,8 @@ impl Run<'_> {
                 let data = self.shapes.data(value);
                 let Some(parts) = &data.variants[*variant as usize] else { return Node::FALSE };
                 let mut conditions = vec![self.shapes.is(&data, *variant)];
-                conditions.extend(fields.iter().map(|(position, field)| self.pattern(field, &parts[*position as usize])));
+                conditions
+                    .extend(fields.iter().map(|(position, field)| self.pattern(field, &parts[*position as usize])));
                 self.shapes.logic.all(conditions)
             }
             PatKind::Slice { prefix, rest, suffix } => self.slice_pattern(pat, prefix, rest.as_deref(), suffix, value),
@@ -44,14 +45,20 @@ impl Run<'_> {
             for (offset, part) in parts.iter().enumerate() {
                 let offset = self.shapes.logic.int(offset);
                 let index = self.shapes.logic.add(from, offset);
-                let element =
-                    if is_unchecked { self.index_in_spec(value, index, &part.ty) } else { self.shapes.element(seq, index) };
+                let element = if is_unchecked {
+                    self.index_in_spec(value, index, &part.ty)
+                } else {
+                    self.shapes.element(seq, index)
+                };
                 conditions.push(self.pattern(part, &element));
             }
         }
         if let Some(rest) = rest {
-            let middle =
-                if is_unchecked { self.cut_in_spec(value, start, end, &rest.ty) } else { self.shapes.window(seq, start, end) };
+            let middle = if is_unchecked {
+                self.cut_in_spec(value, start, end, &rest.ty)
+            } else {
+                self.shapes.window(seq, start, end)
+            };
             self.pattern(rest, &middle);
         }
         self.shapes.logic.all(conditions)
@@ -68,7 +75,9 @@ impl Run<'_> {
             let matches = self.pattern(alternative, value);
             for (local, later) in bound.iter_mut().filter(|_| matches != Node::FALSE) {
                 let here = self.state.values[*local].take().expect("alternatives bind the same locals");
-                *later = Some(later.as_ref().map_or_else(|| here.clone(), |later| self.shapes.choose(matches, &here, later)));
+                *later = Some(
+                    later.as_ref().map_or_else(|| here.clone(), |later| self.shapes.choose(matches, &here, later)),
+                );
             }
             conditions.push(matches);
         }

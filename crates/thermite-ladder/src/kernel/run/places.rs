@@ -34,7 +34,9 @@ impl<'a> Run<'a> {
     pub(super) fn locate(&mut self, expr: &'a Expr) -> Option<Place> {
         let rooted = |root, temporary| Some(Place { path: Path::of(root), window: None, temporary });
         match &expr.kind {
-            ExprKind::Local(local) => rooted(*local, (!self.frame.locals[local.index()].mutable).then(|| self.local(*local))),
+            ExprKind::Local(local) => {
+                rooted(*local, (!self.frame.locals[local.index()].mutable).then(|| self.local(*local)))
+            }
             ExprKind::Deref(base) => self.locate(base),
             ExprKind::Field(base, field) => {
                 let mut place = self.locate(base)?;

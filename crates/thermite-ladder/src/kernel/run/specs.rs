@@ -4,7 +4,8 @@ use super::{Flow, Frame, Run};
 use crate::{
     ObligationKind,
     ir::{
-        Clause, Domain, Expr, ExprKind, IntTy, Invariant, Local, Name, NodeId, Quantifier, QuantifierKind, SpecFn, Stmt, Ty,
+        Clause, Domain, Expr, ExprKind, IntTy, Invariant, Local, Name, NodeId, Quantifier, QuantifierKind, SpecFn,
+        Stmt, Ty,
     },
     kernel::{
         logic::Node,
@@ -44,7 +45,8 @@ impl<'a> Run<'a> {
         values.resize(locals.len(), None);
         let before = self.state.clone();
         self.state.values = values;
-        let frame = std::mem::replace(&mut self.frame, Frame { locals, entry: entry.to_vec(), in_spec: true, tag: None });
+        let frame =
+            std::mem::replace(&mut self.frame, Frame { locals, entry: entry.to_vec(), in_spec: true, tag: None });
         let value = code(self);
         (self.state, self.frame) = (before, frame);
         value
@@ -94,7 +96,9 @@ impl<'a> Run<'a> {
             self.note_side(None, unprovable);
         }
         expr.walk(&mut |part| match &part.kind {
-            ExprKind::SpecCall(callee, _) if self.unit.cycle.contains(callee) => self.note_side(Some(part.id), unprovable),
+            ExprKind::SpecCall(callee, _) if self.unit.cycle.contains(callee) => {
+                self.note_side(Some(part.id), unprovable)
+            }
             ExprKind::LemmaCall(..) => self.oblige(part.id, ObligationKind::Requires, unprovable, false),
             ExprKind::Block(statements, _) => {
                 for statement in statements {
@@ -108,7 +112,14 @@ impl<'a> Run<'a> {
         self.shapes.beyond(&expr.ty, reason)
     }
 
-    pub(super) fn where_defined(&mut self, is_defined: Node, value: Shape, op: &str, ty: &Ty, operands: &[Shape]) -> Shape {
+    pub(super) fn where_defined(
+        &mut self,
+        is_defined: Node,
+        value: Shape,
+        op: &str,
+        ty: &Ty,
+        operands: &[Shape],
+    ) -> Shape {
         let is_defined = self.unless_evident(is_defined);
         if is_defined == Node::TRUE {
             return value;
@@ -161,7 +172,8 @@ impl<'a> Run<'a> {
         if self.unit.cycle.contains(callee) || crate::encode::is_recursive(callee, self.shapes.definitions) {
             return Some(self.shapes.beyond(&call.ty, RECURSION));
         }
-        let fit: Vec<Node> = args.iter().zip(&function.params).map(|(arg, p)| self.typed(arg, &p.ty, Trust::Fits)).collect();
+        let fit: Vec<Node> =
+            args.iter().zip(&function.params).map(|(arg, p)| self.typed(arg, &p.ty, Trust::Fits)).collect();
         let fit = self.shapes.logic.all(fit);
         let value = self.inside(&function.locals, &args, |run| run.eval(&function.body))?;
         Some(self.where_defined(fit, value, &format!("fn {callee}"), &call.ty, &args))
@@ -170,7 +182,8 @@ impl<'a> Run<'a> {
     pub(super) fn spec_fn_measure(&mut self, function: &'a SpecFn, args: &[Shape]) -> Flow {
         let (measure, sides) = (function.measure.as_ref()?, self.sides.take());
         // A measure that calls its own cycle would otherwise never be done with.
-        let calls_back = measure.any(|part| matches!(&part.kind, ExprKind::SpecCall(f, _) if self.unit.cycle.contains(f)));
+        let calls_back =
+            measure.any(|part| matches!(&part.kind, ExprKind::SpecCall(f, _) if self.unit.cycle.contains(f)));
         let value = if calls_back { None } else { self.inside(&function.locals, args, |run| run.eval(measure)) };
         self.sides = sides;
         value
@@ -183,7 +196,8 @@ impl<'a> Run<'a> {
             Some((Shape::Data(before), Shape::Data(after))) if self.is_measured_by_parts(&before, &after) => {
                 let parts = before.variants[0].iter().flatten().zip(after.variants[0].iter().flatten());
                 Vec::from_iter(parts).into_iter().rev().fold(Node::FALSE, |later, (before, after)| {
-                    let (falls, stays) = (self.falls(Some(before.clone()), Some(after.clone())), self.shapes.equal(before, after));
+                    let (falls, stays) =
+                        (self.falls(Some(before.clone()), Some(after.clone())), self.shapes.equal(before, after));
                     let falls_later = self.shapes.logic.all([stays, later]);
                     self.shapes.logic.any([falls, falls_later])
                 })
@@ -196,7 +210,8 @@ impl<'a> Run<'a> {
     fn is_measured_by_parts(&self, before: &Data, after: &Data) -> bool {
         let integers = |data: &Data| match &data.variants[..] {
             [Some(parts)] => {
-                let is_integer = |part: &Shape| matches!(part, Shape::Scalar(node) if !self.shapes.logic.is_formula(*node));
+                let is_integer =
+                    |part: &Shape| matches!(part, Shape::Scalar(node) if !self.shapes.logic.is_formula(*node));
                 parts.iter().all(is_integer).then_some(parts.len())
             }
             _ => None,
@@ -243,7 +258,8 @@ impl<'a> Run<'a> {
 
     /// A quantifier whose body evaluates specs, and so may meet sides.
     fn for_each(&mut self, from: Node, to: Node, mut body: impl FnMut(&mut Self, Node) -> Node) -> Node {
-        let (instances, noted) = (self.shapes.open(from, to), self.sides.as_ref().map_or(0, |sides| sides.claims.len()));
+        let (instances, noted) =
+            (self.shapes.open(from, to), self.sides.as_ref().map_or(0, |sides| sides.claims.len()));
         let mut bodies = Vec::new();
         for &index in instances.values() {
             let (before, in_range) = (self.state.clone(), self.shapes.logic.between(from, index, to));
@@ -278,7 +294,8 @@ impl<'a> Run<'a> {
                     (Trust::Valid, _) => Interval::of(IntTy::Usize),
                     _ => Interval::ALL,
                 };
-                let (is_possible, (from, to)) = (self.shapes.logic.lies_in(seq.length, &lengths), self.shapes.extent(seq));
+                let (is_possible, (from, to)) =
+                    (self.shapes.logic.lies_in(seq.length, &lengths), self.shapes.extent(seq));
                 let elements = self.for_each(from, to, |run, index| {
                     let element = run.shapes.at(seq, index);
                     run.typed(&element, ty.element().expect("a sequence"), trust)

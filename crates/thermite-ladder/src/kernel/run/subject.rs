@@ -25,9 +25,22 @@ pub(in crate::kernel) struct Goals<'a> {
 pub(in crate::kernel) fn goals_of(unit: &Unit) -> Option<Goals<'_>> {
     let (state, frame, exits, facts, goals, measure, sides) = Default::default();
     let shapes = Shapes::new(&unit.definitions);
-    let mut run =
-        Run { unit, shapes, state, frame, exits, facts, first_fact: 0, goals, measure, is_inlined: false, losses: 0, sides };
-    let inputs = run.begin(Entry::Subject, if let Subject::SpecFn(_) = unit.subject { Trust::Fits } else { Trust::Valid });
+    let mut run = Run {
+        unit,
+        shapes,
+        state,
+        frame,
+        exits,
+        facts,
+        first_fact: 0,
+        goals,
+        measure,
+        is_inlined: false,
+        losses: 0,
+        sides,
+    };
+    let inputs =
+        run.begin(Entry::Subject, if let Subject::SpecFn(_) = unit.subject { Trust::Fits } else { Trust::Valid });
     match &unit.subject {
         Subject::Callable { contract, body, .. } => run.callable(contract, body, &inputs),
         Subject::Trusted { .. } => {}
@@ -68,7 +81,8 @@ impl<'a> Run<'a> {
                 parts.for_each(|(position, (part, ty))| self.name(&part, ty, format!("{name}.{position}")));
             }
             (Shape::Data(_), Ty::Struct(of)) => {
-                let parts = self.shapes.fields(value).into_iter().zip(&self.shapes.definitions.types[of].variants[0].fields);
+                let parts =
+                    self.shapes.fields(value).into_iter().zip(&self.shapes.definitions.types[of].variants[0].fields);
                 parts.for_each(|(part, field)| self.name(&part, &field.ty, format!("{name}.{}", field.name)));
             }
             _ => {}
@@ -127,7 +141,8 @@ impl<'a> Run<'a> {
             let is_ordered = self.shapes.compare(CompareOp::Le, &values[low], &values[high]);
             self.assume(is_ordered);
         }
-        let is_direct = |body: &Body| self.unit.cycle.is_empty() && !body.expr.any(|e| matches!(e.kind, ExprKind::Loop(_)));
+        let is_direct =
+            |body: &Body| self.unit.cycle.is_empty() && !body.expr.any(|e| matches!(e.kind, ExprKind::Loop(_)));
         let body = match &self.unit.subject {
             Subject::Callable { body, .. } if is_direct(body) => Some(body),
             _ => None,
