@@ -36,7 +36,8 @@ impl<'a> Run<'a> {
                 (result, Some(receiver))
             }
         };
-        for grown in receiver.iter().chain([&result]).filter(|_| !self.frame.in_spec) {
+        let is_code = !self.frame.in_spec;
+        for grown in receiver.iter().chain([&result]).filter(|_| is_code) {
             if let Shape::Seq(seq) = grown {
                 // A sequence that does not fit in memory stops the program.
                 let is_possible = self.shapes.logic.lies_in(seq.length, &Interval::of(IntTy::Usize));
