@@ -71,7 +71,7 @@ pub(crate) fn emit(db: &Database, settings: &Settings) -> Result<Emitted, Error>
             head += &comment(&format!("Left out: {name}, which is {} at {}.", item.status, item.level));
             continue;
         }
-        let Some((unit, map)) = unit(db, def).zip(parts::diagnostics(db, def).source_map) else { continue };
+        let Some((unit, map)) = unit(db, def).zip(parts::source_map(db, def)) else { continue };
         let (solver, start) = (ItemSolver::new(db, name.clone()), ItemStart::of(db, &name));
         let (replay, accepted) =
             kernel::replay(unit, Inputs::get(db).proving(db), Reach::EveryObligation, &solver, &solver);

@@ -180,6 +180,11 @@ pub(super) fn diagnostics<'db>(db: &'db dyn Db, def: Def<'db>) -> Diagnostics<'d
     }
 }
 
+/// Of the last part that was lowered: the body, where there is one.
+pub(crate) fn source_map<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db SourceMap> {
+    diagnostics(db, def).source_map
+}
+
 /// Of each part that was lowered, with or without errors, in order.
 pub(crate) fn source_maps<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<&'db SourceMap> {
     diagnostics(db, def).all_source_maps

@@ -44,10 +44,6 @@ impl Text {
         self.add(sort, form.into(), operands, None)
     }
 
-    pub(super) fn joined(&mut self, sort: &str, separator: &str, operands: &[Piece]) -> Piece {
-        self.piece(sort, vec!["$"; operands.len()].join(separator), operands)
-    }
-
     /// The name must be new.
     pub(super) fn variable(&mut self, name: String) -> Piece {
         let free = vec![Piece(self.forms.len())];
