@@ -12,11 +12,12 @@
 //! | `entry` | a binary's arguments, result and sandbox | `entry`, `filter` |
 //! | `rt` | the files of `runtime`, as they are | |
 //!
-//! Everything is built as tokens, so no text of the user's becomes syntax.
+//! Everything is built as tokens, so no text of the user's becomes syntax. [`export`] prints for other verifiers.
 
 mod body;
 mod contracts;
 mod entry;
+pub mod export;
 mod filter;
 mod functions;
 mod grants;

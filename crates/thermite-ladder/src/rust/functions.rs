@@ -43,7 +43,7 @@ impl<'a> Printer<'a> {
     }
 
     /// All of a fn's head but its name, and the names of its parameters.
-    fn signature(&self, contract: &Contract, scope: &mut Scope) -> (TokenStream, Vec<Ident>) {
+    pub(super) fn signature(&self, contract: &Contract, scope: &mut Scope) -> (TokenStream, Vec<Ident>) {
         let lifetime = matches!(contract.returns, Ty::Ref(_)).then(|| quote!('a)).unwrap_or_default();
         let names: Vec<Ident> = (0..contract.result().0).map(|param| scope.local(LocalId(param))).collect();
         let types = contract.params.iter().map(|param| {

@@ -143,7 +143,7 @@ pub(super) fn root(package: &Package, target: &Target, mut modules: Vec<Module>)
 }
 
 /// Each judges the style of the Thermite source, or code that is never reached.
-fn allowed_lints() -> String {
+pub(super) fn allowed_lints() -> String {
     text(quote! {
         #![allow(
             arithmetic_overflow, bindings_with_variant_name, clippy::all, clippy::pedantic, dead_code,

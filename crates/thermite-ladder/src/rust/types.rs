@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Rust's own tuples compare and hash only up to this length.
-const LONGEST_TUPLE: usize = 12;
+pub(super) const LONGEST_TUPLE: usize = 12;
 
 pub(super) fn machine(ty: IntTy) -> TokenStream {
     names::as_it_is(ty.name()).into_token_stream()
@@ -161,11 +161,15 @@ impl Printer<'_> {
         }
     }
 
-    pub(super) fn types_module(&self) -> Module {
-        let consts = self.package.consts.iter().map(|(name, (ty, value))| {
+    pub(super) fn consts(&self) -> impl Iterator<Item = TokenStream> {
+        self.package.consts.iter().map(|(name, (ty, value))| {
             let (name, value, ty) = (names::of_value(name), self.constant(value, ty, true), self.ty(ty));
             quote!(pub const #name: #ty = #value;)
-        });
+        })
+    }
+
+    pub(super) fn types_module(&self) -> Module {
+        let consts = self.consts();
         let types = self.definitions().types.values().map(|def| self.type_definition(def));
         let imports = quote! {
             use alloc::{boxed::Box, vec::Vec};
@@ -179,7 +183,7 @@ impl Printer<'_> {
         if is_struct { Ty::Struct(def.name.clone()) } else { Ty::Enum(def.name.clone()) }
     }
 
-    fn type_definition(&self, def: &TypeDef) -> TokenStream {
+    pub(super) fn type_definition(&self, def: &TypeDef) -> TokenStream {
         let (ty, name) = (self.named(def), names::of_type(&def.name));
         let clone = (!self.is_guarded(&ty)).then(|| quote!(Clone,));
         let copy = self.is_copied(&ty).then(|| quote!(Copy,));
@@ -203,7 +207,7 @@ impl Printer<'_> {
         quote!(#doc #derive pub struct #name #fields #readers)
     }
 
-    fn fields(&self, variant: &Variant, visibility: &TokenStream) -> TokenStream {
+    pub(super) fn fields(&self, variant: &Variant, visibility: &TokenStream) -> TokenStream {
         let types = variant.fields.iter().map(|field| self.ty(&field.ty));
         match variant.style {
             FieldStyle::Unit => quote!(),

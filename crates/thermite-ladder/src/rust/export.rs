@@ -1,0 +1,104 @@
+//! The core form for other verifiers: as Verus, and as Rust with Kani harnesses.
+//!
+//! Both print bodies with the compiler's printer, and specs from the few forms of `spec`.
+
+mod kani;
+mod spec;
+mod verus;
+
+use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
+
+use super::{Package, Printer, Target, Wording, types::LONGEST_TUPLE};
+use crate::ir::{Body, Contract, Name, NodeId, Ty};
+
+pub struct Lemma {
+    pub contract: Arc<Contract>,
+    pub body: Arc<Body>,
+}
+
+/// A crate of one file.
+pub struct Export {
+    pub source: String,
+    /// The tables of its `Cargo.toml` that follow `[package]`.
+    pub tables: String,
+}
+
+/// A construct that has no faithful translation.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Refusal {
+    pub item: Name,
+    /// Absent if it stands in the item's head.
+    pub node: Option<NodeId>,
+    pub construct: String,
+}
+
+/// The body of a [`super::Code::Unproved`] fn is not verified.
+pub fn to_verus(package: &Package, lemmas: &[Lemma], wording: &dyn Wording) -> Result<Export, Vec<Refusal>> {
+    export(package, wording, |printer, refusals| verus::print(printer, lemmas, refusals))
+}
+
+pub fn to_kani(package: &Package, wording: &dyn Wording) -> Result<Export, Vec<Refusal>> {
+    export(package, wording, kani::print)
+}
+
+fn export(
+    package: &Package,
+    wording: &dyn Wording,
+    print: impl for<'a> FnOnce(&'a Printer<'a>, &'a Refusals) -> Export,
+) -> Result<Export, Vec<Refusal>> {
+    let printer = Printer { package, wording, target: &Target::Library, wanted: RefCell::default() };
+    let refusals = Refusals::default();
+    refusals.of_types(package, |ty| {
+        let is_long = matches!(ty, Ty::Tuple(parts) if parts.len() > LONGEST_TUPLE);
+        is_long.then(|| format!("a tuple of more than {LONGEST_TUPLE} parts"))
+    });
+    let export = print(&printer, &refusals);
+    let refusals = refusals.0.take();
+    if refusals.is_empty() { Ok(export) } else { Err(refusals.into_iter().collect()) }
+}
+
+/// A printer notes a refusal and goes on, so that one run names them all. Its text is then thrown away.
+#[derive(Default)]
+struct Refusals(RefCell<BTreeSet<Refusal>>);
+
+impl Refusals {
+    fn add(&self, item: &Name, node: Option<NodeId>, construct: impl Into<String>) {
+        self.0.borrow_mut().insert(Refusal { item: item.clone(), node, construct: construct.into() });
+    }
+
+    /// Refuses each item that uses a type which `fault` objects to, where it first does.
+    fn of_types(&self, package: &Package, fault: impl Fn(&Ty) -> Option<String>) {
+        fn find(ty: &Ty, fault: &impl Fn(&Ty) -> Option<String>) -> Option<String> {
+            fault(ty).or_else(|| ty.arguments().into_iter().find_map(|part| find(part, fault)))
+        }
+        let check = |item: &Name, head: Vec<&Ty>, roots: Vec<&crate::ir::Expr>| {
+            let mut found = head.into_iter().find_map(|ty| Some((None, find(ty, &fault)?)));
+            for root in roots {
+                root.walk(&mut |expr| found = found.take().or_else(|| Some((Some(expr.id), find(&expr.ty, &fault)?))));
+            }
+            found.into_iter().for_each(|(node, construct)| self.add(item, node, construct));
+        };
+        for (name, def) in &package.definitions.types {
+            check(name, def.variants.iter().flat_map(|it| &it.fields).map(|field| &field.ty).collect(), Vec::new());
+        }
+        package.consts.iter().for_each(|(name, (ty, _))| check(name, vec![ty], Vec::new()));
+        for (name, function) in &package.definitions.spec_fns {
+            check(name, function.params.iter().map(|it| &it.ty).chain([&function.returns]).collect(), vec![&function.body]);
+        }
+        for (name, contract) in &package.definitions.contracts {
+            let clauses = contract.requires.iter().chain(contract.ensures.iter().map(|clause| &clause.expr));
+            let body = package.functions.get(name).and_then(|function| function.body()).map(|body| &body.expr);
+            let head = contract.params.iter().map(|param| &param.ty).chain([&contract.returns]);
+            check(name, head.collect(), clauses.chain(body).collect());
+        }
+    }
+}
+
+fn indented(text: &str) -> String {
+    let indent = |line: &str| if line.is_empty() { String::new() } else { format!("    {line}") };
+    text.lines().map(indent).collect::<Vec<_>>().join("\n")
+}
+
+fn module(name: &str, text: &str) -> String {
+    format!("pub mod {name} {{\n{}\n}}\n", indented(text))
+}
