@@ -90,7 +90,7 @@ impl<'a> Kani<'a> {
         let Some(body) = function.body() else { return self.stand_in(contract) };
         body.expr.walk(&mut |expr| match &expr.kind {
             ExprKind::Builtin(Builtin::ToString, args) if *args[0].ty.peeled() != Ty::String => {
-                self.refusals.add(&contract.name, Some(expr.id), "`to_string` of a value that is not an integer");
+                self.refusals.add(&contract.name, Some(expr.id), "`to_string` of a value that is not an integer or a `String`");
             }
             _ => {}
         });

@@ -6,8 +6,15 @@ mod lower;
 mod patterns;
 mod tags;
 
+use proc_macro2::Ident;
+use quote::format_ident;
+
 pub(super) use self::lower::Lowering;
-use crate::ir::{ArithOp, BitOp, CompareOp, Int, IntTy, LocalId, LogicOp, Name, NodeId, QuantifierKind, ShiftOp, Ty};
+use crate::{
+    builtin::PRELUDE_PREFIX,
+    ir::{ArithOp, BitOp, CompareOp, Definitions, Int, IntTy, LocalId, LogicOp, Name, NodeId, QuantifierKind, ShiftOp, Ty},
+    rust::names,
+};
 
 /// As in the core form, `ty` gives the shape only.
 #[derive(Clone)]
@@ -52,8 +59,6 @@ pub(super) enum Op {
     Wrap(IntTy),
     /// A `Wrap` of a `+`, `-` or `*` that the source has, and that `nowrap` is about.
     WrapOverflow(IntTy),
-    /// Its operand is known to lie in the type.
-    Within(IntTy),
     Natural,
     /// These wrap their operands to the type, but for the amount of a shift.
     Complement(IntTy),
@@ -121,6 +126,26 @@ pub(super) enum Step {
     Return,
 }
 
+/// The prelude's spec fns get a prefix, which the user's are kept clear of.
+pub(super) fn spec_fn_name(name: &str) -> Ident {
+    match name.strip_prefix(PRELUDE_PREFIX) {
+        Some(name) => format_ident!("builtin_{name}"),
+        None if name.starts_with("builtin_") => format_ident!("builtin_own_{name}"),
+        None => names::of_value(name),
+    }
+}
+
+/// Of an enum that schemes work on: the variant that holds an element, and the element's type.
+pub(super) fn list_cell(definitions: &Definitions, ty: &Ty) -> Option<(u32, Ty)> {
+    let variants = definitions.variants(ty);
+    match &variants[..] {
+        [nil, cons] | [cons, nil] if nil.is_empty() && cons.len() == 2 && cons[1].peeled() == ty.peeled() => {
+            Some((u32::from(variants[0].is_empty()), cons[0].clone()))
+        }
+        _ => None,
+    }
+}
+
 impl Spec {
     /// Another spec that stands for the same source.
     fn beside(&self, ty: &Ty, form: Form) -> Spec {
@@ -135,7 +160,7 @@ impl Spec {
         self.beside(&Ty::Bool, Form::Bool(value))
     }
 
-    fn apply(self, op: Op, ty: &Ty, others: impl IntoIterator<Item = Spec>) -> Spec {
+    pub(super) fn apply(self, op: Op, ty: &Ty, others: impl IntoIterator<Item = Spec>) -> Spec {
         let (node, operands) = (self.node, [self].into_iter().chain(others).collect());
         Spec { node, ty: ty.peeled().clone(), form: Form::Op(op, operands) }
     }
@@ -207,6 +232,16 @@ impl Spec {
             Form::If(condition, then, otherwise) => vec![condition, then, otherwise],
             Form::Match(subject, arms) => [&**subject].into_iter().chain(arms.iter().map(|arm| &arm.body)).collect(),
             Form::Proof(steps) => steps.iter().flat_map(Step::parts).collect(),
+        }
+    }
+
+    /// The locals that its root binds.
+    pub(super) fn binders(&self) -> Vec<LocalId> {
+        match &self.form {
+            Form::Quantifier(_, _, local, _) | Form::Let(local, ..) => vec![*local],
+            Form::Fold(fold) => vec![fold.element, fold.accumulator],
+            Form::Match(_, arms) => arms.iter().flat_map(|arm| &arm.bindings).map(|(_, local)| *local).collect(),
+            Form::Bool(_) | Form::Int(_) | Form::Const(_) | Form::Local(_) | Form::Old(_) | Form::Construct(..) | Form::Sequence(_) | Form::Op(..) | Form::Call(..) | Form::If(..) | Form::Proof(_) => Vec::new(),
         }
     }
 

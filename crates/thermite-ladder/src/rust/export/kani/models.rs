@@ -7,7 +7,7 @@ use super::{Kani, spec::SpecPrinter};
 use crate::{
     ir::{FieldStyle, IntTy, LocalId, Ty, TypeDef},
     rust::{
-        export::spec::Lowering,
+        export::spec::{Lowering, list_cell},
         names,
         types::{integer, position},
     },
@@ -149,13 +149,8 @@ impl Kani<'_> {
 
     /// Of an enum that schemes work on.
     fn list_items(&self, ty: &Ty) -> Option<TokenStream> {
-        let variants = self.printer.definitions().variants(ty);
-        let (cons, element) = match &variants[..] {
-            [nil, cons] | [cons, nil] if nil.is_empty() && cons.len() == 2 && cons[1].peeled() == ty => {
-                (u32::from(variants[0].is_empty()), self.model_type(&cons[0]))
-            }
-            _ => return None,
-        };
+        let (cons, element) = list_cell(self.printer.definitions(), ty)?;
+        let element = self.model_type(&element);
         let cell = self.pattern(ty, cons, field_names(2));
         Some(quote! {
             pub fn items(self) -> rt::Seq<#element> {

@@ -1,17 +1,16 @@
 //! Specs as Rust on models. An operation that is unspecified, or that leaves `i128`, ends the clause by `?`.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Kani, models::Property};
 use crate::{
-    builtin::PRELUDE_PREFIX,
     ir::{ArithOp, BinaryOp, IntTy, Local, LocalId, LogicOp, Name, QuantifierKind, ShiftOp, SpecFn, Ty},
     print::spelling,
     rust::{
         body::arithmetic_method,
-        export::spec::{Arm, Domain, Fold, Form, Lowering, Op, Spec},
+        export::spec::{Arm, Domain, Fold, Form, Lowering, Op, Spec, spec_fn_name},
         layout,
         names::{self, Scope},
         types::{machine, position},
@@ -26,15 +25,6 @@ pub(super) struct SpecPrinter<'a> {
     pub(super) entry: FxHashMap<LocalId, Ident>,
     /// The locals that hold a `Result`, since an unspecified value does no harm until it is read.
     deferred: FxHashSet<LocalId>,
-}
-
-/// The prelude's get a prefix, which the user's are kept clear of.
-fn spec_fn_name(name: &str) -> Ident {
-    match name.strip_prefix(PRELUDE_PREFIX) {
-        Some(name) => format_ident!("builtin_{name}"),
-        None if name.starts_with("builtin_") => format_ident!("builtin_own_{name}"),
-        None => names::of_value(name),
-    }
 }
 
 impl Kani<'_> {
@@ -111,7 +101,7 @@ impl<'a> SpecPrinter<'a> {
         let mut bindings = Vec::new();
         while let Form::Let(local, value, body) = &spec.form {
             let (name, printed) = (self.scope.local(*local), self.value(value));
-            if printed.to_string().contains('?') {
+            if may_be_stuck(&printed) {
                 self.deferred.insert(*local);
                 bindings.push(quote!(let #name = rt::attempt(|| Ok(#printed));));
             } else {
@@ -203,6 +193,12 @@ impl<'a> SpecPrinter<'a> {
         let infix = |op| [a.clone(), symbol(op), quote!(#b)].into_iter().collect();
         match op {
             Op::Not => quote!(!#a),
+            // The right operand may decide where the left has no value.
+            Op::Logic(op) if may_be_stuck(a) => match op {
+                LogicOp::And => quote!(!rt::either(|| Ok(!#a), || Ok(!#b))?),
+                LogicOp::Or => quote!(rt::either(|| Ok(#a), || Ok(#b))?),
+                LogicOp::Implies => quote!(rt::either(|| Ok(!#a), || Ok(#b))?),
+            },
             Op::Logic(LogicOp::Implies) => quote!(!#a || #b),
             Op::Logic(op) => infix(BinaryOp::Logic(op)),
             Op::Compare(op) => infix(BinaryOp::Compare(op)),
@@ -210,7 +206,6 @@ impl<'a> SpecPrinter<'a> {
             Op::Min => quote!(i128::min(#a, #b)),
             Op::Max => quote!(i128::max(#a, #b)),
             Op::Wrap(ty) | Op::WrapOverflow(ty) => wrapped(a, ty),
-            Op::Within(_) => a.clone(),
             Op::Natural => fallible(quote!(natural)),
             Op::Complement(ty) => wrapped(&quote!((!#a)), ty),
             Op::Bit(op, ty) => {
@@ -258,6 +253,13 @@ impl<'a> SpecPrinter<'a> {
         let (value, pattern) = (layout::tidy(value.clone()), self.kani.pattern(ty, variant, Vec::new()));
         quote!(matches!(#value, #pattern))
     }
+}
+
+fn may_be_stuck(value: &TokenStream) -> bool {
+    value.clone().into_iter().any(|tree| match tree {
+        TokenTree::Group(group) => may_be_stuck(&group.stream()),
+        tree => matches!(tree, TokenTree::Punct(mark) if mark.as_char() == '?'),
+    })
 }
 
 fn symbol(op: BinaryOp) -> TokenStream {

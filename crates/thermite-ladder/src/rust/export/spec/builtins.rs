@@ -109,15 +109,14 @@ fn limit(here: &Spec, ty: IntTy, which: &str) -> Spec {
 
 fn saturated(exact: Spec, ty: IntTy) -> Spec {
     let (lowest, highest) = (limit(&exact, ty, "MIN"), limit(&exact, ty, "MAX"));
-    let within = exact.clone().apply(Op::Within(ty), &Ty::Int(ty), []);
-    let not_above = exact.clone().compare(CompareOp::Lt, lowest.clone()).select(lowest, within);
+    let not_above = exact.clone().compare(CompareOp::Lt, lowest.clone()).select(lowest, exact.clone());
     exact.compare(CompareOp::Gt, highest.clone()).select(highest, not_above)
 }
 
 fn checked(is_defined: Spec, exact: Spec, ty: IntTy) -> Spec {
     let option = |variant, fields| exact.beside(&Ty::Option(Ty::Int(ty).into()), Form::Construct(variant, fields));
     let keeps = |op, which| exact.clone().compare(op, limit(&exact, ty, which));
-    let some = option(1, vec![exact.clone().apply(Op::Within(ty), &Ty::Int(ty), [])]);
+    let some = option(1, vec![exact.clone()]);
     is_defined.and(keeps(CompareOp::Ge, "MIN")).and(keeps(CompareOp::Le, "MAX")).select(some, option(0, Vec::new()))
 }
 

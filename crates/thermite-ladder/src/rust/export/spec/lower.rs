@@ -1,6 +1,6 @@
 //! From the core form.
 
-use super::{Domain, Fold, Form, Op, Spec, Step};
+use super::{Domain, Fold, Form, Op, Spec, Step, list_cell};
 use crate::{
     Value,
     ir::{
@@ -229,9 +229,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn scheme(&mut self, here: &Spec, Scheme { kind, list, element, body }: &Scheme) -> Form {
-        let variants = self.definitions.variants(&list.ty);
-        let cons = u32::from(variants[0].is_empty());
-        let sequence = self.spec(list).apply(Op::Items, &Ty::Slice(variants[cons as usize][0].clone().into()), []);
+        let (cons, item) = list_cell(self.definitions, &list.ty).expect("a scheme works on a list");
+        let sequence = self.spec(list).apply(Op::Items, &Ty::Slice(item.into()), []);
         let (element, body) = (*element, self.spec(body));
         let (start, accumulator, body) = match kind {
             SchemeKind::Fold { start, accumulator } => (self.spec(start), *accumulator, body),

@@ -14,9 +14,11 @@ pub type Spec<T> = Result<T, Stuck>;
 /// A `Map` is the sequence of its entries, in the order of their keys.
 pub type Seq<T> = &'static [T];
 
-/// For an assumption: a case in which the clause has no value is left out.
+/// For an assumption: a clause that is unspecified may be true, so that case is not left out.
 pub fn admits(clause: impl FnOnce() -> Spec<bool>) -> bool {
-    matches!(clause(), Ok(true))
+    let verdict = clause();
+    kani::assert(!matches!(verdict, Err(Stuck::TooLarge)), "the arithmetic of a clause leaves i128");
+    !matches!(verdict, Ok(false))
 }
 
 /// For an assertion: a clause that has no value fails, and says why.
@@ -29,6 +31,15 @@ pub fn holds(clause: impl FnOnce() -> Spec<bool>) -> bool {
 
 pub fn attempt<T>(value: impl FnOnce() -> Spec<T>) -> Spec<T> {
     value()
+}
+
+/// One operand that is true decides, whatever the other gives.
+pub fn either(a: impl FnOnce() -> Spec<bool>, b: impl FnOnce() -> Spec<bool>) -> Spec<bool> {
+    match a() {
+        Ok(true) => Ok(true),
+        Ok(false) => b(),
+        stuck => if let Ok(true) = b() { Ok(true) } else { stuck },
+    }
 }
 
 pub fn unspecified<T>() -> Spec<T> {
