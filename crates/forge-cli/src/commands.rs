@@ -52,7 +52,7 @@ pub enum Command {
     Run(run::Args),
     /// Print what is proved and what is trusted, or recheck a build
     Audit(audit::Args),
-    /// Print the package as Rust, or its proofs as SMT-LIB
+    /// Print the package as Rust, for Verus or Kani, or its proofs as SMT-LIB
     Emit(emit::Args),
     /// Give the source files the one layout
     Fmt(fmt::Args),

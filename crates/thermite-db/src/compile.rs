@@ -3,6 +3,7 @@
 mod artifact;
 mod cargo;
 mod diagnostics;
+pub(crate) mod export;
 mod gather;
 mod project;
 mod refusals;

@@ -83,7 +83,7 @@ pub use crate::{
     },
     cache::{CacheUsage, clean_cache},
     check::shard::Shard,
-    compile::{Artifact, Build, Emitted, Target},
+    compile::{Artifact, Build, Emitted, Target, export::{Exported, Verifier}},
     doctor::{Facility, examine},
     edit::{Change, Edit, Edited, Saving, Shift},
     error::Error,

@@ -392,6 +392,8 @@ spelled! {
         NeverReturns = "never_returns",
         /// The contract catches too few changes to the body.
         WeakContract = "weak_contract",
+        /// A construct has no faithful translation for another verifier.
+        Export = "export",
         /// Advice: a spent budget put the item on a lower level.
         Degraded = "degraded",
         /// Advice: a stronger `ens` holds too.

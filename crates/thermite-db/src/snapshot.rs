@@ -125,6 +125,12 @@ impl Snapshot {
         })
     }
 
+    /// The package as a crate for another verifier. Items that fail are included.
+    pub fn export(&self, verifier: crate::Verifier) -> Result<crate::Exported, Error> {
+        let settings = &self.settings;
+        self.ask(|db| compile::export::export(db, settings, verifier))
+    }
+
     /// The Rust that [`Snapshot::build`] compiles, as one file.
     pub fn emit_rust(&self, target: &Target) -> Result<Emitted, Error> {
         let settings = &self.settings;

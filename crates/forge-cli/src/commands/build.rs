@@ -3,7 +3,7 @@
 use std::{mem::ManuallyDrop, path::PathBuf};
 
 use serde::Serialize;
-use thermite_db::{Build, Host, Level, Manifest, Package, Report, Target};
+use thermite_db::{Build, Host, Level, Manifest, Package, Report, Settings, Target};
 
 use super::check::Effort;
 use crate::{
@@ -34,7 +34,11 @@ pub struct Source {
 
 impl Source {
     pub fn load(&self, common: &Common) -> Result<(ManuallyDrop<Host>, Package), Failure> {
-        args::load(self.path.as_deref(), common, self.effort.apply(common.settings()))
+        args::load(self.path.as_deref(), common, self.settings(common))
+    }
+
+    pub fn settings(&self, common: &Common) -> Settings {
+        self.effort.apply(common.settings())
     }
 }
 

@@ -135,7 +135,11 @@ fn summary(report: &Report) -> String {
     if !report.findings.is_empty() {
         let has_place =
             |finding: &Finding| matches!(finding.kind, FindingKind::Rust | FindingKind::Effect | FindingKind::Type);
-        let place = if report.findings.iter().any(has_place) { "in building" } else { "outside any item" };
+        let place = match &report.findings {
+            findings if findings.iter().any(has_place) => "in building",
+            findings if findings.iter().any(|finding| finding.kind == FindingKind::Export) => "in exporting",
+            _ => "outside any item",
+        };
         parts.push(format!("{} {place}", count(report.findings.len(), "error")));
     }
     let (style, verdict) = match report.passed {

@@ -11,6 +11,7 @@ mod confinement;
 mod docs;
 mod embedding;
 mod examples;
+mod exports;
 mod fleet;
 mod fmt;
 mod goal;
