@@ -153,43 +153,13 @@ impl<'a> Rewriter<'a> {
                 if callee.starts_with(PRELUDE_PREFIX) {
                     *callee = format!("{PRELUDE_PREFIX}{}", prelude_name(callee)).into();
                 }
-                args.iter_mut().for_each(|arg| self.coerced(arg));
-            }
-            ExprKind::Builtin(_, args) => {
-                args.iter_mut().for_each(|arg| self.coerced(arg));
-                self.finish(expr);
+                args.iter_mut().for_each(|arg| self.expr(arg));
             }
             _ => {
                 expr.each_child_mut(|part| self.expr(part));
                 self.finish(expr);
             }
         }
-    }
-
-    /// An expression that stands where Rust turns a reference to a `Vec` or an array into a slice by itself.
-    fn coerced(&mut self, expr: &mut Expr) {
-        match &mut expr.kind {
-            ExprKind::Borrow(place) => {
-                self.expr(place);
-                expr.ty = Ty::Ref(place.ty.clone().into());
-            }
-            ExprKind::BorrowMut(place) => {
-                self.written(place);
-                expr.ty = place.ty.clone();
-            }
-            _ => self.expr(expr),
-        }
-    }
-
-    fn written(&mut self, place: &mut Expr) {
-        let mut part = &*place;
-        while let ExprKind::Field(base, _) | ExprKind::Index(base, _) | ExprKind::Deref(base) = &part.kind {
-            part = base;
-        }
-        if let ExprKind::Slice(..) = part.kind {
-            self.refuse(part.id, "a write through a range of a sequence");
-        }
-        self.expr(place);
     }
 
     fn check_patterns(&self, expr: &Expr) {
@@ -213,17 +183,13 @@ impl<'a> Rewriter<'a> {
             Stmt::Assert(claim) => Ghost::Assert(self.lowering.spec(claim)),
             Stmt::SpecLet(local, value) => Ghost::Let(*local, self.lowering.spec(value)),
             Stmt::Expr(call @ Expr { kind: ExprKind::LemmaCall(..), .. }) => Ghost::Proof(self.lowering.spec(call)),
-            Stmt::Expr(expr) => {
+            Stmt::Expr(expr) | Stmt::Let(_, expr) => {
                 self.expr(expr);
-                return statement;
-            }
-            Stmt::Let(_, value) => {
-                self.coerced(value);
                 return statement;
             }
             Stmt::Assign { place, value, .. } => {
                 self.expr(value);
-                self.written(place);
+                self.expr(place);
                 return statement;
             }
         };
@@ -238,14 +204,6 @@ impl<'a> Rewriter<'a> {
                 let (local, literal) = (self.lowering.fresh("built", &expr.ty), Expr { id: self.id(), ..expr.clone() });
                 let statements = vec![self.bind(local, literal), self.ghost(Ghost::Literal(local))];
                 expr.kind = ExprKind::Block(statements, Some(self.local(local).into()));
-            }
-            ExprKind::Borrow(place) if place.ty != *expr.ty.arguments()[0] => {
-                let whole = self.node(expr.ty.arguments()[0], ExprKind::Slice(place.clone(), None, None));
-                expr.kind = self.outlined(whole);
-            }
-            ExprKind::Slice(..) => {
-                let call = self.outlined(expr.clone());
-                expr.kind = ExprKind::Deref(self.node(&Ty::Ref(expr.ty.clone().into()), call).into());
             }
             ExprKind::Builtin(Builtin::ToString, args) if *args[0].ty.peeled() != Ty::String => {
                 self.refuse(expr.id, "`to_string` of a value that is not an integer or a `String`");
@@ -266,15 +224,10 @@ impl<'a> Rewriter<'a> {
 
     /// A call of a fn that does what the root of `expr` does.
     fn outlined(&mut self, mut expr: Expr) -> ExprKind {
-        let is_read_in_place = |position: usize| match expr.kind {
-            ExprKind::Binary(BinaryOp::Compare(_), ..) => true,
-            ExprKind::Slice(..) => position == 0,
-            _ => false,
-        };
-        let by_reference = [0, 1].map(is_read_in_place);
+        let only_reads = matches!(expr.kind, ExprKind::Binary(BinaryOp::Compare(_), ..));
         let mut args = Vec::new();
         expr.each_child_mut(|operand| {
-            let is_lent = by_reference.get(args.len()) == Some(&true) && !matches!(operand.ty, Ty::Ref(_));
+            let is_lent = only_reads && !matches!(operand.ty, Ty::Ref(_));
             let arg = match is_lent {
                 true => self.node(&Ty::Ref(operand.ty.clone().into()), ExprKind::Borrow(operand.clone().into())),
                 false => operand.clone(),

@@ -145,7 +145,7 @@ impl Verus<'_> {
         let requires = text::clauses("requires", requires);
         let ensures = text::clauses("ensures", printer.values(&clauses.ensures));
         let measure = printer.measure(clauses.measure.as_ref());
-        let steps = block(["broadcast use rt::element;".into()].into_iter().chain(printer.steps(&proof)));
+        let steps = block(["broadcast use rt::on_elements;".into()].into_iter().chain(printer.steps(&proof)));
         format!("{}pub proof fn {name}({params})\n{requires}{ensures}{measure}{steps}\n", self.doc(contract))
     }
 

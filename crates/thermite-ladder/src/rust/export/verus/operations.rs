@@ -72,7 +72,6 @@ impl Operation {
             ExprKind::Binary(BinaryOp::Compare(op), ..) => format!("{op:?}").to_lowercase(),
             ExprKind::Binary(BinaryOp::Bit(op), ..) => format!("{op:?}").to_lowercase(),
             ExprKind::Cast(..) => "cast".into(),
-            ExprKind::Slice(..) => "slice".into(),
             _ => "text".into(),
         };
         format!("{stem}_{number}")
@@ -85,12 +84,7 @@ impl Operation {
             let (ty, mutable) = (operand.peeled().ty.clone(), matches!(operand.kind, ExprKind::BorrowMut(_)));
             params.push(Param { name: PARAMETERS[params.len()].into(), ty, mutable });
         });
-        let expr = match self.0.kind {
-            ExprKind::Slice(..) => {
-                Expr { id: NodeId(1), ty: Ty::Ref(self.0.ty.clone().into()), kind: ExprKind::Borrow(self.0.clone().into()) }
-            }
-            _ => self.0.clone(),
-        };
+        let expr = self.0.clone();
         let locals = params.iter().map(|it| Local { name: it.name.clone(), ty: it.ty.clone(), mutable: it.mutable });
         let locals: Vec<_> = locals.chain([Local { name: "result".into(), ty: expr.ty.clone(), mutable: false }]).collect();
         let contract = Contract {
@@ -117,10 +111,10 @@ impl Operation {
         let [a, b, c] = [0, 1, 2].map(|at| args.get(at).map_or("", String::as_str));
         Some(match &self.0.kind {
             ExprKind::Binary(BinaryOp::Arith(_), ..) => format!("{b} != 0 && !({a} == {}::MIN && {b} == -1)", self.0.ty),
-            ExprKind::Slice(_, Some(_), Some(_)) | ExprKind::Builtin(StringSlice, _) => {
+            ExprKind::Builtin(StringSlice, _) => {
                 format!("0 <= {b} <= {c} <= {a}.len()")
             }
-            ExprKind::Slice(_, Some(_), None) | ExprKind::Slice(_, None, Some(_)) | ExprKind::Builtin(Insert, _) => {
+            ExprKind::Builtin(Insert, _) => {
                 format!("{b} <= {a}.len()")
             }
             ExprKind::Builtin(ByteAt | Remove, _) => format!("0 <= {b} < {a}.len()"),

@@ -153,6 +153,20 @@ pub broadcast proof fn element<T: Modelled>(s: Seq<T>, index: int)
 {
 }
 
+pub broadcast proof fn after_write<T: Modelled>(s: Seq<T>, index: int, value: T)
+    requires 0 <= index < s.len(),
+    ensures #[trigger] elements(s.update(index, value)) =~= elements(s).update(index, value.model()),
+{
+}
+
+pub broadcast proof fn of_range<T: Modelled>(s: Seq<T>, from: int, to: int)
+    requires 0 <= from <= to <= s.len(),
+    ensures #[trigger] elements(s.subrange(from, to)) =~= elements(s).subrange(from, to),
+{
+}
+
+pub broadcast group on_elements { element, after_write, of_range }
+
 impl Modelled for bool {
     type Model = bool;
     open spec fn model(&self) -> bool { *self }

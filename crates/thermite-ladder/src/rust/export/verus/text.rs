@@ -8,7 +8,7 @@ use quote::{ToTokens, quote};
 use crate::rust::{export::indented, layout};
 
 /// Verus reads these as syntax, or the generated code needs them for itself.
-const TAKEN: &str = "any assert assume assume_specification axiom broadcast by choose closed decreases default_ensures \
+const TAKEN: &str = "any atomically inner_mask outer_mask no_abort assert assume assume_specification axiom broadcast by choose closed decreases default_ensures \
     ensures exec exists forall ghost global group has hasnt hide implies invariant invariant_ensures \
     invariant_except_break is isnt matches no_unwind none old open opens_invariants proof proof_fn recommends requires \
     returns reveal reveal_with_fuel spec spec_fn tracked trigger uninterp via when \
