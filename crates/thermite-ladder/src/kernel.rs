@@ -1,10 +1,12 @@
 //! L4: an item's obligations as theorems that Lean checks.
 //!
 //! `run` reads the core form into goals over `logic`, with `shapes` for compound values. `sequent` splits each goal,
-//! `routes` makes a `theorem` of each part through `integers`, `bit_vectors` or `relax`, and a [`Checker`] rules on it.
+//! `routes` makes a `theorem` of each part through `integers`, `instances`, `bit_vectors` or `relax`, and a [`Checker`]
+//! rules on it.
 
 mod agreement;
 mod bit_vectors;
+mod instances;
 mod integers;
 mod logic;
 mod relax;

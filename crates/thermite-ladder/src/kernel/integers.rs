@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::{
-    logic::{Logic, Nature, Node, Op},
+    logic::{Logic, Node, Op},
     sequent::Sequent,
     text::{Piece, Text},
     theorem::Statement,
@@ -50,16 +50,6 @@ impl<'a> Printer<'a> {
     pub(super) fn term(&mut self, node: Node) -> String {
         let piece = self.print(node);
         self.text.term(piece)
-    }
-
-    /// A quantifier over a sequence gives `grind` nothing to work on until some element is mentioned.
-    pub(super) fn seeds(&self) -> String {
-        let functions = self
-            .symbols
-            .iter()
-            .enumerate()
-            .filter(|&(_, (&symbol, &arity))| arity == 1 && self.logic.symbols[symbol].nature == Nature::Plain);
-        functions.map(|(position, _)| format!("have : ∃ v, v = x{position} 0 := ⟨_, rfl⟩; ")).collect()
     }
 
     /// That each unknown lies in its type.

@@ -1,7 +1,7 @@
 //! The routes to try for a sequent, and the theorem of each.
 
 use super::{
-    Route, bit_vectors,
+    Route, bit_vectors, instances,
     integers::Printer,
     logic::{Logic, Op},
     relax::Relaxation,
@@ -14,8 +14,10 @@ use crate::{
 };
 
 /// About as many as Lean gets through in a second.
-const HEARTBEATS_PER_SECOND: u64 = 10_000;
+const HEARTBEATS_PER_SECOND: u64 = 3_000;
 const GRIND: &str = "grind (splits := 400) (ematch := 12) (gen := 12) (instances := 4000)";
+/// With quantifiers, a longer search mostly splits on instances that do not matter.
+const BRIEF_GRIND: &str = "grind (splits := 24)";
 const UNFOLD: &str = "Formula.holds, Poly.value, List.getD_cons_zero, List.getD_cons_succ, Int.cast_eq";
 
 /// Names with fractions.
@@ -27,6 +29,8 @@ pub(super) enum Attempt {
     /// With no quantified hypothesis.
     Ground,
     Quantified,
+    /// With instances for quantifiers, as bit-vectors if all is bounded.
+    Instances,
     Reals,
 }
 
@@ -41,6 +45,7 @@ pub(super) fn attempts(logic: &Logic, sequent: &Sequent, is_tagged: bool) -> Vec
         (!wants_bits && ground.bits, Attempt::BitVectors),
         (ground.nonlinear, Attempt::Reals),
         (all.quantified, Attempt::Quantified),
+        (all.quantified, Attempt::Instances),
     ];
     candidates.into_iter().filter_map(|(applies, attempt)| applies.then_some(attempt)).collect()
 }
@@ -59,28 +64,32 @@ impl Prover<'_> {
     /// The error tells that this route does not apply, perhaps with a point where the claim fails over the reals.
     pub(super) fn theorem(&mut self, sequent: &Sequent, attempt: Attempt) -> Result<Theorem, Option<RealPoint>> {
         let effort = self.seconds() * HEARTBEATS_PER_SECOND;
-        let over_integers = |route, sequent: &Sequent| {
-            let mut printer = Printer::new(self.logic);
-            let statement = printer.statement(sequent);
-            let proof = match route {
-                Route::Relation => format!("{}first | {GRIND} | fail", printer.seeds()),
-                _ => format!("first | {GRIND} | (intros; omega) | fail"),
-            };
-            Theorem::new(route, &statement, "", &proof, effort)
-        };
         match attempt {
-            Attempt::Quantified => Ok(over_integers(Route::Relation, sequent)),
+            Attempt::Quantified => Ok(self.over_integers(Route::Relation, sequent, BRIEF_GRIND, effort / 5)),
+            Attempt::Instances => {
+                let instances = instances::instantiated(self.logic, sequent).ok_or(None)?;
+                let as_bits = self.over_bits(Route::Relation, &instances, effort);
+                Ok(as_bits.unwrap_or_else(|| self.over_integers(Route::Relation, &instances, GRIND, effort)))
+            }
             Attempt::Ground => {
-                Ok(over_integers(Route::Linear, &sequent.retaining(|it| !self.logic.traits(it).quantified)))
+                let ground = sequent.retaining(|it| !self.logic.traits(it).quantified);
+                Ok(self.over_integers(Route::Linear, &ground, &format!("{GRIND} | (intros; omega)"), effort))
             }
-            Attempt::BitVectors => {
-                let ground = sequent.ground(self.logic).ok_or(None)?;
-                let (statement, _) = bit_vectors::statement(self.logic, &ground).ok_or(None)?;
-                let proof = format!("intros; bv_decide (config := {{ timeout := {} }})", self.seconds());
-                Ok(Theorem::new(Route::BitVector, &statement, "", &proof, effort))
-            }
+            Attempt::BitVectors => self.over_bits(Route::BitVector, sequent, effort).ok_or(None),
             Attempt::Reals => self.relaxed(sequent, effort),
         }
+    }
+
+    fn over_integers(&self, route: Route, sequent: &Sequent, tactics: &str, effort: u64) -> Theorem {
+        let statement = Printer::new(self.logic).statement(sequent);
+        Theorem::new(route, &statement, "", &format!("first | {tactics} | fail"), effort)
+    }
+
+    fn over_bits(&mut self, route: Route, sequent: &Sequent, effort: u64) -> Option<Theorem> {
+        let ground = sequent.ground(self.logic)?;
+        let (statement, _) = bit_vectors::statement(self.logic, &ground)?;
+        let proof = format!("intros; bv_decide (config := {{ timeout := {} }})", self.seconds());
+        Some(Theorem { uses_sat: true, ..Theorem::new(route, &statement, "", &proof, effort) })
     }
 
     fn relaxed(&mut self, sequent: &Sequent, effort: u64) -> Result<Theorem, Option<RealPoint>> {

@@ -31,6 +31,8 @@ pub struct Theorem {
     /// All that follows the name: the variables, the statement and the proof.
     pub(crate) text: String,
     pub(crate) uses_definitions: bool,
+    /// Whether it is about bit-vectors, and proved by `bv_decide`.
+    pub(crate) uses_sat: bool,
     /// In Lean's heartbeats, which count work and not time.
     pub(crate) effort: u64,
 }
@@ -58,13 +60,19 @@ impl Theorem {
     pub(super) fn new(route: Route, statement: &Statement, premise: &str, proof: &str, effort: u64) -> Theorem {
         let variables: String = statement.variables.iter().map(|(name, sort)| format!(" ({name} : {sort})")).collect();
         let text = format!("{variables}{premise} :\n    {} := by\n  {proof}", statement.proposition);
-        Theorem { route, text, uses_definitions: statement.uses_definitions, effort }
+        Theorem { route, text, uses_definitions: statement.uses_definitions, uses_sat: false, effort }
     }
 
     /// For tests of the audit: any text at all.
     #[doc(hidden)]
     pub fn unchecked(route: Route, text: &str) -> Theorem {
-        Theorem { route, text: text.to_owned(), uses_definitions: false, effort: 200_000 }
+        Theorem {
+            route,
+            text: text.to_owned(),
+            uses_definitions: false,
+            uses_sat: route == Route::BitVector,
+            effort: 200_000,
+        }
     }
 
     pub fn name(&self) -> String {
@@ -81,8 +89,7 @@ impl Theorem {
         };
         let is_own = |axiom: &str| {
             let number = axiom.trim_start_matches("Thermite.").strip_prefix(&format!("{name}._native.bv_decide.ax_"));
-            self.route == Route::BitVector
-                && number.is_some_and(|it| it.chars().all(|c| c.is_ascii_digit() || c == '_'))
+            self.uses_sat && number.is_some_and(|it| it.chars().all(|c| c.is_ascii_digit() || c == '_'))
         };
         let mut axioms = Vec::new();
         for axiom in list.split(", ").filter(|axiom| !axiom.is_empty()) {
@@ -115,12 +122,11 @@ impl Script {
         let any = |test: fn(&Theorem) -> bool| theorems.iter().any(|(theorem, _)| test(theorem));
         let mut script = Script { text: String::new(), lines: Vec::new() };
         let parts = [
-            (any(|theorem| theorem.route == Route::BitVector), "import Std.Tactic.BVDecide\n"),
+            (any(|theorem| theorem.uses_sat), "import Std.Tactic.BVDecide\n"),
             (true, "set_option autoImplicit false\nset_option linter.all false\nset_option Elab.async false"),
             (true, "set_option maxRecDepth 100000\nnamespace Thermite\n"),
             (any(|theorem| theorem.uses_definitions), DEFINITIONS),
             (any(|theorem| theorem.route == Route::Relax), TRANSFER),
-            (true, "attribute [local instance 2000] Classical.propDecidable"),
         ];
         script.text.extend(parts.iter().filter(|(is_wanted, _)| *is_wanted).map(|(_, part)| format!("{part}\n")));
         script.text += &format!("#print {:?}\n", Script::READY);
@@ -129,8 +135,11 @@ impl Script {
             let comments: String = comments.iter().map(|text| comment(text)).collect();
             let Theorem { text, effort, .. } = theorem;
             let name = theorem.name();
+            // `bv_decide` needs the equality that computes; elsewhere, looking for one only takes time.
+            let classical =
+                if theorem.uses_sat { "" } else { "attribute [local instance 2000] Classical.propDecidable in\n" };
             let part = format!(
-                "\n{comments}set_option maxHeartbeats {effort} in\ntheorem {name}{text}\n#print axioms {name}\n"
+                "\n{comments}{classical}set_option maxHeartbeats {effort} in\ntheorem {name}{text}\n#print axioms {name}\n"
             );
             let last = written + part.lines().count();
             script.lines.push(written + 1..=last);

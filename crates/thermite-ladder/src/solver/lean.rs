@@ -22,7 +22,7 @@ const START_PATIENCE: Duration = Duration::from_secs(30);
 /// A Lean that fails to start is not tried again for so long, or each item would wait for it in turn.
 const REST: Duration = Duration::from_secs(120);
 /// The wall clock allows several times what a heartbeat takes.
-const PATIENCE_PER_HEARTBEAT: Duration = Duration::from_micros(400);
+const PATIENCE_PER_HEARTBEAT: Duration = Duration::from_micros(1_300);
 /// So many runs in a row that rule on nothing mean that Lean itself is broken.
 const MAX_FRUITLESS_RUNS: usize = 2;
 
