@@ -10,7 +10,8 @@ const NEXT: &str = "fn next(x: u8) -> u8 req x < 255 ens result == x + 1 fx pure
 fn export_cases(sandbox: &Sandbox, to: &str) -> Vec<String> {
     let all = ["language", "compiled", "machines", "components"].into_iter().flat_map(sandbox::cases);
     let (mut exported, mut refused) = (Vec::new(), 0);
-    for case in all.filter(|case| !fs::read_to_string(case).unwrap().contains(" error")) {
+    let is_valid = |text: String| !text.contains(" error") && !text.contains(" blocked");
+    for case in all.filter(|case| is_valid(fs::read_to_string(case).unwrap())) {
         let name = case.file_stem().unwrap().to_str().unwrap().to_owned();
         sandbox.write(&format!("{name}.th"), fs::read(&case).unwrap());
         let run = sandbox.forge(&format!("emit {name}.th --to {to} --out {name}"));
@@ -83,9 +84,9 @@ fn a_harness_passes_where_forge_proved_the_fn_and_fails_on_a_planted_bug() {
         assert!(of_proved.iter().all(|verdict| !verdict.starts_with("failed")), "{case}: {verdicts:?}");
     }
     let bugs = "struct Even { n: u8 } inv n % 2 == 0
-                fn odd(e: &mut Even) req e.n < 9 ens true fx pure { e.n = e.n + 1; }
+                fn odd(e: &mut Even) -> () req e.n < 9 ens true fx pure { e.n = e.n + 1; }
                 fn last(v: &[u8]) -> u8 req v.len() > 0 ens result == v[v.len() - 1] fx pure { v[0] }
-                fn beyond(v: &[u8]) req true ens v[v.len()] == 0 fx pure {}";
+                fn beyond(v: &[u8]) -> () req true ens v[v.len()] == 0 fx pure {}";
     let verdicts = sample_harnesses(&sandbox, &[NEXT, bugs].concat());
     assert_eq!(verdicts["next"], "passed");
     assert_eq!(verdicts["odd"], "failed odd: the struct invariants in `e`");
@@ -95,8 +96,8 @@ fn a_harness_passes_where_forge_proved_the_fn_and_fails_on_a_planted_bug() {
 
 #[test]
 fn a_construct_with_no_faithful_translation_is_refused_by_name() {
-    let source = "fn head(v: &[u8]) -> u8 req true ens true fx pure { match v { [first, ..] => first, [] => 0 } }
-                  fn small(x: u8) req true ens x < 1000000000000000000000000000000000000000 fx pure {}";
+    let source = "fn head(v: &[u8]) -> u8 req true ens true fx pure { match v { [first, ..] => *first, [] => 0 } }
+                  fn small(x: u8) -> () req true ens x < 1000000000000000000000000000000000000000 fx pure {}";
     let sandbox = Sandbox::new(&[("a.th", source)]);
     for (to, why) in [("verus", "`head` has a slice pattern"), ("kani", "`small` has an integer literal outside")] {
         let run = sandbox.forge(&format!("emit a.th --to {to} --out out"));

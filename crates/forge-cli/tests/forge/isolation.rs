@@ -125,6 +125,9 @@ fn no_solver_outlives_an_interrupted_or_a_killed_forge() {
     let sandbox = Sandbox::new(&[("a.th", FERMAT)]);
     for signal in [Signal::INT, Signal::KILL] {
         let mut command = sandbox.command("check a.th --budget 100000");
+        // A shell's background job ignores SIGINT, and hands that down.
+        // SAFETY: `signal` may be called between a fork and an exec.
+        unsafe { command.pre_exec(|| Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))) };
         let mut forge = command.stdout(Stdio::null()).process_group(0).spawn().unwrap();
         let id = forge.id().try_into().unwrap();
         let solver = eventually("a busy solver", || busy_child_of(id));

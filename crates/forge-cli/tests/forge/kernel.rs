@@ -9,7 +9,7 @@ use crate::{
     sandbox::{self, Run, Sandbox},
 };
 
-const NEGATE: &str = "fn negate(a: u16) -> u16 req true ens@bv16 result + a == 0 fx pure { (!a).wrapping_add(1) }\n";
+const NEGATE: &str = "fn negate(a: u16) -> u16 req true ens@bv16 result + a == 0 fx pure { !a.wrapping_sub(1) }\n";
 const NEXT: &str = "fn next(x: u8) -> u8 req x < 255 ens result == x + 1 fx pure { x + 1 }\n";
 const SQUARES: &str = "lemma squares(a: int, b: int) req true ens a * a + b * b >= 2 * a * b {}\n";
 const VERSION: &str = r#"[ "$1" = --version ] && echo "Lean (version 4.33.0, a stand-in)" && exit"#;
