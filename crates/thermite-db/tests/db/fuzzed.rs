@@ -1,4 +1,4 @@
-//! The fuzzer's properties, on the inputs that once broke one and on the hardest that were written by hand.
+//! The fuzzer's properties, on the hard inputs in `test-data/regressions`. An input that breaks one is kept there.
 
 #[path = "../../../../fuzz/properties.rs"]
 mod properties;
