@@ -5,22 +5,27 @@
 mod message;
 mod moves;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use self::message::Site;
 use crate::{
     Failure, Obligation, Origin, Proof, Settings, Unproved, Witness,
     encode::Encoder,
+    infer,
     interp::{Entry, Run, Trial, Violation},
     ir::{ExprKind, Program, Subject, Unit},
     obligations::{Goal, Mode, Unrolling, generate},
     print::show,
-    prove::{Session, entry_of},
+    prove::{self, Effort, Session, entry_of},
     solver::Solver,
     witness::{Bodies, Hunter, SIZES, Size, Standard, own_body},
 };
 
 const INPUT: Standard = Standard { allows_hypothetical: false, allows_unspecified: true };
+const FALSE: Standard = Standard { allows_hypothetical: false, allows_unspecified: false };
 const STATE: Standard = Standard { allows_hypothetical: true, allows_unspecified: true };
 /// How many seeded inputs are run in search of a real bug, and their steps in all.
 const SAMPLING: (u64, u64) = (600, 600_000);
@@ -36,12 +41,36 @@ pub fn explain(
     settings: &Settings,
     solver: &dyn Solver,
 ) -> Vec<Failure> {
+    explain_with(unit, proof, program, settings, solver, INPUT)
+}
+
+/// The failures that real inputs meet in a fn or a lemma, whatever its invariants, measures and asserts say. No proof
+/// of it can exist if there is one.
+pub fn refute(unit: &Unit, program: &Program, settings: &Settings, solver: &dyn Solver) -> Vec<Failure> {
+    let Subject::Callable { contract, body, claims } = &unit.subject else { return Vec::new() };
+    let (contract, body, claims) = (contract.clone(), Arc::new(body.without_specs()), claims.clone());
+    let bare = Unit { subject: Subject::Callable { contract, body, claims }, ..unit.clone() }.off_cycle();
+    let session = Session::new(settings, solver);
+    let unproved = prove::unproved(&bare, &session, Effort::Glance, &|_| true).unwrap_or_default();
+    let mut failures = explain_with(&bare, &Proof { unproved, ..Proof::default() }, program, settings, solver, FALSE);
+    failures.retain(|failure| failure.witness.origin == Origin::Input);
+    failures
+}
+
+fn explain_with(
+    unit: &Unit,
+    proof: &Proof,
+    program: &Program,
+    settings: &Settings,
+    solver: &dyn Solver,
+    of_inputs: Standard,
+) -> Vec<Failure> {
     let session = Session::new(settings, solver);
     let own = own_body(unit);
     let bodies: Bodies = program.bodies.clone().into_iter().chain(own.clone()).collect();
     let real = Hunter::new(unit, &program.definitions, &bodies, &session);
     let by_contract = Hunter::new(unit, &unit.definitions, &own, &session);
-    let mut inputs = find_inputs(&real, unit, proof);
+    let mut inputs = find_inputs(&real, unit, proof, of_inputs);
     let mut failures = Vec::new();
     for (position, unproved) in proof.unproved.iter().enumerate() {
         let (target, mut input) = (unproved.obligation, inputs.remove(&unproved.obligation));
@@ -56,7 +85,7 @@ pub fn explain(
                 STATE,
                 SIZES,
             );
-            input = state.as_ref().and_then(|state| as_input(&real, target, state));
+            input = state.as_ref().and_then(|state| as_input(&real, target, state, of_inputs));
         }
         if input.is_none() && position < MAX_SOLVED && can_unroll(unit) {
             input = UNROLLINGS.into_iter().find_map(|rounds| {
@@ -64,8 +93,8 @@ pub fn explain(
                 let encoder = Encoder::new(unit, &program.definitions);
                 // With a state to show, the code may well be right, and every size would be searched in vain.
                 match state {
-                    Some(_) => from_solver(&real, encoder, unit, mode, target, INPUT, real.thrifty_sizes()),
-                    None => from_solver(&real, encoder, unit, mode, target, INPUT, SIZES),
+                    Some(_) => from_solver(&real, encoder, unit, mode, target, of_inputs, real.thrifty_sizes()),
+                    None => from_solver(&real, encoder, unit, mode, target, of_inputs, SIZES),
                 }
             });
         }
@@ -73,15 +102,15 @@ pub fn explain(
         let state = state.map(|trial| {
             real.confirm(target, &trial, STATE).map_or((&by_contract, trial, STATE), |trial| (&real, trial, STATE))
         });
-        let found = input.map(|trial| (&real, trial, INPUT)).or(state);
+        let found = input.map(|trial| (&real, trial, of_inputs)).or(state);
         let described = found.and_then(|(hunter, trial, standard)| {
             let is_false = hunter.confirm(target, &trial, Standard { allows_unspecified: false, ..standard }).is_some();
             let trial = hunter.shrink(target, trial, Standard { allows_unspecified: !is_false, ..standard });
             hunter.replay(target, &trial, |run, violation| {
-                Some(describe(unit, program, unproved, Some((&trial, run, violation))))
+                Some(describe(unit, program, settings, unproved, Some((&trial, run, violation))))
             })
         });
-        failures.push(described.unwrap_or_else(|| describe(unit, program, unproved, None)));
+        failures.push(described.unwrap_or_else(|| describe(unit, program, settings, unproved, None)));
     }
     failures
 }
@@ -96,11 +125,11 @@ pub(crate) fn budget_message(unit: &Unit, obligation: Obligation) -> String {
 }
 
 /// What the arguments of the proof's own trials, and seeded inputs, really meet.
-fn find_inputs(real: &Hunter, unit: &Unit, proof: &Proof) -> BTreeMap<Obligation, Trial> {
+fn find_inputs(real: &Hunter, unit: &Unit, proof: &Proof, standard: Standard) -> BTreeMap<Obligation, Trial> {
     let mut found = BTreeMap::new();
     for Unproved { obligation, trial, .. } in &proof.unproved {
         found.extend(
-            trial.as_ref().and_then(|trial| as_input(real, *obligation, trial)).map(|trial| (*obligation, trial)),
+            trial.as_ref().and_then(|trial| as_input(real, *obligation, trial, standard)).map(|trial| (*obligation, trial)),
         );
     }
     let missing: BTreeSet<Obligation> =
@@ -109,15 +138,15 @@ fn find_inputs(real: &Hunter, unit: &Unit, proof: &Proof) -> BTreeMap<Obligation
     entries.dedup();
     for entry in entries {
         let targets = missing.iter().copied().filter(|&obligation| entry_of(unit, obligation) == entry).collect();
-        found.extend(real.sample(entry, Some(&targets), INPUT, SAMPLING));
+        found.extend(real.sample(entry, Some(&targets), standard, SAMPLING));
     }
     found
 }
 
 /// A trial's arguments, if they meet the target without any jump.
-fn as_input(real: &Hunter, target: Obligation, trial: &Trial) -> Option<Trial> {
-    real.confirm(target, trial, INPUT)
-        .or_else(|| real.confirm(target, &Trial { args: trial.args.clone(), choices: Vec::new() }, INPUT))
+fn as_input(real: &Hunter, target: Obligation, trial: &Trial, standard: Standard) -> Option<Trial> {
+    real.confirm(target, trial, standard)
+        .or_else(|| real.confirm(target, &Trial { args: trial.args.clone(), choices: Vec::new() }, standard))
 }
 
 fn can_unroll(unit: &Unit) -> bool {
@@ -142,7 +171,7 @@ fn from_solver<'a>(
     hunter.ask_for_model(&mut encoder, &goals, &wanted, sizes, |trial| hunter.confirm(target, trial, standard))
 }
 
-fn describe(unit: &Unit, program: &Program, unproved: &Unproved, met: Option<(&Trial, &Run, &Violation)>) -> Failure {
+fn describe(unit: &Unit, program: &Program, settings: &Settings, unproved: &Unproved, met: Option<(&Trial, &Run, &Violation)>) -> Failure {
     let mut witness = Witness { origin: Origin::None, values: Vec::new() };
     if let Some((trial, run, violation)) = met {
         witness.origin = if violation.hypothetical { Origin::State } else { Origin::Input };
@@ -171,7 +200,8 @@ fn describe(unit: &Unit, program: &Program, unproved: &Unproved, met: Option<(&T
         suggested_move: if out_of_budget {
             Some(site.move_for_budget())
         } else {
-            site.suggested_move(witness.origin, violation, chosen)
+            let invariants = |site| met.map(|(trial, ..)| infer::suggest(unit, program, settings, trial, site));
+            site.suggested_move(witness.origin, violation, chosen, &|site| invariants(site).unwrap_or_default())
         },
         witness,
     }

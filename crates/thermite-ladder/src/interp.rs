@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{
     ints::{apply, bits},
-    subject::{Entry, Judgement, run, trace},
+    subject::{Entry, Judgement, run, trace, watch_loops},
 };
 use crate::{
     Obligation, ObligationKind, Value,
@@ -85,6 +85,20 @@ pub(crate) struct Run<'a> {
     pub(crate) rounds: u32,
     /// The nodes of the subject's body that were evaluated. Only [`trace`] fills this.
     pub(crate) reached: FxHashSet<NodeId>,
+    /// Only [`watch_loops`] fills this.
+    pub(crate) heads: Vec<Head>,
+}
+
+/// The subject's state at the head of a loop.
+#[derive(Clone, Debug)]
+pub(crate) struct Head {
+    pub(crate) site: NodeId,
+    /// How many rounds have ended.
+    pub(crate) round: u32,
+    /// Whether the run jumped here.
+    pub(crate) is_chosen: bool,
+    pub(crate) values: Vec<Option<Value>>,
+    pub(crate) entry: Vec<Value>,
 }
 
 impl<'a> Run<'a> {
@@ -164,6 +178,7 @@ struct Record {
     rounds: u32,
     recursion: u32,
     reached: Option<FxHashSet<NodeId>>,
+    heads: Option<Vec<Head>>,
 }
 
 /// One activation: of a fn, a contract, a spec fn or an invariant.

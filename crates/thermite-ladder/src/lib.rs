@@ -5,6 +5,7 @@
 //!   it shares with the prover.
 //! - `obligations` and `encode` turn a unit into `term`s, `query` those into SMT-LIB, and [`solver`] answers.
 //! - [`prove()`] climbs the ladder; `witness` and [`explain()`] say why it did not; `print` writes the messages' code.
+//! - [`refute`] looks for a real failing input, and [`infer()`] for the invariants and measures that a fn lacks.
 //! - [`kernel`] reads the core form afresh, into theorems for Lean.
 //! - [`standings`] says how far each obligation has come, for the goal state.
 //! - [`rust`] prints the core form as a Rust crate, with its run-time checks and its sandbox.
@@ -20,6 +21,7 @@ mod battery;
 pub mod builtin;
 mod encode;
 mod explain;
+mod infer;
 mod interp;
 pub mod ir;
 pub mod kernel;
@@ -43,7 +45,8 @@ mod verdict;
 mod witness;
 
 pub use battery::{assess, screen};
-pub use explain::explain;
+pub use explain::{explain, refute};
+pub use infer::{Inference, LoopAnnotations, infer};
 pub use interp::evaluate_constant;
 pub use prove::prove;
 pub use quality::*;

@@ -1,5 +1,6 @@
 //! The core form and its values as Thermite text, for messages.
 
+mod pattern;
 mod value;
 
 pub(crate) use self::value::{show, variant_name};
@@ -32,11 +33,17 @@ pub(crate) struct Printer<'a> {
     definitions: &'a Definitions,
     locals: &'a [Local],
     rewrite: Option<Rewrite<'a>>,
+    is_in_full: bool,
 }
 
 impl<'a> Printer<'a> {
     pub(crate) fn new(definitions: &'a Definitions, locals: &'a [Local]) -> Printer<'a> {
-        Printer { definitions, locals, rewrite: None }
+        Printer { definitions, locals, rewrite: None, is_in_full: false }
+    }
+
+    /// For a spec without blocks that is to stand in a program: with its arms, and a `&` on each slice that is passed.
+    pub(crate) fn in_full(self) -> Printer<'a> {
+        Printer { is_in_full: true, ..self }
     }
 
     pub(crate) fn rewriting(self, rewrite: Rewrite<'a>) -> Printer<'a> {
@@ -54,7 +61,12 @@ impl<'a> Printer<'a> {
     }
 
     fn list<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>) -> String {
-        exprs.into_iter().map(|expr| self.expr(expr)).collect::<Vec<_>>().join(", ")
+        exprs.into_iter().map(|expr| self.argument(expr)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn argument(&self, expr: &Expr) -> String {
+        let is_borrowed = self.is_in_full && matches!(expr.kind, ExprKind::Slice(..));
+        format!("{}{}", if is_borrowed { "&" } else { "" }, self.expr(expr))
     }
 
     fn name(&self, local: LocalId) -> &str {
@@ -108,7 +120,10 @@ impl<'a> Printer<'a> {
                     otherwise.as_ref().map_or_else(String::new, |e| format!(" else {{ {} }}", self.expr(e)));
                 return (format!("if {} {{ {} }}{otherwise}", self.expr(condition), self.expr(then)), LOOSEST);
             }
-            ExprKind::Match(scrutinee, _) => return (format!("match {} {{ .. }}", self.expr(scrutinee)), LOOSEST),
+            ExprKind::Match(scrutinee, arms) => {
+                let arms = if self.is_in_full { self.arms(arms) } else { "..".to_owned() };
+                return (format!("match {} {{ {arms} }}", self.expr(scrutinee)), LOOSEST);
+            }
             ExprKind::Loop(_) => "loop { .. }".to_owned(),
             ExprKind::Break => "break".to_owned(),
             ExprKind::Continue => "continue".to_owned(),
@@ -162,7 +177,7 @@ impl<'a> Printer<'a> {
             Domain::Indices(sequence) => {
                 return (format!("{word} ({binder}: usize) in ({}). {body}", self.expr(sequence)), LOOSEST);
             }
-            Domain::Elements(sequence) => ("in", self.expr(sequence)),
+            Domain::Elements(sequence) => ("in", self.argument(sequence)),
             Domain::Keys(map) => ("keys", self.expr(map)),
             Domain::Below(sequence, end) => ("below", self.list([sequence, end])),
             Domain::From(sequence, start) => ("from", self.list([sequence, start])),

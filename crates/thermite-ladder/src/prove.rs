@@ -9,9 +9,8 @@ mod profile;
 
 use std::collections::BTreeMap;
 
-pub(crate) use self::attempts::Session;
+pub(crate) use self::attempts::{Effort, Session};
 use self::{
-    attempts::Effort,
     bounded::Checked,
     goals::{Failures, Prover},
 };
@@ -20,7 +19,7 @@ use crate::{
     encode::Encoder,
     interp::{Entry, Trial},
     ir::{Body, CallableKind, Contract, Program, Subject, Unit},
-    obligations::{Measure, Mode, generate, measures_to_try},
+    obligations::{Goals, Measure, Mode, generate, measures_to_try},
     solver::Solver,
     witness::{Hunter, own_body},
 };
@@ -66,13 +65,33 @@ pub fn prove(unit: &Unit, settings: &Settings, solver: &dyn Solver) -> Proof {
 
 /// Whether the short attempts prove every `ens` of a unit, taking its other obligations as met.
 pub(crate) fn ensures_hold(unit: &Unit, session: &Session) -> bool {
+    holds(unit, session, Effort::Quick, &|obligation| obligation.kind == ObligationKind::Ensures)
+}
+
+/// Whether some of a unit's obligations are proved, taking the others as met.
+pub(crate) fn holds(unit: &Unit, session: &Session, effort: Effort, is_asked: &dyn Fn(Obligation) -> bool) -> bool {
+    let failures = |(encoder, goals)| Prover::new(encoder, &goals, session, None, effort).first_failure();
+    goals_among(unit, is_asked).and_then(failures).is_some_and(|failures| failures.is_empty())
+}
+
+/// Those of some obligations that are not proved. `None` if they are too large.
+pub(crate) fn unproved(
+    unit: &Unit,
+    session: &Session,
+    effort: Effort,
+    is_asked: &dyn Fn(Obligation) -> bool,
+) -> Option<Vec<Unproved>> {
+    let ((encoder, goals), bodies) = (goals_among(unit, is_asked)?, own_body(unit));
+    let hunter = Hunter::new(unit, &unit.definitions, &bodies, session);
+    let (failures, _) = Prover::new(encoder, &goals, session, Some(&hunter), effort).all_failures(unit)?;
+    Some(failures.into_values().collect())
+}
+
+fn goals_among<'u>(unit: &'u Unit, is_asked: &dyn Fn(Obligation) -> bool) -> Option<(Encoder<'u>, Goals)> {
     let mut encoder = Encoder::new(unit, &unit.definitions);
-    generate(&mut encoder, unit, Mode::Prove(None)).is_some_and(|mut goals| {
-        goals.goals.retain(|goal| goal.obligation.kind == ObligationKind::Ensures);
-        Prover::new(encoder, &goals, session, None, Effort::Quick)
-            .first_failure()
-            .is_some_and(|failures| failures.is_empty())
-    })
+    let mut goals = generate(&mut encoder, unit, Mode::Prove(None))?;
+    goals.goals.retain(|goal| is_asked(goal.obligation));
+    Some((encoder, goals))
 }
 
 fn refuted(trials: BTreeMap<Obligation, Trial>) -> Failures {

@@ -27,6 +27,7 @@ pub(crate) struct Sampler<'a> {
     /// Whether outermost collections are as long as a notable number, and that length for the values of one round.
     is_long: bool,
     long: Option<u64>,
+    usual_length: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +51,7 @@ impl<'a> Sampler<'a> {
             parts_left: 0,
             is_long: false,
             long: None,
+            usual_length: 4,
         }
     }
 
@@ -82,6 +84,11 @@ impl<'a> Sampler<'a> {
     /// For a `req` that short collections do not satisfy: from now on they are as long as a number that it mentions.
     pub(crate) fn lengthen(&mut self) {
         self.is_long = true;
+    }
+
+    /// The most elements that an outermost collection usually has.
+    pub(crate) fn set_usual_length(&mut self, length: u64) {
+        self.usual_length = length;
     }
 
     /// Arguments, which may break their struct invariants. `None` if a type has no value of a manageable size.
@@ -209,7 +216,7 @@ impl<'a> Sampler<'a> {
             1 if depth == 0 => {
                 self.neighbour().and_then(|int| u64::try_from(int).ok()).filter(|&n| n <= 300).unwrap_or(5)
             }
-            _ => self.random.u64(..=4),
+            _ => self.random.u64(..=if depth == 0 { self.usual_length } else { 4 }),
         }
     }
 

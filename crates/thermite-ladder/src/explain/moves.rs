@@ -1,17 +1,20 @@
-//! Rules that suggest a next move: the missing bound, the form that cannot overflow, the invariant that `ens` implies.
+//! Rules that suggest a next move: the missing bound, the form that cannot overflow, an invariant that runs bear out.
 
 use super::message::{Site, quote};
 use crate::{
     ObligationKind, Origin, Value,
     builtin::Builtin,
+    infer::range,
     interp::{Chosen, Violation},
     ir::{
-        ArithOp, BinaryOp, CompareOp, Domain, Expr, ExprKind, Int, LocalId, LogicOp, Loop, LoopHead, QuantifierKind,
-        Stmt,
+        ArithOp, BinaryOp, CompareOp, Expr, ExprKind, LocalId, LogicOp, Loop, LoopHead, NodeId,
     },
     places::loop_writes,
     print::{self, COMPARED, FACTOR, Printer, TERM},
 };
+
+/// Gives invariants for a loop that rule out the witness's state there.
+type Invariants<'a> = &'a dyn Fn(NodeId) -> Vec<String>;
 
 /// A loop that counts up: `for i in a..b`, or `while i < b`.
 struct Counting<'a> {
@@ -29,27 +32,28 @@ impl<'a> Site<'a> {
         origin: Origin,
         violation: Option<&Violation>,
         chosen: &[Chosen],
+        invariants: Invariants,
     ) -> Option<String> {
         let evidence = violation.map(|violation| &violation.evidence);
         if evidence.is_some_and(|evidence| evidence.unspecified.is_some()) {
             return Some("guard that part of the clause, as in `i < xs.len() ==> ..`, or state the bound that rules the case out".into());
         }
         let is_below = evidence.and_then(|e| e.values.first()).is_some_and(|(.., value)| *value < Value::int(0));
-        let about_state = if origin == Origin::Input { None } else { self.strengthening(chosen) };
+        let about_state = || if origin == Origin::Input { None } else { self.strengthening(chosen, invariants) };
         match self.obligation.kind {
             ObligationKind::Overflow => self.against_overflow(origin, is_below),
             ObligationKind::Division | ObligationKind::Shift | ObligationKind::Bounds => Some(self.establish(origin, &self.missing_bound()?)),
             ObligationKind::Requires => {
                 let bound = self.missing_requirement(violation);
-                bound.map(|bound| self.establish(origin, &bound)).or(about_state)
+                bound.map(|bound| self.establish(origin, &bound)).or_else(about_state)
             }
             ObligationKind::Ensures | ObligationKind::Assert | ObligationKind::InvariantStep | ObligationKind::TypeInvariant => {
-                about_state.or_else(|| self.without_witness(origin))
+                about_state().or_else(|| self.without_witness(origin))
             }
-            ObligationKind::InvariantEntry => about_state.or(Some(
+            ObligationKind::InvariantEntry => about_state().or(Some(
                 "make it true before the loop, or weaken it: it must hold before the first round, even if there is none".into(),
             )),
-            ObligationKind::Decreases => about_state.or_else(|| self.better_measure()),
+            ObligationKind::Decreases => about_state().or_else(|| self.better_measure()),
             ObligationKind::Law if origin == Origin::Input => None,
             ObligationKind::Law => Some("with a loop or recursion a law is proved from the contract: make `ens` determine the result".into()),
         }
@@ -208,7 +212,7 @@ impl<'a> Site<'a> {
             ExprKind::Cast(narrow, _) => format!(" * {}::MAX", narrow.ty.as_int()?.name()),
             _ => format!(
                 " * {}",
-                greatest(step).filter(|most| self.int_type().highest().is_some_and(|highest| *most < highest))?
+                range(step, None).map(|(_, most)| most).filter(|most| self.int_type().highest().is_some_and(|highest| *most < highest))?
             ),
         };
         let invariant = format!("{} <= {counter}{most}", self.printer.expr(total));
@@ -243,95 +247,22 @@ impl<'a> Site<'a> {
     }
 
     /// What to add to the last annotation that the witness went through.
-    fn strengthening(&self, chosen: &[Chosen]) -> Option<String> {
+    fn strengthening(&self, chosen: &[Chosen], invariants: Invariants) -> Option<String> {
         let body = &self.unit.subject.body()?.expr;
         let source = chosen.iter().rev().find_map(|chosen| {
             body.path_to(chosen.choice.site)?
                 .pop()
                 .filter(|source| !matches!(&source.kind, ExprKind::Call(name, _) if name.contains("::")))
         })?;
-        let the_loop = match &source.kind {
-            ExprKind::Call(callee, _) => {
-                return Some(format!(
-                    "strengthen the `ens` of `{callee}`, which allows this outcome: a caller never sees the body"
-                ));
-            }
-            ExprKind::Loop(the_loop) => the_loop,
-            _ => return None,
-        };
-        let counting = self.counting(the_loop);
-        let bound = counting.as_ref().filter(|_| matches!(the_loop.head, LoopHead::While(_)));
-        let bound = bound.map(|Counting { counter, end }| format!("{counter} <= {}", self.printer.at(end, COMPARED)));
-        let implied = counting.and_then(|counting| self.invariant_from_ens(&counting));
-        let missing: Vec<String> = bound
-            .into_iter()
-            .chain(implied)
-            .filter(|text| !self.has_invariant(the_loop, text))
-            .map(|text| format!("`inv {text}`"))
-            .collect();
-        Some(match missing[..] {
-            [] => {
-                "strengthen the loop's invariants, which allow this state: they are all that is known of what it writes"
-                    .into()
-            }
-            _ => format!("add {}", missing.join(" and ")),
-        })
-    }
-
-    /// The failing `ens`, said of the part that the loop has done.
-    fn invariant_from_ens(&self, Counting { counter, end }: &Counting) -> Option<String> {
-        let (contract, clause) = (self.unit.subject.contract()?, self.expr.filter(|_| self.is_in_ens())?);
-        let ExprKind::Block(statements, tail) = &self.unit.subject.body()?.expr.kind else { return None };
-        let returned = tail.as_deref().or_else(|| match statements.last() {
-            Some(Stmt::Expr(Expr { kind: ExprKind::Return(value), .. })) => value.as_deref(),
-            _ => None,
-        });
-        let mentions_result = clause.any(|part| part.kind == ExprKind::Local(contract.result()));
-        let returned = returned.filter(|returned| returned.place_root().is_some());
-        if (mentions_result && returned.is_none())
-            || clause.any(|part| matches!(part.kind, ExprKind::Match(..) | ExprKind::Block(..)))
-        {
-            return None;
+        if let ExprKind::Call(callee, _) = &source.kind {
+            return Some(format!(
+                "strengthen the `ens` of `{callee}`, which allows this outcome: a caller never sees the body"
+            ));
         }
-        let end_text = self.printer.expr(end);
-        let sequence = end_text.strip_suffix(".len()");
-        let is_it = |expr: &Expr| {
-            let text = self.printer.expr(expr);
-            sequence.is_some_and(|sequence| text == sequence || text == format!("old({sequence})"))
-        };
-        let rewrite = |part: &Expr| -> Option<(String, print::Level)> {
-            let text = match &part.kind {
-                ExprKind::Local(local) if *local == contract.result() => {
-                    return returned.map(|value| self.printer.form(value));
-                }
-                ExprKind::Builtin(Builtin::Len | Builtin::StringLen, args) if is_it(&args[0]) => counter.to_string(),
-                ExprKind::Index(base, _) if is_it(base) => self.printer.expr(part),
-                ExprKind::Quantifier(all) if all.kind == QuantifierKind::Forall && !mentions_result => {
-                    match &all.domain {
-                        Domain::Elements(over) if is_it(over) => {
-                            let binder = &self.unit.subject.locals()[all.binder.index()].name;
-                            format!(
-                                "forall_below({}, {counter}, |{binder}| {})",
-                                self.printer.expr(over),
-                                self.printer.expr(&all.body)
-                            )
-                        }
-                        _ => return None,
-                    }
-                }
-                _ if is_it(part) => {
-                    return Some((format!("&{}[..{counter}]", self.printer.expr(part)), print::FACTOR + 2));
-                }
-                _ if self.printer.expr(part) == end_text && !matches!(part.kind, ExprKind::Int(_)) => {
-                    counter.to_string()
-                }
-                _ => return None,
-            };
-            Some((text, print::POSTFIX))
-        };
-        // Unless it speaks of how far the loop has got, it is just the goal, and false on entry.
-        let invariant = self.printer.rewriting(&rewrite).expr(clause);
-        invariant.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == *counter).then_some(invariant)
+        Some(add_invariants(&invariants(source.id)).unwrap_or_else(|| {
+            "strengthen the loop's invariants, which allow this state: they are all that is known of what it writes"
+                .into()
+        }))
     }
 
     fn better_measure(&self) -> Option<String> {
@@ -348,13 +279,7 @@ impl<'a> Site<'a> {
     }
 }
 
-/// The most that an unsigned expression can be, by the types that its parts were widened from.
-fn greatest(expr: &Expr) -> Option<Int> {
-    match &expr.kind {
-        ExprKind::Int(value) => Some(value.clone()),
-        ExprKind::Cast(narrow, _) if narrow.ty.as_int().is_some_and(|ty| !ty.is_signed()) => greatest(narrow),
-        ExprKind::Binary(BinaryOp::Arith(ArithOp::Add), a, b) => Some(greatest(a)? + greatest(b)?),
-        ExprKind::Binary(BinaryOp::Arith(ArithOp::Mul), a, b) => Some(greatest(a)? * greatest(b)?),
-        _ => expr.ty.as_int()?.highest(),
-    }
+fn add_invariants(invariants: &[String]) -> Option<String> {
+    let clauses: Vec<String> = invariants.iter().map(|text| format!("`inv {text}`")).collect();
+    (!clauses.is_empty()).then(|| format!("add {}", clauses.join(" and ")))
 }

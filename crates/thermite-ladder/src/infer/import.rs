@@ -16,6 +16,8 @@ use crate::{
 
 /// How deeply the contracts of callees may stand in for calls.
 const MAX_DEPTH: u32 = 3;
+/// Each `let` can double what follows it.
+const MAX_INLINED: usize = 200;
 
 /// The subject's locals, and those that are added for snapshots and binders.
 pub(super) struct Table {
@@ -154,7 +156,7 @@ impl<'a> Importer<'a> {
     fn block(&mut self, statements: &[Stmt], tail: &Expr, is_exact: bool) -> Option<Expr> {
         for statement in statements {
             let Stmt::Let(pat, value) = statement else { return None };
-            let value = self.import(value, false)?;
+            let value = self.import(value, false).filter(|value| build::size(value) <= MAX_INLINED)?;
             self.bindings.extend(destructure(pat, value)?);
         }
         self.import(tail, is_exact)

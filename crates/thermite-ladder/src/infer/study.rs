@@ -92,7 +92,22 @@ impl<'a> Study<'a> {
         &self.table.locals
     }
 
-    pub(super) fn spec(&mut self, expr: &Expr) -> Option<Expr> {
+    /// Whether the fn names a field of this struct, which it may only if the struct is not opaque to it.
+    pub(super) fn opens(&self, ty: &Ty) -> bool {
+        self.source.expr.any(|part| matches!(&part.kind, ExprKind::Field(base, _) if base.ty.peeled() == ty))
+    }
+
+    /// The snapshots and hidden parameters that these specs name, each of which takes a `spec let`.
+    pub(super) fn needed_for<'e>(&self, specs: impl IntoIterator<Item = &'e Expr>) -> BTreeSet<LocalId> {
+        let snapshots = || self.loops.iter().flat_map(|outline| &outline.snapshots);
+        let mut named: BTreeSet<LocalId> = specs.into_iter().flat_map(build::free_locals).collect();
+        let taken: Vec<&Snapshot> = snapshots().filter(|snapshot| named.contains(&snapshot.local)).collect();
+        named.extend(taken.iter().flat_map(|snapshot| build::free_locals(&snapshot.value)));
+        let all = snapshots().map(|snapshot| snapshot.local).chain(self.hidden.iter().map(|(param, _)| *param));
+        all.filter(|local| named.contains(local)).collect()
+    }
+
+    fn spec(&mut self, expr: &Expr) -> Option<Expr> {
         Importer::new(self.definitions, &mut self.table, &self.source.locals, &[]).spec(expr)
     }
 

@@ -1,6 +1,6 @@
 //! Loops: run round by round, or entered at a chosen state.
 
-use super::{Choice, Chosen, Eval, Evidence, Frame, Machine, Stop};
+use super::{Choice, Chosen, Eval, Evidence, Frame, Head, Machine, Stop};
 use crate::{
     ObligationKind, Value,
     ir::{Expr, Int, LocalId, Loop, LoopHead, NodeId, Ty},
@@ -24,13 +24,20 @@ impl<'a> Machine<'a> {
             LoopHead::Forever | LoopHead::While(_) => None,
         };
         self.reach_head(frame, expr.id, the_loop, &count, ObligationKind::InvariantEntry)?;
-        if let Some(choice) = self.take_choice(frame, expr.id) {
+        let choice = self.take_choice(frame, expr.id);
+        let is_chosen = choice.is_some();
+        if let Some(choice) = choice {
             self.jump(frame, the_loop, &mut count, choice)?;
         }
         let measure = the_loop.measure.as_ref().filter(|dec| self.watches(frame, dec.id, ObligationKind::Decreases));
         let mut rounds = 0;
         loop {
             self.record.rounds = self.record.rounds.max(rounds);
+            if let Some(heads) = self.record.heads.as_mut().filter(|_| frame.is_subject) {
+                let values = frame.values.iter().map(|value| value.clone()?.ok()).collect();
+                let is_chosen = is_chosen && rounds == 0;
+                heads.push(Head { site: expr.id, round: rounds, is_chosen, values, entry: frame.entry.clone() });
+            }
             rounds += 1;
             let before = measure.map(|measure| self.eval_spec(frame, None, measure));
             let goes_on = match (&the_loop.head, &count) {

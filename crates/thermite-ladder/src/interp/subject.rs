@@ -1,9 +1,9 @@
 //! Starting a run: on the subject itself, on one of its laws, or on a spec fn alone.
 
-use super::{Eval, Evidence, Frame, Machine, Record, Run, Stop, Trial, World, eval::compare};
+use super::{Eval, Evidence, Frame, Head, Machine, Record, Run, Stop, Trial, World, eval::compare};
 use crate::{
     ObligationKind, Value,
-    ir::{Body, Contract, Expr, Law, NodeId, SpecFn, Subject, Ty, Unit},
+    ir::{Body, Contract, Expr, Law, Local, LocalId, NodeId, SpecFn, Subject, Ty, Unit},
     laws::Circuit,
 };
 
@@ -58,7 +58,28 @@ pub(crate) fn trace<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &
     machine.run(unit, entry, trial)
 }
 
+/// A run that also notes its state at each loop's head.
+pub(crate) fn watch_loops<'a>(unit: &'a Unit, world: World<'a>, trial: &Trial) -> Run<'a> {
+    let mut machine = Machine::new(world);
+    machine.record.heads = Some(Vec::new());
+    machine.run(unit, Entry::Subject, trial)
+}
+
 impl<'a> World<'a> {
+    /// The value of a spec in a state, with one more local bound, unless it has none; and the steps that it took.
+    pub(crate) fn evaluate(
+        self,
+        locals: &'a [Local],
+        head: &Head,
+        bound: Option<(LocalId, Value)>,
+        spec: &'a Expr,
+    ) -> (Option<Value>, u64) {
+        let (mut machine, mut frame) = (Machine::new(self), Frame::new(locals, head.entry.clone()));
+        frame.values.iter_mut().zip(&head.values).for_each(|(slot, value)| *slot = value.clone().map(Ok));
+        bound.into_iter().for_each(|(local, value)| frame.values[local.index()] = Some(Ok(value)));
+        (machine.eval(&mut frame, spec).ok(), self.steps - machine.steps_left)
+    }
+
     pub(crate) fn admits(self, contract: &'a Contract, args: &[Value]) -> bool {
         matches!(Machine::new(self).admits(contract, args), Ok(Ok(())))
     }
@@ -95,7 +116,7 @@ impl<'a> Machine<'a> {
         let mut admitted = false;
         // However the run stops, what it met is in the machine.
         let _ = self.start(unit, entry, trial.args.clone(), &mut admitted);
-        let Record { outcome, ran_away, panicked, rounds, reached, .. } = self.record;
+        let Record { outcome, ran_away, panicked, rounds, reached, heads, .. } = self.record;
         let (steps, reached) = (self.world.steps - self.steps_left, reached.unwrap_or_default());
         Run {
             violations: self.violations,
@@ -107,6 +128,7 @@ impl<'a> Machine<'a> {
             panicked,
             rounds,
             reached,
+            heads: heads.unwrap_or_default(),
         }
     }
 
@@ -153,7 +175,7 @@ impl<'a> Machine<'a> {
     fn check_inhabitant(
         &mut self,
         contract: &'a Contract,
-        locals: &'a [crate::ir::Local],
+        locals: &'a [Local],
         site: NodeId,
         args: &'a [Expr],
     ) -> Eval<'a, ()> {

@@ -34,7 +34,7 @@ pub(crate) struct Session<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Effort {
+pub(crate) enum Effort {
     /// The first attempt only.
     Glance,
     /// Short attempts only.

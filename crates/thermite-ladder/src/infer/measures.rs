@@ -1,0 +1,71 @@
+//! Guesses at a loop's `dec`: terms that fell in every round of the traces, and stayed at or above zero.
+
+use super::{
+    build::{self, as_comparison, distinct, is_integer, number, parts},
+    goals,
+    linear::{Sum, difference, offset},
+    scene::{Column, Scene},
+};
+use crate::{
+    ir::{CompareOp, Expr, ExprKind, Int, Ty},
+    variant::made_up,
+};
+
+const MAX_MEASURES: usize = 5;
+
+/// The likeliest first.
+pub(super) fn guess(scene: &Scene) -> Vec<Expr> {
+    let columns: Vec<Column> = distinct(terms(scene)).into_iter().filter_map(|term| scene.column(term)).collect();
+    let steps = |column: &Column| -> Vec<(bool, bool)> {
+        let step = |(before, after): (usize, usize)| {
+            let (before, after) = (&column.values[before], &column.values[after]);
+            (Int::ZERO <= *after && after < before, after == before)
+        };
+        scene.rounds().map(step).collect()
+    };
+    let falling = columns.iter().filter(|column| steps(column).iter().all(|(falls, _)| *falls));
+    let mut measures: Vec<Expr> = falling.map(|column| column.expr.clone()).take(MAX_MEASURES).collect();
+    for first in columns.iter().filter(|it| steps(it).iter().all(|(falls, stays)| *falls || *stays)) {
+        let takes_over = |second: &&Column| steps(first).iter().zip(steps(second)).all(|(a, b)| a.0 || b.0);
+        let second = columns.iter().find(takes_over).filter(|_| measures.len() < MAX_MEASURES);
+        measures.extend(second.filter(|_| steps(first).iter().any(|(_, stays)| *stays)).map(|it| pair(first, it)));
+    }
+    measures
+}
+
+fn pair(first: &Column, second: &Column) -> Expr {
+    let fields = vec![(0, first.expr.clone()), (1, second.expr.clone())];
+    made_up(Ty::Tuple([Ty::INT, Ty::INT].into()), ExprKind::Construct { variant: 0, fields, base: None })
+}
+
+fn terms(scene: &Scene) -> Vec<Expr> {
+    let mut gaps = Vec::new();
+    let tests = scene.resolved(&scene.outline.conditions);
+    for (left, op, right) in tests.iter().flat_map(parts).filter_map(as_comparison).filter(|it| is_integer(it.0)) {
+        let (rising, falling) = (difference(right, left), difference(left, right));
+        gaps.extend(if matches!(op, CompareOp::Gt | CompareOp::Ge) { [falling, rising] } else { [rising, falling] });
+    }
+    gaps.retain(|gap| scene.varies(gap) && scene.can_see(gap));
+    let moving = || scene.moving.iter().map(|column| &column.expr);
+    let mut terms: Vec<Expr> = gaps.iter().flat_map(|gap| [gap.clone(), offset(gap, 1)]).chain(moving().cloned()).collect();
+    let ends = scene.fixed.iter().chain(&scene.moving).map(|column| &column.expr);
+    terms.extend(ends.flat_map(|end| moving().flat_map(move |at| [0, 1].map(|by| offset(&difference(end, at), by)))));
+    // Two cursors that take turns, as in a merge.
+    let turns: Vec<Expr> = gaps.iter().step_by(2).chain(moving()).cloned().collect();
+    let sums = turns.iter().enumerate().flat_map(|(at, a)| turns[..at].iter().map(|b| Sum::of(b).plus(1, a).expr()));
+    terms.extend(sums.collect::<Vec<_>>());
+    for flag in scene.places.iter().filter(|place| place.ty == Ty::Bool && scene.varies(place)) {
+        let count = |[set, clear]: [u8; 2]| {
+            let [set, clear] = [set, clear].map(|value| Box::new(number(value)));
+            made_up(Ty::INT, ExprKind::If(Box::new(flag.clone()), set, Some(clear)))
+        };
+        terms.extend([[0, 1], [1, 0]].map(count));
+    }
+    let calls = goals::seeds(scene).into_iter().filter(is_integer);
+    terms.extend(calls.flat_map(|call| [goals::variants(scene, &call, 1), vec![call]].concat()));
+    // A value that grows until it would overflow.
+    let room = |at: &Expr| Some(difference(&super::bounds::spelled(at.ty.as_int()?.highest()?), at));
+    terms.extend(moving().filter_map(room));
+    terms.retain(|term| scene.varies(term) && !build::has_combinator(term));
+    terms
+}

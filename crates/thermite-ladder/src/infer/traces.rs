@@ -1,0 +1,105 @@
+//! The states in which real runs reach the heads of loops, and states near them that none does.
+
+use rustc_hash::FxHashSet;
+
+use super::scene::Scene;
+use crate::{
+    Value,
+    interp::{self, Head, Trial, World},
+    ir::{LocalId, NodeId, Ty, Unit},
+    sample::{Sampler, digest},
+};
+
+/// How hard to look.
+#[derive(Clone, Copy)]
+pub(super) struct Reach {
+    pub(super) inputs: usize,
+    pub(super) states: usize,
+}
+
+const RUN_STEPS: u64 = 6_000;
+const STEPS_PER_PART: u64 = 60;
+/// Of one run, this many heads of a loop are kept from its start and from its end.
+const ENDS: (usize, usize) = (7, 3);
+/// Larger inputs are run only if no smaller ones are admitted.
+const SMALL: u64 = 120;
+
+/// For each site, in the order met. `known` are admitted inputs that seeded ones may not find.
+pub(super) fn heads(
+    unit: &Unit,
+    world: World,
+    sites: &[NodeId],
+    known: Vec<Trial>,
+    (reach, seed): (Reach, u64),
+) -> Vec<Vec<Head>> {
+    let types: Vec<Ty> = unit.subject.params().iter().map(|param| param.ty.clone()).collect();
+    let mut sampler = Sampler::new(world.definitions, seed);
+    unit.subject.roots().into_iter().for_each(|root| sampler.learn_literals(root));
+    let size = |args: &[Value]| args.iter().map(|arg| arg.size(u64::MAX)).sum::<u64>();
+    let largest = known.iter().map(|trial| 2 * size(&trial.args)).min().unwrap_or(0).max(SMALL);
+    let (mut known, mut seen, mut useful) = (known.into_iter(), FxHashSet::default(), Vec::<Vec<Value>>::new());
+    let mut found = vec![Vec::new(); sites.len()];
+    let mut steps_left = RUN_STEPS * reach.inputs as u64 / 4;
+    for attempt in 0..reach.inputs {
+        sampler.set_usual_length([4, 7][attempt % 2]);
+        // Where `req` is narrow, a step from an admitted input is likelier to be admitted.
+        let model = (!useful.is_empty() && attempt % 3 == 2).then(|| &useful[sampler.late_index(useful.len())]);
+        let args = known.next().map(|trial| trial.args).or_else(|| match model {
+            Some(model) => sampler.near(model, &types),
+            None => sampler.values(&types),
+        });
+        let Some(args) = args.filter(|args| size(args) <= largest && seen.insert(digest(args))) else { continue };
+        let world = World { steps: RUN_STEPS + STEPS_PER_PART * size(&args), ..world };
+        let run = interp::watch_loops(unit, world, &Trial { args: args.clone(), choices: Vec::new() });
+        if run.heads.iter().any(|head| head.round > 0) {
+            useful.push(args);
+        }
+        for (site, found) in sites.iter().zip(&mut found) {
+            keep(run.heads.iter().filter(|head| head.site == *site).collect(), found, reach.states);
+        }
+        steps_left = steps_left.saturating_sub(run.steps);
+        if steps_left == 0 || found.iter().all(|heads| heads.len() >= reach.states) {
+            break;
+        }
+    }
+    found
+}
+
+fn keep(of_a_run: Vec<&Head>, found: &mut Vec<Head>, enough: usize) {
+    // Runs in which a loop makes no round are the commonest, and say the least.
+    let is_idle = of_a_run.iter().all(|head| head.round == 0);
+    if found.len() < if is_idle { enough / 3 } else { enough } {
+        let is_kept = |(at, _): &(usize, &&Head)| *at < ENDS.0 || at + ENDS.1 >= of_a_run.len();
+        found.extend(of_a_run.iter().enumerate().filter(is_kept).map(|(_, head)| Head::clone(head)));
+    }
+}
+
+/// States that differ from real ones in one local, or in one entry value. A guess that none of them refutes says
+/// nothing, and one that only those refute which refute another says no more than that.
+pub(super) fn perturbed(scene: &Scene, unit: &Unit, seed: u64) -> Vec<Head> {
+    let (heads, world) = (&scene.heads, scene.world);
+    let params = (0..unit.subject.params().len() as u32).map(LocalId);
+    let written = scene.outline.written.keys().copied();
+    let changeable: Vec<LocalId> = written.clone().chain(written).chain(params).collect();
+    let (locals, params) = (unit.subject.locals(), unit.subject.params());
+    let (mut sampler, mut random) = (Sampler::new(world.definitions, seed), fastrand::Rng::with_seed(seed));
+    let mut perturb = |_| {
+        let mut head = random.choice(heads)?.clone();
+        let local = random.choice(&changeable)?.index();
+        let is_entry = params.get(local).is_some_and(|param| !param.mutable || random.u8(..3) == 0);
+        let old = if is_entry { head.entry[local].clone() } else { head.values[local].clone()? };
+        let new = sampler.near(std::slice::from_ref(&old), &[locals[local].ty.clone()])?.pop()?;
+        let keeps_length = !matches!((&old, &new), (Value::Seq(old), Value::Seq(new)) if old.len() != new.len());
+        let may_grow = !is_entry && !matches!(locals[local].ty.peeled(), Ty::Slice(_) | Ty::Array(..));
+        (new != old && (keeps_length || may_grow)).then_some(())?;
+        if is_entry {
+            head.entry[local] = new.clone();
+            world.admits(unit.subject.contract()?, &head.entry).then_some(())?;
+        }
+        if !is_entry || !params[local].mutable {
+            head.values[local] = Some(new);
+        }
+        Some(head)
+    };
+    (0..4 * heads.len()).filter_map(&mut perturb).take(2 * heads.len()).collect()
+}
