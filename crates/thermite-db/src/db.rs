@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use salsa::Durability;
+use salsa::{Durability, Setter};
 use thermite_ladder::{
     builtin::{PRELUDE, PRELUDE_PREFIX},
     ir::Name,
@@ -61,6 +61,40 @@ impl Database {
         let _singleton =
             Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, aim, policy, about, rust);
         db
+    }
+
+    /// A database of its own with the same package, on which changes can be tried.
+    pub(crate) fn copy(&self, services: Services) -> Database {
+        let own = Inputs::get(self);
+        let mut db = Database::new(services, own.proving(self).clone(), None);
+        let copy = |file: &File| {
+            File::new(&db, file.path(self).clone(), file.text(self).clone(), file.fault(self).clone(), Mutex::default())
+        };
+        let (files, inputs) = (own.files(self).iter().map(copy).collect(), Inputs::get(&db));
+        inputs.set_files(&mut db).to(files);
+        inputs.set_faults(&mut db).to(own.faults(self).clone());
+        inputs.set_battery(&mut db).to(own.battery(self));
+        inputs.set_aim(&mut db).to(own.aim(self));
+        inputs.set_policy(&mut db).to(own.policy(self));
+        inputs.set_about(&mut db).to(own.about(self).clone());
+        inputs.set_rust(&mut db).to(own.rust(self).clone());
+        db
+    }
+
+    /// Makes these the files of a copy.
+    pub(crate) fn set_texts(&mut self, texts: &BTreeMap<String, Arc<str>>) {
+        let mut files = Vec::new();
+        for (path, text) in texts {
+            let new = |db: &Database| File::new(db, path.clone(), text.clone(), None, Mutex::default());
+            let file = file_named(self, path).unwrap_or_else(|| new(self));
+            if file.text(self) != text {
+                file.set_text(self).to(text.clone());
+            }
+            files.push(file);
+        }
+        if *Inputs::get(self).files(self) != files {
+            Inputs::get(self).set_files(self).to(files);
+        }
     }
 }
 

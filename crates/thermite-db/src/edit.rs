@@ -3,8 +3,6 @@
 mod addressing;
 mod rewriting;
 
-use std::fs;
-
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use thermite_syntax::Address;
@@ -146,8 +144,7 @@ fn start_file(db: &dyn Db, edit: &Edit, saving: Saving) -> Result<bool, Error> {
         return Err(outside(path));
     }
     if matches!(saving, Saving::ToDisk | Saving::WithinPackage) {
-        let created = fs::create_dir_all(file.parent().unwrap_or(&file)).and_then(|()| fs::File::create_new(&file));
-        created.map(drop).or_else(|error| if file.is_file() { Ok(()) } else { Err(error) }).map_err(Error::io(file))?;
+        files::create_if_missing(&file)?;
     }
     Ok(true)
 }

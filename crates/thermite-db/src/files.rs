@@ -33,6 +33,12 @@ pub(crate) fn replace(path: &Path, contents: &[u8], mode: u32) -> Result<(), Err
     write().map_err(Error::io(path))
 }
 
+/// An empty file, and the folders above it.
+pub(crate) fn create_if_missing(path: &Path) -> Result<(), Error> {
+    let created = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| File::create_new(path));
+    created.map(drop).or_else(|error| if path.is_file() { Ok(()) } else { Err(error) }).map_err(Error::io(path))
+}
+
 /// With links followed. The path need not exist.
 pub(crate) fn lies_within(path: &Path, folder: &Path) -> bool {
     let nearest = path.ancestors().find_map(|path| fs::canonicalize(path).ok());

@@ -8,7 +8,7 @@ use crate::{
     Error, Finding, Location,
     check::position::Cursor,
     db::{Db, File, Inputs},
-    files::LockedFile,
+    files::{self, LockedFile},
     queries::items::{self, Place},
 };
 
@@ -40,8 +40,11 @@ pub struct Rewrite {
 
 impl Rewrite {
     /// Replaces the file under `root` in one step, unless another writer has changed it meanwhile. A symbolic link
-    /// stays one, and the file keeps its permissions.
+    /// stays one, and the file keeps its permissions. A file that had no text is made, if it is not there.
     pub fn write(&self, root: &Path) -> Result<(), Error> {
+        if self.before.is_empty() {
+            files::create_if_missing(&root.join(&self.file))?;
+        }
         let file = LockedFile::open(&root.join(&self.file))?;
         match fs::read(file.path()).map_err(Error::io(&self.file))? {
             current if current == self.before.as_bytes() || current == self.after.as_bytes() => {

@@ -52,8 +52,7 @@ impl Host {
 
     pub(crate) fn with_backend(settings: Settings, backend: Backend, observer: Option<Observer>) -> Host {
         let proving = thermite_ladder::Settings { has_cvc5: backend.cvc5.is_some(), ..Default::default() };
-        let services = Services { backend: Arc::new(backend), store: None, meter: Arc::default(), threads: 1 };
-        let db = Handle::new(Database::new(services, proving, observer));
+        let db = Handle::new(Database::new(Services::new(backend), proving, observer));
         let mut host = Host { db, settings, policy: Policy::default(), known_files: BTreeMap::new(), revision: 0 };
         host.apply_settings();
         host

@@ -26,6 +26,7 @@
 //! | `checks` | exhaustiveness, effects and ownership, on the core form |
 //! | `check` | certificates, in parallel, to a report with scopes and positions |
 //! | `goal`, `edit` | the goal loop: what is given and wanted at each hole; changes by address |
+//! | [`repair`] | finding proofs: the cascade, and what a proposer may and may not do |
 //! | [`ide`] | what an editor asks about a place in a file |
 //! | `foreign` | the package's own Rust, and the effects found in it |
 //! | `compile`, `smt` | a certified package to Rust, and through cargo to an artifact; the solver's queries |
@@ -65,6 +66,7 @@ mod migration;
 mod package;
 mod policy;
 mod queries;
+pub mod repair;
 mod report;
 mod settings;
 mod smt;

@@ -4,10 +4,10 @@ mod calls;
 mod piece;
 mod rewriter;
 
-use std::{collections::BTreeSet, sync::Mutex};
+use std::collections::BTreeSet;
 
 use rowan::TextRange;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use salsa::Setter;
 use serde::{Deserialize, Serialize};
 use thermite_ladder::ir::ExprKind;
@@ -16,7 +16,7 @@ use self::rewriter::{Meanings, Rewriter};
 use crate::{
     Error, Finding, FindingKind, ItemReport, Level, Note, Report, Rewrite, Scope, Settings, Status,
     check::{self, position::Cursor},
-    db::{Database, Db, Def, File, Inputs},
+    db::{Database, Db, Def, File, Inputs, file_named},
     queries::{
         items::{self, Place},
         parts,
@@ -121,17 +121,11 @@ fn meanings<'db>(db: &'db dyn Db, def: Def<'db>) -> Meanings {
 
 /// A database of its own, which shares the solver and its answers.
 fn rewritten(db: &Database, rewrites: &[Rewrite]) -> Database {
-    let inputs = Inputs::get(db);
-    let texts: FxHashMap<&String, &str> = rewrites.iter().map(|it| (&it.file, it.after.as_str())).collect();
-    let mut trial = Database::new(db.services().clone(), inputs.proving(db).clone(), None);
-    let copy = |file: &File| {
-        let text = texts.get(file.path(db)).map_or_else(|| file.text(db).clone(), |text| (*text).into());
-        File::new(&trial, file.path(db).clone(), text, None, Mutex::default())
-    };
-    let files = inputs.files(db).iter().map(copy).collect();
-    Inputs::get(&trial).set_files(&mut trial).to(files);
-    Inputs::get(&trial).set_battery(&mut trial).to(inputs.battery(db));
-    Inputs::get(&trial).set_policy(&mut trial).to(inputs.policy(db));
+    let mut trial = db.copy(db.services().clone());
+    for Rewrite { file, after, .. } in rewrites {
+        let file = file_named(&trial, file).expect("a rewrite is of a file");
+        file.set_text(&mut trial).to(after.as_str().into());
+    }
     trial
 }
 

@@ -7,7 +7,9 @@ use crate::{
     Target, audit, check,
     compile::{self, Lock},
     db::{Database, Handle, Inputs},
-    edit, formatting, goal, lean, migration, smt, workers,
+    edit, formatting, goal, lean, migration,
+    repair::{self, Event, Orders, Proposer, Repair},
+    smt, workers,
 };
 
 /// One state of a [`crate::Host`]. It is cheap, and may be sent to another thread.
@@ -100,6 +102,19 @@ impl Snapshot {
     pub fn migrate(&self) -> Result<Migration, Error> {
         let settings = &self.settings;
         self.ask(|db| migration::migrate(db, settings))
+    }
+
+    /// Looks for proofs of the items below L3, on a copy of the package. Nothing is changed or written.
+    ///
+    /// With no proposer the cascade runs alone. The battery always runs, and the aim is always a proof.
+    pub fn repair(
+        &self,
+        orders: &Orders,
+        proposer: Option<&dyn Proposer>,
+        mut on_event: impl FnMut(&Event) + Send,
+    ) -> Result<Repair, Error> {
+        let settings = &self.settings;
+        self.ask(|db| repair::run(db, settings, orders, proposer, &mut on_event))
     }
 
     /// The trust statement: what is proved, what is trusted, and what `target` would enforce.

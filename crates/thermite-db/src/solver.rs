@@ -139,6 +139,17 @@ pub(crate) struct Services {
     pub(crate) store: Option<Arc<Store>>,
     pub(crate) meter: Arc<Meter>,
     pub(crate) threads: usize,
+    /// Whether each query goes to a solver, even one whose answer is in memory.
+    pub(crate) is_forgetful: bool,
+    /// Unwinds to end the work on a copy of the package, which no change to the host would.
+    pub(crate) interrupt: Option<Arc<dyn Fn() + Send + Sync>>,
+}
+
+impl Services {
+    pub(crate) fn new(backend: Backend) -> Services {
+        let (backend, meter) = (Arc::new(backend), Arc::default());
+        Services { backend, store: None, meter, threads: 1, is_forgetful: false, interrupt: None }
+    }
 }
 
 /// Solves the queries of one item.
@@ -169,6 +180,7 @@ impl ItemSolver {
 
     fn checkpoint(&self) {
         lock(&self.db).unwind_if_revision_cancelled();
+        self.services.interrupt.iter().for_each(|interrupt| interrupt());
     }
 }
 
@@ -181,9 +193,9 @@ impl Drop for ItemSolver {
 impl Solver for ItemSolver {
     fn solve(&self, query: &Query) -> Answer {
         self.checkpoint();
-        let Services { backend, store, meter, .. } = &self.services;
+        let Services { backend, store, meter, is_forgetful, .. } = &self.services;
         let key = backend.identity.key("answer", query);
-        if let Some(answer) = backend.answers.recall(store.as_deref(), key) {
+        if !is_forgetful && let Some(answer) = backend.answers.recall(store.as_deref(), key) {
             meter.count_hit();
             return answer;
         }
@@ -206,10 +218,13 @@ impl Solver for ItemSolver {
 
 impl Checker for ItemSolver {
     fn check(&self, theorems: &[Theorem]) -> Vec<Ruling> {
-        let Services { backend, store, meter, .. } = &self.services;
+        let Services { backend, store, meter, is_forgetful, .. } = &self.services;
         let lean = backend.lean().expect("theorems are made only where there is a Lean");
         let key = |theorem: &Theorem| backend.identity.key("ruling", &(lean.version(), theorem));
-        let recall = |theorem| backend.rulings.recall(store.as_deref(), key(theorem)).inspect(|_| meter.count_hit());
+        let recall = |theorem| {
+            let ruling = if *is_forgetful { None } else { backend.rulings.recall(store.as_deref(), key(theorem)) };
+            ruling.inspect(|_| meter.count_hit())
+        };
         let known: Vec<Option<Ruling>> = theorems.iter().map(recall).collect();
         let new: Vec<Theorem> =
             theorems.iter().zip(&known).filter(|(_, it)| it.is_none()).map(|(it, _)| it.clone()).collect();

@@ -32,6 +32,14 @@ pub fn screen(unit: &Unit, settings: &Settings, solver: &dyn Solver) -> Screenin
     Screening { refusal, timed_out: session.timed_out() }
 }
 
+/// The first three steps, for a contract that has no body yet.
+pub fn vet(unit: &Unit, settings: &Settings, solver: &dyn Solver) -> Option<Refusal> {
+    let contract = unit.subject.contract().filter(|contract| contract.kind == CallableKind::Fn)?;
+    let session = Session::new(settings, solver);
+    let says_nothing = || tautology(unit, contract, &mut Pool::gather(unit, &session), &session);
+    screen(unit, settings, solver).refusal.or_else(says_nothing)
+}
+
 /// The other steps, for a fn that did not fail. Mutants are scored on up to `threads` threads, to the same result.
 pub fn assess(unit: &Unit, settings: &Settings, solver: &dyn Solver, threads: usize) -> Assessment {
     let Subject::Callable { contract, body, .. } = &unit.subject else { return Assessment::default() };

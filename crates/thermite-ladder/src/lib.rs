@@ -44,7 +44,7 @@ mod variant;
 mod verdict;
 mod witness;
 
-pub use battery::{assess, screen};
+pub use battery::{assess, screen, vet};
 pub use explain::{explain, refute};
 pub use infer::{Inference, LoopAnnotations, infer};
 pub use interp::evaluate_constant;

@@ -12,7 +12,7 @@ fn export_cases(sandbox: &Sandbox, to: &str) -> Vec<String> {
     let (mut exported, mut refused) = (Vec::new(), 0);
     let is_valid = |text: String| !text.contains(" error") && !text.contains(" blocked");
     for case in all.filter(|case| is_valid(fs::read_to_string(case).unwrap())) {
-        let name = case.file_stem().unwrap().to_str().unwrap().to_owned();
+        let name = format!("of_{}", case.file_stem().unwrap().to_str().unwrap());
         sandbox.write(&format!("{name}.th"), fs::read(&case).unwrap());
         let run = sandbox.forge(&format!("emit {name}.th --to {to} --out {name}"));
         if run.code == 0 {

@@ -4,7 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use serde::{Serialize, de::DeserializeOwned};
 use thermite_ladder::{
-    Assessment, Failure, Proof, Screening,
+    Assessment, Failure, Inference, Proof, Refusal, Screening,
     kernel::{Reach, Replay},
 };
 
@@ -74,6 +74,29 @@ pub(super) fn replay<'db>(db: &'db dyn Db, def: Def<'db>, reach: Reach) -> Optio
         let (replay, _) = thermite_ladder::kernel::replay(unit, settings, reach, solver, solver);
         Timed { timed_out: replay.timed_out, value: replay }
     }))
+}
+
+/// A real input on which an item fails. Like the next two it is no query: only a repair asks, and once.
+pub(crate) fn refutation<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Failure> {
+    let (unit, program, settings) = (unit(db, def)?, program(db, def)?, Inputs::get(db).proving(db));
+    let solver = ItemSolver::new(db, def.name(db).clone());
+    thermite_ladder::refute(unit, &program, settings, &solver).into_iter().next()
+}
+
+pub(crate) fn inference<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Inference> {
+    let (unit, program, settings) = (unit(db, def)?, program(db, def)?, Inputs::get(db).proving(db));
+    Some(thermite_ladder::infer(unit, &program, settings, &ItemSolver::new(db, def.name(db).clone())))
+}
+
+/// What the battery has against a contract, whatever the body.
+pub(crate) fn vetting<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Refusal> {
+    thermite_ladder::vet(unit(db, def)?, Inputs::get(db).proving(db), &ItemSolver::new(db, def.name(db).clone()))
+}
+
+/// The `ens` clauses that hold of a proved fn, and that its contract does not give.
+pub(crate) fn stronger_clauses<'db>(db: &'db dyn Db, def: Def<'db>) -> &'db [String] {
+    let is_proved = proof(db, def).is_some_and(Proof::is_complete) && !super::parts::has_hole(db, def);
+    is_proved.then(|| assessment(db, def)).flatten().map_or(&[], |assessment| &assessment.value.stronger)
 }
 
 /// `inputs` must be all that `compute` depends on.

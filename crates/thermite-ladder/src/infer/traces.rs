@@ -69,7 +69,10 @@ fn keep(of_a_run: Vec<&Head>, found: &mut Vec<Head>, enough: usize) {
     // Runs in which a loop makes no round are the commonest, and say the least.
     let is_idle = of_a_run.iter().all(|head| head.round == 0);
     if found.len() < if is_idle { enough / 3 } else { enough } {
-        let is_kept = |(at, _): &(usize, &&Head)| *at < ENDS.0 || at + ENDS.1 >= of_a_run.len();
+        // What follows a gap must not seem to be the next round.
+        let resumes = of_a_run.len().saturating_sub(ENDS.1);
+        let seems_next = |at: usize| at == resumes && at > ENDS.0 && of_a_run[at].round == of_a_run[ENDS.0 - 1].round + 1;
+        let is_kept = |(at, _): &(usize, &&Head)| *at < ENDS.0 || (*at >= resumes && !seems_next(*at));
         found.extend(of_a_run.iter().enumerate().filter(is_kept).map(|(_, head)| Head::clone(head)));
     }
 }
