@@ -12,6 +12,8 @@ mod fmt;
 mod goal;
 mod migrate;
 mod new;
+mod repair;
+mod review;
 mod run;
 mod skill;
 mod watch;
@@ -20,11 +22,18 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 
-pub use self::{battery::Scores, build::Built, check::Checking, goal::GoalState, skill::run as skill};
+pub use self::{
+    battery::Scores,
+    build::Built,
+    check::{Checking, Effort},
+    goal::GoalState,
+    repair::{Logged, Repairs},
+    skill::{SKILL, run as skill},
+};
 use crate::{
     answer::{Failure, Format},
     args::Common,
-    lsp, mcp,
+    lsp, mcp, serve,
 };
 
 /// The hidden command under which `forge` runs itself as a solver process.
@@ -46,6 +55,12 @@ pub enum Command {
     Remove(goal::RemoveArgs),
     /// Show each change to a body that its contract does not catch
     Battery(battery::Args),
+    /// Find the invariants, measures and lemmas that items lack, and show them as a diff
+    Repair(repair::Args),
+    /// Have a model draft a contract for a task, and then code that is proved against it
+    Solve(repair::SolveArgs),
+    /// Show the contracts alone, and keep the answers to "is this what was meant?"
+    Review(review::Args),
     /// Compile a certified package to a sandboxed binary or a Rust crate, with its manifest
     Build(build::Args),
     /// Build a binary and run it
@@ -66,6 +81,8 @@ pub enum Command {
     Lsp(lsp::Args),
     /// Serve an agent, by the Model Context Protocol on stdio
     Mcp(mcp::Args),
+    /// Run repairs as background jobs, over HTTP
+    Serve(serve::Args),
     /// Print the guide to the language, written for an agent
     Skill,
     /// Show which tools were found, and how to get the rest
@@ -91,6 +108,10 @@ impl Command {
             Command::Lsp(args) => lsp::run(args, common)?,
             Command::Mcp(args) => mcp::run(args, common)?,
             Command::Battery(args) => format.deliver(&battery::run(args, common)?),
+            Command::Repair(args) => format.deliver(&repair::repair(args, common)?),
+            Command::Solve(args) => format.deliver(&repair::solve(args, common)?),
+            Command::Review(args) => format.deliver(&review::run(args, common)?),
+            Command::Serve(args) => serve::run(args, common, format)?,
             Command::Build(args) => format.deliver(&build::run(args, common)?),
             Command::Run(args) => run::run(args, common, format)?,
             Command::Audit(args) => audit::run(args, common, format)?,

@@ -2,7 +2,7 @@
 
 use std::{path::Path, time::Duration};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use similar::TextDiff;
 use thermite_db::Rewrite;
 
@@ -14,7 +14,7 @@ use crate::{
 /// After this long, a diff is finished coarsely.
 const DIFF_PATIENCE: Duration = Duration::from_secs(2);
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Change {
     file: String,
     /// Only of a change that was not written.
@@ -23,6 +23,10 @@ pub struct Change {
 }
 
 impl Change {
+    pub fn diff(&self) -> &str {
+        self.diff.as_deref().unwrap_or_default()
+    }
+
     /// The diff, or else what was `done` to the file.
     pub fn text(&self, done: &str) -> String {
         self.diff.as_deref().map_or_else(|| format!("{done} {}\n", harmless(&self.file)), render::diff)

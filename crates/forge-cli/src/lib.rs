@@ -6,6 +6,7 @@
 //! | `commands` | a module for each command, which asks `thermite-db` and gives back an answer |
 //! | `answer` | an answer or a failure, as text or JSON, and its exit code |
 //! | `lsp`, `mcp` | the same answers for an editor, and for an agent |
+//! | `models`, `serve` | the proposers of a repair; repairs as jobs, over HTTP |
 //! | `files`, `watcher` | changes to files, written or shown as a diff; noticing those of others |
 //! | `render` | findings and reports as text; progress; what is safe to show on a terminal |
 //!
@@ -17,7 +18,9 @@ mod commands;
 mod files;
 mod lsp;
 mod mcp;
+mod models;
 mod render;
+mod serve;
 mod watcher;
 
 use std::{

@@ -6,7 +6,9 @@ mod goal;
 mod html;
 mod kernel;
 pub mod progress;
+mod repair;
 mod report;
+mod review;
 pub mod sarif;
 mod survivor;
 pub mod terminal;
@@ -18,8 +20,10 @@ pub use self::{
     audit::{audit, recheck},
     finding::{finding, in_words, witness},
     goal::{goal, hole, shifts},
-    html::audit_page,
+    html::{STYLE, audit_page, prose},
+    repair::{SCRIPTED, event, repairs, tally},
     report::{battery, detail, refusal, report},
+    review::review,
 };
 
 /// In a URI.

@@ -40,7 +40,8 @@ pub(crate) fn audit(db: &Database, settings: &Settings, target: &Target) -> Resu
     let faults =
         report.items.into_iter().filter(|item| item.status != Status::Certified).flat_map(|item| item.findings);
     let findings = report.findings.into_iter().chain(faults).collect();
-    Ok(Audit { schema: "thermite/audit/1".into(), passed: report.passed, statement, findings })
+    let reviews = crate::review::opinions(db)?;
+    Ok(Audit { schema: "thermite/audit/1".into(), passed: report.passed, statement, findings, reviews })
 }
 
 pub(crate) fn statement(db: &dyn Db, settings: &Settings, report: &Report, target: &Target) -> Statement {

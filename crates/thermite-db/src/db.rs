@@ -155,6 +155,8 @@ pub(crate) struct About {
     pub(crate) sign_offs: BTreeMap<String, SignOff>,
     /// The hashes of `forge.toml` and `forge.lock`.
     pub(crate) settings_files: BTreeMap<String, String>,
+    /// It is read only by a review and an audit, so nothing in it can change a verdict.
+    pub(crate) reviews_file: Option<std::path::PathBuf>,
 }
 
 #[salsa::input(debug)]

@@ -137,7 +137,8 @@ impl Host {
         // Nothing is read under a broken manifest, and these files alone would miss all the others' items.
         let unsaved = if files.is_empty() && !faults.is_empty() { &[] } else { unsaved };
         files.extend(unsaved.iter().map(|(path, text)| (path.to_string(), package::decode(path, text.as_bytes()))));
-        let about = About { package: package.clone(), sign_offs, settings_files };
+        let reviews_file = Some(package::reviews_file(path.as_ref(), &package));
+        let about = About { package: package.clone(), sign_offs, settings_files, reviews_file };
         self.change(|host| {
             let files = files.into_iter().map(|(path, contents)| host.store_file(&path, contents)).collect();
             host.set_files(files);

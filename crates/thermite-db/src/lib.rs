@@ -27,6 +27,7 @@
 //! | `check` | certificates, in parallel, to a report with scopes and positions |
 //! | `goal`, `edit` | the goal loop: what is given and wanted at each hole; changes by address |
 //! | [`repair`] | finding proofs: the cascade, and what a proposer may and may not do |
+//! | [`review`] | the contracts for a reviewer, and the answers that are kept |
 //! | [`ide`] | what an editor asks about a place in a file |
 //! | `foreign` | the package's own Rust, and the effects found in it |
 //! | `compile`, `smt` | a certified package to Rust, and through cargo to an artifact; the solver's queries |
@@ -68,6 +69,7 @@ mod policy;
 mod queries;
 pub mod repair;
 mod report;
+pub mod review;
 mod settings;
 mod smt;
 mod snapshot;

@@ -139,6 +139,15 @@ pub(crate) fn read(path: &Path) -> Result<Loaded, Error> {
     }
 }
 
+/// Where the answers of reviewers are kept: in a package's folder, or beside a lone file.
+pub(crate) fn reviews_file(path: &Path, package: &Package) -> PathBuf {
+    if is_source(path) && !path.is_dir() {
+        path.with_extension("reviews.json")
+    } else {
+        package.root.join("forge.reviews.json")
+    }
+}
+
 fn is_source(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "th")
 }

@@ -114,6 +114,8 @@ pub struct Repair {
     pub rewrites: Vec<Rewrite>,
     /// Whether the package passes its check with the rewrites.
     pub passed: bool,
+    /// Whether the work was ended by [`Orders::cancel`], in which case nothing is proved.
+    pub cancelled: bool,
     /// Who was there to be asked for proofs; absent if the cascade ran alone.
     pub proposer: Option<String>,
     /// Whether the proposer's replies were written beforehand.

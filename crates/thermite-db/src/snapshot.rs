@@ -9,6 +9,7 @@ use crate::{
     db::{Database, Handle, Inputs},
     edit, formatting, goal, lean, migration,
     repair::{self, Event, Orders, Proposer, Repair},
+    review::{self, Opinion, Review},
     smt, workers,
 };
 
@@ -115,6 +116,17 @@ impl Snapshot {
     ) -> Result<Repair, Error> {
         let settings = &self.settings;
         self.ask(|db| repair::run(db, settings, orders, proposer, &mut on_event))
+    }
+
+    /// The contracts of the named fns, or of all, with their scores and what reviewers have said.
+    pub fn review(&self, names: &[&str]) -> Result<Review, Error> {
+        let settings = &self.settings;
+        self.ask(|db| review::review(db, settings, names))
+    }
+
+    /// Writes answers to the package's file of reviews, in the place of the same reviewers' earlier ones.
+    pub fn record_opinions(&self, opinions: &[Opinion]) -> Result<(), Error> {
+        self.ask(|db| review::record(db, opinions))
     }
 
     /// The trust statement: what is proved, what is trusted, and what `target` would enforce.

@@ -129,7 +129,10 @@ fn find_inputs(real: &Hunter, unit: &Unit, proof: &Proof, standard: Standard) ->
     let mut found = BTreeMap::new();
     for Unproved { obligation, trial, .. } in &proof.unproved {
         found.extend(
-            trial.as_ref().and_then(|trial| as_input(real, *obligation, trial, standard)).map(|trial| (*obligation, trial)),
+            trial
+                .as_ref()
+                .and_then(|trial| as_input(real, *obligation, trial, standard))
+                .map(|trial| (*obligation, trial)),
         );
     }
     let missing: BTreeSet<Obligation> =
@@ -171,7 +174,13 @@ fn from_solver<'a>(
     hunter.ask_for_model(&mut encoder, &goals, &wanted, sizes, |trial| hunter.confirm(target, trial, standard))
 }
 
-fn describe(unit: &Unit, program: &Program, settings: &Settings, unproved: &Unproved, met: Option<(&Trial, &Run, &Violation)>) -> Failure {
+fn describe(
+    unit: &Unit,
+    program: &Program,
+    settings: &Settings,
+    unproved: &Unproved,
+    met: Option<(&Trial, &Run, &Violation)>,
+) -> Failure {
     let mut witness = Witness { origin: Origin::None, values: Vec::new() };
     if let Some((trial, run, violation)) = met {
         witness.origin = if violation.hypothetical { Origin::State } else { Origin::Input };

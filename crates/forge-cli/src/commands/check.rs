@@ -1,6 +1,10 @@
 //! `forge check`.
 
-use std::{path::PathBuf, process::ExitCode, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
 
 use thermite_db::{Level, Package, Report, Settings, Shard};
 
@@ -81,6 +85,10 @@ impl Effort {
 }
 
 impl Selection {
+    pub fn path(&self) -> Option<&Path> {
+        args::split_path(&self.words).0
+    }
+
     pub fn items(&self) -> Vec<String> {
         args::split_path(&self.words).1.iter().map(|item| item.to_string_lossy().into_owned()).collect()
     }
@@ -96,7 +104,7 @@ impl Selection {
         if shard.is_some() && !items.is_empty() {
             return Err(Failure::usage("--shard takes a part of the whole package; name no item with it"));
         }
-        let (host, package) = args::load(args::split_path(&self.words).0, common, settings)?;
+        let (host, package) = args::load(self.path(), common, settings)?;
         let (snapshot, bar) = (host.snapshot(), Bar::new());
         let report = match shard {
             Some(shard) => snapshot.check_shard(shard, |progress| bar.show(progress))?,

@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use crate::answer::{Answer, Fault};
 
+pub const SKILL: &str = include_str!("../../../../THERMITE.skill.md");
+
 #[derive(Serialize)]
 pub struct Skill {
     schema: &'static str,
@@ -11,7 +13,7 @@ pub struct Skill {
 }
 
 pub fn run() -> Skill {
-    Skill { schema: "thermite/skill/1", text: include_str!("../../../../THERMITE.skill.md") }
+    Skill { schema: "thermite/skill/1", text: SKILL }
 }
 
 impl Answer for Skill {

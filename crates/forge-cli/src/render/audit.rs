@@ -7,6 +7,7 @@ use thermite_db::{
 use super::{BAD, DOUBTFUL, GOOD, count, finding, finding::shortened, kernel, left_out, refusal, terminal::harmless};
 
 const MAX_LINES: usize = 200;
+pub(super) const REVIEWS: &str = "Is it what was meant? Opinions, which change no level";
 
 pub fn audit(audit: &Audit) -> String {
     let statement = &audit.statement;
@@ -34,6 +35,8 @@ pub fn audit(audit: &Audit) -> String {
         format!("{} ({}){details}", harmless(&it.item), it.kind)
     };
     section(&mut text, "Taken on trust", statement.trusted.iter().map(trusted), "fn");
+    let opinions = audit.reviews.iter().map(|it| shortened(&format!("{}: {}", it.item, super::review::opinion(it))));
+    section(&mut text, REVIEWS, opinions, "answer");
     section(&mut text, "Worth a second look", cautions(statement).iter().map(|line| shortened(line)), "line");
     section(
         &mut text,

@@ -6,10 +6,12 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use thermite_db::{Audit, AuditedItem, ItemKind, Level, Statement};
 
 use super::{
-    audit::{cautions, details, facts, target, title, tools, verdict},
+    audit::{REVIEWS, cautions, details, facts, target, title, tools, verdict},
+    review::opinion,
     terminal::harmless,
 };
 
+pub const STYLE: &str = include_str!("html/audit.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 const KEYWORDS: [&str; 13] =
     ["fn", "spec", "lemma", "struct", "enum", "const", "req", "ens", "fx", "inv", "dec", "old", "final"];
@@ -26,7 +28,7 @@ pub fn audit_page(audit: &Audit) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 title { "Audit of " (harmless(&title(statement))) }
-                style { (PreEscaped(include_str!("html/audit.css"))) }
+                style { (PreEscaped(STYLE)) }
             }
             body {
                 header {
@@ -40,6 +42,10 @@ pub fn audit_page(audit: &Audit) -> String {
                 }
                 @if !audit.findings.is_empty() { (faults(audit)) }
                 (trust(statement))
+                @if !audit.reviews.is_empty() { section #reviews {
+                    h2 { (REVIEWS) }
+                    ul { @for it in &audit.reviews { li { (link(&it.item)) ": " (harmless(&opinion(it))) } } }
+                } }
                 section #graph { h2 { "Call graph" } (graph::picture(&of_kinds(&[ItemKind::Fn]))) }
                 section #contracts {
                     (listing("Contracts", &of_kinds(&[ItemKind::Fn])))
@@ -59,7 +65,7 @@ pub fn audit_page(audit: &Audit) -> String {
 }
 
 /// A sentence, with what stands in backticks set as code.
-fn prose(text: &str) -> Markup {
+pub fn prose(text: &str) -> Markup {
     html! { @for (position, part) in harmless(text).split('`').enumerate() { @if position % 2 == 1 { code { (part) } } @else { (part) } } }
 }
 

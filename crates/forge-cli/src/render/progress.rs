@@ -6,7 +6,10 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
-use thermite_db::Progress;
+use thermite_db::{
+    Progress,
+    repair::{Event, Step},
+};
 
 use super::terminal::harmless;
 
@@ -21,6 +24,16 @@ impl Bar {
             bar.enable_steady_tick(Duration::from_millis(100));
             bar
         }))
+    }
+
+    /// A drafted contract is printed at once, so that it can be read while its body is sought.
+    pub fn tell(&self, event: &Event) {
+        let Some(bar) = &self.0 else { return };
+        bar.set_style(ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}").expect("the template is valid"));
+        bar.set_message(format!("{} {}", harmless(&event.item), super::event(event)));
+        if let Step::Drafted { code, .. } = &event.step {
+            bar.println(format!("pinned:\n{}", super::repair::indented(code)));
+        }
     }
 
     pub fn show(&self, progress: Progress) {

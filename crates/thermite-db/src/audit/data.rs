@@ -189,6 +189,8 @@ pub struct Audit {
     pub statement: Statement,
     /// Why it does not pass.
     pub findings: Vec<Finding>,
+    /// What reviewers have said. It is no part of a manifest.
+    pub reviews: Vec<crate::review::Opinion>,
 }
 
 /// The trust statement of one artifact. Equal sources, tools and settings give equal bytes, unless an item `timed_out`.

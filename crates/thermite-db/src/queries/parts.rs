@@ -196,3 +196,8 @@ pub(crate) fn dependencies<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Name> {
     let blocking = diagnostics(db, def).blockers.into_iter().map(|(name, _)| name);
     mentioned.chain(blocking).chain(super::order::may_ask_for(db, def)).cloned().collect()
 }
+
+/// The items that a fn's signature and contract name.
+pub(crate) fn named_by_contract<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Name> {
+    contract(db, def).into_iter().flat_map(|part| part.mentions.names.keys().map(|(_, name)| name.clone())).collect()
+}

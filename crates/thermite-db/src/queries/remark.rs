@@ -68,7 +68,7 @@ impl Remark {
         Remark { notes, suggested_move: help, ..Remark::new(kind, range, message) }
     }
 
-    pub(super) fn failure(failure: &Failure, source_map: &SourceMap) -> Remark {
+    pub(crate) fn failure(failure: &Failure, source_map: &SourceMap) -> Remark {
         let Failure { obligation, out_of_budget, message, notes, witness, suggested_move } = failure.clone();
         let kind = if out_of_budget { FindingKind::Budget } else { obligation_kind(obligation.kind) };
         let origin = match witness.origin {

@@ -88,7 +88,8 @@ impl Bench {
     }
 
     pub(super) fn source(&self, name: &Name) -> String {
-        let text = |(file, range): (String, Range<usize>)| Some(file_named(&self.db, &file)?.text(&self.db)[range].into());
+        let text =
+            |(file, range): (String, Range<usize>)| Some(file_named(&self.db, &file)?.text(&self.db)[range].into());
         self.span(name).and_then(text).unwrap_or_default()
     }
 
@@ -100,12 +101,15 @@ impl Bench {
     pub(super) fn counterexample(&self, name: &Name) -> Option<Finding> {
         let (db, def) = (&self.db, Def::of(&self.db, name));
         let mut remark = Remark::failure(&proof::refutation(db, def)?, parts::source_map(db, def)?);
-        remark.address = Some(address_of(remark.range, name, &thermite_syntax::address::all(&parse_of(db, def)?.item()?)));
+        remark.address =
+            Some(address_of(remark.range, name, &thermite_syntax::address::all(&parse_of(db, def)?.item()?)));
         Some(finding_in(db, name, &remark))
     }
 
     pub(super) fn digest(&self) -> String {
-        digest::of_bytes(self.texts().iter().map(|(path, text)| format!("{path}\0{text}\0")).collect::<String>().as_bytes())
+        digest::of_bytes(
+            self.texts().iter().map(|(path, text)| format!("{path}\0{text}\0")).collect::<String>().as_bytes(),
+        )
     }
 
     pub(super) fn rewrites_of(&self, original: &Texts) -> Vec<Rewrite> {

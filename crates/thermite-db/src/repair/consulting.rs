@@ -23,7 +23,8 @@ pub(super) struct Counsel<'a> {
 
 impl<'a> Counsel<'a> {
     pub(super) fn new(proposer: Option<&'a dyn Proposer>) -> Counsel<'a> {
-        let mut counsel = Counsel { proposer, requests: 0, tokens: 0, attempts: 0, asked: FxHashMap::default(), closed: None };
+        let mut counsel =
+            Counsel { proposer, requests: 0, tokens: 0, attempts: 0, asked: FxHashMap::default(), closed: None };
         counsel.start_item();
         counsel
     }
@@ -50,7 +51,8 @@ impl Session<'_> {
             asking.into_iter().map(|it| it.join().unwrap_or_else(|_| Err("the proposer panicked".into()))).collect()
         });
         let silence = replies.iter().map(|reply| reply.clone().err()).collect::<Option<Vec<_>>>();
-        self.counsel.closed = silence.map(|mut whys| format!("{} gave no reply: {}", proposer.name(role), whys.remove(0)));
+        self.counsel.closed =
+            silence.map(|mut whys| format!("{} gave no reply: {}", proposer.name(role), whys.remove(0)));
         for ((Request { item, attempt, .. }, reply), text) in requests.into_iter().zip(replies).zip(&mut texts) {
             match reply {
                 Ok(reply) => {
@@ -87,7 +89,8 @@ impl Session<'_> {
         }
         let left = orders.max_tokens.saturating_sub(counsel.tokens);
         let least = questions.iter().map(|(_, prompt)| (prompt.len() / BYTES_PER_TOKEN) as u64).max().unwrap_or(0);
-        let [by_tokens, by_attempts] = [left / (least + MIN_TOKENS), orders.max_attempts.saturating_sub(counsel.attempts).into()];
+        let [by_tokens, by_attempts] =
+            [left / (least + MIN_TOKENS), orders.max_attempts.saturating_sub(counsel.attempts).into()];
         counsel.closed = match (by_attempts, by_tokens) {
             (0, _) => Some(format!("all {} attempts are spent", orders.max_attempts)),
             (_, 0) => Some(format!("the cap of {} tokens is reached", orders.max_tokens)),

@@ -10,13 +10,7 @@ use super::{
     prompts::{self, Triage},
     session::Session,
 };
-use crate::{
-    Error, ItemKind, Status,
-    compile::wording::declaration,
-    db::Def,
-    lower::DefKind,
-    queries::items::kind_of,
-};
+use crate::{Error, ItemKind, Status, compile::wording::declaration, db::Def, lower::DefKind, queries::items::kind_of};
 
 const RETRIES: usize = 3;
 
@@ -51,7 +45,7 @@ impl Session<'_> {
         }
         self.bench.lay(&self.base, name, start);
         let (ground, brief) = (self.bench.texts(), prompts::brief(&self.bench, name, lessons)?);
-        let firsts = (0..self.orders.parallel.clamp(1, self.orders.max_attempts.max(1)));
+        let firsts = 0..self.orders.parallel.clamp(1, self.orders.max_attempts.max(1));
         let mut questions: Vec<_> = firsts.map(|nth| (name.as_str(), prompts::first(&brief, name, nth))).collect();
         let mut setbacks: Vec<Setback> = Vec::new();
         for retry in 0..=RETRIES {
@@ -77,7 +71,13 @@ impl Session<'_> {
         Ok(found.ok_or(why + &last))
     }
 
-    fn weigh(&mut self, target: &Target, ground: &Texts, start: &Patch, reply: &str) -> Result<Result<Patch, Setback>, Error> {
+    fn weigh(
+        &mut self,
+        target: &Target,
+        ground: &Texts,
+        start: &Patch,
+        reply: &str,
+    ) -> Result<Result<Patch, Setback>, Error> {
         let patch = match self.screen(ground, &target.name, reply) {
             Ok(patch) => merged(start, patch),
             Err(setback) => return Ok(Err(setback)),
@@ -86,7 +86,8 @@ impl Session<'_> {
         let details = prompts::findings(&report, patch.keys());
         // Code that is right may lack only what the cascade can find.
         let item = report.item(&target.name).filter(|item| item.kind == ItemKind::Fn && item.status >= Status::Failed);
-        if item.is_some_and(|item| !super::acceptance::holds(item)) && self.bench.counterexample(&target.name).is_none() {
+        if item.is_some_and(|item| !super::acceptance::holds(item)) && self.bench.counterexample(&target.name).is_none()
+        {
             let attempt = self.cascade(target, &self.base.clone(), patch.clone())?;
             if attempt.why.is_none() {
                 return Ok(Ok(attempt.patch));

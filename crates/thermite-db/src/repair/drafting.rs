@@ -64,7 +64,13 @@ impl Session<'_> {
         let code = items.iter().map(|(.., code)| code.as_str()).collect::<Vec<_>>().join("\n\n");
         let (mut texts, before) = (self.base.clone(), pins::of_package(&self.bench.db));
         let file = texts.entry(task.file.clone().unwrap_or_else(|| self.file_for(first))).or_default();
-        let gap = if file.trim().is_empty() { "" } else if file.ends_with('\n') { "\n" } else { "\n\n" };
+        let gap = if file.trim().is_empty() {
+            ""
+        } else if file.ends_with('\n') {
+            "\n"
+        } else {
+            "\n\n"
+        };
         *file = format!("{file}{}", with_line_ends_of(file, &format!("{gap}{code}\n"))).into();
         self.bench.restore(&texts);
         if let Err(why) = pins::require_kept(&self.bench.db, &before) {
@@ -95,7 +101,9 @@ impl Session<'_> {
             let item = thermite_syntax::parse_item(code).item();
             let body = item.and_then(|item| item.body()).filter(|_| *kind == ItemKind::Fn).map(|it| range(it.syntax()));
             let is_in_body = |at: usize| body.as_ref().is_some_and(|body| body.contains(&at));
-            if thermite_syntax::tokens(code).any(|(kind, at)| kind == SyntaxKind::HOLE && !is_in_body(at.start().into())) {
+            if thermite_syntax::tokens(code)
+                .any(|(kind, at)| kind == SyntaxKind::HOLE && !is_in_body(at.start().into()))
+            {
                 return Err(format!("has a hole in the declaration of `{name}`"));
             }
             *code = spliced(code, Vec::from_iter(body.map(|body| (body, "{ ?0 }".into()))));

@@ -80,7 +80,8 @@ impl Session<'_> {
             patch = self.round(target, patch, &mut open)?;
         }
         for (lemma, mut setbacks) in open {
-            let split = if depth < MAX_DEPTH { self.split(target, &patch, &lemma, depth + 1, &mut setbacks)? } else { None };
+            let split =
+                if depth < MAX_DEPTH { self.split(target, &patch, &lemma, depth + 1, &mut setbacks)? } else { None };
             let Some(with_proof) = split else { return Ok(Err(lemma)) };
             patch = with_proof;
         }
@@ -88,11 +89,17 @@ impl Session<'_> {
     }
 
     /// Asks for a proof of each open lemma at once, checks them in one batch, and keeps those that hold.
-    fn round(&mut self, target: &Target, patch: Patch, open: &mut IndexMap<Name, Vec<Setback>>) -> Result<Patch, Error> {
+    fn round(
+        &mut self,
+        target: &Target,
+        patch: Patch,
+        open: &mut IndexMap<Name, Vec<Setback>>,
+    ) -> Result<Patch, Error> {
         self.bench.lay(&self.base, &target.name, &patch);
         let mut questions = Vec::new();
         for (lemma, setbacks) in open.iter() {
-            questions.push((lemma.as_str(), prompts::retry(&prompts::brief(&self.bench, lemma, &[])?, lemma, setbacks, "")));
+            questions
+                .push((lemma.as_str(), prompts::retry(&prompts::brief(&self.bench, lemma, &[])?, lemma, setbacks, "")));
         }
         let replies = self.ask_all(Role::Prover, &questions);
         let (mut batch, mut proposed) = (patch.clone(), Vec::new());

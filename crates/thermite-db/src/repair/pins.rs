@@ -36,7 +36,8 @@ pub(super) fn items_in(reply: &str) -> Result<Vec<(Name, ItemKind, String)>, Str
     }
     let (code, _) = thermite_syntax::edit::items(code).map_err(|refusal| refusal.0)?;
     let spans = thermite_syntax::split(&code);
-    let items: Vec<_> = spans.iter().filter_map(|it| Some((it.name.clone()?, it.kind, code[it.range].into()))).collect();
+    let items: Vec<_> =
+        spans.iter().filter_map(|it| Some((it.name.clone()?, it.kind, code[it.range].into()))).collect();
     match items.iter().enumerate().find(|(at, item)| items[..*at].iter().any(|other| other.0 == item.0)) {
         Some((_, (name, ..))) => Err(format!("defines `{name}` twice")),
         None => Ok(items),
@@ -108,7 +109,8 @@ pub(super) fn require_kept(db: &dyn Db, before: &BTreeMap<Name, Pin>) -> Result<
 pub(super) fn of_package(db: &dyn Db) -> BTreeMap<Name, Pin> {
     let of_item = |name: &Name| {
         let item = items::parse_of(db, Def::of(db, name))?.item()?;
-        let is_proof = |node: &SyntaxNode| matches!(item, ast::Item::Lemma(_)) && matches!(node.kind(), BLOCK | PROOF_BLOCK);
+        let is_proof =
+            |node: &SyntaxNode| matches!(item, ast::Item::Lemma(_)) && matches!(node.kind(), BLOCK | PROOF_BLOCK);
         let part = |child| match child {
             NodeOrToken::Node(node) if is_proof(&node) => None,
             NodeOrToken::Node(node) => pin(db, &node, matches!(item, ast::Item::Fn(_)) && node.kind() == BLOCK),
@@ -168,7 +170,9 @@ fn statements_fit(old: &[Pin], new: &[Pin]) -> bool {
         let mut next = vec![false; new.len() + 1];
         for end in 0..=new.len() {
             next[end] = match (statement, end.checked_sub(1)) {
-                (Pin::Hole, last) => reached[end] || last.is_some_and(|it| next[it] && !hides(&new[it], &old[position..])),
+                (Pin::Hole, last) => {
+                    reached[end] || last.is_some_and(|it| next[it] && !hides(&new[it], &old[position..]))
+                }
                 (_, last) => last.is_some_and(|last| reached[last] && fits(statement, &new[last])),
             };
         }
@@ -196,7 +200,10 @@ fn what_differs(old: &Pin, new: &Pin) -> &'static str {
     let (Pin::Node(item, old), Pin::Node(_, new)) = (old, new) else { return "the text" };
     let first = old.iter().zip(new).find(|(old, new)| !fits(old, new));
     let is_any = |kinds: &[SyntaxKind]| {
-        first.iter().flat_map(|(old, new)| [old, new]).any(|it| matches!(it, Pin::Node(kind, _) if kinds.contains(kind)))
+        first
+            .iter()
+            .flat_map(|(old, new)| [old, new])
+            .any(|it| matches!(it, Pin::Node(kind, _) if kinds.contains(kind)))
     };
     match item {
         FN | LEMMA if is_any(&[ATTR]) => "the attributes",

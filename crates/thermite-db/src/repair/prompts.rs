@@ -43,7 +43,8 @@ pub(super) fn brief(bench: &Bench, name: &Name, lessons: &[String]) -> Result<St
     let code = |items: Vec<String>| if items.is_empty() { String::new() } else { fenced(&items.join("\n\n")) };
     section("What the checker says", findings(&report, [name].into_iter()));
     for hole in holes {
-        let claims = |claims: &[Claim]| bullets(claims.iter().map(|claim| format!("{} ({})", claim.text, claim.origin)));
+        let claims =
+            |claims: &[Claim]| bullets(claims.iter().map(|claim| format!("{} ({})", claim.text, claim.origin)));
         let names = hole.variables.iter().map(|it| format!("{}: {}", it.name, it.ty.as_deref().unwrap_or("?")));
         let (names, given, want) = (bullets(names), claims(&hole.given), claims(&hole.want));
         section(&format!("At {}", hole.address), format!("In scope:\n{names}Given:\n{given}Wanted:\n{want}"));
@@ -74,7 +75,8 @@ pub(super) fn findings<'n>(report: &Report, names: impl Iterator<Item = &'n Name
 }
 
 pub(super) fn finding(finding: &Finding) -> String {
-    let mut lines = vec![format!("- {} at {}: {}", finding.kind, finding.address.as_deref().unwrap_or(""), finding.message)];
+    let mut lines =
+        vec![format!("- {} at {}: {}", finding.kind, finding.address.as_deref().unwrap_or(""), finding.message)];
     lines.extend(finding.location.iter().map(|location| format!("  in: {}", location.source.trim())));
     lines.extend(finding.witness.iter().map(|witness| {
         let values: Vec<String> = witness.values.iter().map(|(name, value)| format!("{name} = {value}")).collect();

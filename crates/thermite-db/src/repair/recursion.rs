@@ -26,7 +26,9 @@ impl Session<'_> {
     pub(super) fn with_falling_measure(&mut self, name: &Name, base: &Texts, patch: &Patch) -> Option<String> {
         self.bench.lay(base, name, patch);
         let does_not_fall = |session: &Session| {
-            [FindingKind::Termination, FindingKind::Decreases, FindingKind::Hole].iter().any(|it| session.has_finding(name, *it))
+            [FindingKind::Termination, FindingKind::Decreases, FindingKind::Hole]
+                .iter()
+                .any(|it| session.has_finding(name, *it))
         };
         let texts = if does_not_fall(self) { self.with_each_measure(name) } else { Vec::new() };
         texts.into_iter().find(|text| {
@@ -62,13 +64,15 @@ impl Session<'_> {
 }
 
 fn measures(params: &[Param]) -> Vec<String> {
-    let of = |wanted: fn(&Ty) -> bool| params.iter().filter(move |it| wanted(it.ty.peeled())).map(|it| it.name.as_str());
+    let of =
+        |wanted: fn(&Ty) -> bool| params.iter().filter(move |it| wanted(it.ty.peeled())).map(|it| it.name.as_str());
     let integers: Vec<String> = of(|ty| ty.as_int().is_some()).map(String::from).collect();
     let lengths = of(|ty| ty.element().is_some() || matches!(ty, Ty::Map(..))).map(|name| format!("{name}.len()"));
     let sizes: Vec<String> = lengths.chain(integers.clone()).collect();
     let alone: Vec<String> = of(|ty| matches!(ty, Ty::Enum(_))).map(String::from).chain(sizes.clone()).collect();
     let pairs = |firsts: &[String], seconds: &[String], join: fn(&str, &str) -> String| -> Vec<String> {
-        let of_first = |first: &String| seconds.iter().filter(|it| *it != first).map(|it| join(first, it)).collect::<Vec<_>>();
+        let of_first =
+            |first: &String| seconds.iter().filter(|it| *it != first).map(|it| join(first, it)).collect::<Vec<_>>();
         firsts.iter().flat_map(of_first).collect()
     };
     [

@@ -64,6 +64,7 @@ pub(crate) fn run(
         items: Vec::new(),
         rewrites: Vec::new(),
         passed: false,
+        cancelled: false,
         proposer: proposer.map(|proposer| proposer.name(Role::Prover)),
         scripted: proposer.is_some_and(Proposer::is_scripted),
         requests: 0,
@@ -72,7 +73,7 @@ pub(crate) fn run(
         undrafted: None,
     };
     let report = match report {
-        Err(Error::Cancelled) if orders.cancel.is_cancelled() => return Ok(repair),
+        Err(Error::Cancelled) if orders.cancel.is_cancelled() => return Ok(Repair { cancelled: true, ..repair }),
         report => report?,
     };
     let (base, accepted, ended) = (original.clone(), Vec::new(), Vec::new());
@@ -82,7 +83,9 @@ pub(crate) fn run(
             repair.rewrites = session.bench.rewrites_of(&original);
         }
         Ok(()) => {}
-        Err(Error::Cancelled) if orders.cancel.is_cancelled() => repair.items = session.abandon(),
+        Err(Error::Cancelled) if orders.cancel.is_cancelled() => {
+            (repair.items, repair.cancelled) = (session.abandon(), true)
+        }
         Err(error) => return Err(error),
     }
     (repair.requests, repair.tokens) = (session.counsel.requests, session.counsel.tokens);
@@ -117,7 +120,9 @@ impl Session<'_> {
         };
         let mut items: Vec<ItemReport> = self.report.items.iter().filter(is_wanted).cloned().collect();
         // What others need comes first, since its repair may unblock them.
-        items.sort_by_key(|item| (item.status == Status::Blocked, item.kind == ItemKind::Fn, item.kind == ItemKind::Lemma));
+        items.sort_by_key(|item| {
+            (item.status == Status::Blocked, item.kind == ItemKind::Fn, item.kind == ItemKind::Lemma)
+        });
         self.ended = items.iter().map(cancelled).collect();
         for (position, item) in items.iter().enumerate() {
             self.attend(position, item)?;
@@ -203,7 +208,8 @@ impl Session<'_> {
 
     /// Why the package on the bench, which has this patch, is not accepted.
     pub(super) fn objection(&self, report: &Report, target: &Target, patch: &Patch) -> Option<String> {
-        let shortfall = acceptance::shortfall(report, target, &self.named_by(&target.name), &self.new_in(target, patch));
+        let shortfall =
+            acceptance::shortfall(report, target, &self.named_by(&target.name), &self.new_in(target, patch));
         shortfall.or_else(|| acceptance::regression(&self.report, report))
     }
 
@@ -290,7 +296,8 @@ fn cancelled(item: &ItemReport) -> Repaired {
 
 /// Why no annotation can help an item.
 fn beyond_repair(item: &ItemReport) -> Option<String> {
-    let is_pinned = |address: &str| item.kind != ItemKind::Fn || [".req", ".ens#"].iter().any(|it| address.contains(it));
+    let is_pinned =
+        |address: &str| item.kind != ItemKind::Fn || [".req", ".ens#"].iter().any(|it| address.contains(it));
     let holes = item.findings.iter().filter(|finding| finding.kind == FindingKind::Hole);
     let mut holes = holes.filter_map(|finding| finding.address.as_deref());
     match item.status {

@@ -6,9 +6,7 @@ use crate::{
     builtin::Builtin,
     infer::range,
     interp::{Chosen, Violation},
-    ir::{
-        ArithOp, BinaryOp, CompareOp, Expr, ExprKind, LocalId, LogicOp, Loop, LoopHead, NodeId,
-    },
+    ir::{ArithOp, BinaryOp, CompareOp, Expr, ExprKind, LocalId, LogicOp, Loop, LoopHead, NodeId},
     places::loop_writes,
     print::{self, COMPARED, FACTOR, Printer, TERM},
 };
@@ -212,7 +210,9 @@ impl<'a> Site<'a> {
             ExprKind::Cast(narrow, _) => format!(" * {}::MAX", narrow.ty.as_int()?.name()),
             _ => format!(
                 " * {}",
-                range(step, None).map(|(_, most)| most).filter(|most| self.int_type().highest().is_some_and(|highest| *most < highest))?
+                range(step, None)
+                    .map(|(_, most)| most)
+                    .filter(|most| self.int_type().highest().is_some_and(|highest| *most < highest))?
             ),
         };
         let invariant = format!("{} <= {counter}{most}", self.printer.expr(total));

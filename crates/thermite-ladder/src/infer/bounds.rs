@@ -126,7 +126,8 @@ fn progress(scene: &Scene) -> Vec<Expr> {
     let position = scene.study.loops.iter().position(|outline| outline.site == scene.outline.site);
     let inner = scene.study.loops.iter().filter(|outline| outline.outer.last() == position.as_ref());
     let ends = inner.flat_map(|outline| &outline.guards).filter_map(as_comparison).map(|(.., end)| end.clone());
-    let ends: Vec<Expr> = scene.resolved(&ends.collect::<Vec<_>>()).into_iter().filter(|it| !scene.varies(it)).collect();
+    let ends: Vec<Expr> =
+        scene.resolved(&ends.collect::<Vec<_>>()).into_iter().filter(|it| !scene.varies(it)).collect();
     let nested = rounds.iter().flat_map(|outer| ends.iter().map(|end| arith(outer, ArithOp::Mul, end)));
     rounds.iter().cloned().chain(nested).collect()
 }

@@ -97,7 +97,8 @@ impl<'s> Basis<'s> {
     fn equation(&self, last: &Column, weights: &[u64]) -> Option<Expr> {
         let terms = self.terms.iter().chain([last]).zip(weights).filter(|(_, weight)| **weight != 0);
         let terms: Vec<_> = terms.map(|(term, weight)| Some((term, fraction(*weight)?))).collect::<Option<_>>()?;
-        let scale = terms.iter().fold(Int::ONE, |scale, (_, (_, by))| &scale * *by / Int::from(scale.gcd(Int::from(*by))));
+        let scale =
+            terms.iter().fold(Int::ONE, |scale, (_, (_, by))| &scale * *by / Int::from(scale.gcd(Int::from(*by))));
         let weighted: Vec<_> = terms.iter().map(|(term, (of, by))| (*term, &scale * *of / *by)).collect();
         let holds = |at: usize| weighted.iter().map(|(term, weight)| weight * &term.values[at]).sum::<Int>().is_zero();
         let says_something = weighted.iter().any(|(term, _)| self.scene.varies(&term.expr));

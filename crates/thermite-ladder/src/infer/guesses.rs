@@ -44,8 +44,10 @@ pub(super) struct Guess {
 /// What is first thought of in a wave, which may be kept for a later one.
 pub(super) fn guess(scene: &Scene, wave: Wave) -> Vec<Guess> {
     let plain = |claims: Vec<Expr>, is_cheap| claims.into_iter().map(move |claim| Guess { claim, wave, is_cheap });
-    let sifted = |(claim, is_a_case): (Expr, bool)| {
-        Guess { claim, wave: if is_a_case { Wave::Cases } else { wave }, is_cheap: false }
+    let sifted = |(claim, is_a_case): (Expr, bool)| Guess {
+        claim,
+        wave: if is_a_case { Wave::Cases } else { wave },
+        is_cheap: false,
     };
     if scene.heads.is_empty() || wave == Wave::Cases {
         return Vec::new();

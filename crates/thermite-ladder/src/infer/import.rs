@@ -78,7 +78,9 @@ impl<'a> Importer<'a> {
             }
             ExprKind::Cast(inner, _) if is_exact && widens(&inner.ty, &expr.ty) => return self.import(inner, true),
             ExprKind::Builtin(Builtin::Clone, args) => return self.import(&args[0], is_exact),
-            ExprKind::Builtin(builtin, _) if matches!(builtin.row().usage, Usage::Body | Usage::Mutating) => return None,
+            ExprKind::Builtin(builtin, _) if matches!(builtin.row().usage, Usage::Body | Usage::Mutating) => {
+                return None;
+            }
             ExprKind::Call(callee, args) => return self.result_of(callee, args),
             ExprKind::Block(statements, tail) => return self.block(statements, tail.as_deref()?, is_exact),
             ExprKind::If(_, _, None)

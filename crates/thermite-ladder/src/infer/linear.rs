@@ -18,7 +18,9 @@ impl Sum {
         let weight = weight.into();
         match &expr.kind {
             ExprKind::Int(value) => self.constant += weight * value,
-            ExprKind::Binary(BinaryOp::Arith(ArithOp::Add), a, b) => return self.plus(weight.clone(), a).plus(weight, b),
+            ExprKind::Binary(BinaryOp::Arith(ArithOp::Add), a, b) => {
+                return self.plus(weight.clone(), a).plus(weight, b);
+            }
             ExprKind::Binary(BinaryOp::Arith(ArithOp::Sub), a, b) => {
                 return self.plus(weight.clone(), a).plus(-weight, b);
             }

@@ -47,7 +47,8 @@ fn terms(scene: &Scene) -> Vec<Expr> {
     }
     gaps.retain(|gap| scene.varies(gap) && scene.can_see(gap));
     let moving = || scene.moving.iter().map(|column| &column.expr);
-    let mut terms: Vec<Expr> = gaps.iter().flat_map(|gap| [gap.clone(), offset(gap, 1)]).chain(moving().cloned()).collect();
+    let mut terms: Vec<Expr> =
+        gaps.iter().flat_map(|gap| [gap.clone(), offset(gap, 1)]).chain(moving().cloned()).collect();
     let ends = scene.fixed.iter().chain(&scene.moving).map(|column| &column.expr);
     terms.extend(ends.flat_map(|end| moving().flat_map(move |at| [0, 1].map(|by| offset(&difference(end, at), by)))));
     // Two cursors that take turns, as in a merge.

@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::{
-    Inference, LoopAnnotations,
-    build,
+    Inference, LoopAnnotations, build,
     guesses::{self, Guess, Wave},
     measures,
     scene::Scene,
@@ -73,7 +72,8 @@ impl<'a> Search<'a> {
         scenes: &'a [Scene<'a>],
         session: &'a Session,
     ) -> Search<'a> {
-        let perturbed = scenes.iter().map(|scene| traces::perturbed(scene, bare, session.settings.seed.into())).collect();
+        let perturbed =
+            scenes.iter().map(|scene| traces::perturbed(scene, bare, session.settings.seed.into())).collect();
         let measures = study.loops.iter().map(|outline| outline.the_loop.measure.clone()).collect();
         let (candidates, seen) = Default::default();
         Search { unit, study, scenes, session, perturbed, candidates, seen, measures }
@@ -108,7 +108,9 @@ impl<'a> Search<'a> {
     fn add_written(&mut self) {
         for (at, outline) in self.study.loops.iter().enumerate() {
             for (position, clause) in outline.the_loop.invariants.iter().enumerate() {
-                if !clause.expr.any(|part| matches!(part.kind, ExprKind::Hole(_))) && clause.expr.kind != ExprKind::Bool(true) {
+                if !clause.expr.any(|part| matches!(part.kind, ExprKind::Hole(_)))
+                    && clause.expr.kind != ExprKind::Bool(true)
+                {
                     let text = spell(self.study.definitions, self.study, &clause.expr);
                     self.seen.insert((at, text.clone()));
                     let (clause, written, refuted_by) = (clause.clone(), Some(position), BTreeSet::new());
@@ -228,11 +230,13 @@ impl<'a> Search<'a> {
     /// What the author wrote stays. Of the guesses, the longest and the latest are the first to go.
     fn fewest(&self, effort: Effort) -> Vec<usize> {
         let mut kept = self.proved();
-        let glances = effort == Effort::Quick && prove::holds(&self.with(&kept), self.session, Effort::Glance, &|_| true);
+        let glances =
+            effort == Effort::Quick && prove::holds(&self.with(&kept), self.session, Effort::Glance, &|_| true);
         let effort = if glances { Effort::Glance } else { effort };
         loop {
             let before = kept.len();
-            let mut spare: Vec<usize> = kept.iter().copied().filter(|&it| self.candidates[it].written.is_none()).collect();
+            let mut spare: Vec<usize> =
+                kept.iter().copied().filter(|&it| self.candidates[it].written.is_none()).collect();
             spare.sort_by_cached_key(|&each| std::cmp::Reverse(self.cost(each)));
             self.spare(&mut kept, &spare, effort);
             if kept.len() == before {
@@ -261,7 +265,8 @@ impl<'a> Search<'a> {
     fn inference(&self, chosen: &[usize], is_complete: bool) -> Inference {
         let study = self.study;
         let text = |spec: &Expr| spell(study.definitions, study, spec);
-        let new_measure = |at: usize| self.measures[at].as_ref().filter(|it| Some(*it) != study.loops[at].the_loop.measure.as_ref());
+        let new_measure =
+            |at: usize| self.measures[at].as_ref().filter(|it| Some(*it) != study.loops[at].the_loop.measure.as_ref());
         let added = chosen.iter().map(|&each| &self.candidates[each]).filter(|it| it.written.is_none());
         let specs = added.clone().map(|it| &it.clause.expr).chain((0..study.loops.len()).filter_map(new_measure));
         let needed = study.needed_for(specs);

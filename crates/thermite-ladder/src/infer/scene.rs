@@ -61,7 +61,8 @@ impl<'a> Scene<'a> {
 
     fn find_places(&mut self) {
         let (study, visible) = (self.study, &self.outline.visible);
-        let is_snapshot = |local: &LocalId| study.loops.iter().flat_map(|it| &it.snapshots).any(|it| it.local == *local);
+        let is_snapshot =
+            |local: &LocalId| study.loops.iter().flat_map(|it| &it.snapshots).any(|it| it.local == *local);
         let (snapshots, own): (BTreeSet<LocalId>, BTreeSet<LocalId>) = visible.iter().partition(|it| is_snapshot(it));
         let current = |local: &LocalId| build::local(study.locals(), *local);
         let entry = study.contract.mutable_params().map(|param| LocalId(param as u32)).filter(|it| own.contains(it));

@@ -321,7 +321,8 @@ fn at_end(sequence: Expr) -> Expr {
 fn introduced_by(expr: &Expr) -> Vec<LocalId> {
     match &expr.kind {
         ExprKind::Block(statements, _) => {
-            let ghosts = statements.iter().filter_map(|it| if let Stmt::SpecLet(it, _) = it { Some(*it) } else { None });
+            let ghosts =
+                statements.iter().filter_map(|it| if let Stmt::SpecLet(it, _) = it { Some(*it) } else { None });
             ghosts.chain(crate::places::declared_by(expr)).collect()
         }
         ExprKind::Match(_, arms) => arms.iter().flat_map(|arm| bound_by(&arm.pat)).collect(),

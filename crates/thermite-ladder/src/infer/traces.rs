@@ -71,7 +71,8 @@ fn keep(of_a_run: Vec<&Head>, found: &mut Vec<Head>, enough: usize) {
     if found.len() < if is_idle { enough / 3 } else { enough } {
         // What follows a gap must not seem to be the next round.
         let resumes = of_a_run.len().saturating_sub(ENDS.1);
-        let seems_next = |at: usize| at == resumes && at > ENDS.0 && of_a_run[at].round == of_a_run[ENDS.0 - 1].round + 1;
+        let seems_next =
+            |at: usize| at == resumes && at > ENDS.0 && of_a_run[at].round == of_a_run[ENDS.0 - 1].round + 1;
         let is_kept = |(at, _): &(usize, &&Head)| *at < ENDS.0 || (*at >= resumes && !seems_next(*at));
         found.extend(of_a_run.iter().enumerate().filter(is_kept).map(|(_, head)| Head::clone(head)));
     }

@@ -27,7 +27,14 @@ impl Printer<'_> {
                 value::construct(&pat.ty, *variant, (0..count).map(field).collect(), None, self.definitions)
             }
             PatKind::Slice { prefix, rest, suffix } => {
-                let rest = rest.iter().map(|rest| if rest.kind == PatKind::Wild { "..".into() } else { format!("..{}", self.pattern(rest)) }).collect();
+                let rest = rest
+                    .iter()
+                    .map(
+                        |rest| {
+                            if rest.kind == PatKind::Wild { "..".into() } else { format!("..{}", self.pattern(rest)) }
+                        },
+                    )
+                    .collect();
                 format!("[{}]", [all(prefix), rest, all(suffix)].concat().join(", "))
             }
             PatKind::Or(alternatives) => all(alternatives).join(" | "),
