@@ -25,6 +25,7 @@ const POLL: Duration = Duration::from_millis(20);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of the model")]
+#[group(id = "models")]
 pub struct Args {
     /// Who is asked: anthropic:MODEL, openai:MODEL@URL, command:SHELL_COMMAND or script:FILE [default: $FORGE_MODEL,
     /// else nobody]

@@ -105,6 +105,7 @@ impl Endpoint {
         time: Duration,
         cancel: &Cancel,
     ) -> Result<Response, String> {
+        #[expect(deprecated, reason = "the other provider adds post-quantum key exchange, and minutes to each build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // A redirect would carry the key to a server that nobody named.
         let config = Agent::config_builder().timeout_global(Some(time)).http_status_as_error(false).max_redirects(0);

@@ -96,7 +96,8 @@ async fn guard(State(server): Shared, request: Request, next: Next) -> Response 
     let bearer = values(headers, header::AUTHORIZATION).filter_map(|value| value.split_once(' '));
     let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token);
     let cookies = values(headers, header::COOKIE).flat_map(|all| all.split("; ")).filter(|_| is_page);
-    if path == "/health" || bearer.chain(cookies.filter_map(|it| it.strip_prefix(COOKIE))).any(is_right) {
+    let has_token = bearer.chain(cookies.filter_map(|it| it.strip_prefix(COOKIE))).any(is_right);
+    if has_token || path == "/health" {
         return ([(header::CACHE_CONTROL, "no-store")], next.run(request).await).into_response();
     }
     let why = "send the token as `Authorization: Bearer TOKEN`, or open the page as `/?token=TOKEN`";
