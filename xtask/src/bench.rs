@@ -8,6 +8,7 @@ mod growth;
 mod kernel;
 mod peers;
 mod programs;
+mod repair;
 mod scale;
 mod stability;
 
@@ -25,7 +26,7 @@ use crate::{Result, workspace_root};
 
 type Section = fn(&Bench) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 9] = [
+const SECTIONS: [(&str, Section); 10] = [
     ("peers", peers::run),
     ("failures", failures::run),
     ("scale", scale::run),
@@ -34,6 +35,7 @@ const SECTIONS: [(&str, Section); 9] = [
     ("stability", stability::run),
     ("battery", battery::run),
     ("kernel", kernel::run),
+    ("repair", repair::run),
     ("compiled", compiled::run),
 ];
 

@@ -65,7 +65,7 @@ fn a_false_theorem_a_sorry_and_a_stray_axiom_are_each_refused() {
 #[test]
 fn a_theorem_that_crashes_lean_costs_only_its_own_ruling() {
     let Some(lean) = lean() else { return };
-    let texts = [" : 1 = 1 := rfl", " : 2 = 2 := rfl\n#eval (IO.Process.exit 1 : IO Unit)", " : 3 = 3 := rfl"];
+    let texts = [" : 1 = 1 := rfl", " : 2 = 2 := rfl\n#eval (do IO.sleep 500; IO.Process.exit 1 : IO Unit)", " : 3 = 3 := rfl"];
     let rulings = lean.check(&texts.map(|text| Theorem::unchecked(Route::Linear, text)));
     assert!(matches!(rulings[..], [Ruling::Accepted(_), Ruling::Stopped(_), Ruling::Accepted(_)]), "{rulings:?}");
 }
@@ -188,7 +188,9 @@ fn cases_of(seed: u64) -> Vec<Case> {
             for tag in ["", tag] {
                 let lemma =
                     lower(&format!("lemma f({params}wanted: {wanted}) req true ens{tag} ({text}) == wanted {{}}"));
-                add(lemma.unwrap_or_else(|| panic!("{tag} {text} does not lower")), inputs.clone());
+                // A tag cannot read all that a plain clause can.
+                assert!(lemma.is_some() || !tag.is_empty(), "{text} does not lower");
+                lemma.into_iter().for_each(|lemma| add(lemma, inputs.clone()));
             }
         }
     }

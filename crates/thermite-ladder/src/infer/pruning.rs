@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Obligation, ObligationKind, Settings, Unproved,
     interp::Head,
-    ir::{Clause, Expr, ExprKind, NodeId, Unit},
+    ir::{Clause, CompareOp, Expr, ExprKind, NodeId, Unit},
     prove::{self, Effort, Session},
 };
 
@@ -26,6 +26,8 @@ const FIRST_ID: u32 = u32::MAX / 2;
 const PASSES: usize = 2;
 /// How many guesses that are not cheap join a loop in one pass.
 const MAX_PICKS: usize = 24;
+/// Of such as `i <= xs.len()`.
+const PLAIN_SIZE: usize = 4;
 /// The solver's work on one fn, in default budgets.
 const BUDGETS: u64 = 6;
 
@@ -245,9 +247,12 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn cost(&self, each: usize) -> (bool, usize, usize) {
+    /// An equation reads better than the two orders that say the same.
+    fn cost(&self, each: usize) -> (bool, bool, usize, &str) {
         let Candidate { clause, text, .. } = &self.candidates[each];
-        (!self.study.needed_for([&clause.expr]).is_empty(), build::size(&clause.expr), text.len())
+        let (size, op) = (build::size(&clause.expr), build::as_comparison(&clause.expr).map(|(_, op, _)| op));
+        let is_roundabout = size > PLAIN_SIZE && op.is_some_and(|op| op != CompareOp::Eq);
+        (is_roundabout, !self.study.needed_for([&clause.expr]).is_empty(), size, text)
     }
 
     fn spare(&self, kept: &mut Vec<usize>, some: &[usize], effort: Effort) {

@@ -228,7 +228,7 @@ impl<'a> Study<'a> {
         let mut snapshots = Vec::new();
         for (of, value) in firsts.into_iter().filter(|(of, _)| visible.contains(of)) {
             let Local { name, ty, .. } = self.locals()[of.index()].clone();
-            let name = self.table.reserve(&format!("{name}_at_start"));
+            let name = self.table.reserve(&format!("{name}_at_loop{}", self.loops.len() + 1));
             snapshots.extend(value.map(|value| Snapshot { local: self.table.add(name, &ty), of, value }));
         }
         let around = within.iter().flat_map(|&each| &self.loops[each].snapshots);

@@ -9,6 +9,10 @@ use super::Route;
 
 const DEFINITIONS: &str = include_str!("Integers.lean");
 const TRANSFER: &str = include_str!("Transfer.lean");
+/// `omega` ends by computing an equality of `Bool`s, which must therefore keep its own instance.
+const CLASSICAL: &str = "attribute [local instance 2000] Classical.propDecidable in
+attribute [local instance 3000] instDecidableEqBool in
+";
 
 /// The axioms of Lean's own library. `sorryAx` is not among them.
 pub const STANDARD_AXIOMS: [&str; 3] = ["propext", "Classical.choice", "Quot.sound"];
@@ -136,8 +140,7 @@ impl Script {
             let Theorem { text, effort, .. } = theorem;
             let name = theorem.name();
             // `bv_decide` needs the equality that computes; elsewhere, looking for one only takes time.
-            let classical =
-                if theorem.uses_sat { "" } else { "attribute [local instance 2000] Classical.propDecidable in\n" };
+            let classical = if theorem.uses_sat { "" } else { CLASSICAL };
             let part = format!(
                 "\n{comments}{classical}set_option maxHeartbeats {effort} in\ntheorem {name}{text}\n#print axioms {name}\n"
             );

@@ -128,7 +128,8 @@ impl Lean {
     /// Hands over a script, and waits until all that stands before its theorems is checked.
     fn begin(&self, script: String, lifetime: Duration, checkpoint: &dyn Fn()) -> Result<Process, String> {
         let limits = [format!("--memory={MEGABYTES}"), format!("--tstack={STACK_KILOBYTES}")];
-        let started = self.start(&["--json", "--stdin", "--threads=1", &limits[0], &limits[1]], lifetime);
+        // With one thread it prints nothing until it has checked all.
+        let started = self.start(&["--json", "--stdin", "--threads=2", &limits[0], &limits[1]], lifetime);
         let mut process = started.map_err(|error| format!("Lean could not be started: {error}"))?;
         let (mut request, deadline) = (script.into_bytes(), Instant::now() + START_PATIENCE);
         loop {

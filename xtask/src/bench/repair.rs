@@ -1,0 +1,57 @@
+//! How many of the test programs' loop invariants `forge repair` finds again, with no model.
+
+use std::{fs, ops::Range, path::Path, process::Command, time::Duration};
+
+use serde_json::Value;
+use thermite_db::Level;
+use thermite_syntax::{AstNode, SyntaxKind, ast};
+
+use super::{Bench, Run, cases, median};
+use crate::Result;
+
+pub(super) fn run(bench: &Bench) -> Result<()> {
+    for folder in ["repair", "core", "language", "stretch", "components"] {
+        let (mut tried, mut missed, mut times) = (0, Vec::new(), Vec::new());
+        for case in cases(&[folder])? {
+            let path = bench.folder.join(format!("{folder}_{}", case.file_name().unwrap_or_default().display()));
+            let (text, fns) = without_invariants(bench, &case, folder == "repair")?;
+            fs::write(&path, text)?;
+            // A fn that needs no invariant says nothing of the search.
+            let before = bench.check(&path, &["--no-battery"])?.report()?;
+            for name in fns.iter().filter(|name| before.item(name).is_some_and(|item| item.level < Level::L3)) {
+                let mut repair = Command::new(&bench.forge);
+                repair.args(["repair", "--json", "--no-cache", "--level", "l3"]).arg(&path).arg(name);
+                let run = Run::of(repair.env_remove("FORGE_MODEL"))?;
+                let answer: Value = serde_json::from_str(&run.output)?;
+                let outcome = answer["items"][0]["outcome"].as_str().ok_or(run.output.as_str())?;
+                missed.extend((outcome != "proved").then(|| format!("{name} ({:.0?})", run.time)));
+                times.push(run.time);
+                tried += 1;
+            }
+        }
+        let longest = times.iter().max().copied().unwrap_or(Duration::ZERO);
+        println!("{folder}: {} of {tried} fns; median {:.1?}, longest {longest:.1?}", tried - missed.len(), median(times));
+        println!("  missed: {}", missed.join(", "));
+    }
+    Ok(())
+}
+
+/// The text with `inv true` for the invariants of each proved fn, and the names of those. Asserts and lemmas stay.
+fn without_invariants(bench: &Bench, case: &Path, takes_all: bool) -> Result<(String, Vec<String>)> {
+    let (mut text, report) = (fs::read_to_string(case)?, bench.check(case, &[])?.report()?);
+    let mut fns = Vec::new();
+    for span in thermite_syntax::split(&text).into_iter().rev() {
+        let is_proved = |name: &&_| takes_all || report.item(name).is_some_and(|item| item.level >= Level::L3);
+        let Some(name) = span.name.as_deref().filter(is_proved) else { continue };
+        let item = thermite_syntax::parse_item(&text[span.range]).syntax();
+        let loops = item.descendants().filter_map(ast::AnyLoop::cast);
+        let of_loop = |it: ast::AnyLoop| {
+            let clauses = it.syntax().children().filter(|child| child.kind() == SyntaxKind::INV_CLAUSE);
+            clauses.map(|clause| clause.text_range() + span.range.start()).reduce(|all, next| all.cover(next))
+        };
+        let ranges: Vec<Range<usize>> = loops.filter_map(of_loop).map(Into::into).collect();
+        ranges.iter().rev().for_each(|range| text.replace_range(range.clone(), "inv true"));
+        fns.extend((!ranges.is_empty()).then(|| name.to_owned()));
+    }
+    Ok((text, fns))
+}
