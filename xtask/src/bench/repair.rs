@@ -30,7 +30,11 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
             }
         }
         let longest = times.iter().max().copied().unwrap_or(Duration::ZERO);
-        println!("{folder}: {} of {tried} fns; median {:.1?}, longest {longest:.1?}", tried - missed.len(), median(times));
+        println!(
+            "{folder}: {} of {tried} fns; median {:.1?}, longest {longest:.1?}",
+            tried - missed.len(),
+            median(times)
+        );
         println!("  missed: {}", missed.join(", "));
     }
     Ok(())

@@ -3,8 +3,9 @@
 use clap::Arg;
 use thermite_db::{FindingKind, Level, Origin, Scope, Status};
 
-/// An agent has no use for these, and the skill file no room.
-const FOR_PEOPLE: [&str; 3] = ["lsp", "cache", "completions"];
+/// The skill file has room only for the names of these.
+const FOR_PEOPLE: [&str; 10] =
+    ["solve", "review", "migrate", "watch", "lsp", "mcp", "serve", "doctor", "cache", "completions"];
 
 pub(super) fn command_list() -> Vec<String> {
     let forge = forge_cli::command();
@@ -13,7 +14,8 @@ pub(super) fn command_list() -> Vec<String> {
         let is_shown = |argument: &&Arg| {
             let is_of_check =
                 argument.get_long().is_some() && check.get_arguments().any(|it| it.get_id() == argument.get_id());
-            !argument.is_hide_set() && (!is_of_check || command.get_name() == "check")
+            let is_of_a_model = argument.get_help_heading() == Some("Options of the model");
+            !argument.is_hide_set() && !is_of_a_model && (!is_of_check || command.get_name() == "check")
         };
         // A usage that is written out has the words and the required flags.
         let written =
@@ -29,6 +31,7 @@ pub(super) fn command_list() -> Vec<String> {
         .get_subcommands()
         .filter(|command| !command.is_hide_set() && !FOR_PEOPLE.contains(&command.get_name()))
         .map(line)
+        .chain([format!("- Also `{}`; each has `--help`", FOR_PEOPLE.join("`, `"))])
         .chain([format!("- All take `{}`, and all that prove take `--level` and `--budget`", common.join(" "))])
         .collect()
 }

@@ -1,15 +1,19 @@
 //! The tools. Each gives the answer of the command of its name, as text and as JSON. None takes a path.
 
-use std::{fs, mem::ManuallyDrop, path::PathBuf};
+use std::{
+    fs,
+    mem::ManuallyDrop,
+    path::{Path, PathBuf},
+};
 
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
-use thermite_db::{Change, Edit, Host, Package, Saving, Target};
+use thermite_db::{Change, Edit, Host, Package, Saving, Target, repair::Orders};
 
 use crate::{
     answer::{Answer, Failure, Fault},
-    commands::{Built, GoalState, Scores, skill},
+    commands::{Built, GoalState, Repairs, Scores, skill},
     render,
 };
 
@@ -65,6 +69,15 @@ struct Removal {
     /// Refuse the move unless the item still has this hash, which its goal gives.
     expect: Option<String>,
     /// Answer as if the move were made, and write nothing.
+    dry_run: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Mending {
+    /// Names of items. Leave it out for all that are not proved.
+    items: Option<Vec<String>>,
+    /// Give the diff, and write nothing.
     dry_run: Option<bool>,
 }
 
@@ -139,6 +152,11 @@ pub(super) fn all() -> Vec<Tool> {
         tool("remove", "Takes out an item, a clause or a statement.", |it, Removal { address, expect, dry_run }| {
             it.make(Move { address, code: String::new(), expect, dry_run }, |_| Change::Remove)
         }),
+        tool(
+            "repair",
+            "Looks for the loop invariants and measures that items lack, with no model, and writes those that prove them.",
+            Session::repair,
+        ),
         tool("build", "Compiles a package that passes, with its manifest, into its `target` folder.", Session::build),
     ];
     let annotated = |is_read_only| {
@@ -194,18 +212,35 @@ impl Session {
         )
     }
 
+    fn repair(&mut self, Mending { items, dry_run }: Mending) -> Result<Repairs, Failure> {
+        let mut orders = Orders::default();
+        orders.items = items.unwrap_or_default();
+        let repair = self.host.snapshot().repair(&orders, None, |_| {})?;
+        if dry_run == Some(true) {
+            return Ok(Repairs::new(repair));
+        }
+        // A lone file is the one that the server was started on.
+        for rewrite in repair.rewrites.iter().filter(|_| !self.package.root.as_os_str().is_empty()) {
+            self.require_inside(Path::new(&rewrite.file), "repair")?;
+        }
+        Repairs::written_under(&self.package.root, repair)
+    }
+
     fn build(&mut self, product: Product) -> Result<Built, Failure> {
-        let root = PathBuf::from(".").join(&self.package.root);
         Built::write(self.host.snapshot().build(&product.target()?)?, |default| {
-            let out = root.join(&default);
-            let nearest = out.ancestors().find_map(|path| fs::canonicalize(path).ok());
-            match nearest.zip(fs::canonicalize(&root).ok()) {
-                Some((nearest, root)) if nearest.starts_with(&root) => Ok(self.package.root.join(default)),
-                _ => Err(Failure::usage(format!(
-                    "a link puts {} outside the package; use `forge build`",
-                    default.display()
-                ))),
-            }
+            self.require_inside(&default, "build").map(|()| self.package.root.join(default))
         })
+    }
+
+    fn require_inside(&self, path: &Path, command: &str) -> Result<(), Failure> {
+        let root = PathBuf::from(".").join(&self.package.root);
+        let nearest = root.join(path).ancestors().find_map(|path| fs::canonicalize(path).ok());
+        match nearest.zip(fs::canonicalize(&root).ok()) {
+            Some((nearest, root)) if nearest.starts_with(&root) => Ok(()),
+            _ => Err(Failure::usage(format!(
+                "a link puts {} outside the package; use `forge {command}`",
+                path.display()
+            ))),
+        }
     }
 }

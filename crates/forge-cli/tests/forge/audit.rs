@@ -135,19 +135,7 @@ fn the_page_keeps_the_users_text_as_text() {
     let page = sandbox.read("audit.html");
     assert!(!page.contains("<script") && !page.contains("src=") && !page.contains("next(double(x))"));
 
-    let mut browser = Command::new("chromium");
-    browser.args([
-        "--headless",
-        "--disable-gpu",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--dump-dom",
-    ]);
-    browser.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-    browser.arg(format!("--user-data-dir={}", sandbox.path("profile").display())).arg(sandbox.path("audit.html"));
-    let Ok(output) = browser.output() else { return skip("Chromium") };
-    let document = String::from_utf8(output.stdout).unwrap();
+    let Some(document) = sandbox.browse(sandbox.path("audit.html").to_str().unwrap()) else { return };
     assert!(
         document.contains("<dd>kept \"short\" &lt;/script&gt;&lt;script&gt;alert(1)&lt;/script&gt;</dd>"),
         "{document}"

@@ -17,8 +17,11 @@ mod fmt;
 mod goal;
 #[cfg(target_os = "linux")]
 mod isolation;
+mod jobs;
 mod kernel;
 mod ladder;
 mod migrate;
+mod providers;
+mod repair;
 mod sandbox;
 mod servers;

@@ -73,6 +73,16 @@ impl Sandbox {
         }
     }
 
+    /// The document as headless Chromium has it, unless that is not installed.
+    pub fn browse(&self, page: &str) -> Option<String> {
+        let mut browser = Command::new("chromium");
+        browser.args(["--headless", "--disable-gpu", "--no-first-run", "--no-proxy-server", "--dump-dom"]);
+        browser.args(["--disable-background-networking", "--disable-component-update"]);
+        browser.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        let output = browser.arg(format!("--user-data-dir={}", self.path("profile").display())).arg(page).output();
+        output.map(|output| String::from_utf8(output.stdout).unwrap()).map_err(|_| skip("Chromium")).ok()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -93,7 +103,9 @@ impl Sandbox {
             .args(arguments.split_whitespace())
             .current_dir(self.0.path())
             .env("FORGE_CACHE_DIR", self.path("cache"));
-        for variable in ["NO_COLOR", "CLICOLOR_FORCE", "RUST_BACKTRACE"] {
+        for variable in
+            ["NO_COLOR", "CLICOLOR_FORCE", "RUST_BACKTRACE", "FORGE_MODEL", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"]
+        {
             command.env_remove(variable);
         }
         command

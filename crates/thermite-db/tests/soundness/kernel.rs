@@ -65,7 +65,8 @@ fn a_false_theorem_a_sorry_and_a_stray_axiom_are_each_refused() {
 #[test]
 fn a_theorem_that_crashes_lean_costs_only_its_own_ruling() {
     let Some(lean) = lean() else { return };
-    let texts = [" : 1 = 1 := rfl", " : 2 = 2 := rfl\n#eval (do IO.sleep 500; IO.Process.exit 1 : IO Unit)", " : 3 = 3 := rfl"];
+    let texts =
+        [" : 1 = 1 := rfl", " : 2 = 2 := rfl\n#eval (do IO.sleep 500; IO.Process.exit 1 : IO Unit)", " : 3 = 3 := rfl"];
     let rulings = lean.check(&texts.map(|text| Theorem::unchecked(Route::Linear, text)));
     assert!(matches!(rulings[..], [Ruling::Accepted(_), Ruling::Stopped(_), Ruling::Accepted(_)]), "{rulings:?}");
 }
