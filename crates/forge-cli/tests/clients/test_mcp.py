@@ -50,6 +50,7 @@ async def test_an_agent_goes_from_a_contract_to_a_binary(package: Path) -> None:
 
         await call(session, "insert_after", address="next", code="const UNUSED: u8 = 1;")
         assert (await call(session, "remove", address="UNUSED"))["passed"]
+        assert (await call(session, "repair"))["items"] == []
         from_the_shell = subprocess.run([FORGE, "goal", package, "next", "--json", "--no-cache"], capture_output=True)
         costless = {"solver_time_ms": 0}
         assert await call(session, "goal", item="next") | costless == json.loads(from_the_shell.stdout) | costless
