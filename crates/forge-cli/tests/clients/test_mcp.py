@@ -34,7 +34,7 @@ async def test_an_agent_goes_from_a_contract_to_a_binary(package: Path) -> None:
     main.write_text("// é😀\n")
     async with serving(package) as session:
         tools = {tool.name: tool for tool in (await session.list_tools()).tools}
-        assert set(tools) == set("skill check goal fill edit insert_after remove battery audit build".split())
+        assert set(tools) == set("skill check goal fill edit insert_after remove repair battery audit build".split())
         assert tools["fill"].input_schema["required"] == ["address", "code"]
         assert "## Effects" in (await call(session, "skill"))["text"]
 
