@@ -68,7 +68,24 @@ fn a_hidden_parameter_gets_a_name() {
         let mut n = n; let mut moved: u8 = 0;
         while n > 0 inv true dec n { n = n - 1; moved = moved + 1; }
         moved }";
-    expect![[r#""#]].assert_eq(alone(source).after());
+    expect![[r#"
+        fn drain(n: u8) -> u8
+          req true
+          ens result == n
+          fx  pure
+        {
+          spec let n_given = n;
+          let mut n = n;
+          let mut moved: u8 = 0;
+          while n > 0
+            inv moved + n == n_given
+            dec n
+          {
+            n = n - 1;
+            moved = moved + 1;
+          }
+          moved
+        }"#]].assert_eq(alone(source).after());
 }
 
 #[test]
@@ -104,7 +121,11 @@ fn smaller(a: u8, b: u8) -> u8 req true ens result <= a fx pure { if a < b { a }
 fn least(a: u8, b: u8, c: u8) -> u8 req true ens result == a.min(b).min(c) fx pure { smaller(smaller(a, b), c) }";
     let advised = alone(source);
     assert_eq!(advised.outcomes(), [Outcome::Exhausted]);
-    expect![[r#""#]].assert_debug_eq(&advised.repair.items[0].advice);
+    expect![[r#"
+        [
+            "add `ens result == (if a < b { a } else { b })` to `smaller`",
+        ]
+    "#]].assert_debug_eq(&advised.repair.items[0].advice);
 }
 
 #[test]
@@ -118,6 +139,9 @@ fn what_no_proof_can_mend_is_said_and_consults_nobody() {
     let left = scripted(&source, &|_| None);
     let reasons: Vec<String> =
         left.repair.items.iter().map(|it| format!("{} {}: {}", it.item, it.outcome, it.reason)).collect();
-    expect![[r#""#]].assert_eq(&reasons.join("\n"));
+    expect![[r#"
+        double exhausted: no proof can mend it: `double` is rejected: the contract of `double` catches 7 of 12 changes to its body, below the floor of 0.6
+        typed exhausted: no proof can mend it: `typed` is error: expected `u8`, found `bool`
+        unsaid exhausted: the test's prover gave no reply: no reply"#]].assert_eq(&reasons.join("\n"));
     assert!(left.asked.is_empty());
 }

@@ -133,7 +133,11 @@ fn a_draft_must_pass_the_batterys_first_steps_and_is_then_pinned() {
         })
     };
     let solved = run(SPECS, Settings::default(), &orders, Some(&replies));
-    expect_test::expect![[r#""#]].assert_eq(&solved.refusals().join("\n"));
+    expect_test::expect![[r#"
+        the battery rejects `next`: `ens` follows from `req` and the types alone, so any body would satisfy it
+        the battery rejects `next`: no input satisfies `req`, so anything would follow: `x < 0` is false for all values of the parameters' types
+        the battery rejects `next`: every `ens` is true by its shape alone
+        the proposal changes the contract of `next`, which is pinned"#]].assert_eq(&solved.refusals().join("\n"));
     assert!(solved.repair.drafted.as_ref().unwrap().contains("?0") && solved.after().ends_with("  x + 1\n}\n"));
     assert!(solved.asked[0].prompt.contains("the number after x") && solved.after().starts_with(SPECS));
 }
