@@ -9,7 +9,7 @@ use thermite_ladder::{
     ir::Name,
 };
 
-pub(crate) use self::recheck::Recorded;
+pub(crate) use self::{data::digest_of, recheck::Recorded};
 pub use self::{
     data::{
         Audit, AuditedItem, Built, Crate, Enforcement, Gap, Manifest, Score, Statement, Toolchain, Trusted, TrustedKind,

@@ -63,6 +63,14 @@ pub(crate) fn check_some(
     Ok(report)
 }
 
+/// Checks these items and what they depend on, even if they are none.
+pub(crate) fn check_exactly(db: &Database, settings: &Settings, names: &[&Name], progress: OnProgress) -> Result<Report, Error> {
+    match names.iter().map(|name| name.as_str()).collect::<Vec<_>>() {
+        names if names.is_empty() => Ok(assemble::report(db, &[], None)),
+        names => check(db, settings, &names, progress),
+    }
+}
+
 /// The hash of all that [`compute`] reads.
 fn report_key(db: &dyn Db, names: &[&str], shard: Option<Shard>) -> Key {
     let inputs = Inputs::get(db);

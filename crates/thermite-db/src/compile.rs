@@ -18,7 +18,7 @@ use thermite_ladder::{
 pub use self::artifact::Artifact;
 pub(crate) use self::{
     artifact::{LIBRARY_MANIFEST, MANIFEST_SUFFIX, crate_files},
-    gather::harness,
+    gather::{harness, runnable},
 };
 use self::{project::Project, wording::Source};
 use crate::{
@@ -116,7 +116,7 @@ fn translate(db: &Database, settings: &Settings, target: &Target) -> Result<(Rep
     let target = match target.resolved(&report) {
         Target::Binary { entry } => {
             let entry = require_entry(db, &report, entry.as_deref())?;
-            package.keep_reached_from(&entry);
+            package.keep_reached_from(std::slice::from_ref(&entry));
             rust::Target::Binary { entry, requires_sandbox: Inputs::get(db).policy(db).requires_sandbox }
         }
         Target::Library => rust::Target::Library,
@@ -152,4 +152,28 @@ pub(crate) fn build(db: &Database, settings: &Settings, target: &Target, lock: L
         }
     }
     Ok(Build { report, artifact: Some(Artifact::new(statement, project, compiled)) })
+}
+
+/// A binary that runs any of some fns, or what is wrong with the package's Rust. No lock is written.
+pub(crate) fn for_trials(
+    db: &Database,
+    settings: &Settings,
+    mut package: Package,
+    entries: Vec<Name>,
+) -> Result<Result<Vec<u8>, Vec<crate::Finding>>, Error> {
+    let inputs = Inputs::get(db);
+    package.keep_reached_from(&entries);
+    let target = rust::Target::Trials { entries, requires_sandbox: inputs.policy(db).requires_sandbox };
+    let refusals = refusals::find(db, &package, &target);
+    if !refusals.is_empty() {
+        return Ok(Err(refusals));
+    }
+    let generated = rust::generate(&package, &Source::new(db), &target);
+    // No fn has this name, so cargo's output for it is kept apart from that of any build.
+    let identity = Target::Binary { entry: Some("all tests".into()) };
+    let project = Project::new(&inputs.about(db).package, inputs.rust(db), &generated, &identity);
+    match cargo::compile(&project, settings)? {
+        Ok(compiled) => Ok(Ok(compiled.binary.expect("a binary was built"))),
+        Err(failure) => diagnostics::explain(db, &project, &generated, &failure).map(Err),
+    }
 }

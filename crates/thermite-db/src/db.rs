@@ -81,6 +81,10 @@ impl Database {
         db
     }
 
+    pub(crate) fn texts(&self) -> BTreeMap<String, Arc<str>> {
+        Inputs::get(self).files(self).iter().map(|file| (file.path(self).clone(), file.text(self).clone())).collect()
+    }
+
     /// Makes these the files of a copy.
     pub(crate) fn set_texts(&mut self, texts: &BTreeMap<String, Arc<str>>) {
         let mut files = Vec::new();
@@ -148,6 +152,18 @@ pub(crate) struct Inputs {
     pub(crate) rust: Rust,
 }
 
+impl Inputs {
+    /// For an answer that has no place for findings, and would mislead without a part of the package.
+    pub(crate) fn require_readable(self, db: &dyn Db) -> Result<(), crate::Error> {
+        let mut faults = self.faults(db).iter().chain(self.files(db).iter().flat_map(|file| file.fault(db)));
+        faults.next().map_or(Ok(()), |fault| {
+            let place = fault.location.as_ref().map_or("the package".into(), |it| format!("{}, at line {},", it.file, it.line));
+            let help = fault.suggested_move.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+            Err(crate::Error::Invalid(format!("{place} cannot be read: {}{help}", fault.message)))
+        })
+    }
+}
+
 /// What is known of a package that was loaded, besides its code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct About {
@@ -157,6 +173,7 @@ pub(crate) struct About {
     pub(crate) settings_files: BTreeMap<String, String>,
     /// It is read only by a review and an audit, so nothing in it can change a verdict.
     pub(crate) reviews_file: Option<std::path::PathBuf>,
+    pub(crate) declared: crate::package::machines::Declared,
 }
 
 #[salsa::input(debug)]

@@ -25,8 +25,17 @@ pub(crate) fn of_source(text: &str) -> String {
 
 /// Of an item with the types, consts and spec fns that it reaches. Comments and layout do not count.
 pub(crate) fn of_meaning(db: &dyn Db, name: &Name) -> String {
-    let names = [vec![name.clone()], declarations_from(db, parts::dependencies(db, Def::of(db, name)), name)].concat();
-    of_words(db, &names, |_| false)
+    of_words(db, &[vec![name.clone()], reached_by(db, name)].concat(), |_| false)
+}
+
+/// Of its own tokens alone.
+pub(crate) fn of_item(db: &dyn Db, name: &Name) -> String {
+    of_words(db, std::slice::from_ref(name), |_| false)
+}
+
+/// The types, consts and spec fns that an item reaches, sorted.
+pub(crate) fn reached_by(db: &dyn Db, name: &Name) -> Vec<Name> {
+    declarations_from(db, parts::dependencies(db, Def::of(db, name)), name)
 }
 
 /// The same of a fn's contract: neither its body nor any measure counts.

@@ -132,13 +132,13 @@ impl Host {
 
     /// Loads a package with the texts that an editor has not saved, each after its path as a finding gives it.
     pub fn load_with(&mut self, path: impl AsRef<Path>, unsaved: &[(&str, &str)]) -> Result<Package, Error> {
-        let package::Loaded { package, policy, mut files, faults, sign_offs, settings_files, rust } =
+        let package::Loaded { package, policy, mut files, faults, sign_offs, settings_files, rust, declared } =
             package::read(path.as_ref())?;
         // Nothing is read under a broken manifest, and these files alone would miss all the others' items.
         let unsaved = if files.is_empty() && !faults.is_empty() { &[] } else { unsaved };
         files.extend(unsaved.iter().map(|(path, text)| (path.to_string(), package::decode(path, text.as_bytes()))));
         let reviews_file = Some(package::reviews_file(path.as_ref(), &package));
-        let about = About { package: package.clone(), sign_offs, settings_files, reviews_file };
+        let about = About { package: package.clone(), sign_offs, settings_files, reviews_file, declared };
         self.change(|host| {
             let files = files.into_iter().map(|(path, contents)| host.store_file(&path, contents)).collect();
             host.set_files(files);

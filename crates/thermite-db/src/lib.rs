@@ -28,6 +28,7 @@
 //! | `goal`, `edit` | the goal loop: what is given and wanted at each hole; changes by address |
 //! | [`repair`] | finding proofs: the cascade, and what a proposer may and may not do |
 //! | [`review`] | the contracts for a reviewer, and the answers that are kept |
+//! | [`trials`], [`machines`], [`hunt`], [`diff`] | tests of compiled code; state machines; both, within a time; two versions |
 //! | [`ide`] | what an editor asks about a place in a file |
 //! | `foreign` | the package's own Rust, and the effects found in it |
 //! | `compile`, `smt` | a certified package to Rust, and through cargo to an artifact; the solver's queries |
@@ -39,7 +40,7 @@
 //! | `workers`, `graph`, `files`, `spelling` | threads with deep stacks; cycles; atomic writes; "did you mean" |
 //!
 //! This crate never prints, speaks no protocol and starts no async runtime. A check touches the disk only under
-//! [`Settings::cache_dir`], and starts processes only for [`Host::isolated`] and for Lean. A build runs cargo.
+//! [`Settings::cache_dir`], and starts processes only for [`Host::isolated`] and for Lean. A build or a test runs cargo.
 
 #![deny(missing_docs)]
 
@@ -49,6 +50,7 @@ mod check;
 mod checks;
 mod compile;
 mod db;
+pub mod diff;
 mod digest;
 mod doctor;
 mod edit;
@@ -59,10 +61,12 @@ mod formatting;
 mod goal;
 mod graph;
 mod host;
+pub mod hunt;
 pub mod ide;
 mod isolation;
 mod lean;
 mod lower;
+pub mod machines;
 mod migration;
 mod package;
 mod policy;
@@ -78,6 +82,7 @@ mod spelling;
 mod store;
 #[doc(hidden)]
 pub mod testing;
+pub mod trials;
 #[doc(hidden)]
 pub mod vocabulary;
 mod workers;

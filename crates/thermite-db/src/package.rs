@@ -2,6 +2,7 @@
 
 mod document;
 mod legacy;
+pub(crate) mod machines;
 mod manifest;
 mod rust;
 mod scaffold;
@@ -68,6 +69,7 @@ pub(crate) struct Loaded {
     /// The hash of each file that was read and is no source.
     pub(crate) settings_files: BTreeMap<String, String>,
     pub(crate) rust: Rust,
+    pub(crate) declared: machines::Declared,
 }
 
 impl Loaded {

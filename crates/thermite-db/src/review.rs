@@ -132,9 +132,7 @@ impl Agreement {
 
 pub(crate) fn review(db: &Database, settings: &Settings, names: &[&str]) -> Result<Review, Error> {
     let (report, opinions) = (check::check(db, settings, names, &mut |_| {})?, opinions(db)?);
-    if let Some(fault) = Inputs::get(db).faults(db).first() {
-        return Err(Error::Invalid(format!("the package cannot be read: {}", fault.message)));
-    }
+    Inputs::get(db).require_readable(db)?;
     if let Some(other) = names.iter().find(|name| report.item(name).is_some_and(|it| it.kind != ItemKind::Fn)) {
         return Err(Error::Invalid(format!("`{other}` is no fn; it is reviewed with each fn whose contract uses it")));
     }

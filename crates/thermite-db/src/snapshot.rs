@@ -1,12 +1,16 @@
 //! One state of a package, which answers questions.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, sync::Arc, time::Duration};
 
 use crate::{
     Audit, Build, Emitted, Error, Finding, Formatting, Goal, ItemReport, Migration, Report, Settings, Shard, Statement,
     Target, audit, check,
     compile::{self, Lock},
-    db::{Database, Handle, Inputs},
+    db::{Database, Handle},
+    diff::{self, Diff},
+    hunt::{self, Hunt},
+    machines::{self, Certificate, Composition, Exploration, Limits},
+    trials::{self, Tests, Trials},
     edit, formatting, goal, lean, migration,
     repair::{self, Event, Orders, Proposer, Repair},
     review::{self, Opinion, Review},
@@ -88,8 +92,7 @@ impl Snapshot {
 
     /// Each source file's path and text, in order.
     pub fn files(&self) -> Vec<(String, Arc<str>)> {
-        let db = &*self.db;
-        Inputs::get(db).files(db).iter().map(|file| (file.path(db).clone(), file.text(db).clone())).collect()
+        self.db.texts().into_iter().collect()
     }
 
     /// The text that each file has in the one layout. Nothing is changed or written.
@@ -127,6 +130,49 @@ impl Snapshot {
     /// Writes answers to the package's file of reviews, in the place of the same reviewers' earlier ones.
     pub fn record_opinions(&self, opinions: &[Opinion]) -> Result<(), Error> {
         self.ask(|db| review::record(db, opinions))
+    }
+
+    /// Compiles the fns with every check, and runs them on generated inputs, each in its sandbox.
+    pub fn test(&self, trials: &Trials) -> Result<Tests, Error> {
+        let settings = &self.settings;
+        self.ask(|db| trials::test(db, settings, trials))
+    }
+
+    /// Proves or searches the named machines and systems of `forge.toml`, or all.
+    pub fn explore(&self, names: &[&str], limits: &Limits) -> Result<Vec<Exploration>, Error> {
+        let settings = &self.settings;
+        self.ask(|db| machines::explore_all(db, settings, names, limits))
+    }
+
+    /// Each reason why a machine's certificate is void; none if it stands, and has been found again.
+    pub fn recheck_machine(&self, certificate: &Certificate, limits: &Limits) -> Result<Vec<String>, Error> {
+        let settings = &self.settings;
+        self.ask(|db| machines::recheck(db, settings, certificate, limits))
+    }
+
+    /// Checks the wiring of a system, or of the only one, and searches it. `file` is for its wires' fns, by default
+    /// `src/SYSTEM_wires.th`. Nothing is written.
+    pub fn compose(&self, system: Option<&str>, file: Option<&str>, limits: &Limits) -> Result<Composition, Error> {
+        let settings = &self.settings;
+        self.ask(|db| machines::compose(db, settings, system, file, limits))
+    }
+
+    /// Looks for faults where assurance is lowest, for so long after the check. With no time it only plans the lanes.
+    pub fn hunt(&self, time: Option<Duration>) -> Result<Hunt, Error> {
+        let settings = &self.settings;
+        self.ask(|db| hunt::hunt(db, settings, time))
+    }
+
+    /// What has become of the contracts of an older version, and of its trust, rows and levels.
+    pub fn diff(&self, older: &Snapshot) -> Result<Diff, Error> {
+        let (settings, old) = (&self.settings, Database::clone(&older.db));
+        self.ask(move |db| diff::diff(&old, db, settings))
+    }
+
+    /// Reports only on the items that differ from those of an older version, and on all that depend on them.
+    pub fn check_changes(&self, older: &Snapshot, mut on_progress: impl FnMut(Progress<'_>) + Send) -> Result<Report, Error> {
+        let (settings, old) = (&self.settings, Database::clone(&older.db));
+        self.ask(move |db| diff::check_changes(&old, db, settings, &mut on_progress))
     }
 
     /// The trust statement: what is proved, what is trusted, and what `target` would enforce.

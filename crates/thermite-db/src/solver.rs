@@ -150,6 +150,18 @@ impl Services {
         let (backend, meter) = (Arc::new(backend), Arc::default());
         Services { backend, store: None, meter, threads: 1, is_forgetful: false, interrupt: None }
     }
+
+    /// For a copy of `host`, whose work ends as if cancelled once `is_over`, or when the host takes a change.
+    pub(crate) fn until(host: &Database, is_over: impl Fn() -> bool + Send + Sync + 'static) -> Services {
+        let watched = Mutex::new(host.clone());
+        let interrupt = move || {
+            lock(&watched).unwind_if_revision_cancelled();
+            if is_over() {
+                std::panic::resume_unwind(Box::new(salsa::Cancelled::PendingWrite));
+            }
+        };
+        Services { interrupt: Some(Arc::new(interrupt)), ..host.services.clone() }
+    }
 }
 
 /// Solves the queries of one item.
@@ -178,7 +190,7 @@ impl ItemSolver {
         (threads / meter.busy_items.load(Relaxed).max(1)).max(2).min(*threads)
     }
 
-    fn checkpoint(&self) {
+    pub(crate) fn checkpoint(&self) {
         lock(&self.db).unwind_if_revision_cancelled();
         self.services.interrupt.iter().for_each(|interrupt| interrupt());
     }

@@ -10,6 +10,7 @@ mod scoring;
 mod strengthening;
 mod triage;
 
+pub use self::mutants::MAX_MUTANTS;
 use self::pool::Pool;
 use crate::{
     Assessment, Refusal, RefusalKind, Screening, Settings,

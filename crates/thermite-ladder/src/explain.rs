@@ -26,7 +26,6 @@ use crate::{
 
 const INPUT: Standard = Standard { allows_hypothetical: false, allows_unspecified: true };
 const FALSE: Standard = Standard { allows_hypothetical: false, allows_unspecified: false };
-const STATE: Standard = Standard { allows_hypothetical: true, allows_unspecified: true };
 /// How many seeded inputs are run in search of a real bug, and their steps in all.
 const SAMPLING: (u64, u64) = (600, 600_000);
 const UNROLLINGS: [u32; 2] = [2, 8];
@@ -57,6 +56,26 @@ pub fn refute(unit: &Unit, program: &Program, settings: &Settings, solver: &dyn 
     failures
 }
 
+/// Whether some obligations of a made-up unit are proved; else values on which one is plainly false, if any are found.
+pub(crate) fn decide(
+    unit: &Unit,
+    settings: &Settings,
+    solver: &dyn Solver,
+    is_asked: &dyn Fn(Obligation) -> bool,
+) -> Result<(), Option<Witness>> {
+    let unproved = prove::unproved(unit, &Session::new(settings, solver), Effort::Full, is_asked).ok_or(None)?;
+    if unproved.is_empty() {
+        return Ok(());
+    }
+    let alone = Program { definitions: unit.definitions.clone(), bodies: BTreeMap::new() };
+    let failures = explain_with(unit, &Proof { unproved, ..Proof::default() }, &alone, settings, solver, FALSE);
+    Err(failures.into_iter().map(|failure| failure.witness).find(|witness| witness.origin != Origin::None))
+}
+
+pub(crate) fn violation_message(unit: &Unit, violation: &Violation) -> String {
+    Site::new(unit, &unit.definitions, violation.obligation).message(Some(violation), false)
+}
+
 fn explain_with(
     unit: &Unit,
     proof: &Proof,
@@ -66,7 +85,7 @@ fn explain_with(
     of_inputs: Standard,
 ) -> Vec<Failure> {
     let session = Session::new(settings, solver);
-    let own = own_body(unit);
+    let (own, of_states) = (own_body(unit), Standard { allows_hypothetical: true, ..of_inputs });
     let bodies: Bodies = program.bodies.clone().into_iter().chain(own.clone()).collect();
     let real = Hunter::new(unit, &program.definitions, &bodies, &session);
     let by_contract = Hunter::new(unit, &unit.definitions, &own, &session);
@@ -82,7 +101,7 @@ fn explain_with(
                 unit,
                 Mode::Prove(None),
                 target,
-                STATE,
+                of_states,
                 SIZES,
             );
             input = state.as_ref().and_then(|state| as_input(&real, target, state, of_inputs));
@@ -100,7 +119,7 @@ fn explain_with(
         }
         // A state that fails with the real callees too is no fault of their contracts.
         let state = state.map(|trial| {
-            real.confirm(target, &trial, STATE).map_or((&by_contract, trial, STATE), |trial| (&real, trial, STATE))
+            real.confirm(target, &trial, of_states).map_or((&by_contract, trial, of_states), |trial| (&real, trial, of_states))
         });
         let found = input.map(|trial| (&real, trial, of_inputs)).or(state);
         let described = found.and_then(|(hunter, trial, standard)| {

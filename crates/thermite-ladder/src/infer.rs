@@ -1,7 +1,7 @@
 //! Finds a fn's loop invariants and measures, with no model.
 //!
 //! ```text
-//! study     the text: loops, goals, tests and stores       import, build, linear    making specs
+//! study     the text: loops, goals, tests and stores       import, linear           making specs
 //! traces    states that real runs reach                    scene                    one loop's terms
 //! guesses   bounds, equations, goals, ranges, sieve        measures                 guesses at `dec`
 //! pruning   to an inductive set, then to a small one
@@ -10,7 +10,6 @@
 //! Nothing here is trusted. What comes out is text, which the caller checks like any other.
 
 mod bounds;
-mod build;
 mod equations;
 mod goals;
 mod guesses;
@@ -37,6 +36,7 @@ use crate::{
     print::Printer,
     prove::Session,
     solver::Solver,
+    variant::build,
     witness::{Bodies, Hunter, own_body},
 };
 

@@ -24,6 +24,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{
+    eval::compare,
     ints::{apply, bits},
     subject::{Entry, Judgement, run, trace, watch_loops},
 };

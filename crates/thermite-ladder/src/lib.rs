@@ -9,6 +9,7 @@
 //! - [`kernel`] reads the core form afresh, into theorems for Lean.
 //! - [`standings`] says how far each obligation has come, for the goal state.
 //! - [`rust`] prints the core form as a Rust crate, with its run-time checks and its sandbox.
+//! - [`trials`] tests compiled code, [`machines`] explores state machines, and [`refinement`] compares two contracts.
 //! - [`screen`] and [`assess`] are the battery, which asks its questions of `variant`s of a unit.
 //!
 //! This crate never touches salsa, syntax, spans or files. Its passes recurse on the core form, so call them on a
@@ -26,12 +27,14 @@ mod interp;
 pub mod ir;
 pub mod kernel;
 mod laws;
+pub mod machines;
 mod obligations;
 mod places;
 mod print;
 mod prove;
 mod quality;
 mod query;
+pub mod refinement;
 pub mod rust;
 mod sample;
 pub mod solver;
@@ -39,12 +42,13 @@ mod standing;
 mod term;
 #[doc(hidden)]
 pub mod testing;
+pub mod trials;
 mod value;
 mod variant;
 mod verdict;
 mod witness;
 
-pub use battery::{assess, screen, vet};
+pub use battery::{MAX_MUTANTS, assess, screen, vet};
 pub use explain::{explain, refute};
 pub use infer::{Inference, LoopAnnotations, infer};
 pub use interp::evaluate_constant;

@@ -1,9 +1,10 @@
 //! The core form and its values as Thermite text, for messages.
 
 mod pattern;
+mod read;
 mod value;
 
-pub(crate) use self::value::{show, variant_name};
+pub(crate) use self::{read::read, value::{show, variant_name}};
 use crate::{
     builtin::{Builtin, Owner, PRELUDE_PREFIX},
     ir::{

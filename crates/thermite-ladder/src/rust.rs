@@ -87,9 +87,9 @@ impl Function {
 }
 
 impl Package {
-    /// Drops the fns that `entry` does not call, at any depth.
-    pub fn keep_reached_from(&mut self, entry: &Name) {
-        let (mut reached, mut pending) = (BTreeSet::from([entry.clone()]), vec![entry.clone()]);
+    /// Drops the fns that no entry calls, at any depth.
+    pub fn keep_reached_from(&mut self, entries: &[Name]) {
+        let (mut reached, mut pending) = (BTreeSet::from_iter(entries.iter().cloned()), entries.to_vec());
         while let Some(name) = pending.pop() {
             let Some(body) = self.functions.get(&name).and_then(Function::body) else { continue };
             body.expr.walk(&mut |expr| match &expr.kind {
@@ -115,6 +115,12 @@ pub trait Wording {
 pub enum Target {
     Binary {
         entry: Name,
+        requires_sandbox: bool,
+    },
+    /// A binary that runs the fn that its argument names, in that fn's sandbox, on literals from stdin, each ended by
+    /// a zero byte. A fn with no effect on the world is called twice, and a zero byte parts the two outputs.
+    Trials {
+        entries: Vec<Name>,
         requires_sandbox: bool,
     },
     Library,

@@ -1,6 +1,9 @@
 //! Variants of a unit: the same fn with another body or other clauses, so that a new question about it is put to the
 //! same prover and the same interpreter.
 
+pub(crate) mod build;
+pub(crate) mod question;
+
 use std::{collections::BTreeSet, sync::Arc};
 
 use crate::ir::{Body, Clause, Contract, Expr, ExprKind, LocalId, Name, NodeId, Stmt, Subject, Ty, Unit};
@@ -50,14 +53,19 @@ impl Unit {
 
     /// Asks whether `contract` holds of any body that meets `promise`.
     pub(crate) fn with_any_body(&self, contract: Contract, promise: &[Clause]) -> Unit {
+        let stand_in = Contract { requires: Vec::new(), ensures: promise.to_vec(), ..contract.clone() };
+        self.calling(contract, stand_in)
+    }
+
+    /// Asks whether `contract` holds of a call of a fn with the same parameters and another contract.
+    pub(crate) fn calling(&self, contract: Contract, callee: Contract) -> Unit {
         let argument = |(param, declared): (u32, &crate::ir::Param)| {
             let value = made_up(declared.ty.clone(), ExprKind::Local(LocalId(param)));
             if declared.mutable { made_up(declared.ty.clone(), ExprKind::BorrowMut(Box::new(value))) } else { value }
         };
         let call = ExprKind::Call(Name::new(STAND_IN), (0..).zip(&contract.params).map(argument).collect());
         let body = Body { locals: contract.locals.clone(), expr: made_up(contract.returns.clone(), call) };
-        let stand_in =
-            Contract { name: STAND_IN.into(), requires: Vec::new(), ensures: promise.to_vec(), ..contract.clone() };
+        let stand_in = Contract { name: STAND_IN.into(), ..callee };
         let mut unit = self.with(contract, body).off_cycle();
         unit.definitions.contracts.insert(STAND_IN.into(), Arc::new(stand_in));
         unit

@@ -17,6 +17,8 @@ pub struct Settings {
     pub aims_at_bounded: bool,
     /// Whether the solver answers [`crate::solver::Strategy::Cvc5`].
     pub has_cvc5: bool,
+    /// Whether the battery tries every mutant of a large body, and not a sample.
+    pub tries_all_mutants: bool,
 }
 
 impl Settings {
@@ -26,7 +28,7 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { budget: 10 * Settings::WORK_PER_SECOND, seed: 0, aims_at_bounded: false, has_cvc5: false }
+        Settings { budget: 10 * Settings::WORK_PER_SECOND, seed: 0, aims_at_bounded: false, has_cvc5: false, tries_all_mutants: false }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod inputs;
 mod probes;
+mod replayer;
 mod shrink;
 
 use std::{
@@ -11,7 +12,7 @@ use std::{
 
 use rustc_hash::FxHashSet;
 
-pub(crate) use self::probes::Size;
+pub(crate) use self::{probes::Size, shrink::{Oracle, minimize}};
 use self::probes::{Layout, Probes};
 use crate::{
     Obligation, ObligationKind, Value,

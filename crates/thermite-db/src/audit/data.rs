@@ -253,7 +253,7 @@ impl Manifest {
 }
 
 /// Of the JSON without `digest` and without spaces, with its keys sorted.
-pub(super) fn digest_of(manifest: &Value) -> String {
+pub(crate) fn digest_of(manifest: &Value) -> String {
     let mut rest = manifest.clone();
     rest.as_object_mut().map(|fields| fields.remove("digest"));
     rest.sort_all_objects();

@@ -107,6 +107,18 @@ fn satisfies(held: &Effect, need: &Need) -> bool {
     }
 }
 
+/// Each effect of a row that another does not cover, as it is written.
+pub(crate) fn uncovered(allowed: &Effects, row: &Effects) -> Vec<String> {
+    match (allowed, row) {
+        (Effects::All, _) => Vec::new(),
+        (Effects::Row(_), Effects::All) => vec!["*".into()],
+        (Effects::Row(allowed), Effects::Row(row)) => {
+            let is_covered = |effect: &Effect| allowed.iter().any(|held| satisfies(held, &Need::Exactly(effect.clone())));
+            row.iter().filter(|effect| !is_covered(effect)).map(spell).collect()
+        }
+    }
+}
+
 pub(crate) fn path_covers(outer: &str, inner: &str) -> bool {
     outer.starts_with('/') == inner.starts_with('/')
         && components(inner).strip_prefix(components(outer).as_slice()).is_some_and(|below| !below.contains(&".."))

@@ -58,17 +58,34 @@ pub(crate) fn harness(db: &dyn Db, checks: bool) -> (Vec<(String, String)>, Vec<
     let names = package_names(db);
     let proved = names.iter().map(Name::as_str).filter(|_| !checks).collect();
     let mut package = package(db, names.iter().cloned(), &proved);
-    let cannot_run = |package: &Package, function: &Function| {
-        match &function.code {
-        Code::Foreign(path) => !package.shims.iter().any(|shim| path.split("::").next() == Some(shim)),
-        Code::Proved(body) | Code::Unproved(body) => body.expr.any(|expr| {
-            matches!(&expr.kind, ExprKind::Call(callee, _) if !is_prelude(callee) && !package.functions.contains_key(callee))
-        }),
-    }
-    };
-    while let Some(position) = package.functions.values().position(|function| cannot_run(&package, function)) {
-        package.functions.shift_remove_index(position);
-    }
+    let is_a_shim = |path: &str| package.shims.iter().any(|shim| path.split("::").next() == Some(shim));
+    let outside = package.functions.iter().filter(|(_, it)| matches!(&it.code, Code::Foreign(path) if !is_a_shim(path)));
+    let outside: Vec<Name> = outside.map(|(name, _)| name.clone()).collect();
+    package.functions.retain(|name, _| !outside.contains(name));
+    drop_incomplete(&mut package);
     let generated = rust::generate(&package, &Source::new(db), &rust::Target::Harness);
     (generated.root.files(), package.functions.keys().map(Name::to_string).collect())
+}
+
+/// The fns of a report that can run, each with all its checks.
+pub(crate) fn runnable(db: &dyn Db, report: &crate::Report) -> Package {
+    let usable = report.items.iter().filter(|item| !matches!(item.status, crate::Status::Error | crate::Status::Blocked));
+    let mut package = package(db, usable.map(|item| Name::new(&item.item)), &FxHashSet::default());
+    drop_incomplete(&mut package);
+    package
+}
+
+/// Drops each fn that calls one which is not there.
+fn drop_incomplete(package: &mut Package) {
+    loop {
+        let is_missing = |expr: &thermite_ladder::ir::Expr| {
+            matches!(&expr.kind, ExprKind::Call(callee, _) if !is_prelude(callee) && !package.functions.contains_key(callee))
+        };
+        let callers = package.functions.iter().filter(|(_, it)| it.body().is_some_and(|body| body.expr.any(is_missing)));
+        let callers: FxHashSet<Name> = callers.map(|(name, _)| name.clone()).collect();
+        if callers.is_empty() {
+            return;
+        }
+        package.functions.retain(|name, _| !callers.contains(name));
+    }
 }

@@ -57,7 +57,7 @@ fn for_target(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
             };
             forged.map(refusal).collect()
         }
-        Target::Library | Target::Harness => Vec::new(),
+        Target::Library | Target::Trials { .. } | Target::Harness => Vec::new(),
     }
 }
 

@@ -22,22 +22,13 @@ pub(crate) fn find_item(db: &dyn Db, address: &str) -> Result<Name, Error> {
     if !is_prelude(&name) && items::places(db, Def::of(db, &name)).next().is_some() {
         return Ok(name);
     }
-    require_readable(db)?;
+    // What is not found may lie in what could not be read.
+    Inputs::get(db).require_readable(db)?;
     let names = spelling::nearest(&name, items::package_names(db).iter().map(Name::to_string).collect(), NEAREST / 2);
     let whole = |other: &String| format!("{other}{}", &address[name.len()..]);
     let exists = |address: &String| address.parse().is_ok_and(|it: Address| addresses(db, &it.item).contains(&it));
     let nearest = names.into_iter().map(|other| Some(whole(&other)).filter(exists).unwrap_or(other)).collect();
     Err(Error::UnknownAddress { address: address.into(), nearest })
-}
-
-/// What is not found may lie in what could not be read.
-fn require_readable(db: &dyn Db) -> Result<(), Error> {
-    let inputs = Inputs::get(db);
-    let mut faults = inputs.faults(db).iter().chain(inputs.files(db).iter().flat_map(|file| file.fault(db)));
-    faults.next().map_or(Ok(()), |fault| {
-        let file = fault.location.as_ref().map_or("the package", |location| &location.file);
-        Err(Error::Invalid(format!("{file} cannot be read: {}", fault.message)))
-    })
 }
 
 fn addresses(db: &dyn Db, name: &Name) -> Vec<Address> {
@@ -64,7 +55,7 @@ pub(super) fn resolve(db: &dyn Db, edit: &Edit) -> Result<Address, Error> {
         named.dedup();
         let listed = |holes: &[Address]| holes.iter().take(NEAREST).map(Address::to_string).collect::<Vec<_>>();
         return match named.len() {
-            0 => require_readable(db)
+            0 => Inputs::get(db).require_readable(db)
                 .and(Err(Error::UnknownAddress { address: edit.address.clone(), nearest: listed(&others) })),
             1 => Ok(named.remove(0)),
             _ => Err(Error::Invalid(format!(

@@ -101,6 +101,15 @@ impl<'a> Value<'a> {
         self.document.fault(self.value.span(), message)
     }
 
+    pub(super) fn location(&self) -> crate::Location {
+        Cursor::new(self.document.name, self.document.text).locate(self.value.span())
+    }
+
+    pub(super) fn elements(&self) -> Checked<Vec<Value<'a>>> {
+        let all = self.value.get_ref().as_array().ok_or_else(|| self.must_be("a list"))?;
+        Ok(all.iter().map(|value| Value { value, ..*self }).collect())
+    }
+
     pub(super) fn must_be(&self, what: &str) -> Box<Finding> {
         self.fault(format!("`{}` must be {what}", self.key)).into()
     }

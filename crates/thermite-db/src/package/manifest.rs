@@ -31,9 +31,9 @@ pub(super) fn read(root: &Path, loaded: &mut Loaded) -> Checked<()> {
     Ok(())
 }
 
-fn read_manifest(document: Document, Loaded { package, policy, sign_offs, rust, .. }: &mut Loaded) -> Checked<()> {
+fn read_manifest(document: Document, Loaded { package, policy, sign_offs, rust, declared, .. }: &mut Loaded) -> Checked<()> {
     let entries = document.parse()?;
-    let top = document.top(&entries, &["format", "package", "policy", "resources", "dependencies", "sign-offs"])?;
+    let top = document.top(&entries, &["format", "package", "policy", "resources", "dependencies", "sign-offs", "machines", "systems"])?;
     let about = top.required("package")?.table()?;
     about.allow_only(&["name", "version", "description"])?;
     package.name = about.required("name")?.string()?.into();
@@ -51,6 +51,7 @@ fn read_manifest(document: Document, Loaded { package, policy, sign_offs, rust, 
     if let Some(table) = top.get("policy") {
         *policy = read_policy(&table.table()?)?;
     }
+    *declared = super::machines::read(&top)?;
     Ok(())
 }
 

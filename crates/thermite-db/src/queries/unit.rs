@@ -140,6 +140,10 @@ fn facts<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Vec<Fact>, Defect> {
     }
 }
 
+pub(crate) fn facts_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db [Fact]> {
+    facts(db, def).as_deref().ok()
+}
+
 /// A breadth-first walk of all that the subject mentions, at any depth.
 struct Closure<'db, 'a> {
     db: &'db dyn Db,

@@ -48,8 +48,7 @@ impl Bench {
     }
 
     pub(super) fn texts(&self) -> Texts {
-        let db = &self.db;
-        Inputs::get(db).files(db).iter().map(|file| (file.path(db).clone(), file.text(db).clone())).collect()
+        self.db.texts()
     }
 
     pub(super) fn restore(&mut self, texts: &Texts) {

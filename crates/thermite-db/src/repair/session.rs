@@ -1,8 +1,5 @@
 //! One repair: each item in turn, cheapest step first, and then the check that alone can say `proved`.
 
-use std::sync::{Arc, Mutex};
-
-use salsa::Database as _;
 use thermite_ladder::ir::Name;
 
 use super::{
@@ -15,7 +12,7 @@ use crate::{
     Error, FindingKind, ItemKind, ItemReport, Report, Settings, Status, check,
     db::{Database, Db, Def, Inputs},
     queries::parts,
-    solver::{Services, lock},
+    solver::Services,
     workers,
 };
 
@@ -45,19 +42,10 @@ pub(crate) fn run(
     proposer: Option<&dyn Proposer>,
     on_event: &mut (dyn FnMut(&Event) + Send),
 ) -> Result<Repair, Error> {
-    let inputs = Inputs::get(db);
-    if let Some(fault) = inputs.faults(db).first() {
-        return Err(Error::Invalid(format!("the package cannot be read: {}", fault.message)));
-    }
+    Inputs::get(db).require_readable(db)?;
     let named = orders.items.iter().map(|name| check::known(db, name)).collect::<Result<Vec<_>, _>>()?;
-    let (host, cancel) = (Mutex::new(db.clone()), orders.cancel.clone());
-    let interrupt = move || {
-        lock(&host).unwind_if_revision_cancelled();
-        if cancel.is_cancelled() {
-            std::panic::resume_unwind(Box::new(salsa::Cancelled::PendingWrite));
-        }
-    };
-    let bench = Bench::new(db, Services { interrupt: Some(Arc::new(interrupt)), ..db.services().clone() }, settings);
+    let cancel = orders.cancel.clone();
+    let bench = Bench::new(db, Services::until(db, move || cancel.is_cancelled()), settings);
     let (original, report) = (bench.texts(), bench.check());
     let counsel = Counsel::new(proposer);
     let mut repair = Repair {

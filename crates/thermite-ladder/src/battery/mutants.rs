@@ -11,7 +11,7 @@ use crate::{
     variant::made_up,
 };
 
-const MAX_MUTANTS: usize = 200;
+pub const MAX_MUTANTS: usize = 200;
 const MAX_ZERO_DEPTH: u32 = 32;
 const MAX_ZERO_ARRAY: u64 = 1 << 16;
 
@@ -64,7 +64,7 @@ fn is_call(expr: &Expr) -> bool {
 }
 
 /// In order of site; past [`MAX_MUTANTS`], a seeded sample.
-pub(super) fn list(contract: &Contract, body: &Body, world: World, seed: u32) -> Vec<Mutant> {
+pub(super) fn list(contract: &Contract, body: &Body, world: World, settings: &crate::Settings) -> Vec<Mutant> {
     let mut all = early_returns(contract, body, world);
     body.expr.walk(&mut |expr| {
         let mut add = |site, reached, edit, change| all.push(Mutant { site, reached, edit, change });
@@ -108,8 +108,8 @@ pub(super) fn list(contract: &Contract, body: &Body, world: World, seed: u32) ->
             _ => {}
         }
     });
-    if all.len() > MAX_MUTANTS {
-        fastrand::Rng::with_seed(seed.into()).shuffle(&mut all);
+    if all.len() > MAX_MUTANTS && !settings.tries_all_mutants {
+        fastrand::Rng::with_seed(settings.seed.into()).shuffle(&mut all);
         all.truncate(MAX_MUTANTS);
     }
     all.sort_by_key(|mutant| mutant.site);

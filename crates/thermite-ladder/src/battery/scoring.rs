@@ -64,7 +64,7 @@ struct Scorer<'s, 'a> {
 
 pub(super) fn score(unit: &Unit, pool: &mut Pool, session: &Session, threads: usize) -> Assessment {
     let (contract, body) = (pool.contract, unit.subject.body().expect("a fn with a body"));
-    let mutants = mutants::list(contract, body, pool.world(10_000), session.settings.seed);
+    let mutants = mutants::list(contract, body, pool.world(10_000), session.settings);
     let shortest = pool.samples.iter().map(|sample| sample.rounds).min().unwrap_or(0);
     let (rounds, has_short_run) =
         (Some(ROUNDS.max(shortest + 1)).filter(|&rounds| rounds <= MAX_ROUNDS), OnceLock::new());

@@ -4,10 +4,7 @@ use super::{
     build::{self, compare, equal, logic, not, number},
     scene::Scene,
 };
-use crate::{
-    ir::{CompareOp, Expr, ExprKind, LogicOp, Ty},
-    variant::made_up,
-};
+use crate::ir::{CompareOp, Expr, LogicOp, Ty};
 
 const MAX_CONDITIONS: usize = 12;
 const MAX_VARIANTS: usize = 6;
@@ -62,7 +59,7 @@ pub(super) fn variant_tests(scene: &Scene, value: &Expr) -> Vec<Expr> {
         Ty::Enum(_) | Ty::Option(_) | Ty::Result(..) => scene.study.definitions.variants(&value.ty).len(),
         _ => 0,
     };
-    let test = |variant| made_up(Ty::Bool, ExprKind::Is(Box::new(value.clone()), variant as u32));
+    let test = |variant| build::is_variant(value, variant as u32);
     (0..count).take(MAX_VARIANTS).map(test).collect()
 }
 

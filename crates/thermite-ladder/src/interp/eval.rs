@@ -207,7 +207,7 @@ impl<'a> Machine<'a> {
     }
 }
 
-pub(super) fn compare(op: CompareOp, left: &Value, right: &Value) -> bool {
+pub(crate) fn compare(op: CompareOp, left: &Value, right: &Value) -> bool {
     match op {
         CompareOp::Eq => left == right,
         CompareOp::Ne => left != right,

@@ -116,6 +116,11 @@ pub enum Effects {
 }
 
 impl Effects {
+    /// Whether they neither read nor change the world, so that equal arguments give equal outcomes.
+    pub fn are_contained(&self) -> bool {
+        matches!(self, Effects::Row(row) if row.iter().all(|it| matches!(it, Effect::Alloc | Effect::Panic | Effect::Diverge)))
+    }
+
     pub fn has(&self, effect: &Effect) -> bool {
         match self {
             Effects::All => true,

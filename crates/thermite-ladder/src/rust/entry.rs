@@ -19,11 +19,14 @@ impl Printer<'_> {
 
     /// The rows that get a thread of their own. With paths even the entry's does, since its thread is given more.
     fn foreign_rows(&self) -> Vec<Grants> {
-        let Target::Binary { entry, .. } = self.target else { return Vec::new() };
-        let of_entry = self.grants(&self.package.functions[entry].contract);
+        let of_entry = match self.target {
+            Target::Binary { entry, .. } => Some(self.grants(&self.package.functions[entry].contract)),
+            Target::Trials { .. } => None,
+            Target::Library | Target::Kernel | Target::Harness => return Vec::new(),
+        };
         let foreign = self.package.functions.values().filter(|function| matches!(function.code, Code::Foreign(_)));
         let rows =
-            foreign.map(|function| self.grants(&function.contract)).filter(|row| *row != of_entry || row.has_paths());
+            foreign.map(|function| self.grants(&function.contract)).filter(|row| Some(row) != of_entry.as_ref() || row.has_paths());
         rows.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -34,6 +37,7 @@ impl Printer<'_> {
     pub(super) fn entry_module(&self) -> Option<Module> {
         let items = match self.target {
             Target::Binary { entry, requires_sandbox } => self.binary(entry, *requires_sandbox),
+            Target::Trials { entries, requires_sandbox } => vec![self.trials(entries, *requires_sandbox)],
             Target::Harness => vec![self.harness()],
             Target::Library | Target::Kernel => return None,
         };
@@ -44,19 +48,37 @@ impl Printer<'_> {
 
     fn binary(&self, entry: &Name, requires_sandbox: bool) -> Vec<TokenStream> {
         let contract = &self.package.functions[entry].contract;
+        let (run, plan) = (self.run(contract), self.plan(&self.grants(contract), requires_sandbox));
+        let name = Scope::new(self.package, &[]).fresh("PLAN");
+        vec![quote!(pub fn start() -> ! { static #name: rt::Plan = #plan; rt::supervise(&#name, #run) })]
+    }
+
+    fn plan(&self, entry: &Grants, requires_sandbox: bool) -> TokenStream {
         let supervisor = confinement(&Grants { stdout: true, stderr: true, exit: true, ..Grants::default() });
-        let (own, foreign) =
-            (confinement(&self.grants(contract)), self.foreign_rows().iter().map(confinement).collect::<Vec<_>>());
-        let run = self.run(contract);
-        let plan = Scope::new(self.package, &[]).fresh("PLAN");
-        let start = quote! {
+        let (own, foreign) = (confinement(entry), self.foreign_rows().iter().map(confinement).collect::<Vec<_>>());
+        quote!(rt::Plan { requires_sandbox: #requires_sandbox, supervisor: #supervisor, entry: #own, foreign: &[#(#foreign),*] })
+    }
+
+    fn trials(&self, entries: &[Name], requires_sandbox: bool) -> TokenStream {
+        let contracts = || entries.iter().map(|entry| &*self.package.functions[entry].contract);
+        let rows = Vec::from_iter(contracts().map(|contract| self.grants(contract)).collect::<BTreeSet<_>>());
+        let (count, plans) = (rows.len(), rows.iter().map(|row| self.plan(row, requires_sandbox)));
+        let mut scope = Scope::new(self.package, &[]);
+        let [all, given, call] = ["PLANS", "GIVEN", "call"].map(|name| scope.fresh(name));
+        let arms = contracts().map(|contract| {
+            let (name, run, row) = (contract.name.as_str(), self.run(contract), rows.binary_search(&self.grants(contract)));
+            let (row, once) = (row.expect("it is among them"), quote!(#call(#given.wait())));
+            let calls = if contract.effects.are_contained() { quote!(Ok(#once? + "\0" + &#once?)) } else { once };
+            quote!(Some(#name) => rt::supervise(&#all[#row], |_| { let #call: rt::Entry = #run; #calls }),)
+        });
+        quote! {
             pub fn start() -> ! {
-                static #plan: rt::Plan =
-                    rt::Plan { requires_sandbox: #requires_sandbox, supervisor: #supervisor, entry: #own, foreign: &[#(#foreign),*] };
-                rt::supervise(&#plan, #run)
+                static #all: [rt::Plan; #count] = [#(#plans),*];
+                static #given: ::std::sync::OnceLock<Vec<Text>> = ::std::sync::OnceLock::new();
+                #given.get_or_init(|| ::std::io::BufRead::split(::std::io::stdin().lock(), 0).flatten().collect());
+                match ::std::env::args().nth(1).as_deref() { #(#arms)* _ => ::std::process::exit(2) }
             }
-        };
-        vec![start]
+        }
     }
 
     fn harness(&self) -> TokenStream {

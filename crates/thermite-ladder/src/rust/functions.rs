@@ -31,7 +31,7 @@ impl<'a> Printer<'a> {
             Target::Binary { entry, .. } => {
                 contract.name == *entry || self.wanted.borrow().requires.contains(&contract.name)
             }
-            Target::Library | Target::Kernel | Target::Harness => true,
+            Target::Trials { .. } | Target::Library | Target::Kernel | Target::Harness => true,
         };
         let contracts = self.package.functions.values().map(|function| &*function.contract);
         let checked = [quote!(
@@ -81,8 +81,8 @@ impl<'a> Printer<'a> {
         let name = names::of_value(&contract.name);
         let call = quote!(foreign::#name(#(#args),*));
         match (self.target, self.foreign_row(contract).map(position)) {
-            (Target::Binary { .. }, Some(row)) => quote!(rt::call_confined(#row, || #call)),
-            (Target::Binary { .. }, None) => quote!(rt::call_foreign(|| #call)),
+            (Target::Binary { .. } | Target::Trials { .. }, Some(row)) => quote!(rt::call_confined(#row, || #call)),
+            (Target::Binary { .. } | Target::Trials { .. }, None) => quote!(rt::call_foreign(|| #call)),
             (Target::Library | Target::Kernel | Target::Harness, _) => call,
         }
     }

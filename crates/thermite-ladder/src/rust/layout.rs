@@ -103,7 +103,7 @@ pub(super) fn quoting(source: &str) -> TokenStream {
 pub(super) fn root(package: &Package, target: &Target, mut modules: Vec<Module>) -> Module {
     modules.push(runtime(target));
     let (name, exports) = match target {
-        Target::Binary { .. } => (
+        Target::Binary { .. } | Target::Trials { .. } => (
             "main",
             quote!(
                 pub use self::{entry::start, rt::Allocator};
@@ -160,7 +160,7 @@ fn runtime(target: &Target) -> Module {
         Target::Kernel => 0,
         Target::Library => 1,
         Target::Harness => 2,
-        Target::Binary { .. } => 4,
+        Target::Binary { .. } | Target::Trials { .. } => 4,
     };
     let files = CORE_RUNTIME.iter().chain(&HOSTED_RUNTIME[..hosted]);
     let names = files.clone().map(|(name, _)| names::as_it_is(name));

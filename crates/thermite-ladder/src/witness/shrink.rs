@@ -1,79 +1,47 @@
-//! Making a witness smaller while it still meets the same failure.
+//! Making values smaller while they still meet the same failure.
 
 use dashu_int::ops::Abs;
 
-use super::{Hunter, Standard, as_run};
 use crate::{
-    Obligation, Value,
-    interp::Trial,
+    Value,
     ir::{Definitions, Int, Ty},
-    prove::entry_of,
 };
 
-/// The interpreter steps that shrinking one witness may take.
-const STEPS: u64 = 1_500_000;
-/// A candidate may take this many times the steps of the run that it would replace.
-const SLACK: u64 = 4;
-
-struct Shrinker<'h> {
-    hunter: &'h Hunter<'h>,
-    target: Obligation,
-    standard: Standard,
-    best: Trial,
-    /// Of the arguments and then of each choice's values, as if they were one tuple.
-    types: Vec<Ty>,
-    steps_of_best: u64,
-    steps_left: u64,
+/// Holds the smallest value so far that still fails in the same way.
+pub(crate) trait Oracle {
+    fn best(&self) -> Value;
+    fn ty(&self) -> Ty;
+    fn is_spent(&self) -> bool;
+    /// Keeps a candidate if it still fails so.
+    fn offer(&mut self, candidate: Value) -> bool;
 }
 
-impl Hunter<'_> {
-    pub(crate) fn shrink(&self, target: Obligation, trial: Trial, standard: Standard) -> Trial {
-        let (types, steps_of_best, steps_left) = (Vec::new(), super::REPLAY_STEPS, STEPS);
-        let mut shrinker =
-            Shrinker { hunter: self, target, standard, best: trial.clone(), types, steps_of_best, steps_left };
-        if shrinker.offer(flatten(&trial)) {
-            loop {
-                let before = shrinker.best.clone();
-                shrinker.everywhere_at_once();
-                shrinker.part(&mut Vec::new());
-                if shrinker.best == before || shrinker.steps_left == 0 {
-                    break;
-                }
-            }
+pub(crate) fn minimize(definitions: &Definitions, oracle: &mut dyn Oracle) {
+    let mut shrinker = Shrinker { definitions, oracle };
+    loop {
+        let before = shrinker.oracle.best();
+        shrinker.everywhere_at_once();
+        shrinker.part(&mut Vec::new());
+        if shrinker.oracle.best() == before || shrinker.oracle.is_spent() {
+            break;
         }
-        shrinker.best
     }
 }
 
-fn flatten(trial: &Trial) -> Value {
-    Value::data(0, trial.args.iter().chain(trial.choices.iter().flat_map(|choice| &choice.values)).cloned().collect())
+struct Shrinker<'s> {
+    definitions: &'s Definitions,
+    oracle: &'s mut dyn Oracle,
 }
 
 impl Shrinker<'_> {
-    /// Keeps a candidate if it still meets the target.
     fn offer(&mut self, candidate: Value) -> bool {
-        if self.steps_left == 0 {
-            return false;
-        }
-        let mut trial = self.best.clone();
-        let slots = trial.args.iter_mut().chain(trial.choices.iter_mut().flat_map(|choice| &mut choice.values));
-        slots.zip(candidate.parts()).for_each(|(slot, value)| slot.clone_from(value));
-        let (entry, watched) = (entry_of(self.hunter.unit, self.target), [self.target].into());
-        let run = self.hunter.run(entry, Some(&watched), &trial, SLACK * self.steps_of_best + 1000);
-        self.steps_left = self.steps_left.saturating_sub(run.steps + candidate.size(u64::MAX) + 30);
-        let Some(violation) = run.violation(self.target).filter(|violation| self.standard.accepts(violation)) else {
-            return false;
-        };
-        let chosen = run.chosen[..violation.choices].iter().flat_map(|chosen| chosen.slots.iter().cloned());
-        self.types = entry.params(self.hunter.unit).into_iter().chain(chosen).map(|(_, ty)| ty).collect();
-        (self.best, self.steps_of_best) = (as_run(&trial, &run, violation), run.steps);
-        true
+        !self.oracle.is_spent() && self.oracle.offer(candidate)
     }
 
     /// Values that depend on each other often shrink only together.
     fn everywhere_at_once(&mut self) {
         let mut integers = Vec::new();
-        map_parts(&flatten(&self.best), &mut |part| {
+        map_parts(&self.oracle.best(), &mut |part| {
             integers.extend(if let Value::Int(int) = &part { Some(int.clone()) } else { None });
             part
         });
@@ -81,7 +49,7 @@ impl Shrinker<'_> {
         integers.dedup();
         let mut repeat = |change: &dyn Fn(Value) -> Value| {
             for _ in 0..70 {
-                let (before, after) = (flatten(&self.best), map_parts(&flatten(&self.best), &mut |part| change(part)));
+                let (before, after) = (self.oracle.best(), map_parts(&self.oracle.best(), &mut |part| change(part)));
                 if before == after || !self.offer(after) {
                     break;
                 }
@@ -109,25 +77,25 @@ impl Shrinker<'_> {
     }
 
     fn at(&self, path: &[usize]) -> Option<(Value, Ty)> {
-        let whole = (flatten(&self.best), Ty::Tuple(self.types.clone().into()));
+        let whole = (self.oracle.best(), self.oracle.ty());
         path.iter().try_fold(whole, |(value, ty), &position| {
-            parts(&value, &ty, self.hunter.definitions).into_iter().nth(position)
+            parts(&value, &ty, self.definitions).into_iter().nth(position)
         })
     }
 
     fn offer_at(&mut self, path: &[usize], new: Value) -> bool {
-        self.at(path).is_some() && self.offer(replaced(&flatten(&self.best), path, new))
+        self.at(path).is_some() && self.offer(replaced(&self.oracle.best(), path, new))
     }
 
     fn part(&mut self, path: &mut Vec<usize>) {
-        let Some((value, ty)) = self.at(path).filter(|_| self.steps_left > 0) else { return };
+        let Some((value, ty)) = self.at(path).filter(|_| !self.oracle.is_spent()) else { return };
         if let Value::Int(int) = value {
             return self.integer(path, int);
         }
-        if smaller(&value, ty.peeled(), self.hunter.definitions).into_iter().any(|new| self.offer_at(path, new)) {
+        if smaller(&value, ty.peeled(), self.definitions).into_iter().any(|new| self.offer_at(path, new)) {
             return self.part(path);
         }
-        for position in 0..parts(&value, &ty, self.hunter.definitions).len() {
+        for position in 0..parts(&value, &ty, self.definitions).len() {
             path.push(position);
             self.part(path);
             path.pop();

@@ -5,17 +5,17 @@ use std::{collections::BTreeSet, sync::Arc};
 use crate::{
     builtin::Builtin,
     ir::{
-        ArithOp, BinaryOp, CompareOp, Domain, Expr, ExprKind, Int, Local, LocalId, LogicOp, PatKind, Quantifier,
+        ArithOp, Arm, NodeId, Pat, BinaryOp, CompareOp, Domain, Expr, ExprKind, Int, Local, LocalId, LogicOp, PatKind, Quantifier,
         QuantifierKind, SchemeKind, Ty, UnaryOp,
     },
     variant::made_up,
 };
 
-pub(super) fn number(value: impl Into<Int>) -> Expr {
+pub(crate) fn number(value: impl Into<Int>) -> Expr {
     made_up(Ty::INT, ExprKind::Int(value.into()))
 }
 
-pub(super) fn local(locals: &[Local], id: LocalId) -> Expr {
+pub(crate) fn local(locals: &[Local], id: LocalId) -> Expr {
     made_up(locals[id.index()].ty.peeled().clone(), ExprKind::Local(id))
 }
 
@@ -23,27 +23,27 @@ fn binary(ty: Ty, op: BinaryOp, left: &Expr, right: &Expr) -> Expr {
     made_up(ty, ExprKind::Binary(op, Box::new(left.clone()), Box::new(right.clone())))
 }
 
-pub(super) fn compare(left: &Expr, op: CompareOp, right: &Expr) -> Expr {
+pub(crate) fn compare(left: &Expr, op: CompareOp, right: &Expr) -> Expr {
     binary(Ty::Bool, BinaryOp::Compare(op), left, right)
 }
 
-pub(super) fn equal(left: &Expr, right: &Expr) -> Expr {
+pub(crate) fn equal(left: &Expr, right: &Expr) -> Expr {
     compare(left, CompareOp::Eq, right)
 }
 
-pub(super) fn arith(left: &Expr, op: ArithOp, right: &Expr) -> Expr {
+pub(crate) fn arith(left: &Expr, op: ArithOp, right: &Expr) -> Expr {
     binary(Ty::INT, BinaryOp::Arith(op), left, right)
 }
 
-pub(super) fn logic(left: &Expr, op: LogicOp, right: &Expr) -> Expr {
+pub(crate) fn logic(left: &Expr, op: LogicOp, right: &Expr) -> Expr {
     binary(Ty::Bool, BinaryOp::Logic(op), left, right)
 }
 
-pub(super) fn builtin(ty: Ty, builtin: Builtin, args: &[&Expr]) -> Expr {
+pub(crate) fn builtin(ty: Ty, builtin: Builtin, args: &[&Expr]) -> Expr {
     made_up(ty, ExprKind::Builtin(builtin, args.iter().copied().cloned().collect()))
 }
 
-pub(super) fn not(claim: &Expr) -> Expr {
+pub(crate) fn not(claim: &Expr) -> Expr {
     use CompareOp::*;
     match &claim.kind {
         ExprKind::Unary(UnaryOp::Not, inner) => Expr::clone(inner),
@@ -55,7 +55,7 @@ pub(super) fn not(claim: &Expr) -> Expr {
     }
 }
 
-pub(super) fn length(collection: &Expr) -> Expr {
+pub(crate) fn length(collection: &Expr) -> Expr {
     match collection.ty.peeled() {
         Ty::String => builtin(Ty::U64, Builtin::StringLen, &[collection]),
         Ty::Map(..) => builtin(Ty::USIZE, Builtin::MapLen, &[collection]),
@@ -63,7 +63,7 @@ pub(super) fn length(collection: &Expr) -> Expr {
     }
 }
 
-pub(super) fn element(sequence: &Expr, index: &Expr) -> Expr {
+pub(crate) fn element(sequence: &Expr, index: &Expr) -> Expr {
     match sequence.ty.peeled() {
         Ty::String => builtin(Ty::U64, Builtin::ByteAt, &[sequence, index]),
         ty => made_up(
@@ -73,7 +73,7 @@ pub(super) fn element(sequence: &Expr, index: &Expr) -> Expr {
     }
 }
 
-pub(super) fn slice(sequence: &Expr, from: Option<&Expr>, to: Option<&Expr>) -> Expr {
+pub(crate) fn slice(sequence: &Expr, from: Option<&Expr>, to: Option<&Expr>) -> Expr {
     let ty = match sequence.ty.peeled() {
         Ty::String => Ty::String,
         ty => Ty::Slice(Arc::new(ty.element().unwrap_or(ty).clone())),
@@ -81,14 +81,14 @@ pub(super) fn slice(sequence: &Expr, from: Option<&Expr>, to: Option<&Expr>) -> 
     made_up(ty, ExprKind::Slice(Box::new(sequence.clone()), from.cloned().map(Box::new), to.cloned().map(Box::new)))
 }
 
-pub(super) fn forall_range(binder: LocalId, from: &Expr, to: &Expr, body: &Expr) -> Expr {
+pub(crate) fn forall_range(binder: LocalId, from: &Expr, to: &Expr, body: &Expr) -> Expr {
     let domain = Domain::Range(from.clone(), to.clone());
     let all = Quantifier { kind: QuantifierKind::Forall, domain, binder, body: body.clone() };
     made_up(Ty::Bool, ExprKind::Quantifier(Box::new(all)))
 }
 
 /// A copy in which each outermost part that `other` has something for is replaced.
-pub(super) fn replaced(expr: &Expr, other: &dyn Fn(&Expr) -> Option<Expr>) -> Expr {
+pub(crate) fn replaced(expr: &Expr, other: &dyn Fn(&Expr) -> Option<Expr>) -> Expr {
     fn visit(expr: &mut Expr, other: &dyn Fn(&Expr) -> Option<Expr>) {
         match other(expr) {
             Some(new) => *expr = new,
@@ -103,12 +103,12 @@ pub(super) fn replaced(expr: &Expr, other: &dyn Fn(&Expr) -> Option<Expr>) -> Ex
     copy
 }
 
-pub(super) fn substituted(expr: &Expr, old: &Expr, new: &Expr) -> Expr {
+pub(crate) fn substituted(expr: &Expr, old: &Expr, new: &Expr) -> Expr {
     replaced(expr, &|part| (part.kind == old.kind).then(|| new.clone()))
 }
 
 /// Says directly what a replacement has left roundabout, such as the length of a prefix.
-pub(super) fn tidy(expr: &mut Expr) {
+pub(crate) fn tidy(expr: &mut Expr) {
     let direct = match &expr.kind {
         ExprKind::Field(base, position) => match &base.kind {
             ExprKind::Construct { fields, .. } => fields.iter().find(|(at, _)| at == position).map(|it| it.1.clone()),
@@ -149,7 +149,7 @@ fn as_slice(expr: &Expr) -> Option<(&Expr, Option<&Expr>, Option<&Expr>)> {
 }
 
 /// The sequence and the index.
-pub(super) fn as_element(expr: &Expr) -> Option<(&Expr, &Expr)> {
+pub(crate) fn as_element(expr: &Expr) -> Option<(&Expr, &Expr)> {
     match &expr.kind {
         ExprKind::Index(sequence, index) => Some((sequence, index)),
         ExprKind::Builtin(Builtin::ByteAt, args) => Some((&args[0], &args[1])),
@@ -157,47 +157,47 @@ pub(super) fn as_element(expr: &Expr) -> Option<(&Expr, &Expr)> {
     }
 }
 
-pub(super) fn as_length(expr: &Expr) -> Option<&Expr> {
+pub(crate) fn as_length(expr: &Expr) -> Option<&Expr> {
     match &expr.kind {
         ExprKind::Builtin(Builtin::Len | Builtin::StringLen | Builtin::MapLen, args) => args.first(),
         _ => None,
     }
 }
 
-pub(super) fn as_comparison(expr: &Expr) -> Option<(&Expr, CompareOp, &Expr)> {
+pub(crate) fn as_comparison(expr: &Expr) -> Option<(&Expr, CompareOp, &Expr)> {
     let ExprKind::Binary(BinaryOp::Compare(op), left, right) = &expr.kind else { return None };
     Some((left, *op, right))
 }
 
-pub(super) fn conjuncts(claim: &Expr) -> Vec<&Expr> {
+pub(crate) fn conjuncts(claim: &Expr) -> Vec<&Expr> {
     match &claim.kind {
         ExprKind::Binary(BinaryOp::Logic(LogicOp::And), left, right) => [conjuncts(left), conjuncts(right)].concat(),
         _ => vec![claim],
     }
 }
 
-pub(super) fn parts(expr: &Expr) -> Vec<&Expr> {
+pub(crate) fn parts(expr: &Expr) -> Vec<&Expr> {
     let mut all = Vec::new();
     expr.walk(&mut |part| all.push(part));
     all
 }
 
-pub(super) fn size(expr: &Expr) -> usize {
+pub(crate) fn size(expr: &Expr) -> usize {
     let mut count = 0;
     expr.walk(&mut |_| count += 1);
     count
 }
 
-pub(super) fn mentions(expr: &Expr, part: &Expr) -> bool {
+pub(crate) fn mentions(expr: &Expr, part: &Expr) -> bool {
     expr.any(|each| each.kind == part.kind)
 }
 
-pub(super) fn is_integer(expr: &Expr) -> bool {
+pub(crate) fn is_integer(expr: &Expr) -> bool {
     expr.ty.as_int().is_some()
 }
 
 /// What may not stand inside a closure.
-pub(super) fn has_combinator(expr: &Expr) -> bool {
+pub(crate) fn has_combinator(expr: &Expr) -> bool {
     expr.any(|part| {
         matches!(
             part.kind,
@@ -209,7 +209,7 @@ pub(super) fn has_combinator(expr: &Expr) -> bool {
 }
 
 /// The locals that an expression reads and does not bind itself.
-pub(super) fn free_locals(expr: &Expr) -> BTreeSet<LocalId> {
+pub(crate) fn free_locals(expr: &Expr) -> BTreeSet<LocalId> {
     let (mut read, mut bound) = (BTreeSet::new(), BTreeSet::new());
     expr.walk(&mut |part| match &part.kind {
         ExprKind::Local(local) | ExprKind::Old(local) => drop(read.insert(*local)),
@@ -226,14 +226,14 @@ pub(super) fn free_locals(expr: &Expr) -> BTreeSet<LocalId> {
     &read - &bound
 }
 
-pub(super) fn bound_by(pat: &crate::ir::Pat) -> Vec<LocalId> {
+pub(crate) fn bound_by(pat: &Pat) -> Vec<LocalId> {
     let mut bound = Vec::new();
     pat.walk(&mut |part| bound.extend(if let PatKind::Bind(local) = part.kind { Some(local) } else { None }));
     bound
 }
 
 /// Whether a spec may put a value of one type where the other stands.
-pub(super) fn same_shape(a: &Ty, b: &Ty) -> bool {
+pub(crate) fn same_shape(a: &Ty, b: &Ty) -> bool {
     match (a.peeled(), b.peeled()) {
         (Ty::Int(_), Ty::Int(_)) => true,
         (a, b) => a == b || a.element().zip(b.element()).is_some_and(|(a, b)| a == b),
@@ -241,7 +241,39 @@ pub(super) fn same_shape(a: &Ty, b: &Ty) -> bool {
 }
 
 /// Keeps the first of each.
-pub(super) fn distinct(exprs: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
+pub(crate) fn distinct(exprs: impl IntoIterator<Item = Expr>) -> Vec<Expr> {
     let mut seen = rustc_hash::FxHashSet::default();
     exprs.into_iter().filter(|expr| seen.insert(expr.kind.clone())).collect()
+}
+
+pub(crate) fn all(claims: impl IntoIterator<Item = Expr>) -> Expr {
+    claims.into_iter().reduce(|all, claim| logic(&all, LogicOp::And, &claim)).unwrap_or_else(|| super::truth(true))
+}
+
+pub(crate) fn holds(predicate: &str, args: &[&Expr]) -> Expr {
+    made_up(Ty::Bool, ExprKind::SpecCall(predicate.into(), args.iter().copied().cloned().collect()))
+}
+
+pub(crate) fn field(base: &Expr, position: u32, ty: &Ty) -> Expr {
+    made_up(ty.peeled().clone(), ExprKind::Field(Box::new(base.clone()), position))
+}
+
+pub(crate) fn is_variant(value: &Expr, variant: u32) -> Expr {
+    made_up(Ty::Bool, ExprKind::Is(Box::new(value.clone()), variant))
+}
+
+pub(crate) fn construct(ty: &Ty, variant: u32, fields: Vec<Expr>) -> Expr {
+    made_up(ty.clone(), ExprKind::Construct { variant, fields: (0..).zip(fields).collect(), base: None })
+}
+
+pub(crate) fn constant(value: &crate::Value, ty: &Ty) -> Expr {
+    made_up(ty.peeled().clone(), ExprKind::Const("a value".into(), value.clone()))
+}
+
+/// Holds of a value of another variant, and otherwise if `claim` holds with `fields` bound.
+pub(crate) fn if_variant(value: &Expr, variant: u32, fields: Vec<Pat>, claim: Expr) -> Expr {
+    let pat = |kind| Pat { id: NodeId(u32::MAX), ty: value.ty.clone(), kind };
+    let arms = [(PatKind::Construct { variant, fields: (0..).zip(fields).collect() }, claim), (PatKind::Wild, super::truth(true))];
+    let arms = arms.map(|(kind, body)| Arm { pat: pat(kind), guard: None, body });
+    made_up(Ty::Bool, ExprKind::Match(Box::new(value.clone()), arms.into()))
 }

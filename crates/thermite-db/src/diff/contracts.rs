@@ -1,0 +1,107 @@
+//! Each contract of one version against its namesake in the other.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+use thermite_ladder::{
+    ir::{Contract, Definitions, Name},
+    refinement::{self, Refinement, Version},
+};
+
+use super::{Contrast, Distinction, Relation, Side};
+use crate::{
+    ItemKind,
+    db::{Database, Def, Inputs, is_prelude},
+    digest,
+    queries::{parts, remark::witness, unit},
+    solver::ItemSolver,
+};
+
+pub(super) fn contrasts(old: Side, new: Side) -> Vec<Contrast> {
+    let [before, after] = [old, new].map(promises);
+    after.iter().chain(before.difference(&after)).map(|name| contrast(old.0, new.0, name, [&before, &after].map(|it| it.contains(name)))).collect()
+}
+
+/// The fns and lemmas, and the spec fns that `forge.toml` claims of its machines.
+fn promises((db, report): Side) -> IndexSet<Name> {
+    let declared = &Inputs::get(db).about(db).declared;
+    let properties = declared.machines.values().flat_map(|it| &it.properties).chain(declared.systems.values().flat_map(|it| &it.properties));
+    let properties: BTreeSet<&str> = properties.map(|property| &*property.text).collect();
+    let items = report.items.iter().filter(|it| matches!(it.kind, ItemKind::Fn | ItemKind::Lemma) || properties.contains(&*it.item));
+    items.map(|item| Name::new(&item.item)).collect()
+}
+
+fn contrast(old: &Database, new: &Database, name: &Name, is_in: [bool; 2]) -> Contrast {
+    let (item, relation, weakens, identical) = (name.to_string(), Relation::Undecided, true, false);
+    let undecided = Contrast { item, relation, weakens, identical, through: Vec::new(), reason: None, lost: None, gained: None };
+    match is_in {
+        [false, _] => return Contrast { relation: Relation::Added, weakens: false, ..undecided },
+        [_, false] => return Contrast { relation: Relation::Removed, ..undecided },
+        _ => {}
+    }
+    let reached: BTreeSet<Name> = [old, new].into_iter().flat_map(|db| reached(db, name)).collect();
+    let through = reached.iter().filter(|it| digest::of_item(old, it) != digest::of_item(new, it)).map(Name::to_string);
+    let undecided = Contrast { through: through.filter(|other| other != name).collect(), ..undecided };
+    let same = Contrast { relation: Relation::Equivalent, weakens: false, identical: true, ..undecided.clone() };
+    let compared = match (promise(old, name), promise(new, name)) {
+        (Some((contract, definitions)), Some((new_contract, new_definitions))) => {
+            let (before, after) = (Version { contract: &contract, definitions: &definitions }, Version { contract: &new_contract, definitions: &new_definitions });
+            refinement::compare(before, after, Inputs::get(new).proving(new), &ItemSolver::new(new, name.clone()))
+        }
+        (None, None) if digest::of_contract(old, name) == digest::of_contract(new, name) => Ok(None),
+        (None, _) => Err("the old one has an error or a hole, or is blocked".into()),
+        (_, None) => Err("it has an error or a hole, or is blocked".into()),
+    };
+    let [kept, matched] = match compared {
+        Ok(Some(directions)) => directions,
+        Ok(None) => return same,
+        Err(why) => return Contrast { reason: Some(why), ..undecided },
+    };
+    let (lost, gained) = (distinction(&kept), distinction(&matched));
+    let (relation, reason) = match (&kept, &matched) {
+        (Refinement::Proved, Refinement::Proved) => (Relation::Equivalent, None),
+        (Refinement::Proved, Refinement::Undecided) => (Relation::Undecided, Some("it is proved no weaker, and may be stronger")),
+        (Refinement::Proved, _) => (Relation::Stronger, None),
+        (Refinement::Undecided, _) => (Relation::Undecided, Some("it is neither proved nor refuted that it gives all that it did")),
+        (_, Refinement::Proved) => (Relation::Weaker, None),
+        (_, Refinement::Undecided) => (Relation::Undecided, Some("it is weaker or incomparable")),
+        _ => (Relation::Incomparable, None),
+    };
+    Contrast { relation, weakens: kept != Refinement::Proved, reason: reason.map(String::from), lost, gained, ..undecided }
+}
+
+fn distinction(refinement: &Refinement) -> Option<Distinction> {
+    match refinement {
+        Refinement::Refuses(found) => Some(Distinction { clause: "req".into(), witness: witness(found) }),
+        Refinement::Allows(found) => Some(Distinction { clause: "ens".into(), witness: witness(found) }),
+        Refinement::Proved | Refinement::Undecided => None,
+    }
+}
+
+fn reached(db: &Database, name: &Name) -> Vec<Name> {
+    match parts::spec_fn(db, Def::of(db, name)) {
+        Some(_) => [digest::reached_by(db, name), vec![name.clone()]].concat(),
+        None => digest::reached_by_contract(db, name),
+    }
+}
+
+/// A contract with its own definitions: neither its body nor what only that mentions has any part in it.
+fn promise(db: &Database, name: &Name) -> Option<(Contract, Definitions)> {
+    let def = Def::of(db, name);
+    let (contract, has_hole) = match (parts::contract(db, def), parts::spec_fn(db, def)) {
+        (Some(part), _) => (Contract::clone(&part.value), part.mentions.has_hole),
+        (_, Some(part)) => (refinement::claiming(&part.value), part.mentions.has_hole),
+        _ => return None,
+    };
+    let mut definitions = Definitions::default();
+    let named = parts::named_by_contract(db, def).into_iter().filter(|it| is_prelude(it));
+    for other in reached(db, name).into_iter().chain(named) {
+        let def = Def::of(db, &other);
+        let own = unit::definitions(db, def).filter(|_| !parts::has_hole(db, def))?;
+        unit::merge(&mut definitions, own.clone());
+        if let Some(function) = parts::spec_fn(db, def) {
+            definitions.facts.insert(function.value.name.clone(), unit::facts_of(db, def)?.to_vec());
+        }
+    }
+    (!has_hole).then_some((contract, definitions))
+}

@@ -1,0 +1,143 @@
+//! One machine or system: induction if that will do, and else a search.
+
+use thermite_ladder::{
+    ir::{Effect, Name},
+    machines::{self, Coverage, Explored, Pruning, Stride},
+};
+
+use super::{
+    Exploration, Limits, Method, Move, MoveKind, Pruned, Verdict, Violation, certificate,
+    model::{Model, declarations},
+    wiring,
+};
+use crate::{
+    Error, Settings,
+    db::{Database, Db, Inputs},
+    solver::ItemSolver,
+    spelling,
+};
+
+/// The names that are asked for, or all that are declared.
+pub(crate) fn names<'d>(db: &'d dyn Db, asked: &[&'d str]) -> Result<Vec<&'d str>, Error> {
+    Inputs::get(db).require_readable(db)?;
+    let all = declarations(db).machines.keys().chain(declarations(db).systems.keys()).map(String::as_str);
+    match asked.iter().find(|name| !all.clone().any(|known| known == **name)) {
+        Some(name) => {
+            let meant = spelling::closest(name, all).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+            Err(Error::Invalid(format!("forge.toml declares no machine or system `{name}`{meant}")))
+        }
+        None => Ok(if asked.is_empty() { all.collect() } else { asked.to_vec() }),
+    }
+}
+
+pub(crate) fn explore_all(db: &Database, settings: &Settings, asked: &[&str], limits: &Limits) -> Result<Vec<Exploration>, Error> {
+    match names(db, asked)? {
+        names if names.is_empty() => Err(Error::Invalid(
+            "no machine is declared; give forge.toml a `[machines.NAME]` with `initial`, `step` and `properties`".into(),
+        )),
+        names => names.into_iter().map(|name| explore(db, settings, name, limits)).collect(),
+    }
+}
+
+/// `name` is declared.
+pub(crate) fn explore(db: &Database, settings: &Settings, name: &str, limits: &Limits) -> Result<Exploration, Error> {
+    Ok(match wiring::model(db, settings, name)? {
+        Ok(model) => of_model(db, name, &model, limits),
+        Err(findings) => refused(name, findings),
+    })
+}
+
+pub(super) fn refused(name: &str, findings: Vec<crate::Finding>) -> Exploration {
+    let reason = findings.first().map(|finding| finding.message.clone()).unwrap_or_default();
+    let (states, transitions, depth, inductive, pruning, violation, certificate) = Default::default();
+    let (name, verdict) = (name.into(), Verdict::Refused);
+    Exploration { name, verdict, reason, states, transitions, depth, inductive, pruning, violation, findings, certificate }
+}
+
+pub(super) fn of_model(db: &Database, name: &str, model: &Model, limits: &Limits) -> Exploration {
+    let (system, proving, solver) = (&model.system, Inputs::get(db).proving(db), ItemSolver::new(db, name.into()));
+    let checkpoint = || solver.checkpoint();
+    let Limits { states, transitions, megabytes, .. } = *limits;
+    let within = machines::Limits { states, transitions, bytes: u64::from(megabytes) << 20, checkpoint: &checkpoint };
+    let unpruned = vec![Pruning::default(); system.wires.len()];
+    let mut exploration = refused(name, Vec::new());
+    let first = &system.machines[0];
+    // A proof says nothing of a step that stops or never ends, which a search reports.
+    let may_stop = first.step.subject.contract().is_some_and(|it| it.effects.has(&Effect::Panic) || it.effects.has(&Effect::Diverge));
+    if limits.induction && !declarations(db).systems.contains_key(name) && first.is_proved && !may_stop {
+        let start = machines::explore(system, Vec::new(), machines::Limits { transitions: 0, ..within });
+        let holds_at_first = start.violation.is_none() && start.all_were_run;
+        let inductive = holds_at_first.then(|| machines::inductive(system, proving, &solver)).flatten();
+        exploration.inductive = inductive.iter().flatten().map(Name::to_string).collect();
+        if inductive.is_some_and(|inductive| inductive.len() == first.properties.len()) {
+            let reason = "its properties hold at first, and the solver proved that every step keeps them".into();
+            let certificate = Some(certificate::issue(db, name, model, Method::Inductive, 0));
+            return Exploration { verdict: Verdict::Certified, reason, certificate, ..exploration };
+        }
+    }
+    let prunings = if limits.pruning { machines::prunings(system, proving, &solver) } else { unpruned.clone() };
+    let (mut explored, mut shortest) = (machines::explore(system, prunings, within), true);
+    // A message that was regrouped takes two moves in the place of one.
+    if explored.violation.is_some() && explored.prunings.iter().any(|pruning| pruning.groups.count > 0) {
+        let direct = machines::explore(system, unpruned, within).violation;
+        shortest = direct.is_some();
+        explored.violation = direct.or(explored.violation);
+    }
+    let Explored { states, transitions, depth, coverage, violation, prunings, .. } = explored;
+    let violation = violation.map(|it| described(model, it, shortest));
+    let (verdict, reason) = match (&violation, shortfall(model, coverage, limits)) {
+        (Some(violation), _) => (Verdict::Violated, violation.message.clone()),
+        (None, Some(why)) => (Verdict::NotExhaustive, why),
+        (None, None) => (Verdict::Certified, "every reachable state was searched".into()),
+    };
+    let certificate = (verdict == Verdict::Certified).then(|| certificate::issue(db, name, model, Method::Exhaustive, states));
+    let wires = declarations(db).systems.get(name).into_iter().flat_map(|system| &system.wires);
+    let pruning = wires.zip(&prunings).flat_map(|(wire, it)| pruned(model, format!("{} -> {}", wire.from.text, wire.to.text), it));
+    Exploration { verdict, reason, states, transitions, depth, pruning: pruning.collect(), violation, certificate, ..exploration }
+}
+
+fn shortfall(model: &Model, coverage: Coverage, limits: &Limits) -> Option<String> {
+    Some(match coverage {
+        Coverage::Exhaustive => return None,
+        Coverage::StateLimit => format!("the limit of {} states was reached", limits.states),
+        Coverage::TransitionLimit => format!("the limit of {} transitions was reached", limits.transitions),
+        Coverage::MemoryLimit => format!("the limit of {} MB was reached", limits.megabytes),
+        Coverage::LongStep => "a step or a property took too long to run".into(),
+        Coverage::SampledEvents(at) => {
+            format!("`{}` has too many events to try them all, so boundary values stood in; list its `events`", model.machines[at].0)
+        }
+    })
+}
+
+fn pruned(model: &Model, wire: String, pruning: &Pruning) -> Vec<Pruned> {
+    let rules = [
+        (pruning.duplicates, "idempotent", "duplicates"),
+        (pruning.orders, "commutative", "orders"),
+        (pruning.groups, "associative", "regrouped messages"),
+        (pruning.subsumed, "monotonic", "subsumed messages"),
+    ];
+    let merge = || model.system.merges[pruning.merge].0.subject.contract().expect("a merge is a fn").name.to_string();
+    let applied = rules.into_iter().filter(|(rule, ..)| rule.applies);
+    applied.map(|(rule, law, skipped)| Pruned { wire: wire.clone(), merge: merge(), law: law.into(), skipped: skipped.into(), count: rule.count }).collect()
+}
+
+fn described(model: &Model, violation: machines::Violation, shortest: bool) -> Violation {
+    let (system, name) = (&model.system, |at: usize| model.machines[at].0.to_owned());
+    let of_stride = |Stride { what, event, outcome, sent }: Stride| {
+        let along = |kind, wire: usize| (kind, Some(name(system.wires[wire].from.0)), system.wires[wire].to.0);
+        let (kind, from, at) = match what {
+            machines::Move::Event(at) => (MoveKind::Event, None, at),
+            machines::Move::Delivery(wire) => along(MoveKind::Delivery, wire),
+            machines::Move::Duplicate(wire) => along(MoveKind::Duplicate, wire),
+            machines::Move::Loss(wire) => along(MoveKind::Loss, wire),
+        };
+        let shape = &system.machines[at].shape;
+        let (state, action) = outcome.map(|(state, action)| (system.show(&state, &shape.state), system.show(&action, &shape.action))).unzip();
+        let receivers = |is_lost| sent.iter().filter(|it| it.1 == is_lost).map(|it| name(system.wires[it.0].to.0)).collect();
+        let event = system.show(&event, &shape.event);
+        Move { kind, from, machine: name(at), event, state, action, sent_to: receivers(false), dropped_for: receivers(true) }
+    };
+    let initial = system.machines.iter().enumerate().map(|(at, it)| (name(at), system.show(&it.initial, &it.shape.state)));
+    let machines::Violation { property, message, trace } = violation;
+    Violation { property, message, shortest, initial: initial.collect(), trace: trace.into_iter().map(of_stride).collect() }
+}
