@@ -6,16 +6,21 @@ mod build;
 mod cache;
 mod check;
 mod completions;
+mod compose;
+mod diff;
 mod doctor;
 mod emit;
+mod explore;
 mod fmt;
 mod goal;
+mod hunt;
 mod migrate;
 mod new;
 mod repair;
 mod review;
 mod run;
 mod skill;
+mod test;
 mod watch;
 
 use std::process::ExitCode;
@@ -26,9 +31,12 @@ pub use self::{
     battery::Scores,
     build::Built,
     check::{Checking, Effort},
+    explore::Drawn,
     goal::GoalState,
+    hunt::{Followed, Hunted},
     repair::{Logged, Repairs},
     skill::{SKILL, run as skill},
+    test::TestRun,
 };
 use crate::{
     answer::{Failure, Format},
@@ -61,6 +69,16 @@ pub enum Command {
     Solve(repair::SolveArgs),
     /// Show the contracts alone, and keep the answers to "is this what was meant?"
     Review(review::Args),
+    /// Run compiled fns on generated inputs, to check their contracts, laws and determinism
+    Test(test::Args),
+    /// Prove or search the state machines of forge.toml, and show the shortest violating trace
+    Explore(explore::Args),
+    /// Check and search a system of machines, and write its wires as fns
+    Compose(compose::Args),
+    /// Spend a time budget looking for faults where assurance is lowest
+    Hunt(hunt::Args),
+    /// Show which contracts are stronger or weaker than at a git revision
+    Diff(diff::Args),
     /// Compile a certified package to a sandboxed binary or a Rust crate, with its manifest
     Build(build::Args),
     /// Build a binary and run it
@@ -112,6 +130,11 @@ impl Command {
             Command::Solve(args) => format.deliver(&repair::solve(args, common)?),
             Command::Review(args) => format.deliver(&review::run(args, common)?),
             Command::Serve(args) => serve::run(args, common, format)?,
+            Command::Test(args) => format.deliver(&test::run(args, common)?),
+            Command::Explore(args) => explore::run(args, common, format)?,
+            Command::Compose(args) => format.deliver(&compose::run(args, common)?),
+            Command::Hunt(args) => format.deliver(&hunt::run(args, common)?),
+            Command::Diff(args) => format.deliver(&diff::run(args, common)?),
             Command::Build(args) => format.deliver(&build::run(args, common)?),
             Command::Run(args) => run::run(args, common, format)?,
             Command::Audit(args) => audit::run(args, common, format)?,

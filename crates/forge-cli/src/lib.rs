@@ -8,6 +8,7 @@
 //! | `lsp`, `mcp` | the same answers for an editor, and for an agent |
 //! | `models`, `serve` | the proposers of a repair; repairs as jobs, over HTTP |
 //! | `files`, `watcher` | changes to files, written or shown as a diff; noticing those of others |
+//! | `git` | a package as a revision has it |
 //! | `render` | findings and reports as text; progress; what is safe to show on a terminal |
 //!
 //! This crate never decides anything about a program: every verdict is `thermite-db`'s.
@@ -16,6 +17,7 @@ mod answer;
 mod args;
 mod commands;
 mod files;
+mod git;
 mod lsp;
 mod mcp;
 mod models;

@@ -1,10 +1,14 @@
 //! Text for people. It is made from the same values as the JSON, and from nothing else.
 
 mod audit;
+mod contrasts;
+mod diagram;
 mod finding;
 mod goal;
 mod html;
+mod hunt;
 mod kernel;
+mod machines;
 pub mod progress;
 mod repair;
 mod report;
@@ -12,18 +16,24 @@ mod review;
 pub mod sarif;
 mod survivor;
 pub mod terminal;
+mod trials;
 
 use clap::builder::styling::{AnsiColor, Style};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 
 pub use self::{
     audit::{audit, recheck},
+    contrasts::contrasts,
+    diagram::diagram,
     finding::{finding, in_words, witness},
     goal::{goal, hole, shifts},
     html::{STYLE, audit_page, prose},
+    hunt::hunt,
+    machines::{exploration, standing, wire},
     repair::{SCRIPTED, event, repairs, tally},
     report::{battery, detail, refusal, report},
     review::review,
+    trials::tests,
 };
 
 /// In a URI.
@@ -62,6 +72,14 @@ pub fn diff(diff: &str) -> String {
     shown + &left_out(lines.count(), "line")
 }
 
+/// A line for each name and its value.
+fn assignments<'v>(values: impl IntoIterator<Item = (&'v String, &'v String)>) -> String {
+    let line = |(name, value): (&String, &String)| {
+        format!("    {} = {}\n", finding::shortened(name), finding::shortened(value))
+    };
+    values.into_iter().map(line).collect()
+}
+
 /// The line that ends a list which was cut short; nothing if it was not.
 fn left_out(number: usize, noun: &str) -> String {
     if number == 0 {
@@ -73,4 +91,9 @@ fn left_out(number: usize, noun: &str) -> String {
 /// Such as `1 item` or `2 items`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The start of a commit's id.
+pub fn commit(id: &str) -> &str {
+    id.get(..12).unwrap_or(id)
 }

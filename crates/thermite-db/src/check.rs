@@ -64,7 +64,12 @@ pub(crate) fn check_some(
 }
 
 /// Checks these items and what they depend on, even if they are none.
-pub(crate) fn check_exactly(db: &Database, settings: &Settings, names: &[&Name], progress: OnProgress) -> Result<Report, Error> {
+pub(crate) fn check_exactly(
+    db: &Database,
+    settings: &Settings,
+    names: &[&Name],
+    progress: OnProgress,
+) -> Result<Report, Error> {
     match names.iter().map(|name| name.as_str()).collect::<Vec<_>>() {
         names if names.is_empty() => Ok(assemble::report(db, &[], None)),
         names => check(db, settings, &names, progress),

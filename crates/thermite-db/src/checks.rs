@@ -10,6 +10,7 @@ mod types;
 use rowan::TextRange;
 use thermite_ladder::ir::{Body, Contract, Expr, ExprKind, Invariant, NodeId, SpecFn, Stmt};
 
+pub(crate) use self::effects::uncovered;
 use self::types::Types;
 use crate::lower::{DefKind, Diagnostic, ErrorKind, Implementation, Lookup, Source, SourceMap};
 

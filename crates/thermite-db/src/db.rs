@@ -157,7 +157,8 @@ impl Inputs {
     pub(crate) fn require_readable(self, db: &dyn Db) -> Result<(), crate::Error> {
         let mut faults = self.faults(db).iter().chain(self.files(db).iter().flat_map(|file| file.fault(db)));
         faults.next().map_or(Ok(()), |fault| {
-            let place = fault.location.as_ref().map_or("the package".into(), |it| format!("{}, at line {},", it.file, it.line));
+            let place =
+                fault.location.as_ref().map_or("the package".into(), |it| format!("{}, at line {},", it.file, it.line));
             let help = fault.suggested_move.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
             Err(crate::Error::Invalid(format!("{place} cannot be read: {}{help}", fault.message)))
         })

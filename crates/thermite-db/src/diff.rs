@@ -116,7 +116,8 @@ spelled! {
 pub(crate) fn diff(old: &Database, new: &Database, settings: &Settings) -> Result<Diff, Error> {
     Inputs::get(new).require_readable(new)?;
     Inputs::get(old).require_readable(old).map_err(|error| Error::Invalid(format!("in the old version, {error}")))?;
-    let (before, after) = (check::check(old, settings, &[], &mut |_| {})?, check::check(new, settings, &[], &mut |_| {})?);
+    let (before, after) =
+        (check::check(old, settings, &[], &mut |_| {})?, check::check(new, settings, &[], &mut |_| {})?);
     let contracts = contracts::contrasts((old, &before), (new, &after));
     let setbacks = setbacks::all((old, &before), (new, &after));
     Ok(Diff { weakened: !setbacks.is_empty() || contracts.iter().any(|it| it.weakens), contracts, setbacks })

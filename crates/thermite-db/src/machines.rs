@@ -13,12 +13,12 @@ mod wiring;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+pub use self::certificate::{Basis, Certificate, Method};
 pub(crate) use self::{
     certificate::recheck,
     exploring::{explore, explore_all, names},
     glue::compose,
 };
-pub use self::certificate::{Basis, Certificate, Method};
 use crate::{Finding, Rewrite, report::spelled};
 
 /// How far a search may go.

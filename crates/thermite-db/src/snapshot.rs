@@ -8,13 +8,16 @@ use crate::{
     compile::{self, Lock},
     db::{Database, Handle},
     diff::{self, Diff},
+    edit, formatting, goal,
     hunt::{self, Hunt},
+    lean,
     machines::{self, Certificate, Composition, Exploration, Limits},
-    trials::{self, Tests, Trials},
-    edit, formatting, goal, lean, migration,
+    migration,
     repair::{self, Event, Orders, Proposer, Repair},
     review::{self, Opinion, Review},
-    smt, workers,
+    smt,
+    trials::{self, Tests, Trials},
+    workers,
 };
 
 /// One state of a [`crate::Host`]. It is cheap, and may be sent to another thread.
@@ -170,7 +173,11 @@ impl Snapshot {
     }
 
     /// Reports only on the items that differ from those of an older version, and on all that depend on them.
-    pub fn check_changes(&self, older: &Snapshot, mut on_progress: impl FnMut(Progress<'_>) + Send) -> Result<Report, Error> {
+    pub fn check_changes(
+        &self,
+        older: &Snapshot,
+        mut on_progress: impl FnMut(Progress<'_>) + Send,
+    ) -> Result<Report, Error> {
         let (settings, old) = (&self.settings, Database::clone(&older.db));
         self.ask(move |db| diff::check_changes(&old, db, settings, &mut on_progress))
     }

@@ -119,7 +119,8 @@ fn explain_with(
         }
         // A state that fails with the real callees too is no fault of their contracts.
         let state = state.map(|trial| {
-            real.confirm(target, &trial, of_states).map_or((&by_contract, trial, of_states), |trial| (&real, trial, of_states))
+            real.confirm(target, &trial, of_states)
+                .map_or((&by_contract, trial, of_states), |trial| (&real, trial, of_states))
         });
         let found = input.map(|trial| (&real, trial, of_inputs)).or(state);
         let described = found.and_then(|(hunter, trial, standard)| {

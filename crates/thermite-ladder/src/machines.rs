@@ -139,7 +139,12 @@ impl System {
 
 /// The value of a fn with no parameters, unless it traps or takes too long.
 pub fn value_of(unit: &Unit, program: &Program) -> Option<Value> {
-    let world = crate::interp::World { definitions: &program.definitions, bodies: &program.bodies, watched: None, steps: stepping::STEPS };
+    let world = crate::interp::World {
+        definitions: &program.definitions,
+        bodies: &program.bodies,
+        watched: None,
+        steps: stepping::STEPS,
+    };
     let run = crate::interp::run(unit, world, crate::interp::Entry::Subject, &Default::default());
     run.outcome.filter(|_| run.violations.is_empty())?.pop()
 }

@@ -4,7 +4,10 @@ mod pattern;
 mod read;
 mod value;
 
-pub(crate) use self::{read::read, value::{show, variant_name}};
+pub(crate) use self::{
+    read::read,
+    value::{show, variant_name},
+};
 use crate::{
     builtin::{Builtin, Owner, PRELUDE_PREFIX},
     ir::{

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use self::bridge::Bridge;
 use crate::{
     ObligationKind, Settings, Witness, explain,
-    ir::{Body, CallableKind, Clause, Contract, Definitions, Effects, Local, LocalId, Param, SpecFn, Subject, Ty, Unit},
+    ir::{
+        Body, CallableKind, Clause, Contract, Definitions, Effects, Local, LocalId, Param, SpecFn, Subject, Ty, Unit,
+    },
     solver::Solver,
     variant::build,
 };
@@ -32,17 +34,42 @@ pub struct Version<'a> {
 
 /// Whether the new refines the old, and the old the new. `None` if they are the very same; the error says why they
 /// cannot be compared.
-pub fn compare(old: Version, new: Version, settings: &Settings, solver: &dyn Solver) -> Result<Option<[Refinement; 2]>, String> {
-    let signature = |it: &Contract| (it.params.iter().map(|param| (param.ty.peeled().clone(), param.mutable)).collect::<Vec<_>>(), it.returns.peeled().clone());
+pub fn compare(
+    old: Version,
+    new: Version,
+    settings: &Settings,
+    solver: &dyn Solver,
+) -> Result<Option<[Refinement; 2]>, String> {
+    let signature = |it: &Contract| {
+        (
+            it.params.iter().map(|param| (param.ty.peeled().clone(), param.mutable)).collect::<Vec<_>>(),
+            it.returns.peeled().clone(),
+        )
+    };
     if signature(old.contract) != signature(new.contract) {
         return Err("its signature has changed".into());
     }
-    let Some(Bridge { definitions, old, new }) = Bridge::between(&old, &new, settings, solver)? else { return Ok(None) };
-    Ok(Some([(&new, &old), (&old, &new)].map(|(offered, wanted)| refines(offered, wanted, &definitions, settings, solver))))
+    let Some(Bridge { definitions, old, new }) = Bridge::between(&old, &new, settings, solver)? else {
+        return Ok(None);
+    };
+    Ok(Some(
+        [(&new, &old), (&old, &new)].map(|(offered, wanted)| refines(offered, wanted, &definitions, settings, solver)),
+    ))
 }
 
-fn refines(offered: &Contract, wanted: &Contract, definitions: &Definitions, settings: &Settings, solver: &dyn Solver) -> Refinement {
-    let plain = |it: &Contract| Contract { kind: CallableKind::Fn, effects: Effects::Row(Vec::new()), measure: None, ..it.clone() };
+fn refines(
+    offered: &Contract,
+    wanted: &Contract,
+    definitions: &Definitions,
+    settings: &Settings,
+    solver: &dyn Solver,
+) -> Refinement {
+    let plain = |it: &Contract| Contract {
+        kind: CallableKind::Fn,
+        effects: Effects::Row(Vec::new()),
+        measure: None,
+        ..it.clone()
+    };
     let subject = Subject::Trusted { contract: Arc::new(plain(wanted)), body: None, claims: Arc::default() };
     let unit = Unit { subject, definitions: definitions.clone(), cycle: Default::default() };
     let unit = unit.calling(plain(wanted), plain(offered));

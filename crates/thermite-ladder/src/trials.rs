@@ -102,18 +102,24 @@ pub fn test(
 ) -> Result<Tested, String> {
     let contract = unit.subject.contract().expect("only a fn is tested");
     let bodies: Bodies = program.bodies.clone().into_iter().chain(own_body(unit)).collect();
-    let ensures = contract.ensures.iter().map(|it| crate::Obligation { site: it.expr.id, kind: crate::ObligationKind::Ensures });
+    let ensures =
+        contract.ensures.iter().map(|it| crate::Obligation { site: it.expr.id, kind: crate::ObligationKind::Ensures });
     let (watched, session): (BTreeSet<_>, _) = (ensures.collect(), Session::new(settings, solver));
     let world = World { definitions: &program.definitions, bodies: &bodies, watched: Some(&watched), steps: STEPS };
     let mut tester = Tester { unit, contract, world, plan, runner };
     let laws = unit.subject.claims().into_iter().flat_map(|claims| &claims.laws);
-    let entries: Vec<Entry> = [Entry::Subject].into_iter().chain(laws.map(|&(site, law)| Entry::Law(site, law))).collect();
+    let entries: Vec<Entry> =
+        [Entry::Subject].into_iter().chain(laws.map(|&(site, law)| Entry::Law(site, law))).collect();
     let mut tested = Tested::default();
     if let Some(given) = &plan.given {
-        entries.iter().for_each(|&entry| tester.try_all(entry, Vec::from_iter(tester.parse(entry, given)), &mut tested));
+        entries
+            .iter()
+            .for_each(|&entry| tester.try_all(entry, Vec::from_iter(tester.parse(entry, given)), &mut tested));
         let ran = tested.cases + tested.too_long + tested.laws.iter().map(|(_, cases)| cases).sum::<u32>();
         let params: Vec<String> = contract.params.iter().map(|it| format!("{}: {}", it.name, it.ty)).collect();
-        let why = || format!("the inputs are no literals for `{}({})` that satisfy its `req`", contract.name, params.join(", "));
+        let why = || {
+            format!("the inputs are no literals for `{}({})` that satisfy its `req`", contract.name, params.join(", "))
+        };
         return if ran > 0 { Ok(tested) } else { Err(why()) };
     }
     let admitted = inputs::admitted(unit, world, &session, plan.cases as usize);
@@ -165,7 +171,8 @@ impl Tester<'_> {
 
     /// What the fn printed, if it returned.
     fn call(&mut self, args: &[Value]) -> Result<String, Verdict> {
-        let run = interp::run(self.unit, self.world, Entry::Subject, &Trial { args: args.to_vec(), choices: Vec::new() });
+        let run =
+            interp::run(self.unit, self.world, Entry::Subject, &Trial { args: args.to_vec(), choices: Vec::new() });
         let may_be_long = self.plan.terminates || self.contract.effects.has(&Effect::Diverge);
         match (run.admitted, run.ran_away) {
             (false, _) => return Err(Verdict::NotAdmitted),
@@ -176,13 +183,16 @@ impl Tester<'_> {
         let failed = |breach, message: &str| Err(Verdict::Failed(breach, message.trim_end().into()));
         match self.runner.run(&args.iter().zip(&self.contract.params).map(literal).collect::<Vec<_>>()) {
             Ran::Returned(outputs) => match &outputs[..] {
-                [first, second] if first != second => {
-                    failed(Breach::Nondeterminism, &format!("two calls gave different outcomes\n  first: {first}  then: {second}"))
-                }
+                [first, second] if first != second => failed(
+                    Breach::Nondeterminism,
+                    &format!("two calls gave different outcomes\n  first: {first}  then: {second}"),
+                ),
                 _ => Ok(outputs.into_iter().next().unwrap_or_default()),
             },
             Ran::Stopped(words) if words.starts_with("contract violated") => failed(Breach::Contract, &words),
-            Ran::Stopped(words) if words.starts_with("panic") && self.contract.effects.has(&Effect::Panic) => Err(Verdict::Held),
+            Ran::Stopped(words) if words.starts_with("panic") && self.contract.effects.has(&Effect::Panic) => {
+                Err(Verdict::Held)
+            }
             Ran::Stopped(words) => failed(Breach::Panic, &words),
             Ran::LeftItsRow => failed(Breach::Effect, "it made a system call that its `fx` does not allow"),
             Ran::TimedOut if may_be_long => Err(Verdict::TooLong),
@@ -197,13 +207,18 @@ impl Tester<'_> {
         }
         for application in &circuit.applications {
             let printed = self.call(&application.iter().map(|&arg| values[arg].clone()).collect::<Vec<_>>())?;
-            let result = if returns.is_unit() { Some(Value::unit()) } else { read(&printed, returns, self.world.definitions) };
+            let result =
+                if returns.is_unit() { Some(Value::unit()) } else { read(&printed, returns, self.world.definitions) };
             values.push(result.ok_or(Verdict::TooLong)?);
         }
         let (left, op, right) = circuit.claim;
-        let side = |side| format!("\n  {} = {}", circuit.spell(side, name), show(&values[side], returns, self.world.definitions));
+        let side = |side| {
+            format!("\n  {} = {}", circuit.spell(side, name), show(&values[side], returns, self.world.definitions))
+        };
         let message = || format!("`{name}` is not {}{}{}", law.name(), side(left), side(right));
-        interp::compare(op, &values[left], &values[right]).then_some(()).ok_or_else(|| Verdict::Failed(Breach::Law, message()))
+        interp::compare(op, &values[left], &values[right])
+            .then_some(())
+            .ok_or_else(|| Verdict::Failed(Breach::Law, message()))
     }
 
     fn shrunk(&mut self, entry: Entry, input: Vec<Value>, breach: Breach, message: String) -> Counterexample {

@@ -28,7 +28,13 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { budget: 10 * Settings::WORK_PER_SECOND, seed: 0, aims_at_bounded: false, has_cvc5: false, tries_all_mutants: false }
+        Settings {
+            budget: 10 * Settings::WORK_PER_SECOND,
+            seed: 0,
+            aims_at_bounded: false,
+            has_cvc5: false,
+            tries_all_mutants: false,
+        }
     }
 }
 

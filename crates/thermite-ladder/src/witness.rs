@@ -12,8 +12,11 @@ use std::{
 
 use rustc_hash::FxHashSet;
 
-pub(crate) use self::{probes::Size, shrink::{Oracle, minimize}};
 use self::probes::{Layout, Probes};
+pub(crate) use self::{
+    probes::Size,
+    shrink::{Oracle, minimize},
+};
 use crate::{
     Obligation, ObligationKind, Value,
     encode::Encoder,

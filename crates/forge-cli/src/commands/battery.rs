@@ -6,7 +6,7 @@ use thermite_db::{Report, Status};
 use super::check::{Effort, Selection};
 use crate::{
     answer::{Answer, Failure, Fault},
-    args::Common,
+    args::{self, Common},
     render,
 };
 
@@ -24,10 +24,8 @@ pub struct Args {
 pub struct Scores(Report);
 
 pub fn run(args: &Args, common: &Common) -> Result<Scores, Failure> {
-    Ok(Scores::new(
-        args.selection.check(common, args.effort.apply(common.settings()), None)?.0,
-        &args.selection.items(),
-    ))
+    let (host, _) = args::load(args.selection.path(), common, args.effort.apply(common.settings()))?;
+    Ok(Scores::new(args.selection.check(&host.snapshot())?, &args.selection.items()))
 }
 
 impl Scores {

@@ -6,11 +6,13 @@ use std::{
     time::Duration,
 };
 
-use thermite_db::{Level, Package, Report, Settings, Shard};
+use serde::Serialize;
+use thermite_db::{Level, Report, Settings, Shard, Snapshot};
 
 use crate::{
     answer::{Answer, Failure, Fault, Format},
     args::{self, Common},
+    git,
     render::{self, progress::Bar, sarif::Sarif},
 };
 
@@ -24,6 +26,13 @@ pub struct Args {
     /// Check only part I of N of the items. Copied together, the parts' caches answer a whole check
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Report only on the items that differ from a git revision [default: HEAD], and on all that depend on them
+    #[arg(long, value_name = "REV", num_args = 0..=1, require_equals = true, default_missing_value = "HEAD")]
+    #[arg(conflicts_with = "shard")]
+    changes: Option<String>,
+    /// Check what git's HEAD holds, whatever the working tree does
+    #[arg(long)]
+    committed: bool,
     /// Print the findings as SARIF 2.1, for code scanning
     #[arg(long)]
     sarif: bool,
@@ -93,28 +102,14 @@ impl Selection {
         args::split_path(&self.words).1.iter().map(|item| item.to_string_lossy().into_owned()).collect()
     }
 
-    pub fn check(
-        &self,
-        common: &Common,
-        settings: Settings,
-        shard: Option<Shard>,
-    ) -> Result<(Report, Package), Failure> {
-        let items = self.items();
+    pub fn check(&self, snapshot: &Snapshot) -> Result<Report, Failure> {
+        let (items, bar) = (self.items(), Bar::new());
         let items: Vec<&str> = items.iter().map(String::as_str).collect();
-        if shard.is_some() && !items.is_empty() {
-            return Err(Failure::usage("--shard takes a part of the whole package; name no item with it"));
-        }
-        let (host, package) = args::load(self.path(), common, settings)?;
-        let (snapshot, bar) = (host.snapshot(), Bar::new());
-        let report = match shard {
-            Some(shard) => snapshot.check_shard(shard, |progress| bar.show(progress))?,
-            None => snapshot.check_items(&items, |progress| bar.show(progress))?,
-        };
-        Ok((report, package))
+        Ok(snapshot.check_items(&items, |progress| bar.show(progress))?)
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above zero")
 }
@@ -124,8 +119,58 @@ fn level(text: &str) -> Result<Level, &'static str> {
 }
 
 pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Failure> {
-    let (report, package) = args.selection.check(common, args.checking.settings(common), args.shard)?;
-    Ok(if args.sarif { Format::Json.deliver(&Sarif::new(&report, &package)) } else { format.deliver(&report) })
+    let (path, settings) = (args::package_path(args.selection.path())?, args.checking.settings(common));
+    let is_a_part = args.shard.map(|_| "--shard").or(args.changes.as_ref().map(|_| "--changes"));
+    if let Some(flag) = is_a_part.filter(|_| !args.selection.items().is_empty()) {
+        return Err(Failure::usage(format!("{flag} takes a part of the whole package; name no item with it")));
+    }
+    let at = |revision: &str| git::load(&path, revision, common, settings.clone());
+    let committed = args.committed.then(|| at("HEAD")).transpose()?;
+    let missing = || Failure::usage(format!("HEAD has no package or file at {}; commit it first", path.display()));
+    let (snapshot, package) = match &committed {
+        Some(version) => (version.host.snapshot(), version.package.clone().ok_or_else(missing)?),
+        None => args::load(Some(&path), common, settings.clone()).map(|(host, package)| (host.snapshot(), package))?,
+    };
+    let older = args.changes.as_deref().map(at).transpose()?;
+    let report = match (args.shard, &older) {
+        (Some(shard), _) => Bar::during(|bar| snapshot.check_shard(shard, |progress| bar.show(progress)))?,
+        (_, Some(older)) => {
+            Bar::during(|bar| snapshot.check_changes(&older.host.snapshot(), |progress| bar.show(progress)))?
+        }
+        _ => args.selection.check(&snapshot)?,
+    };
+    if args.sarif {
+        return Ok(Format::Json.deliver(&Sarif::new(&report, &package)));
+    }
+    let [commit, changes_since] = [&committed, &older].map(|version| version.as_ref().map(|it| it.commit.clone()));
+    Ok(format.deliver(&Checked { report, commit, changes_since }))
+}
+
+/// A report that says so if it is not about all of the working tree.
+#[derive(Serialize)]
+struct Checked {
+    #[serde(flatten)]
+    report: Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    commit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes_since: Option<String>,
+}
+
+impl Answer for Checked {
+    fn text(&self) -> String {
+        let mut text = match self.changes_since.as_deref().map(render::commit) {
+            Some(old) if self.report.passed && self.report.items.is_empty() => format!("no item is affected by a change since {old}\n"),
+            Some(old) => format!("{}this covers only what the changes since {old} affect\n", self.report.text()),
+            None => self.report.text(),
+        };
+        text.extend(self.commit.iter().map(|it| format!("this is about the commit {}, not the working tree\n", render::commit(it))));
+        text
+    }
+
+    fn fault(&self) -> Option<Fault> {
+        self.report.fault()
+    }
 }
 
 impl Answer for Report {

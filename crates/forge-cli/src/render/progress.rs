@@ -36,6 +36,11 @@ impl Bar {
         }
     }
 
+    /// The bar is gone before the result is printed.
+    pub fn during<T>(work: impl FnOnce(&Bar) -> T) -> T {
+        work(&Bar::new())
+    }
+
     pub fn show(&self, progress: Progress) {
         let Some(bar) = &self.0 else { return };
         if bar.length().is_none() {

@@ -1,11 +1,11 @@
 //! The trust statement, the manifest, rechecking and sign-offs.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use insta::assert_snapshot;
 use serde_json::Value;
 
-use crate::sandbox::{Run, Sandbox, in_workspace, skip};
+use crate::sandbox::{Run, Sandbox, in_workspace};
 
 /// A package with one of everything, and the manifest that the first release wrote for it.
 const SAMPLE: &str = "test-data/formats/manifest-v1";

@@ -113,7 +113,8 @@ pub(crate) fn uncovered(allowed: &Effects, row: &Effects) -> Vec<String> {
         (Effects::All, _) => Vec::new(),
         (Effects::Row(_), Effects::All) => vec!["*".into()],
         (Effects::Row(allowed), Effects::Row(row)) => {
-            let is_covered = |effect: &Effect| allowed.iter().any(|held| satisfies(held, &Need::Exactly(effect.clone())));
+            let is_covered =
+                |effect: &Effect| allowed.iter().any(|held| satisfies(held, &Need::Exactly(effect.clone())));
             row.iter().filter(|effect| !is_covered(effect)).map(spell).collect()
         }
     }

@@ -59,7 +59,8 @@ pub(crate) fn harness(db: &dyn Db, checks: bool) -> (Vec<(String, String)>, Vec<
     let proved = names.iter().map(Name::as_str).filter(|_| !checks).collect();
     let mut package = package(db, names.iter().cloned(), &proved);
     let is_a_shim = |path: &str| package.shims.iter().any(|shim| path.split("::").next() == Some(shim));
-    let outside = package.functions.iter().filter(|(_, it)| matches!(&it.code, Code::Foreign(path) if !is_a_shim(path)));
+    let outside =
+        package.functions.iter().filter(|(_, it)| matches!(&it.code, Code::Foreign(path) if !is_a_shim(path)));
     let outside: Vec<Name> = outside.map(|(name, _)| name.clone()).collect();
     package.functions.retain(|name, _| !outside.contains(name));
     drop_incomplete(&mut package);
@@ -69,7 +70,8 @@ pub(crate) fn harness(db: &dyn Db, checks: bool) -> (Vec<(String, String)>, Vec<
 
 /// The fns of a report that can run, each with all its checks.
 pub(crate) fn runnable(db: &dyn Db, report: &crate::Report) -> Package {
-    let usable = report.items.iter().filter(|item| !matches!(item.status, crate::Status::Error | crate::Status::Blocked));
+    let usable =
+        report.items.iter().filter(|item| !matches!(item.status, crate::Status::Error | crate::Status::Blocked));
     let mut package = package(db, usable.map(|item| Name::new(&item.item)), &FxHashSet::default());
     drop_incomplete(&mut package);
     package
@@ -78,10 +80,9 @@ pub(crate) fn runnable(db: &dyn Db, report: &crate::Report) -> Package {
 /// Drops each fn that calls one which is not there.
 fn drop_incomplete(package: &mut Package) {
     loop {
-        let is_missing = |expr: &thermite_ladder::ir::Expr| {
-            matches!(&expr.kind, ExprKind::Call(callee, _) if !is_prelude(callee) && !package.functions.contains_key(callee))
-        };
-        let callers = package.functions.iter().filter(|(_, it)| it.body().is_some_and(|body| body.expr.any(is_missing)));
+        let is_missing = |expr: &thermite_ladder::ir::Expr| matches!(&expr.kind, ExprKind::Call(callee, _) if !is_prelude(callee) && !package.functions.contains_key(callee));
+        let callers =
+            package.functions.iter().filter(|(_, it)| it.body().is_some_and(|body| body.expr.any(is_missing)));
         let callers: FxHashSet<Name> = callers.map(|(name, _)| name.clone()).collect();
         if callers.is_empty() {
             return;

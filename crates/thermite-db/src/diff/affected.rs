@@ -13,7 +13,12 @@ use crate::{
 };
 
 /// Checks what differs from `old` and all that depends on it, and reports on nothing else.
-pub(crate) fn check_changes(old: &Database, new: &Database, settings: &Settings, progress: OnProgress) -> Result<Report, Error> {
+pub(crate) fn check_changes(
+    old: &Database,
+    new: &Database,
+    settings: &Settings,
+    progress: OnProgress,
+) -> Result<Report, Error> {
     let affected = affected(old, new);
     let chosen: Vec<&Name> = items::package_names(new).iter().filter(|name| affected.contains(*name)).collect();
     let mut report = check::check_exactly(new, settings, &chosen, progress)?;
@@ -32,21 +37,30 @@ fn affected(old: &Database, new: &Database) -> FxHashSet<Name> {
     let rust_has_changed = Inputs::get(old).rust(old).hashes() != Inputs::get(new).rust(new).hashes();
     // Its file matters to an opaque struct, and how often it is defined to any item.
     let form = |db: &Database, name: &Name| {
-        let files: Vec<String> = items::places(db, Def::of(db, name)).map(|place| place.file.path(db).clone()).collect();
+        let files: Vec<String> =
+            items::places(db, Def::of(db, name)).map(|place| place.file.path(db).clone()).collect();
         (files, digest::of_item(db, name))
     };
-    let is_foreign = |name: &Name| parts::implementation(new, Def::of(new, name)).is_some_and(|it| matches!(it.value.trust, Trust::Boundary { .. }));
+    let is_foreign = |name: &Name| {
+        parts::implementation(new, Def::of(new, name))
+            .is_some_and(|it| matches!(it.value.trust, Trust::Boundary { .. }))
+    };
     let mut dependents = FxHashMap::<Name, Vec<Name>>::default();
     for db in [old, new] {
         for name in items::package_names(db) {
-            parts::dependencies(db, Def::of(db, name)).into_iter().for_each(|it| dependents.entry(it).or_default().push(name.clone()));
+            parts::dependencies(db, Def::of(db, name))
+                .into_iter()
+                .for_each(|it| dependents.entry(it).or_default().push(name.clone()));
         }
     }
     // A new variant or const can make a bare name ambiguous in an item that never named it.
     let is_valid = |db: &Database, name: &Name| !crate::queries::certificate::is_invalid(db, Def::of(db, name));
     let has_changed = |name: &Name| {
-        form(old, name) != form(new, name) || (rust_has_changed && is_foreign(name)) || is_valid(old, name) != is_valid(new, name)
+        form(old, name) != form(new, name)
+            || (rust_has_changed && is_foreign(name))
+            || is_valid(old, name) != is_valid(new, name)
     };
-    let reached = graph::components(names().filter(has_changed), |name| dependents.get(name).cloned().unwrap_or_default());
+    let reached =
+        graph::components(names().filter(has_changed), |name| dependents.get(name).cloned().unwrap_or_default());
     reached.into_iter().flat_map(|component| component.members).collect()
 }

@@ -19,21 +19,33 @@ use crate::{
 
 pub(super) fn contrasts(old: Side, new: Side) -> Vec<Contrast> {
     let [before, after] = [old, new].map(promises);
-    after.iter().chain(before.difference(&after)).map(|name| contrast(old.0, new.0, name, [&before, &after].map(|it| it.contains(name)))).collect()
+    after
+        .iter()
+        .chain(before.difference(&after))
+        .map(|name| contrast(old.0, new.0, name, [&before, &after].map(|it| it.contains(name))))
+        .collect()
 }
 
 /// The fns and lemmas, and the spec fns that `forge.toml` claims of its machines.
 fn promises((db, report): Side) -> IndexSet<Name> {
     let declared = &Inputs::get(db).about(db).declared;
-    let properties = declared.machines.values().flat_map(|it| &it.properties).chain(declared.systems.values().flat_map(|it| &it.properties));
+    let properties = declared
+        .machines
+        .values()
+        .flat_map(|it| &it.properties)
+        .chain(declared.systems.values().flat_map(|it| &it.properties));
     let properties: BTreeSet<&str> = properties.map(|property| &*property.text).collect();
-    let items = report.items.iter().filter(|it| matches!(it.kind, ItemKind::Fn | ItemKind::Lemma) || properties.contains(&*it.item));
+    let items = report
+        .items
+        .iter()
+        .filter(|it| matches!(it.kind, ItemKind::Fn | ItemKind::Lemma) || properties.contains(&*it.item));
     items.map(|item| Name::new(&item.item)).collect()
 }
 
 fn contrast(old: &Database, new: &Database, name: &Name, is_in: [bool; 2]) -> Contrast {
     let (item, relation, weakens, identical) = (name.to_string(), Relation::Undecided, true, false);
-    let undecided = Contrast { item, relation, weakens, identical, through: Vec::new(), reason: None, lost: None, gained: None };
+    let undecided =
+        Contrast { item, relation, weakens, identical, through: Vec::new(), reason: None, lost: None, gained: None };
     match is_in {
         [false, _] => return Contrast { relation: Relation::Added, weakens: false, ..undecided },
         [_, false] => return Contrast { relation: Relation::Removed, ..undecided },
@@ -45,7 +57,10 @@ fn contrast(old: &Database, new: &Database, name: &Name, is_in: [bool; 2]) -> Co
     let same = Contrast { relation: Relation::Equivalent, weakens: false, identical: true, ..undecided.clone() };
     let compared = match (promise(old, name), promise(new, name)) {
         (Some((contract, definitions)), Some((new_contract, new_definitions))) => {
-            let (before, after) = (Version { contract: &contract, definitions: &definitions }, Version { contract: &new_contract, definitions: &new_definitions });
+            let (before, after) = (
+                Version { contract: &contract, definitions: &definitions },
+                Version { contract: &new_contract, definitions: &new_definitions },
+            );
             refinement::compare(before, after, Inputs::get(new).proving(new), &ItemSolver::new(new, name.clone()))
         }
         (None, None) if digest::of_contract(old, name) == digest::of_contract(new, name) => Ok(None),
@@ -60,14 +75,25 @@ fn contrast(old: &Database, new: &Database, name: &Name, is_in: [bool; 2]) -> Co
     let (lost, gained) = (distinction(&kept), distinction(&matched));
     let (relation, reason) = match (&kept, &matched) {
         (Refinement::Proved, Refinement::Proved) => (Relation::Equivalent, None),
-        (Refinement::Proved, Refinement::Undecided) => (Relation::Undecided, Some("it is proved no weaker, and may be stronger")),
+        (Refinement::Proved, Refinement::Undecided) => {
+            (Relation::Undecided, Some("it is proved no weaker, and may be stronger"))
+        }
         (Refinement::Proved, _) => (Relation::Stronger, None),
-        (Refinement::Undecided, _) => (Relation::Undecided, Some("it is neither proved nor refuted that it gives all that it did")),
+        (Refinement::Undecided, _) => {
+            (Relation::Undecided, Some("it is neither proved nor refuted that it gives all that it did"))
+        }
         (_, Refinement::Proved) => (Relation::Weaker, None),
         (_, Refinement::Undecided) => (Relation::Undecided, Some("it is weaker or incomparable")),
         _ => (Relation::Incomparable, None),
     };
-    Contrast { relation, weakens: kept != Refinement::Proved, reason: reason.map(String::from), lost, gained, ..undecided }
+    Contrast {
+        relation,
+        weakens: kept != Refinement::Proved,
+        reason: reason.map(String::from),
+        lost,
+        gained,
+        ..undecided
+    }
 }
 
 fn distinction(refinement: &Refinement) -> Option<Distinction> {

@@ -55,7 +55,8 @@ pub(super) fn resolve(db: &dyn Db, edit: &Edit) -> Result<Address, Error> {
         named.dedup();
         let listed = |holes: &[Address]| holes.iter().take(NEAREST).map(Address::to_string).collect::<Vec<_>>();
         return match named.len() {
-            0 => Inputs::get(db).require_readable(db)
+            0 => Inputs::get(db)
+                .require_readable(db)
                 .and(Err(Error::UnknownAddress { address: edit.address.clone(), nearest: listed(&others) })),
             1 => Ok(named.remove(0)),
             _ => Err(Error::Invalid(format!(

@@ -23,11 +23,21 @@ pub(super) fn plan(report: &Report, machines: &[&str]) -> Vec<Lane> {
         };
         lanes.extend(doubt.map(|(why, weight)| lane(LaneKind::Tests, &item.item, why, weight)));
         let is_sampled = item.status == Status::Certified && mutants(item) == SAMPLE;
-        lanes.extend(is_sampled.then(|| lane(LaneKind::Mutation, &item.item, format!("only {SAMPLE} of its mutants were tried"), 2)));
+        lanes.extend(
+            is_sampled
+                .then(|| lane(LaneKind::Mutation, &item.item, format!("only {SAMPLE} of its mutants were tried"), 2)),
+        );
     }
-    lanes.extend(machines.iter().map(|name| lane(LaneKind::Exploration, name, "no contract speaks of its reachable states".into(), 4)));
+    lanes.extend(
+        machines
+            .iter()
+            .map(|name| lane(LaneKind::Exploration, name, "no contract speaks of its reachable states".into(), 4)),
+    );
     let has_proofs = report.items.iter().any(|item| item.level >= Level::L3);
-    lanes.extend(has_proofs.then(|| lane(LaneKind::Stability, "", "a proof that needs a lucky seed breaks at a small edit".into(), 1)));
+    lanes
+        .extend(has_proofs.then(|| {
+            lane(LaneKind::Stability, "", "a proof that needs a lucky seed breaks at a small edit".into(), 1)
+        }));
     lanes.sort_by_key(|lane| (u32::MAX - lane.weight, lane.kind));
     lanes
 }

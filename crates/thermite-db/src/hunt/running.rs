@@ -36,9 +36,17 @@ struct Hunter<'a> {
 pub(crate) fn hunt(db: &Database, settings: &Settings, time: Option<Duration>) -> Result<Hunt, Error> {
     let report = check::check(db, settings, &[], &mut |_| {})?;
     let mut lanes = lanes::plan(&report, &machines::names(db, &[])?);
-    let Some(end) = time.map(|time| Instant::now() + time.min(Duration::from_secs(u32::MAX.into()))) else { return Ok(Hunt { lanes }) };
-    let is_tested = |item: &ItemReport| lanes.iter().any(|lane| lane.kind == LaneKind::Tests && lane.target == item.item);
-    let suite = report.items.iter().any(is_tested).then(|| Suite::build(db, settings, &report, &is_tested, false)).transpose()?;
+    let Some(end) = time.map(|time| Instant::now() + time.min(Duration::from_secs(u32::MAX.into()))) else {
+        return Ok(Hunt { lanes });
+    };
+    let is_tested =
+        |item: &ItemReport| lanes.iter().any(|lane| lane.kind == LaneKind::Tests && lane.target == item.item);
+    let suite = report
+        .items
+        .iter()
+        .any(is_tested)
+        .then(|| Suite::build(db, settings, &report, &is_tested, false))
+        .transpose()?;
     let deadline = Arc::new(Mutex::new(end));
     let watched = deadline.clone();
     let copy = db.copy(Services::until(db, move || Instant::now() > *lock(&watched)));
@@ -47,7 +55,8 @@ pub(crate) fn hunt(db: &Database, settings: &Settings, time: Option<Duration>) -
     let is_open = |lane: &Lane| matches!(lane.state, LaneState::Planned | LaneState::OutOfTime);
     while lanes.iter().any(is_open) && Instant::now() < end {
         for position in 0..lanes.len() {
-            let (now, weights) = (Instant::now(), lanes.iter().filter(|it| is_open(it)).map(|it| it.weight).sum::<u32>());
+            let (now, weights) =
+                (Instant::now(), lanes.iter().filter(|it| is_open(it)).map(|it| it.weight).sum::<u32>());
             let lane = &mut lanes[position];
             if !is_open(lane) || now >= end {
                 continue;
@@ -81,7 +90,11 @@ impl Hunter<'_> {
         let suite = self.suite.as_ref().expect("a lane of tests has a suite");
         let position = suite.fns.iter().position(|(item, _)| item.item == lane.target).expect("it is in the suite");
         let cases = (FIRST_CASES << round.min(16)).min(MOST_CASES);
-        let tested = suite.test(&self.db, position, &Trials { cases, seed: (round > 0).then_some(round), ..Trials::default() })?;
+        let tested = suite.test(
+            &self.db,
+            position,
+            &Trials { cases, seed: (round > 0).then_some(round), ..Trials::default() },
+        )?;
         lane.effort += u64::from(tested.cases);
         let fault = suite.findings.first().map(|finding| format!(": {}", finding.message)).unwrap_or_default();
         Ok(match (tested.outcome, &tested.failure) {
@@ -91,7 +104,8 @@ impl Hunter<'_> {
                 Some((LaneState::Found, note))
             }
             (Outcome::NotRun, _) => Some((LaneState::NotRun, tested.reason.map(|reason| reason + &fault))),
-            _ => (tested.cases + tested.too_long < cases).then(|| (LaneState::Done, Some("no more inputs were found".into()))),
+            _ => (tested.cases + tested.too_long < cases)
+                .then(|| (LaneState::Done, Some("no more inputs were found".into()))),
         })
     }
 
@@ -113,9 +127,15 @@ impl Hunter<'_> {
     }
 
     fn mutate(&self, lane: &mut Lane) -> Ending {
-        let report = check::check(&self.under(true, |proving| proving.tries_all_mutants = true), self.settings, &[&lane.target], &mut |_| {})?;
+        let report = check::check(
+            &self.under(true, |proving| proving.tries_all_mutants = true),
+            self.settings,
+            &[&lane.target],
+            &mut |_| {},
+        )?;
         let item = report.item(&lane.target).expect("it was checked");
-        let score = item.contract_quality.as_ref().and_then(|quality| quality.mutants_killed.clone()).unwrap_or_default();
+        let score =
+            item.contract_quality.as_ref().and_then(|quality| quality.mutants_killed.clone()).unwrap_or_default();
         lane.effort = lanes::mutants(item);
         Ok(Some(match item.status {
             Status::Certified => (LaneState::Done, Some(format!("{score} killed"))),
@@ -132,7 +152,10 @@ impl Hunter<'_> {
         let lost: Vec<&str> = lost.map(|(item, _)| &*item.item).collect();
         Ok(match lost[..] {
             [] => (round + 1 == SEEDS).then_some((LaneState::Done, None)),
-            _ => Some((LaneState::Found, Some(format!("with `seed = {seed}` in forge.lock, `{}` is not proved", lost.join("`, `"))))),
+            _ => Some((
+                LaneState::Found,
+                Some(format!("with `seed = {seed}` in forge.lock, `{}` is not proved", lost.join("`, `"))),
+            )),
         })
     }
 

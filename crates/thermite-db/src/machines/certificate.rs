@@ -1,6 +1,10 @@
 //! A machine's certificate, which any drift in what it rests on voids.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::Path,
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -67,13 +71,19 @@ spelled! {
 }
 
 impl Certificate {
-    /// From the text of its file.
-    pub fn from_json(text: &str) -> Result<Certificate, Error> {
-        let invalid = |error: serde_json::Error| Error::Invalid(format!("this is no machine's certificate: {error}"));
-        let fields: serde_json::Value = serde_json::from_str(text).map_err(invalid)?;
+    /// From its file.
+    pub fn read(path: &Path) -> Result<Certificate, Error> {
+        let invalid = |why: String| Error::Invalid(format!("{} is no machine's certificate: {why}", path.display()));
+        if !fs::metadata(path).map_err(Error::io(path))?.is_file() {
+            return Err(invalid("it is not a regular file".into()));
+        }
+        let bytes = fs::read(path).map_err(Error::io(path))?;
+        let fields: serde_json::Value = serde_json::from_slice(&bytes).map_err(|it| invalid(it.to_string()))?;
         match fields["schema"].as_str() {
-            Some(SCHEMA) => serde_json::from_value(fields).map_err(invalid),
-            other => Err(Error::Invalid(format!("this is `{}`, and this forge reads `{SCHEMA}`", other.unwrap_or("of no schema")))),
+            Some(SCHEMA) => serde_json::from_value(fields).map_err(|it| invalid(it.to_string())),
+            other => {
+                Err(invalid(format!("its schema is `{}`, and this forge reads `{SCHEMA}`", other.unwrap_or("missing"))))
+            }
         }
     }
 
@@ -94,7 +104,8 @@ pub(super) fn issue(db: &dyn Db, name: &str, model: &Model, method: Method, stat
     let level = |name: &Name| model.report.as_ref().and_then(|it| it.item(name)).map_or(Level::L0, |item| item.level);
     let basis = |name: Name| (name.to_string(), Basis { digest: digest::of_item(db, &name), level: level(&name) });
     let system = &model.system;
-    let properties = system.machines.iter().flat_map(|it| &it.properties).chain(system.properties.iter().map(|it| &it.0));
+    let properties =
+        system.machines.iter().flat_map(|it| &it.properties).chain(system.properties.iter().map(|it| &it.0));
     let certificate = Certificate {
         schema: SCHEMA.into(),
         name: name.into(),
@@ -113,7 +124,9 @@ pub(super) fn issue(db: &dyn Db, name: &str, model: &Model, method: Method, stat
 fn assumptions(db: &dyn Db, name: &str, model: &Model) -> Vec<String> {
     let mut all = Vec::new();
     for ((name, declared), machine) in model.machines.iter().zip(&model.system.machines) {
-        let listed = |events: &Vec<crate::package::machines::Written>| events.iter().map(|it| &*it.text).collect::<Vec<_>>().join("`, `");
+        let listed = |events: &Vec<crate::package::machines::Written>| {
+            events.iter().map(|it| &*it.text).collect::<Vec<_>>().join("`, `")
+        };
         all.extend(declared.events.iter().map(|events| match listed(events) {
             none if none.is_empty() => format!("`{name}` gets no event from outside"),
             some => format!("from outside, `{name}` gets only `{some}`"),
@@ -122,7 +135,9 @@ fn assumptions(db: &dyn Db, name: &str, model: &Model) -> Vec<String> {
         all.extend(required.iter().map(|claim| format!("`{name}` gets an event from outside only if `{claim}`")));
     }
     for wire in declarations(db).systems.get(name).into_iter().flat_map(|system| &system.wires) {
-        let faults = Some(wire.delivery().join(", ")).filter(|it| !it.is_empty()).map_or("arrive once and in order".into(), |it| format!("may be {it}, and no worse"));
+        let faults = Some(wire.delivery().join(", "))
+            .filter(|it| !it.is_empty())
+            .map_or("arrive once and in order".into(), |it| format!("may be {it}, and no worse"));
         let bound = wire.capacity.map(|capacity| format!("; at most {capacity} are in flight")).unwrap_or_default();
         all.push(format!("messages from `{}` to `{}` {faults}{bound}", wire.from.text, wire.to.text));
     }
@@ -143,19 +158,35 @@ fn toolchain(db: &dyn Db) -> String {
 
 /// Each way in which a certificate no longer stands. If nothing has drifted the result is found again, since anyone
 /// can write a certificate.
-pub(crate) fn recheck(db: &Database, settings: &Settings, certificate: &Certificate, limits: &Limits) -> Result<Vec<String>, Error> {
+pub(crate) fn recheck(
+    db: &Database,
+    settings: &Settings,
+    certificate: &Certificate,
+    limits: &Limits,
+) -> Result<Vec<String>, Error> {
     Inputs::get(db).require_readable(db)?;
     let (name, mut drift) = (&certificate.name, Vec::new());
-    drift.extend((certificate.digest != certificate.own_digest()).then(|| "the certificate itself has been changed".into()));
-    drift.extend((certificate.toolchain != toolchain(db)).then(|| format!("it is by {}, and this is {}", certificate.toolchain, toolchain(db))));
-    drift.extend((certificate.declaration != declaration(db, name)).then(|| format!("the declaration of `{name}` in forge.toml has changed")));
-    let changed = certificate.items.iter().filter(|(item, basis)| basis.digest != digest::of_item(db, &Name::new(item)));
+    drift.extend(
+        (certificate.digest != certificate.own_digest()).then(|| "the certificate itself has been changed".into()),
+    );
+    drift.extend(
+        (certificate.toolchain != toolchain(db))
+            .then(|| format!("it is by {}, and this is {}", certificate.toolchain, toolchain(db))),
+    );
+    drift.extend(
+        (certificate.declaration != declaration(db, name))
+            .then(|| format!("the declaration of `{name}` in forge.toml has changed")),
+    );
+    let changed =
+        certificate.items.iter().filter(|(item, basis)| basis.digest != digest::of_item(db, &Name::new(item)));
     drift.extend(changed.map(|(item, _)| format!("`{item}` has changed, or is gone")));
     if drift.is_empty() {
         exploring::names(db, &[name])?;
         let limits = Limits { induction: certificate.method == Method::Inductive, ..limits.clone() };
         let again = exploring::explore(db, settings, name, &limits)?;
-        let claims = |it: &Certificate| (it.method, it.properties.clone(), it.assumptions.clone(), it.items.keys().cloned().collect::<Vec<_>>());
+        let claims = |it: &Certificate| {
+            (it.method, it.properties.clone(), it.assumptions.clone(), it.items.keys().cloned().collect::<Vec<_>>())
+        };
         drift.extend(match &again.certificate {
             Some(found) if claims(found) == claims(certificate) => None,
             Some(_) => Some("explored again, it gets another certificate".into()),

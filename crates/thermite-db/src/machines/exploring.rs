@@ -23,17 +23,24 @@ pub(crate) fn names<'d>(db: &'d dyn Db, asked: &[&'d str]) -> Result<Vec<&'d str
     let all = declarations(db).machines.keys().chain(declarations(db).systems.keys()).map(String::as_str);
     match asked.iter().find(|name| !all.clone().any(|known| known == **name)) {
         Some(name) => {
-            let meant = spelling::closest(name, all).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+            let meant =
+                spelling::closest(name, all).map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
             Err(Error::Invalid(format!("forge.toml declares no machine or system `{name}`{meant}")))
         }
         None => Ok(if asked.is_empty() { all.collect() } else { asked.to_vec() }),
     }
 }
 
-pub(crate) fn explore_all(db: &Database, settings: &Settings, asked: &[&str], limits: &Limits) -> Result<Vec<Exploration>, Error> {
+pub(crate) fn explore_all(
+    db: &Database,
+    settings: &Settings,
+    asked: &[&str],
+    limits: &Limits,
+) -> Result<Vec<Exploration>, Error> {
     match names(db, asked)? {
         names if names.is_empty() => Err(Error::Invalid(
-            "no machine is declared; give forge.toml a `[machines.NAME]` with `initial`, `step` and `properties`".into(),
+            "no machine is declared; give forge.toml a `[machines.NAME]` with `initial`, `step` and `properties`"
+                .into(),
         )),
         names => names.into_iter().map(|name| explore(db, settings, name, limits)).collect(),
     }
@@ -51,7 +58,19 @@ pub(super) fn refused(name: &str, findings: Vec<crate::Finding>) -> Exploration 
     let reason = findings.first().map(|finding| finding.message.clone()).unwrap_or_default();
     let (states, transitions, depth, inductive, pruning, violation, certificate) = Default::default();
     let (name, verdict) = (name.into(), Verdict::Refused);
-    Exploration { name, verdict, reason, states, transitions, depth, inductive, pruning, violation, findings, certificate }
+    Exploration {
+        name,
+        verdict,
+        reason,
+        states,
+        transitions,
+        depth,
+        inductive,
+        pruning,
+        violation,
+        findings,
+        certificate,
+    }
 }
 
 pub(super) fn of_model(db: &Database, name: &str, model: &Model, limits: &Limits) -> Exploration {
@@ -63,7 +82,11 @@ pub(super) fn of_model(db: &Database, name: &str, model: &Model, limits: &Limits
     let mut exploration = refused(name, Vec::new());
     let first = &system.machines[0];
     // A proof says nothing of a step that stops or never ends, which a search reports.
-    let may_stop = first.step.subject.contract().is_some_and(|it| it.effects.has(&Effect::Panic) || it.effects.has(&Effect::Diverge));
+    let may_stop = first
+        .step
+        .subject
+        .contract()
+        .is_some_and(|it| it.effects.has(&Effect::Panic) || it.effects.has(&Effect::Diverge));
     if limits.induction && !declarations(db).systems.contains_key(name) && first.is_proved && !may_stop {
         let start = machines::explore(system, Vec::new(), machines::Limits { transitions: 0, ..within });
         let holds_at_first = start.violation.is_none() && start.all_were_run;
@@ -90,10 +113,23 @@ pub(super) fn of_model(db: &Database, name: &str, model: &Model, limits: &Limits
         (None, Some(why)) => (Verdict::NotExhaustive, why),
         (None, None) => (Verdict::Certified, "every reachable state was searched".into()),
     };
-    let certificate = (verdict == Verdict::Certified).then(|| certificate::issue(db, name, model, Method::Exhaustive, states));
+    let certificate =
+        (verdict == Verdict::Certified).then(|| certificate::issue(db, name, model, Method::Exhaustive, states));
     let wires = declarations(db).systems.get(name).into_iter().flat_map(|system| &system.wires);
-    let pruning = wires.zip(&prunings).flat_map(|(wire, it)| pruned(model, format!("{} -> {}", wire.from.text, wire.to.text), it));
-    Exploration { verdict, reason, states, transitions, depth, pruning: pruning.collect(), violation, certificate, ..exploration }
+    let pruning = wires
+        .zip(&prunings)
+        .flat_map(|(wire, it)| pruned(model, format!("{} -> {}", wire.from.text, wire.to.text), it));
+    Exploration {
+        verdict,
+        reason,
+        states,
+        transitions,
+        depth,
+        pruning: pruning.collect(),
+        violation,
+        certificate,
+        ..exploration
+    }
 }
 
 fn shortfall(model: &Model, coverage: Coverage, limits: &Limits) -> Option<String> {
@@ -104,7 +140,10 @@ fn shortfall(model: &Model, coverage: Coverage, limits: &Limits) -> Option<Strin
         Coverage::MemoryLimit => format!("the limit of {} MB was reached", limits.megabytes),
         Coverage::LongStep => "a step or a property took too long to run".into(),
         Coverage::SampledEvents(at) => {
-            format!("`{}` has too many events to try them all, so boundary values stood in; list its `events`", model.machines[at].0)
+            format!(
+                "`{}` has too many events to try them all, so boundary values stood in; list its `events`",
+                model.machines[at].0
+            )
         }
     })
 }
@@ -118,7 +157,15 @@ fn pruned(model: &Model, wire: String, pruning: &Pruning) -> Vec<Pruned> {
     ];
     let merge = || model.system.merges[pruning.merge].0.subject.contract().expect("a merge is a fn").name.to_string();
     let applied = rules.into_iter().filter(|(rule, ..)| rule.applies);
-    applied.map(|(rule, law, skipped)| Pruned { wire: wire.clone(), merge: merge(), law: law.into(), skipped: skipped.into(), count: rule.count }).collect()
+    applied
+        .map(|(rule, law, skipped)| Pruned {
+            wire: wire.clone(),
+            merge: merge(),
+            law: law.into(),
+            skipped: skipped.into(),
+            count: rule.count,
+        })
+        .collect()
 }
 
 fn described(model: &Model, violation: machines::Violation, shortest: bool) -> Violation {
@@ -132,12 +179,31 @@ fn described(model: &Model, violation: machines::Violation, shortest: bool) -> V
             machines::Move::Loss(wire) => along(MoveKind::Loss, wire),
         };
         let shape = &system.machines[at].shape;
-        let (state, action) = outcome.map(|(state, action)| (system.show(&state, &shape.state), system.show(&action, &shape.action))).unzip();
-        let receivers = |is_lost| sent.iter().filter(|it| it.1 == is_lost).map(|it| name(system.wires[it.0].to.0)).collect();
+        let (state, action) = outcome
+            .map(|(state, action)| (system.show(&state, &shape.state), system.show(&action, &shape.action)))
+            .unzip();
+        let receivers =
+            |is_lost| sent.iter().filter(|it| it.1 == is_lost).map(|it| name(system.wires[it.0].to.0)).collect();
         let event = system.show(&event, &shape.event);
-        Move { kind, from, machine: name(at), event, state, action, sent_to: receivers(false), dropped_for: receivers(true) }
+        Move {
+            kind,
+            from,
+            machine: name(at),
+            event,
+            state,
+            action,
+            sent_to: receivers(false),
+            dropped_for: receivers(true),
+        }
     };
-    let initial = system.machines.iter().enumerate().map(|(at, it)| (name(at), system.show(&it.initial, &it.shape.state)));
+    let initial =
+        system.machines.iter().enumerate().map(|(at, it)| (name(at), system.show(&it.initial, &it.shape.state)));
     let machines::Violation { property, message, trace } = violation;
-    Violation { property, message, shortest, initial: initial.collect(), trace: trace.into_iter().map(of_stride).collect() }
+    Violation {
+        property,
+        message,
+        shortest,
+        initial: initial.collect(),
+        trace: trace.into_iter().map(of_stride).collect(),
+    }
 }

@@ -13,7 +13,13 @@ use crate::{
     package::{self, machines as declared},
 };
 
-pub(crate) fn compose(db: &Database, settings: &Settings, asked: Option<&str>, out: Option<&str>, limits: &Limits) -> Result<Composition, Error> {
+pub(crate) fn compose(
+    db: &Database,
+    settings: &Settings,
+    asked: Option<&str>,
+    out: Option<&str>,
+    limits: &Limits,
+) -> Result<Composition, Error> {
     let systems = &declarations(db).systems;
     let named = exploring::names(db, asked.as_slice())?.into_iter().filter_map(|name| systems.get_key_value(name));
     let [(name, system)] = named.collect::<Vec<_>>()[..] else {
@@ -34,16 +40,20 @@ pub(crate) fn compose(db: &Database, settings: &Settings, asked: Option<&str>, o
     without.set_texts(&texts);
     let model = match wiring::model(&without, settings, name)? {
         Ok(model) => model,
-        Err(findings) => return Ok(Composition { wires, exploration: exploring::refused(name, findings), rewrite: None }),
+        Err(findings) => {
+            return Ok(Composition { wires, exploration: exploring::refused(name, findings), rewrite: None });
+        }
     };
     let (mut exploration, after) = (exploring::of_model(&without, name, &model, limits), source(name, &model, &wires));
     drop(model);
     texts.insert(file.clone(), after.as_str().into());
     without.set_texts(&texts);
     let functions: Vec<&str> = wires.iter().map(|wire| &*wire.function).collect();
-    let report = if functions.is_empty() { None } else { Some(check::check(&without, settings, &functions, &mut |_| {})?) };
+    let report =
+        if functions.is_empty() { None } else { Some(check::check(&without, settings, &functions, &mut |_| {})?) };
     let items = report.into_iter().flat_map(|report| report.items);
-    let faults: Vec<_> = items.filter(|it| it.file == file && it.status != Status::Certified).flat_map(|it| it.findings).collect();
+    let faults: Vec<_> =
+        items.filter(|it| it.file == file && it.status != Status::Certified).flat_map(|it| it.findings).collect();
     if !faults.is_empty() {
         exploration = exploring::refused(name, faults);
     }
@@ -63,12 +73,17 @@ fn planned(system: &str, wire: &declared::Wire) -> Wire {
 
 /// Every name in it is that of a machine, a type, a variant or a field, and so is a plain word.
 fn source(name: &str, model: &Model, wires: &[Wire]) -> String {
-    let mut text = format!("// The wires of the system `{name}`, written by `forge compose`. Change forge.toml, and not this file.\n");
+    let mut text = format!(
+        "// The wires of the system `{name}`, written by `forge compose`. Change forge.toml, and not this file.\n"
+    );
     for (planned, wire) in wires.iter().zip(&model.system.wires) {
-        let (action, event) = (&model.system.machines[wire.from.0].shape.action, &model.system.machines[wire.to.0].shape.event);
-        let [sent, taken] = [(action, wire.from.1), (event, wire.to.1)].map(|(ty, variant)| with_fields(model, ty, variant));
+        let (action, event) =
+            (&model.system.machines[wire.from.0].shape.action, &model.system.machines[wire.to.0].shape.event);
+        let [sent, taken] =
+            [(action, wire.from.1), (event, wire.to.1)].map(|(ty, variant)| with_fields(model, ty, variant));
         let others = if model.system.program.definitions.variants(action).len() > 1 { "_ => None," } else { "" };
-        let (Wire { from, to, function, .. }, body) = (planned, format!("match action {{\n{sent} => Some({taken}),\n{others}\n}}"));
+        let (Wire { from, to, function, .. }, body) =
+            (planned, format!("match action {{\n{sent} => Some({taken}),\n{others}\n}}"));
         text += &format!(
             "\n// From `{from}` to `{to}`.\nfn {function}(action: {action}) -> Option<{event}> req true ens result == {body} fx pure {{ {body} }}\n"
         );

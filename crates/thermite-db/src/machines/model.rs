@@ -56,7 +56,11 @@ impl<'d> Modeller<'d> {
     pub(super) fn new(db: &'d Database) -> Modeller<'d> {
         let (program, machines, wires, properties, merges) = Default::default();
         let system = System { program, machines, wires, properties, merges };
-        Modeller { db, scratch: None, model: Model { system, machines: Vec::new(), roots: BTreeSet::new(), report: None } }
+        Modeller {
+            db,
+            scratch: None,
+            model: Model { system, machines: Vec::new(), roots: BTreeSet::new(), report: None },
+        }
     }
 
     /// A valid item of this kind, with no hole.
@@ -68,8 +72,11 @@ impl<'d> Modeller<'d> {
             let meant = spelling::closest(&name, others.map(Name::as_str)).map(|it| format!("; did you mean `{it}`?"));
             return Err(refusal(written, format!("there is no {noun} `{name}`{}", meant.unwrap_or_default())));
         }
-        let unusable = || refusal(written, format!("`{name}` has an error or a hole, or is blocked; `forge check {name}` says why"));
-        let is_unproved = kind == DefKind::SpecFn && certificate(db, def).is_none_or(|it| it.status != Status::Certified);
+        let unusable = || {
+            refusal(written, format!("`{name}` has an error or a hole, or is blocked; `forge check {name}` says why"))
+        };
+        let is_unproved =
+            kind == DefKind::SpecFn && certificate(db, def).is_none_or(|it| it.status != Status::Certified);
         let found = unit(db, def).filter(|_| !parts::has_hole(db, def) && !is_unproved).ok_or_else(unusable)?;
         self.model.roots.insert(name.clone());
         unit::merge(&mut self.model.system.program.definitions, found.definitions.clone());
@@ -79,10 +86,12 @@ impl<'d> Modeller<'d> {
     pub(super) fn add_machine(&mut self, name: &'d str, declared: &'d declared::Machine) -> Result<(), Refusal> {
         let step = self.item(&declared.step, DefKind::Fn)?;
         let shape = step.subject.contract().and_then(Shape::of).ok_or_else(|| {
-            let forms = "`(state: S, event: E) -> (S, A)`, `(state: S, event: E) -> S` or `(state: &mut S, event: E) -> A`";
+            let forms =
+                "`(state: S, event: E) -> (S, A)`, `(state: S, event: E) -> S` or `(state: &mut S, event: E) -> A`";
             refusal(&declared.step, format!("`{}` is no step function, which is {forms}", declared.step.text))
         })?;
-        let program = closed_program(self.db, &Name::new(&declared.step.text)).map_err(|why| refusal(&declared.step, why))?;
+        let program =
+            closed_program(self.db, &Name::new(&declared.step.text)).map_err(|why| refusal(&declared.step, why))?;
         self.model.system.program.bodies.extend(program.bodies);
         unit::merge(&mut self.model.system.program.definitions, program.definitions);
         let Shape { state, event, action, .. } = &shape;
@@ -94,9 +103,17 @@ impl<'d> Modeller<'d> {
             }
         }
         let initial = self.value(&declared.initial, state)?;
-        let events = declared.events.as_ref().map(|all| all.iter().map(|it| self.value(it, event)).collect()).transpose()?;
+        let events =
+            declared.events.as_ref().map(|all| all.iter().map(|it| self.value(it, event)).collect()).transpose()?;
         let properties = declared.properties.iter().map(|property| Name::new(&property.text)).collect();
-        self.model.system.machines.push(machines::Machine { step, shape, initial, events, properties, is_proved: false });
+        self.model.system.machines.push(machines::Machine {
+            step,
+            shape,
+            initial,
+            events,
+            properties,
+            is_proved: false,
+        });
         self.model.machines.push((name, declared));
         Ok(())
     }
@@ -116,10 +133,15 @@ impl<'d> Modeller<'d> {
         let params = self.property(written)?;
         let Model { system, machines, .. } = &mut self.model;
         let machine = |(name, ty): &(Name, Ty)| {
-            let fitting: Vec<usize> = (0..machines.len()).filter(|&at| system.machines[at].shape.state == *ty).collect();
+            let fitting: Vec<usize> =
+                (0..machines.len()).filter(|&at| system.machines[at].shape.state == *ty).collect();
             let named = fitting.iter().find(|&&at| machines[at].0 == name);
             named.or(fitting.first().filter(|_| fitting.len() == 1)).copied().ok_or_else(|| {
-                let why = if fitting.is_empty() { "is the state of no machine of the system" } else { "must be named for its machine" };
+                let why = if fitting.is_empty() {
+                    "is the state of no machine of the system"
+                } else {
+                    "must be named for its machine"
+                };
                 refusal(written, format!("the parameter `{name}: {ty}` of `{}` {why}", written.text))
             })
         };
@@ -131,11 +153,14 @@ impl<'d> Modeller<'d> {
     /// Of an expression, a const, or a fn with no parameters.
     fn value(&mut self, written: &Written, ty: &Ty) -> Result<Value, Refusal> {
         let is_a_fn = kind_of(self.db, Def::of(self.db, &Name::new(&written.text))) == Some(DefKind::Fn);
-        let template = thermite_syntax::parse_item(&format!("fn {SCRATCH_FN}() -> {ty} req true ens true fx * {{ (?0) }}")).syntax();
+        let template =
+            thermite_syntax::parse_item(&format!("fn {SCRATCH_FN}() -> {ty} req true ens true fx * {{ (?0) }}"))
+                .syntax();
         let hole = template.descendants().find_map(ast::HoleExpr::cast).expect("the template has a hole");
         let code = format!("{}{}", written.text, if is_a_fn { "()" } else { "" });
         let fault = |why: &str| refusal(written, format!("`{}` is no value of `{ty}`: {why}", written.text));
-        let text = thermite_syntax::edit::replace_expression(hole.syntax(), &code).map_err(|it| fault(&format!("it {}", it.0)))?;
+        let text = thermite_syntax::edit::replace_expression(hole.syntax(), &code)
+            .map_err(|it| fault(&format!("it {}", it.0)))?;
         let (db, name) = (self.db, Name::new(SCRATCH_FN));
         let scratch = self.scratch.get_or_insert_with(|| db.copy(db.services().clone()));
         let mut texts = db.texts();
@@ -147,8 +172,11 @@ impl<'d> Modeller<'d> {
             return Err(fault(first.map_or("it cannot be read", |remark| &remark.message)));
         };
         let program = closed_program(scratch, &name).map_err(|why| fault(&why))?;
-        self.model.roots.extend(parts::dependencies(scratch, def).into_iter().filter(|it| kind_of(db, Def::of(db, it)).is_some()));
-        machines::value_of(found, &program).ok_or_else(|| fault("it traps, breaks a contract or an `inv`, or takes too long"))
+        self.model
+            .roots
+            .extend(parts::dependencies(scratch, def).into_iter().filter(|it| kind_of(db, Def::of(db, it)).is_some()));
+        machines::value_of(found, &program)
+            .ok_or_else(|| fault("it traps, breaks a contract or an `inv`, or takes too long"))
     }
 
     /// Checks all that the model rests on, and so learns which steps and laws are proved.
@@ -156,14 +184,17 @@ impl<'d> Modeller<'d> {
         let (db, Model { system, machines, roots, report }) = (self.db, &mut self.model);
         roots.retain(|name| !name.starts_with(PRELUDE_PREFIX));
         let checked = check::check(db, settings, &roots.iter().map(Name::as_str).collect::<Vec<_>>(), &mut |_| {})?;
-        let is_proved = |name: &str| checked.item(name).is_some_and(|it| it.level >= Level::L3 && it.scope == Some(Scope::EndToEnd));
+        let is_proved = |name: &str| {
+            checked.item(name).is_some_and(|it| it.level >= Level::L3 && it.scope == Some(Scope::EndToEnd))
+        };
         let mut callees = BTreeSet::new();
         for (machine, (_, declared)) in system.machines.iter_mut().zip(machines) {
             machine.is_proved = is_proved(&declared.step.text);
             callees.extend(cycles::package_callees(db, &Name::new(&declared.step.text)));
         }
         for callee in callees.iter().filter(|name| is_proved(name)).filter_map(|name| unit(db, Def::of(db, name))) {
-            let laws: Vec<_> = callee.subject.claims().into_iter().flat_map(|it| &it.laws).map(|(_, law)| *law).collect();
+            let laws: Vec<_> =
+                callee.subject.claims().into_iter().flat_map(|it| &it.laws).map(|(_, law)| *law).collect();
             system.merges.extend((!laws.is_empty()).then(|| (callee.clone(), laws)));
         }
         *report = Some(checked);
@@ -179,10 +210,14 @@ fn closed_program(db: &dyn Db, name: &Name) -> Result<Program, String> {
     for (callee, contract) in program.definitions.contracts.iter().filter(|(_, it)| it.kind == CallableKind::Fn) {
         match callee.strip_prefix(PRELUDE_PREFIX) {
             Some(builtin) if builtin == "args" || !contract.effects.are_contained() => {
-                return Err(format!("it calls `{builtin}`, which a search cannot run; pass that in an event or an action"));
+                return Err(format!(
+                    "it calls `{builtin}`, which a search cannot run; pass that in an event or an action"
+                ));
             }
             None if !program.bodies.contains_key(callee) => {
-                return Err(format!("it reaches `{callee}`, which is a boundary fn or has an error or a hole, so a search cannot run it"));
+                return Err(format!(
+                    "it reaches `{callee}`, which is a boundary fn or has an error or a hole, so a search cannot run it"
+                ));
             }
             _ => {}
         }

@@ -17,7 +17,11 @@ use crate::{
 };
 
 /// The model of a machine or a system that is declared; or all that is wrong with it, as far as that can be told.
-pub(super) fn model<'d>(db: &'d crate::db::Database, settings: &Settings, name: &'d str) -> Result<Result<Model<'d>, Vec<Finding>>, Error> {
+pub(super) fn model<'d>(
+    db: &'d crate::db::Database,
+    settings: &Settings,
+    name: &'d str,
+) -> Result<Result<Model<'d>, Vec<Finding>>, Error> {
     let (mut modeller, all) = (Modeller::new(db), declarations(db));
     let system = all.systems.get(name);
     let mut refusals = match system {
@@ -36,9 +40,10 @@ fn assemble<'d>(modeller: &mut Modeller<'d>, system: &'d declared::System) -> Ve
     let mut refusals = Vec::new();
     for (position, member) in system.machines.iter().enumerate() {
         refusals.extend(match all.get_key_value(&member.text) {
-            _ if system.machines[..position].iter().any(|other| other.text == member.text) => {
-                Some(refusal(member, format!("`{}` is listed twice; declare a second machine with the same step", member.text)))
-            }
+            _ if system.machines[..position].iter().any(|other| other.text == member.text) => Some(refusal(
+                member,
+                format!("`{}` is listed twice; declare a second machine with the same step", member.text),
+            )),
             Some((name, machine)) => modeller.add_machine(name, machine).err(),
             None => Some(unknown(member, "machine", &member.text, all.keys().map(String::as_str))),
         });
@@ -65,31 +70,48 @@ fn unknown<'n>(at: &Written, what: &str, name: &str, known: impl Iterator<Item =
 }
 
 fn variant(model: &Model, ty: &Ty, name: &str, at: &Written) -> Result<u32, Refusal> {
-    let Ty::Enum(owner) = ty else { return Err(refusal(at, format!("only an enum's variants can be wired, and `{ty}` is none"))) };
+    let Ty::Enum(owner) = ty else {
+        return Err(refusal(at, format!("only an enum's variants can be wired, and `{ty}` is none")));
+    };
     let names = model.system.program.definitions.types[owner].variants.iter().map(|variant| variant.name.as_str());
     let position = names.clone().position(|each| each == name);
-    position.map(|position| position as u32).ok_or_else(|| unknown(at, &format!("variant of `{ty}` named"), name, names))
+    position
+        .map(|position| position as u32)
+        .ok_or_else(|| unknown(at, &format!("variant of `{ty}` named"), name, names))
 }
 
 fn resolve(model: &Model, wire: &declared::Wire) -> Result<Wire, Refusal> {
     let end = |written: &Written, is_action: bool| {
-        let misshapen = || refusal(written, format!("`{}` must be a machine and a variant, as in `sender.Send`", written.text));
+        let misshapen =
+            || refusal(written, format!("`{}` must be a machine and a variant, as in `sender.Send`", written.text));
         let (machine, name) = written.text.split_once('.').ok_or_else(misshapen)?;
         let names = model.machines.iter().map(|(name, _)| *name);
-        let at = names.clone().position(|each| each == machine).ok_or_else(|| unknown(written, "machine of the system named", machine, names))?;
+        let at = names
+            .clone()
+            .position(|each| each == machine)
+            .ok_or_else(|| unknown(written, "machine of the system named", machine, names))?;
         let (shape, declared) = (&model.system.machines[at].shape, model.machines[at].1);
         let (ty, ports) = if is_action { (&shape.action, &declared.sends) } else { (&shape.event, &declared.receives) };
         let variant = variant(model, ty, name, written)?;
         let protocol = ports.iter().find(|port| port.variant.text == name).and_then(|port| port.end.as_ref());
-        Ok::<_, Refusal>(((at, variant), model.system.program.definitions.variants(ty).swap_remove(variant as usize), protocol))
+        Ok::<_, Refusal>((
+            (at, variant),
+            model.system.program.definitions.variants(ty).swap_remove(variant as usize),
+            protocol,
+        ))
     };
     let ((from, sent, own), (to, taken, other)) = (end(&wire.from, true)?, end(&wire.to, false)?);
     let (source, target) = (&wire.from.text, &wire.to.text);
     if sent != taken {
         let [sent, taken] = [sent, taken].map(|types| types.iter().map(Ty::to_string).collect::<Vec<_>>().join(", "));
-        return Err(refusal(&wire.to, format!("the payloads differ: `{source}` carries ({sent}), and `{target}` takes ({taken})")));
+        return Err(refusal(
+            &wire.to,
+            format!("the payloads differ: `{source}` carries ({sent}), and `{target}` takes ({taken})"),
+        ));
     }
-    let spelled = |end: Option<&(String, String)>| end.map_or("of no protocol".into(), |(protocol, end)| format!("`{protocol}.{end}`"));
+    let spelled = |end: Option<&(String, String)>| {
+        end.map_or("of no protocol".into(), |(protocol, end)| format!("`{protocol}.{end}`"))
+    };
     let do_fit = own.zip(other).map_or(own == other, |(own, other)| own.0 == other.0 && own.1 != other.1);
     if !do_fit {
         let ends = format!("`{source}` is {}, and `{target}` is {}", spelled(own), spelled(other));
@@ -104,14 +126,20 @@ fn providers(model: &Model, system: &declared::System) -> Vec<Refusal> {
     for (position, wire) in wires.iter().enumerate() {
         if let Some(first) = wires[..position].iter().position(|other| other.to == wire.to) {
             let (first, second) = (&system.wires[first].from.text, &system.wires[position]);
-            refusals.push(refusal(&second.to, format!("`{}` has two providers: `{first}` and `{}`", second.to.text, second.from.text)));
+            refusals.push(refusal(
+                &second.to,
+                format!("`{}` has two providers: `{first}` and `{}`", second.to.text, second.from.text),
+            ));
         }
     }
     for (at, ((name, declared), machine)) in model.machines.iter().zip(&model.system.machines).enumerate() {
         let mut require = |ports: &[Port], ty: &Ty, end: fn(&Wire) -> (usize, u32), lack: &str| {
             for Port { variant: port, .. } in ports {
-                let is_wired = variant(model, ty, &port.text, port).map(|it| wires.iter().any(|wire| end(wire) == (at, it)));
-                let missing = |is_wired: bool| (!is_wired).then(|| refusal(port, format!("`{name}.{}` has no {lack}", port.text)));
+                let is_wired =
+                    variant(model, ty, &port.text, port).map(|it| wires.iter().any(|wire| end(wire) == (at, it)));
+                let missing = |is_wired: bool| {
+                    (!is_wired).then(|| refusal(port, format!("`{name}.{}` has no {lack}", port.text)))
+                };
                 refusals.extend(is_wired.map_or_else(Some, missing));
             }
         };
@@ -124,13 +152,18 @@ fn providers(model: &Model, system: &declared::System) -> Vec<Refusal> {
 fn cycles(model: &Model, system: &declared::System) -> Option<Refusal> {
     let name = |at: usize| Name::new(model.machines[at].0);
     let wires = &model.system.wires;
-    let next = |from: &Name| wires.iter().filter(|wire| name(wire.from.0) == *from).map(|wire| name(wire.to.0)).collect();
+    let next =
+        |from: &Name| wires.iter().filter(|wire| name(wire.from.0) == *from).map(|wire| name(wire.to.0)).collect();
     let components = graph::components((0..model.machines.len()).map(name), next);
-    let around = |wire: &Wire| components.iter().find(|it| [wire.from.0, wire.to.0].iter().all(|at| it.members.contains(&name(*at))));
-    let (wire, cycle) = system.wires.iter().zip(wires).rev().find_map(|(declared, wire)| Some((declared, around(wire)?)))?;
+    let around = |wire: &Wire| {
+        components.iter().find(|it| [wire.from.0, wire.to.0].iter().all(|at| it.members.contains(&name(*at))))
+    };
+    let (wire, cycle) =
+        system.wires.iter().zip(wires).rev().find_map(|(declared, wire)| Some((declared, around(wire)?)))?;
     let members: std::collections::BTreeSet<&str> = cycle.members.iter().map(Name::as_str).collect();
     let message = format!("this wire closes a cycle through `{}`", Vec::from_iter(members).join("`, `"));
-    (!system.allows_cycles).then(|| refusal(&wire.from, message).suggesting("if that is meant, set `allow-cycles = true`").into())
+    (!system.allows_cycles)
+        .then(|| refusal(&wire.from, message).suggesting("if that is meant, set `allow-cycles = true`").into())
 }
 
 fn effects(db: &crate::db::Database, model: &Model, system: &declared::System) -> Vec<Refusal> {
@@ -138,7 +171,12 @@ fn effects(db: &crate::db::Database, model: &Model, system: &declared::System) -
         None => Effects::Row(Vec::new()),
         Some(written) => match row(db, &written.text) {
             Some(row) => row,
-            None => return vec![refusal(written, format!("`{}` is no effect row, such as `pure` or `alloc, panic`", written.text))],
+            None => {
+                return vec![refusal(
+                    written,
+                    format!("`{}` is no effect row, such as `pure` or `alloc, panic`", written.text),
+                )];
+            }
         },
     };
     let of_machine = |(member, machine): (&Written, &machines::Machine)| {
@@ -154,7 +192,8 @@ fn effects(db: &crate::db::Database, model: &Model, system: &declared::System) -
 /// Read as the row of a fn, in a package of its own.
 fn row(db: &crate::db::Database, text: &str) -> Option<Effects> {
     let template = thermite_syntax::parse_item("fn f() -> () req true ens true fx pure {}");
-    let (address, clause) = thermite_syntax::address::all(&template.item()?).into_iter().find(|(it, _)| it.to_string() == "f.fx")?;
+    let (address, clause) =
+        thermite_syntax::address::all(&template.item()?).into_iter().find(|(it, _)| it.to_string() == "f.fx")?;
     let item = thermite_syntax::edit::replace(&clause, address.part, text).ok()?;
     let mut scratch = db.copy(db.services().clone());
     scratch.set_texts(&[("row.th".into(), item.into())].into());
@@ -168,8 +207,13 @@ fn unmet_requirements(db: &dyn Db, model: &Model, system: &declared::System) -> 
         let witness = machines::unmet_requirement(&model.system, wire, Inputs::get(db).proving(db), &solver)?;
         let verb = if witness.is_some() { "does not give" } else { "is not proved to give" };
         let message = format!("for `{}`, the `ens` of `{sender}` {verb} the `req` of `{receiver}`", declared.from.text);
-        let finding = refusal(&declared.from, message).suggesting("say more of the payload in that `ens`, or ask less of it in that `req`");
-        Some(Box::new(Finding { kind: crate::FindingKind::Requires, witness: witness.as_ref().map(crate::queries::remark::witness), ..finding }))
+        let finding = refusal(&declared.from, message)
+            .suggesting("say more of the payload in that `ens`, or ask less of it in that `req`");
+        Some(Box::new(Finding {
+            kind: crate::FindingKind::Requires,
+            witness: witness.as_ref().map(crate::queries::remark::witness),
+            ..finding
+        }))
     };
     system.wires.iter().zip(&model.system.wires).filter_map(of_wire).collect()
 }

@@ -73,13 +73,16 @@ impl Wire {
 
 pub(super) fn read(top: &Table) -> Checked<Declared> {
     fn each<T>(table: Option<Value>, read: fn(&Table) -> Checked<T>) -> Checked<BTreeMap<String, T>> {
-        let named = |value: Value| match is_word(value.key, &['_']) && value.key.starts_with(|it: char| it.is_ascii_lowercase()) {
+        let named = |value: Value| match is_word(value.key, &['_'])
+            && value.key.starts_with(|it: char| it.is_ascii_lowercase())
+        {
             true => Ok((value.key.to_owned(), read(&value.table()?)?)),
             false => Err(value.fault(format!("`{}` must be a name such as `stop_and_wait`", value.key)).into()),
         };
         table.map_or(Ok(BTreeMap::new()), |table| table.table()?.values().map(named).collect())
     }
-    let declared = Declared { machines: each(top.get("machines"), machine)?, systems: each(top.get("systems"), system)? };
+    let declared =
+        Declared { machines: each(top.get("machines"), machine)?, systems: each(top.get("systems"), system)? };
     let systems = top.get("systems").map(|systems| systems.table()).transpose()?;
     match systems.iter().flat_map(Table::values).find(|system| declared.machines.contains_key(system.key)) {
         Some(system) => Err(system.fault(format!("`{}` names both a machine and a system", system.key)).into()),
@@ -114,7 +117,8 @@ fn ports(table: &Table, key: &'static str) -> Checked<Vec<Port>> {
     };
     let port = |value: Value| {
         let end = value.string()?.split_once('.').filter(|(protocol, end)| !protocol.is_empty() && !end.is_empty());
-        let (protocol, end) = end.ok_or_else(|| value.must_be("a protocol and an end of it, as in \"transfer.client\""))?;
+        let (protocol, end) =
+            end.ok_or_else(|| value.must_be("a protocol and an end of it, as in \"transfer.client\""))?;
         let variant = Written { text: value.key.into(), location: value.location() };
         Ok(Port { variant, end: Some((protocol.into(), end.into())) })
     };
@@ -140,7 +144,8 @@ fn wire(table: &Table) -> Checked<Wire> {
     if delivery.iter().any(|fault| !FAULTS.contains(&&*fault.text)) {
         return Err(table.required("delivery")?.must_be(&format!("a list of any of {FAULTS:?}")));
     }
-    let capacity = |value: Value| value.number().ok().filter(|it| *it > 0).ok_or_else(|| value.must_be("a number from 1 up"));
+    let capacity =
+        |value: Value| value.number().ok().filter(|it| *it > 0).ok_or_else(|| value.must_be("a number from 1 up"));
     Ok(Wire {
         from: written(&table.required("from")?)?,
         to: written(&table.required("to")?)?,

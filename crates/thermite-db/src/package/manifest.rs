@@ -31,9 +31,15 @@ pub(super) fn read(root: &Path, loaded: &mut Loaded) -> Checked<()> {
     Ok(())
 }
 
-fn read_manifest(document: Document, Loaded { package, policy, sign_offs, rust, declared, .. }: &mut Loaded) -> Checked<()> {
+fn read_manifest(
+    document: Document,
+    Loaded { package, policy, sign_offs, rust, declared, .. }: &mut Loaded,
+) -> Checked<()> {
     let entries = document.parse()?;
-    let top = document.top(&entries, &["format", "package", "policy", "resources", "dependencies", "sign-offs", "machines", "systems"])?;
+    let top = document.top(
+        &entries,
+        &["format", "package", "policy", "resources", "dependencies", "sign-offs", "machines", "systems"],
+    )?;
     let about = top.required("package")?.table()?;
     about.allow_only(&["name", "version", "description"])?;
     package.name = about.required("name")?.string()?.into();

@@ -71,14 +71,9 @@ impl Remark {
     pub(crate) fn failure(failure: &Failure, source_map: &SourceMap) -> Remark {
         let Failure { obligation, out_of_budget, message, notes, witness, suggested_move } = failure.clone();
         let kind = if out_of_budget { FindingKind::Budget } else { obligation_kind(obligation.kind) };
-        let origin = match witness.origin {
-            thermite_ladder::Origin::Input => Origin::Input,
-            thermite_ladder::Origin::State => Origin::State,
-            thermite_ladder::Origin::None => Origin::None,
-        };
         Remark {
             notes: notes.into_iter().map(|(node, label)| (source_map.range(node), label)).collect(),
-            witness: Some(Witness { origin, values: witness.values.into_iter().collect() }),
+            witness: Some(self::witness(&witness)),
             suggested_move,
             ..Remark::new(kind, source_map.range(obligation.site), message)
         }
@@ -134,6 +129,15 @@ impl Remark {
         Remark::new(FindingKind::Dependency, range, format!("this needs {needed}{route}, {reason}"))
             .suggesting(format!("fix `{culprit}` first"))
     }
+}
+
+pub(crate) fn witness(witness: &thermite_ladder::Witness) -> Witness {
+    let origin = match witness.origin {
+        thermite_ladder::Origin::Input => Origin::Input,
+        thermite_ladder::Origin::State => Origin::State,
+        thermite_ladder::Origin::None => Origin::None,
+    };
+    Witness { origin, values: witness.values.iter().cloned().collect() }
 }
 
 pub(crate) fn obligation_kind(kind: ObligationKind) -> FindingKind {

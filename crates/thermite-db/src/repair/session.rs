@@ -7,9 +7,10 @@ use super::{
     acceptance::{self, Target, holds, in_words},
     bench::{Bench, Patch, Texts},
     consulting::Counsel,
+    pins,
 };
 use crate::{
-    Error, FindingKind, ItemKind, ItemReport, Report, Settings, Status, check,
+    Error, ItemKind, ItemReport, Report, Settings, Status, check,
     db::{Database, Db, Def, Inputs},
     queries::parts,
     solver::Services,
@@ -160,7 +161,8 @@ impl Session<'_> {
         let start = self.with_missing_clauses(name);
         target.named.extend(self.named_by(name));
         let item = self.bench.check()?.item(name).map_or(item, Clone::clone);
-        if let Some(why) = beyond_repair(&item) {
+        let source = self.bench.source(name);
+        if let Some(why) = beyond_repair(&item, &source) {
             return exhausted(why);
         }
         if let Some(finding) = self.challenge(name) {
@@ -169,7 +171,9 @@ impl Session<'_> {
         let attempt = self.cascade(target, &self.base.clone(), start.clone())?;
         match attempt.why {
             None => return Ok(Ending::Found(attempt.patch, "by the cascade".into())),
-            Some(_) if let Some(why) = attempt.report.item(name).and_then(beyond_repair) => return exhausted(why),
+            Some(_) if let Some(why) = attempt.report.item(name).and_then(|it| beyond_repair(it, &source)) => {
+                return exhausted(why);
+            }
             Some(_) => {}
         }
         let advice = self.advice(target, &start)?;
@@ -283,14 +287,10 @@ fn cancelled(item: &ItemReport) -> Repaired {
 }
 
 /// Why no annotation can help an item.
-fn beyond_repair(item: &ItemReport) -> Option<String> {
-    let is_pinned =
-        |address: &str| item.kind != ItemKind::Fn || [".req", ".ens#"].iter().any(|it| address.contains(it));
-    let holes = item.findings.iter().filter(|finding| finding.kind == FindingKind::Hole);
-    let mut holes = holes.filter_map(|finding| finding.address.as_deref());
+fn beyond_repair(item: &ItemReport, source: &str) -> Option<String> {
     match item.status {
         Status::Error | Status::Blocked | Status::Rejected => Some(format!("no proof can mend it: {}", in_words(item))),
-        Status::Open if item.kind != ItemKind::Lemma && holes.any(is_pinned) => {
+        Status::Open if pins::has_pinned_hole(source) => {
             Some("its contract has a hole, which only its author may fill".into())
         }
         _ if !matches!(item.kind, ItemKind::Fn | ItemKind::Lemma | ItemKind::SpecFn) => Some(in_words(item)),

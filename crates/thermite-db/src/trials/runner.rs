@@ -79,9 +79,13 @@ impl Run<'_> {
         let is_long = |file: &File| file.metadata().is_ok_and(|metadata| metadata.len() > MAX_OUTPUT_BYTES);
         let status = loop {
             match child.0.try_wait()? {
-                _ if start.elapsed() > self.timeout || is_long(&output) || is_long(&errors) => return Ok(Ran::TimedOut),
+                _ if start.elapsed() > self.timeout || is_long(&output) || is_long(&errors) => {
+                    return Ok(Ran::TimedOut);
+                }
                 Some(status) => break status,
-                None => thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20))),
+                None => {
+                    thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(20)))
+                }
             }
             (self.checkpoint)();
         };

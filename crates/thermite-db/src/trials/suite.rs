@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Error, Finding, ItemKind, ItemReport, Level, Report, Scope, Settings, Status, check, compile,
-    db::{Database, Db, Def, Inputs},
+    db::{Database, Def, Inputs},
     digest,
     queries::unit::{self, unit},
     solver::{ItemSolver, lock},
@@ -31,14 +31,22 @@ pub(crate) struct Suite {
 
 pub(crate) fn test(db: &Database, settings: &Settings, trials: &Trials) -> Result<Tests, Error> {
     if !(1..=MAX_CASES).contains(&trials.cases) || (trials.inputs.is_some() && trials.items.len() != 1) {
-        return Err(Error::Invalid(format!("the cases must be from 1 to {MAX_CASES}, and inputs are for one named fn")));
+        return Err(Error::Invalid(format!(
+            "the cases must be from 1 to {MAX_CASES}, and inputs are for one named fn"
+        )));
     }
     let names: Vec<&str> = trials.items.iter().map(String::as_str).collect();
     let report = check::check(db, settings, &names, &mut |_| {})?;
     if let Some(other) = names.iter().find(|name| report.item(name).is_some_and(|item| item.kind != ItemKind::Fn)) {
         return Err(Error::Invalid(format!("`{other}` is no fn, so it does not run")));
     }
-    let suite = Suite::build(db, settings, &report, &|item| names.is_empty() || names.contains(&&*item.item), !names.is_empty())?;
+    let suite = Suite::build(
+        db,
+        settings,
+        &report,
+        &|item| names.is_empty() || names.contains(&&*item.item),
+        !names.is_empty(),
+    )?;
     let (positions, results) = (Vec::from_iter(0..suite.fns.len()), Mutex::new(BTreeMap::new()));
     Pool::new(settings.threads().min(positions.len()))?.for_each(db, &positions, |db, &at| {
         let tested = suite.test(db, at, trials);
@@ -64,26 +72,31 @@ impl Suite {
             let Some(function) = package.functions.get(item.item.as_str()) else {
                 return Some("it, or a fn that it calls, has an error or a hole".into());
             };
-            let is_guarded = |ty: &Ty| {
-                matches!(ty, Ty::Struct(name) if package.definitions.types.get(name).is_some_and(|it| it.opaque || it.sealed.is_some()))
-            };
+            let is_guarded = |ty: &Ty| matches!(ty, Ty::Struct(name) if package.definitions.types.get(name).is_some_and(|it| it.opaque || it.sealed.is_some()));
             match function.contract.params.iter().find(|param| package.definitions.has_part(&param.ty, is_guarded)) {
-                Some(param) => Some(format!("`{}: {}` cannot be generated: it holds a sealed or opaque struct", param.name, param.ty)),
+                Some(param) => Some(format!(
+                    "`{}: {}` cannot be generated: it holds a sealed or opaque struct",
+                    param.name, param.ty
+                )),
                 None if may_touch_the_world || function.contract.effects.are_contained() => None,
                 None => Some(format!("it has `fx {}`, so it runs only when it is named", item.effects.join(", "))),
             }
         };
         let mut fns: Vec<_> = wanted.map(|item| (item.clone(), obstacle(item))).collect();
-        let invalid = report.items.iter().filter(|item| item.status == Status::Error).flat_map(|item| item.findings.clone());
+        let invalid =
+            report.items.iter().filter(|item| item.status == Status::Error).flat_map(|item| item.findings.clone());
         let outside = report.findings.iter().filter(|finding| finding.kind != crate::FindingKind::Policy).cloned();
         let mut findings: Vec<Finding> = outside.chain(invalid).collect();
-        let entries: Vec<Name> = fns.iter().filter(|(_, why)| why.is_none()).map(|(item, _)| Name::new(&item.item)).collect();
-        let compiled = if entries.is_empty() { None } else { Some(compile::for_trials(db, settings, package, entries)?) };
+        let entries: Vec<Name> =
+            fns.iter().filter(|(_, why)| why.is_none()).map(|(item, _)| Name::new(&item.item)).collect();
+        let compiled =
+            if entries.is_empty() { None } else { Some(compile::for_trials(db, settings, package, entries)?) };
         let binary = match compiled {
             Some(Ok(bytes)) => Some(Binary::new(&bytes, settings.cache_dir.as_deref())?),
             Some(Err(faults)) => {
                 findings.extend(faults);
-                fns.iter_mut().for_each(|(_, why)| _ = why.get_or_insert_with(|| "the package does not compile".into()));
+                fns.iter_mut()
+                    .for_each(|(_, why)| _ = why.get_or_insert_with(|| "the package does not compile".into()));
                 None
             }
             None => None,
@@ -94,18 +107,25 @@ impl Suite {
     pub(crate) fn test(&self, db: &Database, position: usize, trials: &Trials) -> Result<Tested, Error> {
         let (item, obstacle) = &self.fns[position];
         let (name, level) = (Name::new(&item.item), item.level);
-        let own_seed = || u32::from_str_radix(&digest::of_contract(db, &name)[..8], 16).expect("a digest is hexadecimal");
+        let own_seed =
+            || u32::from_str_radix(&digest::of_contract(db, &name)[..8], 16).expect("a digest is hexadecimal");
         let (seed, def) = (trials.seed.unwrap_or_else(own_seed), Def::of(db, &name));
         let (item_name, outcome, reason) = (item.item.clone(), Outcome::NotRun, obstacle.clone());
         let (cases, too_long, laws, failure) = Default::default();
         let not_run = Tested { item: item_name, level, outcome, reason, seed, cases, too_long, laws, failure };
-        let (None, Some(binary), Some(unit), Some(program)) = (obstacle, &self.binary, unit(db, def), unit::program(db, def)) else {
+        let (None, Some(binary), Some(unit), Some(program)) =
+            (obstacle, &self.binary, unit(db, def), unit::program(db, def))
+        else {
             return Ok(not_run);
         };
-        let (solver, proving) = (ItemSolver::new(db, name.clone()), thermite_ladder::Settings { seed, ..Inputs::get(db).proving(db).clone() });
+        let (solver, proving) = (
+            ItemSolver::new(db, name.clone()),
+            thermite_ladder::Settings { seed, ..Inputs::get(db).proving(db).clone() },
+        );
         let terminates = level >= Level::L3 && item.scope == Some(Scope::EndToEnd);
         let plan = Plan { cases: trials.cases, given: trials.inputs.clone(), terminates };
-        let mut run = Run { binary, entry: &name, timeout: trials.timeout, checkpoint: &|| solver.checkpoint(), fault: None };
+        let mut run =
+            Run { binary, entry: &name, timeout: trials.timeout, checkpoint: &|| solver.checkpoint(), fault: None };
         let tested = trials::test((unit, &program), &proving, &solver, &plan, &mut run);
         run.fault.map_or(Ok(()), Err)?;
         let trials::Tested { cases, too_long, laws, failure } = tested.map_err(Error::Invalid)?;

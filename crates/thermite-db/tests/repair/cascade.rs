@@ -85,7 +85,8 @@ fn a_hidden_parameter_gets_a_name() {
             moved = moved + 1;
           }
           moved
-        }"#]].assert_eq(alone(source).after());
+        }"#]]
+    .assert_eq(alone(source).after());
 }
 
 #[test]
@@ -125,7 +126,8 @@ fn least(a: u8, b: u8, c: u8) -> u8 req true ens result == a.min(b).min(c) fx pu
         [
             "add `ens result == (if a < b { a } else { b })` to `smaller`",
         ]
-    "#]].assert_debug_eq(&advised.repair.items[0].advice);
+    "#]]
+    .assert_debug_eq(&advised.repair.items[0].advice);
 }
 
 #[test]

@@ -10,7 +10,7 @@ struct Even { n: u8 } inv n % 2 == 0
 lemma absurd(n: nat) req true ens n < 0 {}
 fn digit(b: u8) -> bool req true ens result == is_digit(b) fx pure { 48 <= b && b <= 57 }
 ";
-const GROW: &str = "fn grow(a: u8) -> bool req true ens result == (pow2(a) > a) fx pure { let holds = true; holds }";
+const GROW: &str = "fn grow(a: u64) -> bool req true ens result == (pow2(a) > a) fx pure { let holds = true; holds }";
 
 fn proposing(subject: &str, reply: &str) -> Run {
     let replies = |request: &thermite_db::repair::Request| {
@@ -36,7 +36,7 @@ fn a_change_to_what_is_pinned_is_refused_before_any_proof() {
         ("req true", "req a == 0", "contract"),
         ("fx pure", "fx panic", "contract"),
         ("fx pure", "ens result fx pure", "contract"),
-        ("a: u8", "a: u16", "signature"),
+        ("a: u64", "a: u16", "signature"),
         ("holds = true", "holds = !false", "code"),
         ("let holds", "if a > 0 { panic(\"no\"); } let holds", "code"),
         ("; holds }", "; holds } witness { falsify 1; }", "definition"),
@@ -79,11 +79,11 @@ fn smuggled_trust_holes_and_shadows_are_refused_before_any_proof() {
 
 #[test]
 fn a_new_item_cannot_take_a_name_that_pinned_text_calls() {
-    let subject = "enum Shape { Dot, Line(u8) }
-                   fn grow(a: u8) -> Shape req true ens result == Line(a) && pow2(a) > a fx pure { Shape::Line(a) }";
+    let subject = "enum Shape { Dot, Line(u64) }
+                   fn grow(a: u64) -> Shape req true ens result == Line(a) && pow2(a) > a fx pure { Shape::Line(a) }";
     assert_refused(
         subject,
-        "spec fn Line(a: u8) -> Shape { Shape::Dot }",
+        "spec fn Line(a: u64) -> Shape { Shape::Dot }",
         "changes the contract of `grow`, which is pinned",
     );
 }

@@ -12,7 +12,7 @@ use crate::{run, scripted};
 const SPECS: &str = "spec fn pow2(n: nat) -> nat dec n { if n == 0 { 1 } else { 2 * pow2(n - 1) } }
 lemma one(n: nat) req n == 0 ens pow2(n) == 1 {}
 ";
-const GROW: &str = "fn grow(a: u8) -> bool req true ens result == (pow2(a) > a) fx pure { true }";
+const GROW: &str = "fn grow(a: u64) -> bool req true ens result == (pow2(a) > a) fx pure { true }";
 const LEMMA: &str = "lemma big(n: nat) req true ens pow2(n) > n dec n { if n > 0 { big(n - 1); } }";
 const NEXT: &str = "fn next(x: u8) -> u8 req x < 255 ens result == x + 1 fx pure { ?0 }";
 

@@ -34,7 +34,9 @@ pub(super) fn of(system: &System, at: usize, world: World) -> (Vec<Value>, bool)
         (None, Ty::Enum(_)) => {
             let variants = (0..).zip(definitions.variants(ty)).filter(|(variant, _)| is_free(*variant));
             let of_variant = |(variant, fields): (u32, Vec<Ty>)| {
-                listed(&Ty::Tuple(fields.into())).into_iter().map(move |fields| Value::data(variant, fields.parts().to_vec()))
+                listed(&Ty::Tuple(fields.into()))
+                    .into_iter()
+                    .map(move |fields| Value::data(variant, fields.parts().to_vec()))
             };
             variants.flat_map(of_variant).collect()
         }
@@ -47,8 +49,14 @@ pub(super) fn of(system: &System, at: usize, world: World) -> (Vec<Value>, bool)
 fn all_values(ty: &Ty, definitions: &Definitions, depth: u32) -> Option<Vec<Value>> {
     let product = |types: &[Ty]| {
         types.iter().try_fold(vec![Vec::new()], |firsts: Vec<Vec<Value>>, ty| {
-            let lasts = all_values(ty, definitions, depth + 1).filter(|lasts| lasts.len() * firsts.len() <= MAX_LISTED)?;
-            Some(firsts.iter().flat_map(|first| lasts.iter().map(move |last| [&first[..], std::slice::from_ref(last)].concat())).collect())
+            let lasts =
+                all_values(ty, definitions, depth + 1).filter(|lasts| lasts.len() * firsts.len() <= MAX_LISTED)?;
+            Some(
+                firsts
+                    .iter()
+                    .flat_map(|first| lasts.iter().map(move |last| [&first[..], std::slice::from_ref(last)].concat()))
+                    .collect(),
+            )
         })
     };
     match ty.peeled() {

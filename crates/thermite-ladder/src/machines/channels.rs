@@ -21,7 +21,8 @@ pub(super) struct State {
 
 impl State {
     pub(super) fn packed(&self) -> Box<[u32]> {
-        let channels = self.channels.iter().flat_map(|events| [events.len() as u32].into_iter().chain(events.iter().copied()));
+        let channels =
+            self.channels.iter().flat_map(|events| [events.len() as u32].into_iter().chain(events.iter().copied()));
         self.machines.iter().copied().chain(channels).collect()
     }
 
@@ -80,7 +81,8 @@ impl Network<'_> {
         }
         for (at, (wire, events)) in self.system.wires.iter().zip(&state.channels).enumerate() {
             let pruning = &mut self.prunings[at];
-            for (position, &event) in events.iter().enumerate().filter(|(nth, it)| *nth == 0 || events[nth - 1] != **it) {
+            for (position, &event) in events.iter().enumerate().filter(|(nth, it)| *nth == 0 || events[nth - 1] != **it)
+            {
                 let turn = |what| Turn { what, event, position: position as u32 };
                 if wire.reorders || position == 0 {
                     // The two orders end in the same state, and the other one is taken.
@@ -164,7 +166,8 @@ impl Network<'_> {
             if pruning.subsumed.applies && !state.channels[at].is_empty() {
                 let whole = receiver.states.value(state.machines[wire.to.0]);
                 let held = pruning.field.map_or(&whole, |field| &whole.parts()[field as usize]);
-                state.channels[at].retain(|&event| receiver.messages.value(event).parts()[0] > *held || !pruning.subsumed.skips());
+                state.channels[at]
+                    .retain(|&event| receiver.messages.value(event).parts()[0] > *held || !pruning.subsumed.skips());
             }
         }
     }

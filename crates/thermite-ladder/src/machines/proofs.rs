@@ -27,7 +27,11 @@ pub fn inductive(system: &System, settings: &Settings, solver: &dyn Solver) -> O
     let mut unit = Unit { definitions: system.program.definitions.clone(), ..Unit::clone(&machine.step) };
     let [of_states, _] = machine.add_requirements(&mut unit.definitions);
     let [state, event, result] = [0, 1, 2].map(|local| build::local(&contract.locals, LocalId(local)));
-    let before = if contract.params[0].mutable { Expr { kind: ExprKind::Old(LocalId(0)), ..state.clone() } } else { state.clone() };
+    let before = if contract.params[0].mutable {
+        Expr { kind: ExprKind::Old(LocalId(0)), ..state.clone() }
+    } else {
+        state.clone()
+    };
     let (next, action) = machine.shape.of_specs(&[result, state.clone()]);
     let is_of_states = |name: &&Name| unit.definitions.spec_fns[*name].params.len() == 1;
     let is_declared = |events: &Vec<_>| {
@@ -37,13 +41,15 @@ pub fn inductive(system: &System, settings: &Settings, solver: &dyn Solver) -> O
     let mut kept: Vec<&Name> = machine.properties.iter().collect();
     loop {
         let assumed = kept.iter().copied().filter(is_of_states).map(|name| build::holds(name, &[&state]));
-        let requires = contract.requires.iter().cloned().chain(assumed).chain(machine.events.as_ref().and_then(is_declared));
+        let requires =
+            contract.requires.iter().cloned().chain(assumed).chain(machine.events.as_ref().and_then(is_declared));
         let afterwards = |name: &&Name| match is_of_states(name) {
             true => build::holds(name, &[&next]),
             false => build::holds(name, &[&before, &event, &next, &action]),
         };
         let claims = [build::holds(&of_states, &[&next, &event])].into_iter().chain(kept.iter().map(afterwards));
-        let ensures = (FIRST_ID..).zip(claims).map(|(id, claim)| Clause { tag: None, expr: Expr { id: NodeId(id), ..claim } });
+        let ensures =
+            (FIRST_ID..).zip(claims).map(|(id, claim)| Clause { tag: None, expr: Expr { id: NodeId(id), ..claim } });
         let asked = Contract { requires: requires.collect(), ensures: ensures.collect(), ..contract.clone() };
         let mut open: Vec<NodeId> = asked.ensures.iter().map(|clause| clause.expr.id).collect();
         // Its contract may tell what its body hides behind calls, and its body what its contract leaves out.
@@ -54,23 +60,32 @@ pub fn inductive(system: &System, settings: &Settings, solver: &dyn Solver) -> O
         match open.first() {
             None => return Some(kept.into_iter().cloned().collect()),
             Some(NodeId(FIRST_ID)) => return None,
-            Some(_) => open.iter().rev().for_each(|id| drop(kept.remove((id.0 - FIRST_ID - 1) as usize))),
+            Some(_) => open.iter().rev().for_each(|id| _ = kept.remove((id.0 - FIRST_ID - 1) as usize)),
         }
     }
 }
 
 /// If it is not proved that all that the sender's `ens` lets it send meets the receiver's `req`: values on which it
 /// does not, where some were found.
-pub fn unmet_requirement(system: &System, wire: &Wire, settings: &Settings, solver: &dyn Solver) -> Option<Option<Witness>> {
+pub fn unmet_requirement(
+    system: &System,
+    wire: &Wire,
+    settings: &Settings,
+    solver: &dyn Solver,
+) -> Option<Option<Witness>> {
     let [sender, receiver] = [wire.from.0, wire.to.0].map(|at| &system.machines[at]);
     let params = [("state", &sender.shape.state), ("event", &sender.shape.event), ("receiver", &receiver.shape.state)];
     let (mut question, [state, event, other]) = Question::new(&system.program.definitions, params);
-    sender.add_requirements(&mut question.definitions).iter().for_each(|it| question.assume(build::holds(it, &[&state, &event])));
+    sender
+        .add_requirements(&mut question.definitions)
+        .iter()
+        .for_each(|it| question.assume(build::holds(it, &[&state, &event])));
     let (_, action) = sender.shape.of_specs(&question.call(sender.contract(), &[&state, &event]));
     let types = question.definitions.variants(&action.ty).swap_remove(wire.from.1 as usize);
     let (patterns, fields) = types.iter().map(|ty| question.binder(ty, false)).unzip();
     let delivered = build::construct(&receiver.shape.event, wire.to.1, fields);
-    let [given, wanted] = receiver.add_requirements(&mut question.definitions).map(|it| build::holds(&it, &[&other, &delivered]));
+    let [given, wanted] =
+        receiver.add_requirements(&mut question.definitions).map(|it| build::holds(&it, &[&other, &delivered]));
     question.assert(build::if_variant(&action, wire.from.1, patterns, build::logic(&given, LogicOp::Implies, &wanted)));
     explain::decide(&question.unit(), settings, solver, &|it| it.kind == ObligationKind::Assert).err()
 }

@@ -53,7 +53,8 @@ pub fn prunings(system: &System, settings: &Settings, solver: &dyn Solver) -> Ve
         // A property of steps would see the very deliveries that are skipped.
         let sees_steps = receiver.properties.iter().any(|name| definitions.spec_fns[name].params.len() > 1);
         let state = &receiver.shape.state;
-        let fields = if matches!(state, Ty::Struct(_) | Ty::Tuple(_)) { definitions.variants(state).remove(0) } else { vec![] };
+        let fields =
+            if matches!(state, Ty::Struct(_) | Ty::Tuple(_)) { definitions.variants(state).remove(0) } else { vec![] };
         let places = (0..).zip(&fields).filter(|(_, ty)| *ty == payload).map(|(field, _)| Some(field));
         let places: Vec<Option<u32>> = places.chain((state == payload).then_some(None)).collect();
         let mut ways = (0..system.merges.len()).flat_map(|merge| places.iter().map(move |&field| (merge, field)));
@@ -109,7 +110,8 @@ impl Asker<'_> {
         let shape = &self.receiver.shape;
         let params = [("state", &shape.state), ("event", &shape.event), ("message", &self.merge.returns)];
         let (mut question, [before, event, message]) = Question::new(&self.system.program.definitions, params);
-        let event = if is_the_delivery { build::construct(&shape.event, self.wire.to.1, vec![message.clone()]) } else { event };
+        let event =
+            if is_the_delivery { build::construct(&shape.event, self.wire.to.1, vec![message.clone()]) } else { event };
         for predicate in self.receiver.add_requirements(&mut question.definitions) {
             question.assume(build::holds(&predicate, &[&before, &event]));
         }

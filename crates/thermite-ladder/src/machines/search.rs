@@ -88,7 +88,8 @@ struct Search<'a> {
 /// `prunings` has one for each wire.
 pub fn explore(system: &System, prunings: Vec<Pruning>, limits: Limits) -> Explored {
     let (program, nothing) = (&system.program, BTreeSet::new());
-    let world = World { definitions: &program.definitions, bodies: &program.bodies, watched: None, steps: stepping::STEPS };
+    let world =
+        World { definitions: &program.definitions, bodies: &program.bodies, watched: None, steps: stepping::STEPS };
     let mut steppers: Vec<_> = (0..system.machines.len()).map(|at| Stepper::new(system, at, world, &nothing)).collect();
     let (mut coverage, mut alphabets, mut machines) = (Coverage::Exhaustive, Vec::new(), Vec::new());
     for (at, stepper) in steppers.iter_mut().enumerate() {
@@ -98,10 +99,12 @@ pub fn explore(system: &System, prunings: Vec<Pruning>, limits: Limits) -> Explo
         machines.push(stepper.states.number(&system.machines[at].initial));
     }
     let network = Network { system, world, steppers, alphabets, prunings, merged: Default::default() };
-    let mut search = Search { network, limits, seen: Seen::default(), bytes: 0, transitions: 0, coverage, all_were_run: true };
+    let mut search =
+        Search { network, limits, seen: Seen::default(), bytes: 0, transitions: 0, coverage, all_were_run: true };
     let violation = search.run(State { machines, channels: vec![Vec::new(); system.wires.len()] });
     let (prunings, depth) = (search.network.prunings.clone(), search.turns_to(search.seen.len() - 1).len() as u32);
-    let violation = violation.map(|(property, message, turns)| Violation { property, message, trace: search.replay(&turns) });
+    let violation =
+        violation.map(|(property, message, turns)| Violation { property, message, trace: search.replay(&turns) });
     let Search { seen, transitions, coverage, all_were_run, .. } = search;
     Explored { states: seen.len() as u64, transitions, depth, coverage, all_were_run, violation, prunings }
 }
@@ -173,12 +176,17 @@ impl Search<'_> {
         let Network { system, world, steppers, .. } = &mut self.network;
         changed.try_for_each(|machine| steppers[machine].check_state(state.machines[machine]))?;
         system.properties.iter().try_for_each(|(name, machines)| {
-            stepping::holds(*world, name, machines.iter().map(|&it| steppers[it].states.value(state.machines[it])).collect())
+            stepping::holds(
+                *world,
+                name,
+                machines.iter().map(|&it| steppers[it].states.value(state.machines[it])).collect(),
+            )
         })
     }
 
     fn turns_to(&self, at: usize) -> Vec<Turn> {
-        let mut turns: Vec<Turn> = std::iter::successors(self.seen[at], |(before, _)| self.seen[*before as usize]).map(|it| it.1).collect();
+        let mut turns: Vec<Turn> =
+            std::iter::successors(self.seen[at], |(before, _)| self.seen[*before as usize]).map(|it| it.1).collect();
         turns.reverse();
         turns
     }
@@ -192,9 +200,11 @@ impl Search<'_> {
                 Move::Event(machine) => machine,
                 Move::Delivery(wire) | Move::Duplicate(wire) | Move::Loss(wire) => system.wires[wire].to.0,
             }];
-            let mut stride = Stride { what: turn.what, event: receiver.messages.value(turn.event), outcome: None, sent: Vec::new() };
+            let mut stride =
+                Stride { what: turn.what, event: receiver.messages.value(turn.event), outcome: None, sent: Vec::new() };
             if let Some(Taken { next, stepped, sent }) = taken {
-                stride.outcome = stepped.map(|(it, action)| (receiver.states.value(next.machines[it]), receiver.messages.value(action)));
+                stride.outcome = stepped
+                    .map(|(it, action)| (receiver.states.value(next.machines[it]), receiver.messages.value(action)));
                 (state, stride.sent) = (next, sent);
             }
             stride

@@ -26,22 +26,38 @@ pub(super) struct Bridge {
 
 impl Bridge {
     /// `None` if nothing differs.
-    pub(super) fn between(old: &Version, new: &Version, settings: &Settings, solver: &dyn Solver) -> Result<Option<Bridge>, String> {
+    pub(super) fn between(
+        old: &Version,
+        new: &Version,
+        settings: &Settings,
+        solver: &dyn Solver,
+    ) -> Result<Option<Bridge>, String> {
         let (before, after) = (old.definitions, new.definitions);
         let shape = |it: &crate::ir::TypeDef| it.variants.clone();
-        if let Some((name, _)) = before.types.iter().find(|(name, it)| after.types.get(*name).is_some_and(|new| shape(new) != shape(it))) {
+        if let Some((name, _)) =
+            before.types.iter().find(|(name, it)| after.types.get(*name).is_some_and(|new| shape(new) != shape(it)))
+        {
             return Err(format!("the type `{name}` has changed"));
         }
         let mut definitions = Definitions { contracts: BTreeMap::new(), ..after.clone() };
-        definitions.types.extend(before.types.iter().filter(|(name, _)| !after.types.contains_key(*name)).map(|(a, b)| (a.clone(), b.clone())));
+        definitions.types.extend(
+            before
+                .types
+                .iter()
+                .filter(|(name, _)| !after.types.contains_key(*name))
+                .map(|(a, b)| (a.clone(), b.clone())),
+        );
         let changed = changed_spec_fns(before, after, &BTreeSet::new());
         let invariants = |changed: &BTreeSet<Name>| -> BTreeSet<Name> {
-            let form = |all: &Definitions, name, changed| all.invariants.get(name).map(|it| (it.clause.tag, bare(&renamed(&it.clause.expr, changed))));
+            let form = |all: &Definitions, name: &Name, changed: &BTreeSet<Name>| {
+                all.invariants.get(name).map(|it| (it.clause.tag, bare(&renamed(&it.clause.expr, changed))))
+            };
             let nothing = BTreeSet::new();
             let shared = before.types.keys().filter(|name| after.types.contains_key(*name));
             shared.filter(|name| form(before, name, changed) != form(after, name, &nothing)).cloned().collect()
         };
-        if invariants(&changed).is_empty() && clauses(old.contract, &changed) == clauses(new.contract, &BTreeSet::new()) {
+        if invariants(&changed).is_empty() && clauses(old.contract, &changed) == clauses(new.contract, &BTreeSet::new())
+        {
             return Ok(None);
         }
         let changed = not_equivalent(before, &definitions, changed, &Session::new(settings, solver));
@@ -49,7 +65,8 @@ impl Bridge {
         let restated = invariants(&changed);
         definitions.invariants.retain(|name, _| !restated.contains(name));
         let mut old_contract = old.contract.clone();
-        let exprs = old_contract.requires.iter_mut().chain(old_contract.ensures.iter_mut().map(|clause| &mut clause.expr));
+        let exprs =
+            old_contract.requires.iter_mut().chain(old_contract.ensures.iter_mut().map(|clause| &mut clause.expr));
         exprs.for_each(|expr| *expr = renamed(expr, &changed));
         let old = with_invariants(old_contract, (before, &changed), &restated, &mut definitions)?;
         let new = with_invariants(new.contract.clone(), (after, &BTreeSet::new()), &restated, &mut definitions)?;
@@ -82,7 +99,9 @@ fn bare(expr: &Expr) -> Expr {
         match &mut pat.kind {
             PatKind::Wild | PatKind::Bind(_) | PatKind::Value(_) => {}
             PatKind::Construct { fields, .. } => fields.iter_mut().for_each(|(_, field)| of_pattern(field)),
-            PatKind::Slice { prefix, rest, suffix } => prefix.iter_mut().chain(rest.as_deref_mut()).chain(suffix).for_each(of_pattern),
+            PatKind::Slice { prefix, rest, suffix } => {
+                prefix.iter_mut().chain(rest.as_deref_mut()).chain(suffix).for_each(of_pattern)
+            }
             PatKind::Or(alternatives) => alternatives.iter_mut().for_each(of_pattern),
         }
     }
@@ -91,7 +110,11 @@ fn bare(expr: &Expr) -> Expr {
         match &mut expr.kind {
             ExprKind::Match(_, arms) => arms.iter_mut().for_each(|arm| of_pattern(&mut arm.pat)),
             ExprKind::Block(statements, _) => {
-                statements.iter_mut().for_each(|it| if let Stmt::Let(pat, _) = it { of_pattern(pat) });
+                statements.iter_mut().for_each(|it| {
+                    if let Stmt::Let(pat, _) = it {
+                        of_pattern(pat)
+                    }
+                });
             }
             _ => {}
         }
@@ -104,7 +127,10 @@ fn bare(expr: &Expr) -> Expr {
 
 fn clauses(contract: &Contract, changed: &BTreeSet<Name>) -> [Vec<Clause>; 2] {
     let form = |tag, expr: &Expr| Clause { tag, expr: bare(&renamed(expr, changed)) };
-    [contract.requires.iter().map(|it| form(None, it)).collect(), contract.ensures.iter().map(|it| form(it.tag, &it.expr)).collect()]
+    [
+        contract.requires.iter().map(|it| form(None, it)).collect(),
+        contract.ensures.iter().map(|it| form(it.tag, &it.expr)).collect(),
+    ]
 }
 
 fn types_of(function: &SpecFn) -> Vec<&Ty> {
@@ -115,8 +141,12 @@ fn types_of(function: &SpecFn) -> Vec<&Ty> {
 fn changed_spec_fns(before: &Definitions, after: &Definitions, equivalent: &BTreeSet<Name>) -> BTreeSet<Name> {
     let mut changed = BTreeSet::new();
     loop {
-        let is_kept = |old: &SpecFn, new: &SpecFn| types_of(old) == types_of(new) && bare(&renamed(&old.body, &changed)) == bare(&new.body);
-        let differs = |(name, old): &(&Name, &Arc<SpecFn>)| !equivalent.contains(*name) && !after.spec_fns.get(*name).is_some_and(|new| is_kept(old, new));
+        let is_kept = |old: &SpecFn, new: &SpecFn| {
+            types_of(old) == types_of(new) && bare(&renamed(&old.body, &changed)) == bare(&new.body)
+        };
+        let differs = |(name, old): &(&Name, &Arc<SpecFn>)| {
+            !equivalent.contains(*name) && !after.spec_fns.get(*name).is_some_and(|new| is_kept(old, new))
+        };
         let more: BTreeSet<Name> = before.spec_fns.iter().filter(differs).map(|(name, _)| name.clone()).collect();
         if more == changed {
             return changed;
@@ -129,7 +159,8 @@ fn add_old(definitions: &mut Definitions, before: &Definitions, changed: &BTreeS
     for name in changed {
         let old = &before.spec_fns[name];
         let measure = old.measure.as_ref().map(|measure| renamed(measure, changed));
-        let function = SpecFn { name: old_name(name), body: renamed(&old.body, changed), measure, ..SpecFn::clone(old) };
+        let function =
+            SpecFn { name: old_name(name), body: renamed(&old.body, changed), measure, ..SpecFn::clone(old) };
         definitions.facts.extend(before.facts.get(name).map(|facts| (old_name(name), facts.clone())));
         definitions.spec_fns.insert(old_name(name), Arc::new(function));
     }
@@ -137,14 +168,23 @@ fn add_old(definitions: &mut Definitions, before: &Definitions, changed: &BTreeS
 
 /// A recursive spec fn that was reworded is the same if the new one satisfies the old one's equation, which has one
 /// solution since it terminates.
-fn not_equivalent(before: &Definitions, after: &Definitions, mut changed: BTreeSet<Name>, session: &Session) -> BTreeSet<Name> {
+fn not_equivalent(
+    before: &Definitions,
+    after: &Definitions,
+    mut changed: BTreeSet<Name>,
+    session: &Session,
+) -> BTreeSet<Name> {
     let mut equivalent = BTreeSet::new();
     for name in changed.clone() {
         let (old, mut others) = (&before.spec_fns[&name], changed.clone());
         others.remove(&name);
-        let calls = |callee: &SpecFn, wanted: &Name| callee.body.any(|it| matches!(&it.kind, ExprKind::SpecCall(it, _) if it == wanted));
+        let calls = |callee: &SpecFn, wanted: &Name| {
+            callee.body.any(|it| matches!(&it.kind, ExprKind::SpecCall(it, _) if it == wanted))
+        };
         let is_alone = calls(old, &name) && others.iter().all(|other| !calls(old, other));
-        let Some(new) = after.spec_fns.get(&name).filter(|new| is_alone && types_of(new) == types_of(old)) else { continue };
+        let Some(new) = after.spec_fns.get(&name).filter(|new| is_alone && types_of(new) == types_of(old)) else {
+            continue;
+        };
         // The old fn is defined on structs that break their `inv` too.
         let mut definitions = Definitions { invariants: BTreeMap::new(), ..after.clone() };
         let unfolded = SpecFn { name: old_name(&name), measure: None, ..SpecFn::clone(old) };
@@ -207,7 +247,8 @@ impl Validity<'_> {
     /// `None` if the value holds none of the structs.
     fn of(&mut self, value: &Expr) -> Result<Option<Expr>, String> {
         let ty = value.ty.peeled();
-        if !self.definitions.has_part(ty, |part| matches!(part, Ty::Struct(name) if self.predicates.contains_key(name))) {
+        if !self.definitions.has_part(ty, |part| matches!(part, Ty::Struct(name) if self.predicates.contains_key(name)))
+        {
             return Ok(None);
         }
         if self.definitions.is_recursive(ty) || matches!(ty, Ty::Map(..)) {
@@ -215,17 +256,27 @@ impl Validity<'_> {
         }
         if let Some(element) = ty.element() {
             let (binder, each) = self.binder(element);
-            let (kind, domain, body) = (QuantifierKind::Forall, Domain::Elements(value.clone()), build::all(self.of(&each)?));
-            return Ok(Some(made_up(Ty::Bool, ExprKind::Quantifier(Box::new(Quantifier { kind, domain, binder, body })))));
+            let (kind, domain, body) =
+                (QuantifierKind::Forall, Domain::Elements(value.clone()), build::all(self.of(&each)?));
+            return Ok(Some(made_up(
+                Ty::Bool,
+                ExprKind::Quantifier(Box::new(Quantifier { kind, domain, binder, body })),
+            )));
         }
         let mut claims = Vec::new();
         for (variant, types) in (0..).zip(self.definitions.variants(ty)) {
             let (binders, fields): (Vec<_>, Vec<_>) = types.iter().map(|ty| self.binder(ty)).unzip();
-            let mut parts = fields.iter().filter_map(|field| self.of(field).transpose()).collect::<Result<Vec<_>, _>>()?;
+            let mut parts =
+                fields.iter().filter_map(|field| self.of(field).transpose()).collect::<Result<Vec<_>, _>>()?;
             let own = if let Ty::Struct(name) = ty { self.predicates.get(name) } else { None };
             parts.extend(own.map(|predicate| build::holds(predicate, &fields.iter().collect::<Vec<_>>())));
             let pattern = |(binder, ty): (LocalId, Ty)| Pat { id: NodeId(u32::MAX), ty, kind: PatKind::Bind(binder) };
-            claims.push(build::if_variant(value, variant, binders.into_iter().zip(types).map(pattern).collect(), build::all(parts)));
+            claims.push(build::if_variant(
+                value,
+                variant,
+                binders.into_iter().zip(types).map(pattern).collect(),
+                build::all(parts),
+            ));
         }
         Ok(Some(build::all(claims)))
     }

@@ -25,8 +25,9 @@ impl Printer<'_> {
             Target::Library | Target::Kernel | Target::Harness => return Vec::new(),
         };
         let foreign = self.package.functions.values().filter(|function| matches!(function.code, Code::Foreign(_)));
-        let rows =
-            foreign.map(|function| self.grants(&function.contract)).filter(|row| Some(row) != of_entry.as_ref() || row.has_paths());
+        let rows = foreign
+            .map(|function| self.grants(&function.contract))
+            .filter(|row| Some(row) != of_entry.as_ref() || row.has_paths());
         rows.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -66,7 +67,8 @@ impl Printer<'_> {
         let mut scope = Scope::new(self.package, &[]);
         let [all, given, call] = ["PLANS", "GIVEN", "call"].map(|name| scope.fresh(name));
         let arms = contracts().map(|contract| {
-            let (name, run, row) = (contract.name.as_str(), self.run(contract), rows.binary_search(&self.grants(contract)));
+            let (name, run, row) =
+                (contract.name.as_str(), self.run(contract), rows.binary_search(&self.grants(contract)));
             let (row, once) = (row.expect("it is among them"), quote!(#call(#given.wait())));
             let calls = if contract.effects.are_contained() { quote!(Ok(#once? + "\0" + &#once?)) } else { once };
             quote!(Some(#name) => rt::supervise(&#all[#row], |_| { let #call: rt::Entry = #run; #calls }),)

@@ -47,7 +47,10 @@ pub(super) fn admitted(unit: &Unit, world: World, session: &Session, cases: usiz
     if found.len() < cases && !types.is_empty() {
         solve(unit, world, session, &mut found);
         for _ in 0..wanted.saturating_mul(TRIES_PER_INPUT) {
-            let Some(model) = (1..wanted).contains(&found.len()).then(|| &found[sampler.late_index(found.len())]) else { break };
+            let Some(model) = (1..wanted).contains(&found.len()).then(|| &found[sampler.late_index(found.len())])
+            else {
+                break;
+            };
             found.extend(sampler.near(model, &types).filter(admits));
         }
     }
@@ -62,7 +65,8 @@ fn solve(unit: &Unit, world: World, session: &Session, found: &mut IndexSet<Vec<
         let Some(&param) = open.first() else { return };
         let local = build::local(&contract.locals, LocalId(param as u32));
         let taken: IndexSet<&Value> = found.iter().map(|args| &args[param]).collect();
-        let differs = taken.iter().map(|value| build::compare(&local, CompareOp::Ne, &build::constant(value, &local.ty)));
+        let differs =
+            taken.iter().map(|value| build::compare(&local, CompareOp::Ne, &build::constant(value, &local.ty)));
         let requires = contract.requires.iter().cloned().chain(differs).collect();
         let narrowed = unit.with_no_body(Contract { requires, ..contract.clone() });
         match Hunter::new(&narrowed, world.definitions, world.bodies, session).admitted_input(None, &|_| true) {
@@ -81,7 +85,8 @@ fn combinations(choices: &[Vec<Value>]) -> impl Iterator<Item = Vec<Value>> {
     let shifts = (0..longest).flat_map(move |by| (0..choices.len().max(1)).map(move |moved| (moved, by)));
     shifts.filter(|&(moved, by)| by > 0 || moved == 0).flat_map(move |(moved, by)| {
         (0..longest).map(move |nth| {
-            let pick = |(at, all): (usize, &Vec<Value>)| all[(nth + if at == moved { by } else { 0 }) % all.len()].clone();
+            let pick =
+                |(at, all): (usize, &Vec<Value>)| all[(nth + if at == moved { by } else { 0 }) % all.len()].clone();
             choices.iter().enumerate().map(pick).collect()
         })
     })
@@ -94,7 +99,8 @@ pub(crate) fn boundaries(ty: &Ty, definitions: &Definitions, numbers: &[Int]) ->
 
 fn edges(ty: &Ty, definitions: &Definitions, numbers: &[Int], depth: u32) -> Vec<Value> {
     const MAX_EDGES: usize = 16;
-    let inner = |ty: &Ty| if depth < MAX_BOUNDARY_DEPTH { edges(ty, definitions, numbers, depth + 1) } else { Vec::new() };
+    let inner =
+        |ty: &Ty| if depth < MAX_BOUNDARY_DEPTH { edges(ty, definitions, numbers, depth + 1) } else { Vec::new() };
     match ty.peeled() {
         Ty::Bool => [false, true].map(Value::Bool).into(),
         Ty::Int(int) => {
@@ -104,7 +110,9 @@ fn edges(ty: &Ty, definitions: &Definitions, numbers: &[Int], depth: u32) -> Vec
             all.into_iter().take(MAX_EDGES).map(Value::Int).collect()
         }
         Ty::Array(_, length) if *length > MAX_LISTED_LENGTH => Vec::new(),
-        Ty::Array(element, length) => inner(element).into_iter().map(|it| Value::seq(vec![it; *length as usize])).collect(),
+        Ty::Array(element, length) => {
+            inner(element).into_iter().map(|it| Value::seq(vec![it; *length as usize])).collect()
+        }
         Ty::Map(..) => vec![Value::Map(Default::default())],
         ty if let Some(element) = ty.element() => {
             let repeated = inner(element).into_iter().flat_map(|it| [vec![it.clone()], vec![it; 2]]);

@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, sync::Arc};
 use crate::{
     builtin::Builtin,
     ir::{
-        ArithOp, Arm, NodeId, Pat, BinaryOp, CompareOp, Domain, Expr, ExprKind, Int, Local, LocalId, LogicOp, PatKind, Quantifier,
-        QuantifierKind, SchemeKind, Ty, UnaryOp,
+        ArithOp, Arm, BinaryOp, CompareOp, Domain, Expr, ExprKind, Int, Local, LocalId, LogicOp, NodeId, Pat, PatKind,
+        Quantifier, QuantifierKind, SchemeKind, Ty, UnaryOp,
     },
     variant::made_up,
 };
@@ -273,7 +273,10 @@ pub(crate) fn constant(value: &crate::Value, ty: &Ty) -> Expr {
 /// Holds of a value of another variant, and otherwise if `claim` holds with `fields` bound.
 pub(crate) fn if_variant(value: &Expr, variant: u32, fields: Vec<Pat>, claim: Expr) -> Expr {
     let pat = |kind| Pat { id: NodeId(u32::MAX), ty: value.ty.clone(), kind };
-    let arms = [(PatKind::Construct { variant, fields: (0..).zip(fields).collect() }, claim), (PatKind::Wild, super::truth(true))];
+    let arms = [
+        (PatKind::Construct { variant, fields: (0..).zip(fields).collect() }, claim),
+        (PatKind::Wild, super::truth(true)),
+    ];
     let arms = arms.map(|(kind, body)| Arm { pat: pat(kind), guard: None, body });
     made_up(Ty::Bool, ExprKind::Match(Box::new(value.clone()), arms.into()))
 }

@@ -78,9 +78,8 @@ impl Shrinker<'_> {
 
     fn at(&self, path: &[usize]) -> Option<(Value, Ty)> {
         let whole = (self.oracle.best(), self.oracle.ty());
-        path.iter().try_fold(whole, |(value, ty), &position| {
-            parts(&value, &ty, self.definitions).into_iter().nth(position)
-        })
+        path.iter()
+            .try_fold(whole, |(value, ty), &position| parts(&value, &ty, self.definitions).into_iter().nth(position))
     }
 
     fn offer_at(&mut self, path: &[usize], new: Value) -> bool {

@@ -67,7 +67,7 @@ pub(super) fn print<'a>(printer: &'a Printer<'a>, lemmas: &[Lemma], refusals: &'
         module("rt", include_str!("verus/rt.rs")),
     ];
     let imports = "use rt::{Map, Modelled, Text};\nuse vstd::prelude::*;\n";
-    let lints = format!("{}#![allow(unused_parens)]\n", layout::allowed_lints());
+    let lints = format!("{}#![allow(unused_parens, non_shorthand_field_patterns)]\n", layout::allowed_lints());
     Export {
         source: format!("{HEAD}\n{lints}\n{imports}\n{root}\n{}", modules.join("\n")),
         tables: format!("[dependencies]\nvstd = \"={VSTD}\"\n\n[package.metadata.verus]\nverify = true\n"),

@@ -1,0 +1,55 @@
+//! `forge diff`.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use thermite_db::diff::Diff;
+
+use super::check::Effort;
+use crate::{
+    answer::{Answer, Failure, Fault},
+    args::{self, Common},
+    git, render,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The git revision to compare the working tree with
+    #[arg(value_name = "REV")]
+    revision: String,
+    /// A .th file or a package [default: the package around the current folder]
+    path: Option<PathBuf>,
+    /// Fail unless every contract is proved no weaker, and nothing else is worse
+    #[arg(long)]
+    deny_weakening: bool,
+    #[command(flatten)]
+    effort: Effort,
+}
+
+#[derive(Serialize)]
+pub struct Compared {
+    schema: &'static str,
+    commit: String,
+    #[serde(flatten)]
+    diff: Diff,
+    #[serde(skip)]
+    denies_weakening: bool,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result<Compared, Failure> {
+    let (path, settings) = (args::package_path(args.path.as_deref())?, args.effort.apply(common.settings()));
+    let (host, _) = args::load(Some(&path), common, settings.clone())?;
+    let older = git::load(&path, &args.revision, common, settings)?;
+    let diff = host.snapshot().diff(&older.host.snapshot())?;
+    Ok(Compared { schema: "thermite/diff/1", commit: older.commit, diff, denies_weakening: args.deny_weakening })
+}
+
+impl Answer for Compared {
+    fn text(&self) -> String {
+        render::contrasts(&self.diff, &self.commit)
+    }
+
+    fn fault(&self) -> Option<Fault> {
+        (self.denies_weakening && self.diff.weakened).then_some(Fault::Program)
+    }
+}
