@@ -4,8 +4,21 @@ use clap::Arg;
 use thermite_db::{FindingKind, Level, Origin, Scope, Status};
 
 /// The skill file has room only for the names of these.
-const FOR_PEOPLE: [&str; 10] =
-    ["solve", "review", "migrate", "watch", "lsp", "mcp", "serve", "doctor", "cache", "completions"];
+const FOR_PEOPLE: [&str; 13] = [
+    "solve",
+    "review",
+    "explore",
+    "compose",
+    "hunt",
+    "migrate",
+    "watch",
+    "lsp",
+    "mcp",
+    "serve",
+    "doctor",
+    "cache",
+    "completions",
+];
 
 pub(super) fn command_list() -> Vec<String> {
     let forge = forge_cli::command();

@@ -160,11 +160,17 @@ struct Checked {
 impl Answer for Checked {
     fn text(&self) -> String {
         let mut text = match self.changes_since.as_deref().map(render::commit) {
-            Some(old) if self.report.passed && self.report.items.is_empty() => format!("no item is affected by a change since {old}\n"),
+            Some(old) if self.report.passed && self.report.items.is_empty() => {
+                format!("no item is affected by a change since {old}\n")
+            }
             Some(old) => format!("{}this covers only what the changes since {old} affect\n", self.report.text()),
             None => self.report.text(),
         };
-        text.extend(self.commit.iter().map(|it| format!("this is about the commit {}, not the working tree\n", render::commit(it))));
+        text.extend(
+            self.commit
+                .iter()
+                .map(|it| format!("this is about the commit {}, not the working tree\n", render::commit(it))),
+        );
         text
     }
 

@@ -35,9 +35,8 @@ pub fn exploration(Drawn { exploration, diagram, shows_diagram }: &Drawn) -> Str
         |label: &str, names: &[String]| (!names.is_empty()).then(|| format!("{label}: `{}`", names.join("`, `")));
     match &exploration.certificate {
         Some(certificate) => {
-            notes.push(
-                listed("holds", &certificate.properties).unwrap_or_else(|| "holds: only that no step fails".into()),
-            );
+            let only = || (*states > 0).then(|| "it declares no property, so this says only that no step fails".into());
+            notes.extend(listed("holds", &certificate.properties).or_else(only));
             notes.extend(certificate.assumptions.iter().map(|it| format!("assumed: {it}")));
         }
         None => notes.extend(listed("proved inductive", &exploration.inductive)),

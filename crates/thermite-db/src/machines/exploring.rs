@@ -93,7 +93,10 @@ pub(super) fn of_model(db: &Database, name: &str, model: &Model, limits: &Limits
         let inductive = holds_at_first.then(|| machines::inductive(system, proving, &solver)).flatten();
         exploration.inductive = inductive.iter().flatten().map(Name::to_string).collect();
         if inductive.is_some_and(|inductive| inductive.len() == first.properties.len()) {
-            let reason = "its properties hold at first, and the solver proved that every step keeps them".into();
+            let reason = match first.properties[..] {
+                [] => "it declares no property, and the solver proved that no step fails".into(),
+                _ => "its properties hold at first, and the solver proved that every step keeps them".into(),
+            };
             let certificate = Some(certificate::issue(db, name, model, Method::Inductive, 0));
             return Exploration { verdict: Verdict::Certified, reason, certificate, ..exploration };
         }

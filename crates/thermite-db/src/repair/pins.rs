@@ -125,7 +125,8 @@ pub(super) fn of_package(db: &dyn Db) -> BTreeMap<Name, Pin> {
 /// Whether an item has a hole whose filling would write its contract or its definition.
 pub(super) fn has_pinned_hole(code: &str) -> bool {
     let parse = thermite_syntax::parse_item(code);
-    let body = parse.item().filter(|item| matches!(item.kind(), ItemKind::Fn | ItemKind::Lemma)).and_then(|item| item.body());
+    let body =
+        parse.item().filter(|item| matches!(item.kind(), ItemKind::Fn | ItemKind::Lemma)).and_then(|item| item.body());
     let is_free =
         |node: SyntaxNode| node.kind() == DEC_CLAUSE || body.as_ref().is_some_and(|body| *body.syntax() == node);
     parse.syntax().descendants().any(|node| node.kind() == HOLE_EXPR && !node.ancestors().any(is_free))

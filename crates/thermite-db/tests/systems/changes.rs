@@ -1,0 +1,94 @@
+//! Two versions: how each contract has changed, what else is worse, and what is affected.
+
+use expect_test::expect;
+use thermite_db::diff::{Diff, Distinction};
+
+use crate::package;
+
+const OLD: &str = "
+const LIMIT: u8 = 100;
+struct Even { n: u8 } inv n % 2 == 0
+spec fn fits(x: int) -> bool { x <= LIMIT }
+spec fn is_fine(x: int) -> bool { fits(x) && x >= 0 }
+spec fn total(n: nat) -> nat dec n { if n == 0 { 0 } else { n + total(n - 1) } }
+fn clamp(x: u8) -> u8 req x < 200 ens is_fine(result) fx pure { if x > 50 { 50 } else { x } }
+fn zero() -> Even req true ens result.n < 9 fx pure { Even { n: 0 } }
+fn none(n: u8) -> u8 req n == 0 ens result == total(n) fx pure { 0 }
+fn clear(xs: &mut [u8]) -> () req xs.len() > 0 ens final(xs)[0] == 0 fx pure { xs[0] = 0; }
+#[law(idempotent)] fn outer(x: u8) -> u8 req x < 9 ens result <= 200 fx pure { let y = clamp(x); x }
+";
+
+fn summary(diff: &Diff) -> String {
+    let shown = |sign: char, it: &Distinction| format!(" {sign}{} {:?}", it.clause, it.witness.values);
+    let contracts = diff.contracts.iter().filter(|it| !it.identical).map(|it| {
+        let inputs = it.lost.iter().map(|it| shown('-', it)).chain(it.gained.iter().map(|it| shown('+', it)));
+        let more: String = it.through.iter().chain(&it.reason).map(|it| format!(" [{it}]")).chain(inputs).collect();
+        format!("  {} {}{more}\n", it.item, it.relation)
+    });
+    let setbacks = diff.setbacks.iter().map(|it| format!("  {} {}: {}\n", it.item, it.kind, it.message));
+    format!("{}\n{}", if diff.weakened { "weakened" } else { "fine" }, contracts.chain(setbacks).collect::<String>())
+}
+
+#[test]
+fn each_change_gets_its_relation_and_values_that_tell_the_contracts_apart() {
+    let changes = [
+        (
+            "fn clamp(x: u8) -> u8 req x < 200 ens is_fine(result) fx pure { if x > 50 { 50 } else { x } }",
+            "// Moved.\nfn clamp(y: u8) -> u8 req y < 200 ens is_fine(result) fx pure { 0 }",
+        ),
+        ("req x < 200", "req x <= 199"),
+        ("req x < 200", "req true"),
+        ("req x < 200", "req x < 199"),
+        ("req x < 200 ens is_fine(result)", "req x < 199 ens result <= 50"),
+        ("x <= LIMIT", "x <= LIMIT || x == 177"),
+        ("= 100", "= 101"),
+        ("= 100", "= 99"),
+        ("inv n % 2 == 0", "inv n % 2 == 0 || n == 7"),
+        ("n + total(n - 1)", "total(n - 1) + n"),
+        ("{ 0 } else { n + total", "{ 0 } else { 2 * n + total"),
+        ("final(xs)[0] == 0", "final(xs)[0] <= 1"),
+        ("fn zero()", "fn nought()"),
+        ("fn none(n: u8)", "fn none(n: u16)"),
+        ("ens result.n < 9", "ens result.m < 9"),
+        ("fn zero()", "#[slag(reason = \"fast\", owner = \"a team\", review = \"none\")] fn zero()"),
+        ("fn zero()", "#[loose(reason = \"any\")] fn zero()"),
+        (
+            "fn none(n: u8) -> u8 req n == 0 ens result == total(n) fx pure { 0 }",
+            "#[boundary(\"host::none\")] fn none(n: u8) -> u8 req n == 0 ens result == total(n) fx pure;",
+        ),
+        ("fx pure { xs[0] = 0; }", "fx alloc, panic { xs[0] = 1; }"),
+        ("#[law(idempotent)]", ""),
+    ];
+    let old = package("", OLD);
+    let compared = |(from, to): (&str, &str)| {
+        assert!(OLD.contains(from), "{from}");
+        let diff = package("", &OLD.replace(from, to)).snapshot().diff(&old.snapshot()).unwrap();
+        format!("{:.40}: {}", to.replace('\n', " "), summary(&diff))
+    };
+    expect![[r#""#]].assert_eq(&changes.map(compared).concat());
+}
+
+#[test]
+fn asking_less_in_forge_toml_or_in_a_property_is_a_weakening() {
+    let source = "fn step(n: u8, event: bool) -> u8 req true ens result == n fx pure { n }\nspec fn low(n: u8) -> bool { n < 5 }";
+    let declared = "policy.min-level = 'L3'\n[machines.m]\ninitial = '0'\nstep = 'step'\nproperties = ['low']\n";
+    let changes = [("n < 5", "n < 6"), ("['low']", "[]"), ("'L3'", "'L1'"), ("step = ", "events = ['true']\nstep = ")];
+    let compared = |(from, to): (&str, &str)| {
+        let new = package(&declared.replace(from, to), &source.replace(from, to));
+        summary(&new.snapshot().diff(&package(declared, source).snapshot()).unwrap())
+    };
+    expect![[r#""#]].assert_eq(&changes.map(compared).concat());
+}
+
+#[test]
+fn a_change_affects_its_item_and_all_that_depends_on_it() {
+    let affected = |from: &str, to: &str| {
+        let report =
+            package("", &OLD.replace(from, to)).snapshot().check_changes(&package("", OLD).snapshot(), |_| {}).unwrap();
+        (report.items.iter().map(|it| &*it.item).collect::<Vec<_>>().join(" "), report.passed)
+    };
+    assert_eq!(affected("fn zero", "// Nothing.\nfn zero"), (String::new(), true));
+    assert_eq!(affected("n: 0", "n: 1"), ("zero".into(), false));
+    assert_eq!(affected("= 100", "= 99"), ("LIMIT fits is_fine clamp outer".into(), true));
+    assert_eq!(affected("fn clamp", "fn clip"), ("clip outer".into(), false));
+}

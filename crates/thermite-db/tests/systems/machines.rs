@@ -1,0 +1,127 @@
+//! One machine: induction, the search, its limits, and certificates.
+
+use expect_test::expect;
+use thermite_db::machines::{Limits, Method, Verdict};
+
+use crate::{explore, outcome, package};
+
+const COUNTER: &str = "
+const TOP: u8 = 10;
+enum Event { Up, Double, Reset }
+spec fn next(n: int, event: Event) -> int {
+  match event { Event::Up => if n + 2 <= TOP { n + 2 } else { n }, Event::Double => if 2 * n <= TOP { 2 * n } else { n }, Event::Reset => 0 }
+}
+fn step(n: u8, event: Event) -> u8 req n <= TOP ens result == next(n, event) fx pure {
+  match event { Event::Up if n + 2 <= TOP => n + 2, Event::Double if 2 * n <= TOP => 2 * n, Event::Reset => 0, _ => n }
+}
+fn in_place(n: &mut u8, event: Event) -> bool req n <= TOP ens final(n) == next(old(n), event) fx pure { *n = step(*n, event); true }
+fn narrow(n: u8, event: Event) -> u8 req n < 4 ens result == next(n, event) fx pure { step(n, event) }
+fn overflows(n: u8, event: Event) -> u8 req true ens result >= n fx pure { n + 100 }
+fn panics(n: u8, event: Event) -> u8 req true ens result > n fx panic { if n > 1 { panic(\"no\"); } n + 1 }
+fn guarded(n: u8, event: Event) -> u8 req n <= TOP && !(event is Up) ens result == next(n, event) fx pure { step(n, event) }
+fn wide(n: u8, event: u64) -> u8 req true ens result < 2 fx pure { if event * 1 == 0 || n > 0 { 1 } else { 0 } }
+fn prints(n: u8, event: Event) -> u8 req true ens result == n fx write(stdout) { print(\"x\"); n }
+fn endless(n: u8, event: Event) -> u8 req true ens result == n fx diverge { while n == 0 inv true {} n }
+spec fn is_even(n: u8) -> bool { n % 2 == 0 }
+spec fn is_not_7(n: u8) -> bool { n != 7 }
+spec fn is_not_8(n: u8) -> bool { n != 8 }
+spec fn never_falls(n: u8, event: Event, then: u8, action: bool) -> bool { n <= then }
+";
+
+fn machine(step: &str, rest: &str) -> String {
+    format!("[machines.m]\ninitial = \"0\"\nstep = \"{step}\"\n{rest}\n")
+}
+
+#[test]
+fn a_machine_is_certified_by_induction_or_by_a_whole_search_and_else_has_its_shortest_trace() {
+    let cases = [
+        ("step", "properties = ['is_even']"),
+        ("in_place", "properties = ['is_even', 'is_not_7']"),
+        ("step", "properties = ['is_not_7']"),
+        ("step", "properties = ['is_even', 'is_not_8']"),
+        ("in_place", "properties = ['never_falls']"),
+        ("in_place", "properties = ['never_falls']\nevents = ['Event::Up', 'Event::Double']"),
+        ("narrow", ""),
+        ("overflows", ""),
+        ("panics", ""),
+        ("guarded", "properties = ['is_not_8']"),
+        ("wide", "properties = ['is_not_7']"),
+        ("wide", "properties = ['is_even']"),
+        ("endless", ""),
+    ];
+    let of_case = |(step, rest): (&str, &str)| {
+        let host = package(&machine(step, rest), COUNTER);
+        let [proved, searched] = [true, false].map(|induction| explore(&host, "m", |it| it.induction = induction));
+        [&proved, &searched]
+            .iter()
+            .for_each(|it| assert_eq!(it.certificate.is_some(), it.verdict == Verdict::Certified));
+        assert_eq!(proved.violation, searched.violation);
+        let assumed = proved.certificate.iter().flat_map(|it| &it.assumptions).map(|it| format!(" [{it}]"));
+        format!("{step}: {}{} / {}\n", outcome(&proved), assumed.collect::<String>(), searched.verdict)
+    };
+    expect![[r#""#]].assert_eq(&cases.map(of_case).concat());
+}
+
+#[test]
+fn an_inductive_property_that_is_false_at_first_is_violated() {
+    let found =
+        explore(&package(&machine("step", "properties = ['is_even']").replace("\"0\"", "\"3\""), COUNTER), "m", |_| {});
+    assert!(found.verdict == Verdict::Violated && found.violation.unwrap().trace.is_empty());
+}
+
+#[test]
+fn a_search_past_a_limit_is_not_exhaustive_and_has_no_certificate() {
+    let source = "fn step(n: u64, event: bool) -> u64 req true ens true fx pure { n.wrapping_add(1) }";
+    let host = package(&machine("step", ""), source);
+    let limits: [fn(&mut Limits); 3] = [|it| it.states = 100, |it| it.transitions = 100, |it| it.megabytes = 1];
+    let within = |limit: fn(&mut Limits)| {
+        let found = explore(&host, "m", |it| (it.induction = false, limit(it)).1);
+        assert!(found.certificate.is_none());
+        format!("{}, {} states\n", outcome(&found), found.states)
+    };
+    expect![[r#""#]].assert_eq(&limits.map(within).concat());
+}
+
+#[test]
+fn a_faulty_declaration_is_refused_with_its_place() {
+    let declarations = [
+        machine("stp", ""),
+        machine("is_even", ""),
+        machine("prints", ""),
+        machine("step", "properties = ['next']"),
+        machine("step", "properties = ['never_falls']"),
+        machine("step", "events = ['Event::Down']"),
+        machine("step", "").replace("\"0\"", "\"255 + 1\""),
+        machine("step", "").replace("\"0\"", "\"0) } fn evil() -> u8 req true ens true fx pure { (0\""),
+    ];
+    let refusal = |declared: String| {
+        let found = explore(&package(&declared, COUNTER), "m", |_| {});
+        let place = found.findings[0].location.as_ref().unwrap();
+        format!("{}:{} {}\n", place.file, place.line, outcome(&found))
+    };
+    expect![[r#""#]].assert_eq(&declarations.map(refusal).concat());
+}
+
+#[test]
+fn any_drift_voids_a_certificate_and_a_forged_one_is_not_found_again() {
+    let declared = machine("step", "properties = ['is_not_7']");
+    let certificate = explore(&package(&declared, COUNTER), "m", |_| {}).certificate.unwrap();
+    assert_eq!(certificate.method, Method::Exhaustive);
+    let drift = |declared: &str, source: &str, certificate| {
+        package(declared, source).snapshot().recheck_machine(certificate, &Limits::default()).unwrap().join("; ")
+    };
+    let unrelated = COUNTER.replace("n != 8", "n != 9").replace("enum Event", "// A comment.\nenum   Event");
+    assert_eq!(drift(&format!("\n\n{declared}"), &unrelated, &certificate), "");
+    for (old, new, item) in
+        [("= 10", "= 12", "TOP"), ("n != 7", "n != 9", "is_not_7"), ("=> 0, _", "=> n - n, _", "step")]
+    {
+        assert_eq!(
+            drift(&declared, &COUNTER.replace(old, new), &certificate),
+            format!("`{item}` has changed, or is gone")
+        );
+    }
+    assert!(drift(&declared.replace("\"0\"", "\"2\""), COUNTER, &certificate).contains("the declaration"));
+    let mut forged = certificate.clone();
+    forged.properties.push("is_not_8".into());
+    assert_eq!(drift(&declared, COUNTER, &forged), "the certificate itself has been changed");
+}
