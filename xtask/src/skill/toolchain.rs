@@ -4,17 +4,19 @@ use clap::Arg;
 use thermite_db::{FindingKind, Level, Origin, Scope, Status};
 
 /// The skill file has room only for the names of these.
-const FOR_PEOPLE: [&str; 13] = [
-    "solve",
-    "review",
+const FOR_PEOPLE: [&str; 15] = [
     "explore",
     "compose",
     "hunt",
+    "solve",
+    "review",
+    "emit",
     "migrate",
     "watch",
     "lsp",
     "mcp",
     "serve",
+    "skill",
     "doctor",
     "cache",
     "completions",

@@ -277,3 +277,13 @@ fn emitted_smt_gets_the_answers_that_it_notes() {
     let answers = String::from_utf8(output.stdout).unwrap();
     assert_eq!(Vec::from_iter(answers.lines()), Vec::from_iter(noted.iter().map(|(_, answer)| *answer)));
 }
+
+/// rustc 1.95 takes `before` for the constant 0, unless the fn's address is taken.
+#[test]
+fn a_recursion_that_shifts_its_arguments_is_compiled_as_it_was_proved() {
+    let source = "fn shift(out: &mut u64, before: u64, last: u64, n: u64) -> () req true
+          ens final(out) == if n == 0 { before } else if n == 1 { last } else { 2 } fx pure dec n
+        { if n == 0 { *out = before; } else { shift(out, last, n, n - 1); } }
+        fn main(n: u64) -> u64 req n >= 2 ens result == 2 fx pure { let mut out = 0; shift(&mut out, 0, 0, n); out }";
+    assert_eq!(Sandbox::new(&[("a.th", source)]).forge("run a.th -- 5").all(), "[0] 2\n");
+}

@@ -55,7 +55,7 @@ fn bugs_in_slag_bodies_and_rust_shims_are_found_shrunk_and_replayed() {
     );
     let shrunk = [
         ("largest", "contract", json!({ "xs": "[0, 0, 1]" })),
-        ("first", "law", json!({ "x": "0", "y": "1" })),
+        ("first", "law", json!({ "x": "1", "y": "0" })),
         ("spins", "timeout", json!({ "n": "1" })),
         ("below", "contract", json!({ "x": "-1001" })),
         ("count", "contract", json!({ "text": "\"\\x80\"" })),

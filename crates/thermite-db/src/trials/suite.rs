@@ -30,10 +30,11 @@ pub(crate) struct Suite {
 }
 
 pub(crate) fn test(db: &Database, settings: &Settings, trials: &Trials) -> Result<Tests, Error> {
-    if !(1..=MAX_CASES).contains(&trials.cases) || (trials.inputs.is_some() && trials.items.len() != 1) {
-        return Err(Error::Invalid(format!(
-            "the cases must be from 1 to {MAX_CASES}, and inputs are for one named fn"
-        )));
+    if !(1..=MAX_CASES).contains(&trials.cases) {
+        return Err(Error::Invalid(format!("the number of cases must be from 1 to {MAX_CASES}")));
+    }
+    if trials.inputs.is_some() && trials.items.len() != 1 {
+        return Err(Error::Invalid("inputs are for one fn; name it, and no other".into()));
     }
     let names: Vec<&str> = trials.items.iter().map(String::as_str).collect();
     let report = check::check(db, settings, &names, &mut |_| {})?;

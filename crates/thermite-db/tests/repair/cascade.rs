@@ -144,6 +144,6 @@ fn what_no_proof_can_mend_is_said_and_consults_nobody() {
     expect![[r#"
         double exhausted: no proof can mend it: `double` is rejected: the contract of `double` catches 7 of 12 changes to its body, below the floor of 0.6
         typed exhausted: no proof can mend it: `typed` is error: expected `u8`, found `bool`
-        unsaid exhausted: the test's prover gave no reply: no reply"#]].assert_eq(&reasons.join("\n"));
+        unsaid exhausted: its contract has a hole, which only its author may fill"#]].assert_eq(&reasons.join("\n"));
     assert!(left.asked.is_empty());
 }

@@ -83,7 +83,27 @@ fn lemmas_are_challenged_first_then_proved_in_one_batch_and_their_statements_are
         _ => None,
     };
     let log: Vec<String> = proved.events.iter().filter_map(step).skip_while(|it| !it.starts_with("critic")).collect();
-    expect_test::expect![[r#""#]].assert_eq(&log.join("\n"));
+    expect_test::expect![[r#"
+        critic of grow
+        planner of grow
+        big is false: false
+        twice is false: true
+        planner of grow
+        big is false: false
+        twice is false: false
+        checked: grow
+        prover of big
+        prover of twice
+        the proposal changes the contract of `twice`, which is pinned
+        checked: big grow
+        prover of twice
+        checked: big twice grow
+        checked: big twice grow
+        checked: grow big twice
+        verified grow
+        verified big
+        verified twice"#]]
+    .assert_eq(&log.join("\n"));
     assert!(proved.repair.passed);
 }
 

@@ -65,7 +65,53 @@ fn each_change_gets_its_relation_and_values_that_tell_the_contracts_apart() {
         let diff = package("", &OLD.replace(from, to)).snapshot().diff(&old.snapshot()).unwrap();
         format!("{:.40}: {}", to.replace('\n', " "), summary(&diff))
     };
-    expect![[r#""#]].assert_eq(&changes.map(compared).concat());
+    expect![[r#"
+        // Moved. fn clamp(y: u8) -> u8 req y < : fine
+        req x <= 199: fine
+          clamp equivalent
+        req true: fine
+          clamp stronger +req {"x": "200"}
+        req x < 199: weakened
+          clamp weaker -req {"x": "199"}
+        req x < 199 ens result <= 50: weakened
+          clamp incomparable -req {"x": "199"} +ens {"x": "0", "result": "51"}
+        x <= LIMIT || x == 177: weakened
+          clamp weaker [fits] -ens {"x": "0", "result": "177"}
+        = 101: weakened
+          clamp weaker [LIMIT] -ens {"x": "0", "result": "101"}
+        = 99: fine
+          clamp stronger [LIMIT] +ens {"x": "0", "result": "100"}
+        inv n % 2 == 0 || n == 7: weakened
+          zero weaker [Even] -ens {"result": "Even { n: 7 }"}
+        total(n - 1) + n: fine
+          none equivalent [total]
+        { 0 } else { 2 * n + total: fine
+          none equivalent [total]
+        final(xs)[0] <= 1: weakened
+          clear weaker -ens {"xs": "[0]", "final(xs)": "[1]"}
+        fn nought(): weakened
+          nought added
+          zero removed
+        fn none(n: u16): weakened
+          none undecided [its signature has changed]
+        ens result.m < 9: weakened
+          zero undecided [it has an error or a hole, or is blocked]
+          zero level: it was L3, and is L0 (error)
+        #[slag(reason = "fast", owner = "a team": weakened
+          zero slag: it is newly `#[slag]`
+          zero level: it was L3, and is L1
+        #[loose(reason = "any")] fn zero(): weakened
+          zero loose: it is newly `#[loose]`
+        #[boundary("host::none")] fn none(n: u8): weakened
+          none boundary: it is newly `#[boundary]`
+          none level: it was L3, and is L1
+        fx alloc, panic { xs[0] = 1; }: weakened
+          clear effects: its row has gained `alloc`, `panic`
+          clear level: it was L3, and is L0 (failed)
+        : weakened
+          outer law: it is no longer declared idempotent
+    "#]]
+    .assert_eq(&changes.map(compared).concat());
 }
 
 #[test]
@@ -77,7 +123,18 @@ fn asking_less_in_forge_toml_or_in_a_property_is_a_weakening() {
         let new = package(&declared.replace(from, to), &source.replace(from, to));
         summary(&new.snapshot().diff(&package(declared, source).snapshot()).unwrap())
     };
-    expect![[r#""#]].assert_eq(&changes.map(compared).concat());
+    expect![[r#"
+        weakened
+          low weaker -ens {"n": "5"}
+        weakened
+          low removed
+          m machine: it no longer has the property `low`
+        weakened
+          min-level policy: it asks less than it did
+        weakened
+          m machine: its events are newly limited to a list
+    "#]]
+    .assert_eq(&changes.map(compared).concat());
 }
 
 #[test]

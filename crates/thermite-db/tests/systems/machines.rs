@@ -20,7 +20,7 @@ fn overflows(n: u8, event: Event) -> u8 req true ens result >= n fx pure { n + 1
 fn panics(n: u8, event: Event) -> u8 req true ens result > n fx panic { if n > 1 { panic(\"no\"); } n + 1 }
 fn guarded(n: u8, event: Event) -> u8 req n <= TOP && !(event is Up) ens result == next(n, event) fx pure { step(n, event) }
 fn wide(n: u8, event: u64) -> u8 req true ens result < 2 fx pure { if event * 1 == 0 || n > 0 { 1 } else { 0 } }
-fn prints(n: u8, event: Event) -> u8 req true ens result == n fx write(stdout) { print(\"x\"); n }
+fn prints(n: u8, event: Event) -> u8 req true ens result == n fx write(stdout), alloc { print(\"x\"); n }
 fn endless(n: u8, event: Event) -> u8 req true ens result == n fx diverge { while n == 0 inv true {} n }
 spec fn is_even(n: u8) -> bool { n % 2 == 0 }
 spec fn is_not_7(n: u8) -> bool { n != 7 }
@@ -59,7 +59,21 @@ fn a_machine_is_certified_by_induction_or_by_a_whole_search_and_else_has_its_sho
         let assumed = proved.certificate.iter().flat_map(|it| &it.assumptions).map(|it| format!(" [{it}]"));
         format!("{step}: {}{} / {}\n", outcome(&proved), assumed.collect::<String>(), searched.verdict)
     };
-    expect![[r#""#]].assert_eq(&cases.map(of_case).concat());
+    expect![[r#"
+        step: certified: its properties hold at first, and the solver proved that every step keeps them / certified
+        in_place: certified: its properties hold at first, and the solver proved that every step keeps them / certified
+        step: certified: every reachable state was searched / certified
+        step: violated: `is_not_8` is false; Event::Up; Event::Up; Event::Double / violated
+        in_place: violated: `never_falls` is false; Event::Up; Event::Reset / violated
+        in_place: certified: its properties hold at first, and the solver proved that every step keeps them [from outside, `m` gets only `Event::Up`, `Event::Double`] / certified
+        narrow: violated: the state breaks `n < 4`, which `narrow` requires; Event::Up; Event::Up / violated
+        overflows: violated: in `overflows`, `n + 100` can exceed u8::MAX; Event::Up; Event::Up; Event::Up / violated
+        panics: violated: in `panics`, the step panics; Event::Up; Event::Up; Event::Up / violated
+        guarded: certified: every reachable state was searched [`m` gets an event from outside only if `!(event is Event::Up)`] / certified
+        wide: certified: its properties hold at first, and the solver proved that every step keeps them / not_exhaustive
+        wide: violated: `is_even` is false; 0 / violated
+        endless: not_exhaustive: a step or a property took too long to run / not_exhaustive
+    "#]].assert_eq(&cases.map(of_case).concat());
 }
 
 #[test]
@@ -79,7 +93,12 @@ fn a_search_past_a_limit_is_not_exhaustive_and_has_no_certificate() {
         assert!(found.certificate.is_none());
         format!("{}, {} states\n", outcome(&found), found.states)
     };
-    expect![[r#""#]].assert_eq(&limits.map(within).concat());
+    expect![[r#"
+        not_exhaustive: the limit of 100 states was reached, 100 states
+        not_exhaustive: the limit of 100 transitions was reached, 51 states
+        not_exhaustive: the limit of 1 MB was reached, 3197 states
+    "#]]
+    .assert_eq(&limits.map(within).concat());
 }
 
 #[test]
@@ -99,7 +118,16 @@ fn a_faulty_declaration_is_refused_with_its_place() {
         let place = found.findings[0].location.as_ref().unwrap();
         format!("{}:{} {}\n", place.file, place.line, outcome(&found))
     };
-    expect![[r#""#]].assert_eq(&declarations.map(refusal).concat());
+    expect![[r#"
+        forge.toml:5 refused: there is no fn `stp`; did you mean `step`?
+        forge.toml:5 refused: there is no fn `is_even`
+        forge.toml:5 refused: it calls `print`, which a search cannot run; pass that in an event or an action
+        forge.toml:6 refused: `next` must give a `bool`
+        forge.toml:6 refused: `never_falls` must be a spec fn of a state, `(u8)`, or of a step: `(u8, Event, u8, ())`
+        forge.toml:6 refused: `Event::Down` is no value of `Event`: `Event` has no variant `Down`
+        forge.toml:4 refused: `255 + 1` is no value of `u8`: it traps, breaks a contract or an `inv`, or takes too long
+        forge.toml:4 refused: `0) } fn evil() -> u8 req true ens true fx pure { (0` is no value of `u8`: it is not one expression: its brackets do not match
+    "#]].assert_eq(&declarations.map(refusal).concat());
 }
 
 #[test]

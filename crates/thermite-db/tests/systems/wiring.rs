@@ -63,7 +63,34 @@ fn each_fault_of_wiring_is_refused_and_nothing_is_to_be_written() {
         };
         composition.exploration.findings.iter().map(line).collect::<String>()
     };
-    expect![[r#""#]].assert_eq(&changes.map(refusal).join("\n"));
+    expect![[r#"
+        `sender.Put` has no receiver: add a wire `from` it
+        `receiver.Take` has no provider: add a wire `to` it
+
+        `receiver.Take` has two providers: `sender.Put` and `receiver.Put`
+
+        the payloads differ: `sender.Wide` carries (u16), and `receiver.Take` takes (u8)
+
+        there is no variant of `Order` named `Putt`; did you mean `Put`?
+
+        there is no machine of the system named `nobody`; there are `sender`, `receiver`
+
+        a wire must join two different ends of one protocol, but `sender.Put` is `kv.client`, and `receiver.Take` is of no protocol
+
+        a wire must join two different ends of one protocol, but `sender.Put` is `kv.client`, and `receiver.Take` is `kv.client`
+
+        a wire must join two different ends of one protocol, but `sender.Put` is `kv.client`, and `receiver.Take` is `mail.server`
+
+        for `sender.Put`, the `ens` of `send` does not give the `req` of `take` {"state": "0", "event": "()", "receiver": "0", "send(state, event)": "(0, Order::Put(3))"}
+
+        `take` has `fx alloc`, and the system's `fx` is `pure`
+
+        this wire closes a cycle through `receiver`
+
+        `sender` is listed twice; declare a second machine with the same step
+
+        `pure {} fn` is no effect row, such as `pure` or `alloc, panic`
+    "#]].assert_eq(&changes.map(refusal).join("\n"));
     let allowed = [
         ("['Put']", "{ Put = 'kv.client' }"),
         ("['Take']", "{ Take = 'kv.server' }"),
@@ -87,5 +114,11 @@ fn a_wire_does_just_what_it_is_declared_to() {
         });
         format!("[{delivery}] {}\n", verdicts.join(", "))
     };
-    expect![[r#""#]].assert_eq(&["", "'lost'", "'duplicated'", "'reordered'"].map(under).concat());
+    expect![[r#"
+        [] certified, certified, certified
+        ['lost'] violated: `not_lost` is false in 4, certified, certified
+        ['duplicated'] certified, violated: `not_doubled` is false in 3, certified
+        ['reordered'] violated: `not_lost` is false in 3, certified, violated: `not_swapped` is false in 4
+    "#]]
+    .assert_eq(&["", "'lost'", "'duplicated'", "'reordered'"].map(under).concat());
 }

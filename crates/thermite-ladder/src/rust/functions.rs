@@ -13,7 +13,7 @@ use super::{
     names::{self, Scope},
     types::{imports, position},
 };
-use crate::ir::{Contract, Expr, ExprKind, LocalId, Name, Ty};
+use crate::ir::{Contract, Effect, Expr, ExprKind, LocalId, Name, Ty};
 
 impl<'a> Printer<'a> {
     pub(super) fn program_module(&'a self) -> Module {
@@ -24,7 +24,8 @@ impl<'a> Printer<'a> {
                 rt::Checked,
             };
         );
-        let functions = self.package.functions.values().map(|function| self.function(function));
+        let functions =
+            self.package.functions.values().flat_map(|function| [self.function(function), keep_general(function)]);
         let imports = imports();
         let module = Module::new("program", "The fns.", [quote!(#imports #uses)].into_iter().chain(functions));
         let is_called = |contract: &&Contract| match self.target {
@@ -177,4 +178,19 @@ fn part_of_parameter(expr: &Expr, params: &[Ident]) -> TokenStream {
     };
     let base = part_of_parameter(base, params);
     quote!(#base #(.#step)*)
+}
+
+/// Takes the address of a fn that may recurse. Where rustc 1.95 sees all calls of one, it can take a parameter for a
+/// constant although a recursive call passes a later parameter in its place.
+fn keep_general(Function { contract, code, .. }: &Function) -> TokenStream {
+    let is_own_call = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(callee, _) if *callee == contract.name);
+    let (Code::Proved(body) | Code::Unproved(body)) = code else { return quote!() };
+    if contract.measure.is_none() && !contract.effects.has(&Effect::Diverge) && !body.expr.any(is_own_call) {
+        return quote!();
+    }
+    let name = names::of_value(&contract.name);
+    quote! {
+        /// Keeps rustc from specialising the fn to its callers' arguments, which it can get wrong in a recursion.
+        const _: () = { #[used] static ADDRESS: fn() -> *const () = || self::#name as *const (); };
+    }
 }

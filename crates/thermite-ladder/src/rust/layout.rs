@@ -49,16 +49,17 @@ impl Module {
 
     /// Of a crate's root: each file's path under `src`, and its text.
     pub fn files(&self) -> Vec<(String, String)> {
-        let mut files = Vec::new();
-        self.add_files("", "", &mut files);
-        files
+        self.children.iter().flat_map(Module::files_with_folder).chain([self.own_file()]).collect()
     }
 
-    fn add_files(&self, folder: &str, folder_of_children: &str, files: &mut Vec<(String, String)>) {
-        files.push((format!("{folder}{}.rs", self.name), self.text(|child| format!("mod {};\n", child.name))));
-        for child in &self.children {
-            child.add_files(folder_of_children, &format!("{folder_of_children}{}/", child.name), files);
-        }
+    fn own_file(&self) -> (String, String) {
+        (format!("{}.rs", self.name), self.text(|child| format!("mod {};\n", child.name)))
+    }
+
+    /// Its children's files lie in a folder of its name.
+    fn files_with_folder(&self) -> Vec<(String, String)> {
+        let below = self.children.iter().flat_map(Module::files_with_folder);
+        below.map(|(path, text)| (format!("{}/{path}", self.name), text)).chain([self.own_file()]).collect()
     }
 
     /// The line on which the first of its items starts.
