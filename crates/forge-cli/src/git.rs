@@ -14,6 +14,7 @@ use thermite_db::{Host, Package, Settings};
 
 use crate::{answer::Failure, args::Common};
 
+const MANIFEST: &str = "forge.toml";
 const LINK: &str = "120000";
 
 pub struct Version {
@@ -35,9 +36,38 @@ struct Blob {
     path: PathBuf,
 }
 
+/// The version to compare with. If the revision lacks the package, and just one of its own is gone, that has been moved.
+pub fn load_older(path: &Path, revision: &str, common: &Common, settings: Settings) -> Result<Version, Failure> {
+    let (repository, inside) = Repository::around(path)?;
+    let version = load_from(&repository, inside, path, revision, common, settings.clone())?;
+    let manifests = || repository.blobs(&version.commit, Path::new("")).into_iter().flatten().map(|blob| blob.path);
+    let is_gone = |file: &PathBuf| file.ends_with(MANIFEST) && !repository.top.join(file).exists();
+    let may_have_moved = version.package.is_none() && (path.is_dir() || path.ends_with(MANIFEST));
+    let gone: Vec<PathBuf> = if may_have_moved { manifests().filter(is_gone).collect() } else { Vec::new() };
+    match &gone[..] {
+        [] => Ok(version),
+        [manifest] => load_from(&repository, manifest.clone(), Path::new(MANIFEST), revision, common, settings),
+        _ => Err(Failure::usage(format!(
+            "`{revision}` lacks this package, and several of its own are gone; commit their moves one by one"
+        ))),
+    }
+}
+
 /// `path` is a package or a lone file, in the working tree.
 pub fn load(path: &Path, revision: &str, common: &Common, settings: Settings) -> Result<Version, Failure> {
     let (repository, inside) = Repository::around(path)?;
+    load_from(&repository, inside, path, revision, common, settings)
+}
+
+/// `inside` is where the revision has it.
+fn load_from(
+    repository: &Repository,
+    inside: PathBuf,
+    path: &Path,
+    revision: &str,
+    common: &Common,
+    settings: Settings,
+) -> Result<Version, Failure> {
     let (commit, mut host) = (repository.commit(revision)?, Host::isolated(settings, common.isolation()?)?);
     let unreadable =
         |error: io::Error| Failure::usage(format!("cannot read {} at `{revision}`: {error}", path.display()));
@@ -52,7 +82,7 @@ pub fn load(path: &Path, revision: &str, common: &Common, settings: Settings) ->
     let mut package = Package::default();
     if is_a_file(".th") {
         // Its findings must name the file as it was given.
-        host.set_file(&*path.to_string_lossy(), fs::read_to_string(copy).map_err(unreadable)?);
+        host.set_file(&path.to_string_lossy(), fs::read_to_string(copy).map_err(unreadable)?);
     } else {
         package = host.load(copy)?;
         package.root = if wanted == inside { path } else { path.parent().unwrap_or(path) }.into();
@@ -126,7 +156,9 @@ impl Repository {
             self.write(&blobs, to, &mut links)?;
         }
         // Last, so that nothing is written through one.
-        links.iter().try_for_each(|(target, link)| symlink(target, link))
+        let in_the_copy =
+            |target: &PathBuf| target.strip_prefix(&self.top).map_or(target.clone(), |inside| to.join(inside));
+        links.iter().try_for_each(|(target, link)| symlink(in_the_copy(target), link))
     }
 
     fn blobs(&self, commit: &str, part: &Path) -> io::Result<Vec<Blob>> {

@@ -2,6 +2,7 @@
 
 mod affected;
 mod contracts;
+mod machines;
 mod setbacks;
 
 use serde::{Deserialize, Serialize};
@@ -98,15 +99,19 @@ spelled! {
         Slag = "slag",
         /// A fn is newly loose.
         Loose = "loose",
-        /// A fn is newly a boundary.
+        /// A fn is newly a boundary, or calls other Rust.
         Boundary = "boundary",
-        /// A row is wider.
+        /// An item newly leans on one that is not proved.
+        Scope = "scope",
+        /// A struct is no longer sealed or opaque.
+        Guard = "guard",
+        /// A row is wider, or a resource.
         Effects = "effects",
-        /// A level is lower, or a new item is below L3.
+        /// A level is lower, a new item is below L3, or there is a new error outside any item.
         Level = "level",
         /// A law is no longer declared.
         Law = "law",
-        /// A machine or a system is gone, has lost a property, or takes more for granted.
+        /// A machine or a system is gone, has lost a property, has another step or start, or takes more for granted.
         Machine = "machine",
         /// The policy in `forge.toml` asks less.
         Policy = "policy",

@@ -59,8 +59,10 @@ pub struct Tested {
     pub seed: u32,
     /// The distinct inputs that were run to their end.
     pub cases: u32,
-    /// Those that were left out, or stopped, since a run on them is too long.
+    /// Those that were left out, or stopped, since a run on them takes too much time or memory.
     pub too_long: u32,
+    /// Those on which it panicked, as its `fx panic` allows.
+    pub panicked: u32,
     /// The cases of each of its laws.
     pub laws: IndexMap<String, u32>,
     /// The first failure, shrunk.

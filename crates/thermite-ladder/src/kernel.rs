@@ -153,7 +153,15 @@ pub fn replay(
         theorems.extend(own.iter().filter_map(|task| Some((obligation, task.outcome.as_ref().ok()?.0.clone()))));
         summary(obligation, &own)
     });
-    let replay = Replay { obligations: replayed.collect(), too_large: false, timed_out };
+    let mut replay = Replay { obligations: replayed.collect(), too_large: false, timed_out };
+    // With no theorem to check, only a Lean that works may give the level.
+    if tasks.is_empty()
+        && !replay.obligations.is_empty()
+        && let [Ruling::Stopped(why)] = &checker.check(&[Theorem::unchecked(Route::Trivial, " : True := trivial")])[..]
+    {
+        replay.obligations.iter_mut().for_each(|replayed| replayed.why_not = Some(why.clone()));
+        timed_out = true;
+    }
     (Replay { timed_out: timed_out && !replay.is_complete(), ..replay }, theorems)
 }
 

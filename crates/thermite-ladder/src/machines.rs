@@ -137,8 +137,8 @@ impl System {
     }
 }
 
-/// The value of a fn with no parameters, unless it traps or takes too long.
-pub fn value_of(unit: &Unit, program: &Program) -> Option<Value> {
+/// The value of a fn with no parameters, or why it has none.
+pub fn value_of(unit: &Unit, program: &Program) -> Result<Value, String> {
     let world = crate::interp::World {
         definitions: &program.definitions,
         bodies: &program.bodies,
@@ -146,5 +146,6 @@ pub fn value_of(unit: &Unit, program: &Program) -> Option<Value> {
         steps: stepping::STEPS,
     };
     let run = crate::interp::run(unit, world, crate::interp::Entry::Subject, &Default::default());
-    run.outcome.filter(|_| run.violations.is_empty())?.pop()
+    stepping::failure(unit, &run).map_or(Ok(()), Err)?;
+    run.outcome.and_then(|mut outcome| outcome.pop()).ok_or_else(|| "it takes too long to run".into())
 }

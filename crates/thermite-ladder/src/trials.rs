@@ -36,6 +36,7 @@ pub enum Ran {
     Stopped(String),
     LeftItsRow,
     TimedOut,
+    OutOfMemory,
 }
 
 pub struct Plan {
@@ -71,6 +72,7 @@ pub struct Tested {
     pub cases: u32,
     /// The inputs that were left out, or whose run was ended, for their length.
     pub too_long: u32,
+    pub panicked: u32,
     /// With the cases of each.
     pub laws: Vec<(Law, u32)>,
     pub failure: Option<Counterexample>,
@@ -79,6 +81,8 @@ pub struct Tested {
 /// What one input showed.
 enum Verdict {
     Held,
+    /// As its row allows, so that nothing was checked.
+    Panicked,
     NotAdmitted,
     TooLong,
     Failed(Breach, String),
@@ -115,7 +119,8 @@ pub fn test(
         entries
             .iter()
             .for_each(|&entry| tester.try_all(entry, Vec::from_iter(tester.parse(entry, given)), &mut tested));
-        let ran = tested.cases + tested.too_long + tested.laws.iter().map(|(_, cases)| cases).sum::<u32>();
+        let ran =
+            tested.cases + tested.too_long + tested.panicked + tested.laws.iter().map(|(_, cases)| cases).sum::<u32>();
         let params: Vec<String> = contract.params.iter().map(|it| format!("{}: {}", it.name, it.ty)).collect();
         let why = || {
             format!("the inputs are no literals for `{}({})` that satisfy its `req`", contract.name, params.join(", "))
@@ -148,6 +153,7 @@ impl Tester<'_> {
             match self.judge(entry, &input) {
                 Verdict::NotAdmitted => {}
                 Verdict::TooLong => tested.too_long += 1,
+                Verdict::Panicked => tested.panicked += 1,
                 Verdict::Held => cases += 1,
                 Verdict::Failed(breach, message) => {
                     cases += 1;
@@ -191,10 +197,12 @@ impl Tester<'_> {
             },
             Ran::Stopped(words) if words.starts_with("contract violated") => failed(Breach::Contract, &words),
             Ran::Stopped(words) if words.starts_with("panic") && self.contract.effects.has(&Effect::Panic) => {
-                Err(Verdict::Held)
+                Err(Verdict::Panicked)
             }
             Ran::Stopped(words) => failed(Breach::Panic, &words),
             Ran::LeftItsRow => failed(Breach::Effect, "it made a system call that its `fx` does not allow"),
+            Ran::OutOfMemory if args.iter().all(inputs::is_small) => failed(Breach::Panic, "it ran out of memory"),
+            Ran::OutOfMemory => Err(Verdict::TooLong),
             Ran::TimedOut if may_be_long => Err(Verdict::TooLong),
             Ran::TimedOut => failed(Breach::Timeout, "it did not return in time"),
         }

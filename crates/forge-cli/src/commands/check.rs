@@ -124,14 +124,14 @@ pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Fai
     if let Some(flag) = is_a_part.filter(|_| !args.selection.items().is_empty()) {
         return Err(Failure::usage(format!("{flag} takes a part of the whole package; name no item with it")));
     }
-    let at = |revision: &str| git::load(&path, revision, common, settings.clone());
-    let committed = args.committed.then(|| at("HEAD")).transpose()?;
+    let committed = args.committed.then(|| git::load(&path, "HEAD", common, settings.clone())).transpose()?;
     let missing = || Failure::usage(format!("HEAD has no package or file at {}; commit it first", path.display()));
     let (snapshot, package) = match &committed {
         Some(version) => (version.host.snapshot(), version.package.clone().ok_or_else(missing)?),
         None => args::load(Some(&path), common, settings.clone()).map(|(host, package)| (host.snapshot(), package))?,
     };
-    let older = args.changes.as_deref().map(at).transpose()?;
+    let older =
+        args.changes.as_deref().map(|revision| git::load_older(&path, revision, common, settings)).transpose()?;
     let report = match (args.shard, &older) {
         (Some(shard), _) => Bar::during(|bar| snapshot.check_shard(shard, |progress| bar.show(progress)))?,
         (_, Some(older)) => {

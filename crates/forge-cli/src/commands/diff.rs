@@ -30,6 +30,8 @@ pub struct Args {
 pub struct Compared {
     schema: &'static str,
     commit: String,
+    /// Whether the revision lacks the package.
+    is_new: bool,
     #[serde(flatten)]
     diff: Diff,
     #[serde(skip)]
@@ -39,14 +41,21 @@ pub struct Compared {
 pub fn run(args: &Args, common: &Common) -> Result<Compared, Failure> {
     let (path, settings) = (args::package_path(args.path.as_deref())?, args.effort.apply(common.settings()));
     let (host, _) = args::load(Some(&path), common, settings.clone())?;
-    let older = git::load(&path, &args.revision, common, settings)?;
+    let older = git::load_older(&path, &args.revision, common, settings)?;
     let diff = host.snapshot().diff(&older.host.snapshot())?;
-    Ok(Compared { schema: "thermite/diff/1", commit: older.commit, diff, denies_weakening: args.deny_weakening })
+    Ok(Compared {
+        schema: "thermite/diff/1",
+        commit: older.commit,
+        is_new: older.package.is_none(),
+        diff,
+        denies_weakening: args.deny_weakening,
+    })
 }
 
 impl Answer for Compared {
     fn text(&self) -> String {
-        render::contrasts(&self.diff, &self.commit)
+        let note = if self.is_new { "the revision has no such package or file, so it counts as empty\n" } else { "" };
+        render::contrasts(&self.diff, &self.commit) + note
     }
 
     fn fault(&self) -> Option<Fault> {

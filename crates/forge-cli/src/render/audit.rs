@@ -110,7 +110,7 @@ pub(super) fn facts(item: &AuditedItem) -> Vec<String> {
         facts.extend(score.nothing_to_constrain.then(|| "nothing to constrain".to_owned()));
     }
     facts.extend(item.kernel.as_ref().and_then(kernel::profile));
-    facts.extend(item.timed_out.then(|| "timed out".to_owned()));
+    facts.extend(item.timed_out.then(|| "cut short".to_owned()));
     facts
 }
 

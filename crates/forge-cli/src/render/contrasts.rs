@@ -20,7 +20,7 @@ fn contrast(Contrast { item, relation, weakens, through, reason, lost, gained, .
     let mut text = format!("{style}{relation}{style:#} `{}`", harmless(item));
     text.extend((!through.is_empty()).then(|| shortened(&format!(", through `{}`", through.join("`, `")))));
     text.extend(reason.iter().map(|reason| format!(": {}", shortened(reason))));
-    text.push('\n');
+    text += if *weakens && *relation == Relation::Undecided { "; this counts as a weakening\n" } else { "\n" };
     text.extend(lost.iter().map(|it| distinction(it, "old", "new")));
     text.extend(gained.iter().map(|it| distinction(it, "new", "old")));
     text

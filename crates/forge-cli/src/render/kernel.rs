@@ -10,7 +10,9 @@ const MAX_NOTES: usize = 50;
 
 /// The routes of an item at L4, and what they trust besides Lean's kernel and the translation.
 pub(super) fn profile(kernel: &Kernel) -> Option<String> {
-    let routes = kernel.obligations.iter().filter_map(|it| it.route).filter(|route| *route != Route::Trivial);
+    let has_a_theorem = kernel.obligations.iter().any(|it| it.route > Some(Route::Trivial));
+    let routes =
+        kernel.obligations.iter().filter_map(|it| it.route).filter(|route| *route != Route::Trivial || !has_a_theorem);
     let trusted = kernel.obligations.iter().flat_map(|it| &it.trusts).filter(|it| **it > Trustee::LeanKernel);
     let routes: Vec<&str> = BTreeSet::from_iter(routes).into_iter().map(Route::name).collect();
     let trusted: Vec<&str> = BTreeSet::from_iter(trusted).into_iter().map(|trustee| trustee.name()).collect();

@@ -117,7 +117,7 @@ pub fn detail(item: &ItemReport) -> String {
         }
     }
     let flags =
-        [(item.slag, "slag"), (item.boundary, "boundary"), (item.loose, "loose"), (item.timed_out, "timed out")];
+        [(item.slag, "slag"), (item.boundary, "boundary"), (item.loose, "loose"), (item.timed_out, "cut short")];
     words.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, word)| word.to_owned()));
     let via: Vec<String> = item.via.iter().filter(|other| **other != item.item).map(|other| harmless(other)).collect();
     if let Some(scope) = item.scope.filter(|_| !via.is_empty()) {

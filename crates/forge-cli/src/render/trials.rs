@@ -22,6 +22,7 @@ fn tested(tested: &Tested) -> String {
     let mut parts = vec![count(tested.cases as usize, "case")];
     parts.extend(tested.laws.iter().filter(|(_, cases)| **cases > 0).map(|(law, cases)| format!("{cases} of {law}")));
     parts.extend((tested.too_long > 0).then(|| format!("{} too long to run", tested.too_long)));
+    parts.extend((tested.panicked > 0).then(|| format!("{} more on which it panics", tested.panicked)));
     parts.extend(tested.failure.iter().map(|_| format!("seed {}", tested.seed)));
     let detail = tested.reason.as_deref().map_or_else(|| parts.join(", "), shortened);
     format!("{style}{word}{style:#} `{}` ({}): {detail}\n", harmless(&tested.item), tested.level)

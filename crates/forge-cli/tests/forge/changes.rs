@@ -73,3 +73,13 @@ fn no_repository_and_an_unknown_revision_are_said_so() {
     ];
     assert_snapshot!(outside + "\n" + &transcript(&sandbox, calls));
 }
+
+#[test]
+fn neither_a_move_nor_an_absolute_link_hides_a_weakening() {
+    let sandbox = Sandbox::new(&[("a/forge.toml", MANIFEST), ("a/src/.keep", ""), ("lone.th", SOURCE)]);
+    symlink(sandbox.path("lone.th").canonicalize().unwrap(), sandbox.path("a/src/main.th")).unwrap();
+    commit(&sandbox);
+    sandbox.write("lone.th", SOURCE.replace("x < 255", "x < 254"));
+    fs::rename(sandbox.path("a"), sandbox.path("b")).unwrap();
+    assert!(sandbox.forge("diff HEAD b --deny-weakening").all().starts_with("[1] weaker `next`"));
+}

@@ -149,14 +149,28 @@ fn a_lean_that_crashes_hangs_or_babbles_costs_only_the_level_and_is_not_cached()
         format!("{VERSION}\nyes"),
         format!("{VERSION}\n{ready}\nexec sleep 1000"),
     ];
-    let source = "lemma twice(a: u8) req true ens a + a >= a {}";
+    let source =
+        "lemma twice(a: u8) req true ens a + a >= a {}\nfn same(a: u8) -> u8 req true ens result == a fx pure { a }";
     for script in scripts {
         let sandbox = Sandbox::new(&[("a.th", source)]);
         let run = with_stand_in(&sandbox, Some(&script), "check a.th --level l4 --budget 1 --json");
-        assert_eq!((run.code, levels(&run.json())), (0, vec!["L3"]), "{script}");
+        assert_eq!((run.code, levels(&run.json())), (0, vec!["L3"; 2]), "{script}");
         assert!(run.json()["items"][0]["kernel"]["needs"].is_string(), "{script}");
         if has_lean() {
-            assert_eq!(levels(&sandbox.ok("check a.th --level l4 --budget 1 --json").json()), ["L4"], "{script}");
+            assert_eq!(levels(&sandbox.ok("check a.th --level l4 --budget 1 --json").json()), ["L4"; 2], "{script}");
         }
     }
+}
+
+#[test]
+fn signed_division_short_arrays_and_nested_witnesses_reach_l4() {
+    if !has_lean() {
+        return;
+    }
+    let source = "lemma half(x: i32) req x >= 0 ens x / 2 <= x && (0 - x) / 2 == 0 - x / 2 && (0 - x) % -2 <= 0 {}
+        lemma rest(a: i32, b: i32) req b > 0 ens a % b < b {}
+        lemma mirror(r: &[[bool; 4]; 4], a: usize, b: usize)
+          req a < 4 && b < 4 && r[a][b] && forall (i: usize) in r. forall (j: usize) in r. r[i][j] ==> r[j][i] ens r[b][a] {}
+        lemma least(a: &[u8]) req a.len() > 0 && sorted(a) ens exists (i: usize) in a. forall (j: usize) in a. a[i] <= a[j] {}";
+    assert_eq!(levels(&Sandbox::new(&[("a.th", source)]).ok("check a.th --level l4 --json").json()), ["L4"; 4]);
 }

@@ -39,12 +39,17 @@ fn bugs_in_slag_bodies_and_rust_shims_are_found_shrunk_and_replayed() {
          #[boundary(\"host::count\")] fn count(text: &String) -> u64 req true ens result == text.len() fx pure;
          #[boundary(\"host::ticket\")] fn ticket(x: bool) -> u32 req true ens result > 0 fx pure;
          #[boundary(\"host::unwraps\")] fn unwraps(x: u32) -> u32 req true ens result <= x fx pure;
+         {SLAG} fn admits(name: &String) -> bool req true ens result fx alloc {{ let admin = \"admin\"; !name.starts_with(&admin) }}
+         {SLAG} fn is_short(xs: &[u8]) -> bool req true ens result == (xs.len() <= 33) fx pure {{ xs.len() < 33 }}
+         {SLAG} fn stops(x: bool) -> bool req true ens result == x fx panic {{ panic(\"no\") }}
+         struct Spare {{ n: u8 }}
          fn fine(x: u32) -> u32 req x < 100000 ens result == x + 1 fx pure {{ x + 1 }}"
     );
     let shim = "pub fn below(x: i64) -> i64 { x.max(-1000) }
         pub fn count(text: &Vec<u8>) -> u64 { text.iter().filter(|byte| **byte < 128).count() as u64 }
         static NEXT: std::sync::atomic::AtomicU32 = std::sync::atomic::AtomicU32::new(1);
         pub fn ticket(_: bool) -> u32 { NEXT.fetch_add(1, std::sync::atomic::Ordering::SeqCst) }
+        pub fn spare() -> crate::Spare { crate::Spare { n: 1 } }
         pub fn unwraps(x: u32) -> u32 { u8::try_from(x).unwrap().into() }";
     let sandbox = Sandbox::package("", &[("src/main.th", &source), ("src/host.rs", shim)]);
     let run = sandbox.forge("test --timeout 2 --json");
@@ -55,6 +60,8 @@ fn bugs_in_slag_bodies_and_rust_shims_are_found_shrunk_and_replayed() {
     );
     let shrunk = [
         ("largest", "contract", json!({ "xs": "[0, 0, 1]" })),
+        ("admits", "contract", json!({ "name": "\"admin\"" })),
+        ("is_short", "contract", json!({ "xs": "[0; 33]" })),
         ("first", "law", json!({ "x": "1", "y": "0" })),
         ("spins", "timeout", json!({ "n": "1" })),
         ("below", "contract", json!({ "x": "-1001" })),
@@ -67,11 +74,12 @@ fn bugs_in_slag_bodies_and_rust_shims_are_found_shrunk_and_replayed() {
         assert_eq!((&failure["kind"], &failure["inputs"]), (&json!(kind), &inputs), "{name}: {found:#}");
     }
     assert_eq!(item(&found, "narrow")["failure"]["kind"], "contract");
+    assert_eq!(item(&found, "stops")["outcome"], "not_run");
     for name in ["count", "below", "first"] {
         let again = replay(&sandbox, &item(&found, name)["replay"]).json();
         assert_eq!(item(&again, name)["failure"]["message"], item(&found, name)["failure"]["message"]);
     }
-    assert_eq!(item(&sandbox.ok("check --json").json(), "largest")["level"], "L1");
+    assert_eq!(item(&sandbox.ok("check largest --json").json(), "largest")["level"], "L1");
 }
 
 #[test]

@@ -50,6 +50,8 @@ pub fn assume(condition: bool) {
     }
 }
 
+pub fn cover(_: bool, _: &'static str) {}
+
 pub fn assert(condition: bool, message: &'static str) {
     assert!(condition, "{message}");
 }

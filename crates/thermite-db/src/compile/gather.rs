@@ -1,5 +1,6 @@
 //! The core form of a whole package: the very units that were proved.
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use thermite_ladder::{
     ir::{CallableKind, ExprKind, Name, Subject},
@@ -72,7 +73,12 @@ pub(crate) fn harness(db: &dyn Db, checks: bool) -> (Vec<(String, String)>, Vec<
 pub(crate) fn runnable(db: &dyn Db, report: &crate::Report) -> Package {
     let usable =
         report.items.iter().filter(|item| !matches!(item.status, crate::Status::Error | crate::Status::Blocked));
-    let mut package = package(db, usable.map(|item| Name::new(&item.item)), &FxHashSet::default());
+    // A shim is compiled whole, and may name any type or const.
+    let is_data =
+        |name: &&Name| matches!(kind_of(db, Def::of(db, name)), Some(DefKind::Struct | DefKind::Enum | DefKind::Const));
+    let names: IndexSet<Name> =
+        usable.map(|item| Name::new(&item.item)).chain(package_names(db).iter().filter(is_data).cloned()).collect();
+    let mut package = package(db, names.into_iter(), &FxHashSet::default());
     drop_incomplete(&mut package);
     package
 }

@@ -9,7 +9,7 @@ use crate::{
     db::{Database, Def, Inputs},
     digest, graph,
     lower::Trust,
-    queries::{items, parts},
+    queries::{certificate, items, parts},
 };
 
 /// Checks what differs from `old` and all that depends on it, and reports on nothing else.
@@ -54,11 +54,16 @@ fn affected(old: &Database, new: &Database) -> FxHashSet<Name> {
         }
     }
     // A new variant or const can make a bare name ambiguous in an item that never named it.
-    let is_valid = |db: &Database, name: &Name| !crate::queries::certificate::is_invalid(db, Def::of(db, name));
+    let errors = |db: &Database, name: &Name| {
+        let invalid = Some(Def::of(db, name)).filter(|def| certificate::is_invalid(db, *def));
+        invalid
+            .and_then(|def| certificate::certificate(db, def))
+            .map(|it| Vec::from_iter(it.remarks.iter().map(|remark| remark.message.clone())))
+    };
     let has_changed = |name: &Name| {
         form(old, name) != form(new, name)
             || (rust_has_changed && is_foreign(name))
-            || is_valid(old, name) != is_valid(new, name)
+            || errors(old, name) != errors(new, name)
     };
     let reached =
         graph::components(names().filter(has_changed), |name| dependents.get(name).cloned().unwrap_or_default());

@@ -1,23 +1,27 @@
-//! What is worse besides the contracts: trust, rows, levels, laws, machines and the policy.
+//! What is worse besides the contracts: trust, rows, levels, laws and the policy.
+
+use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use thermite_ladder::ir::{Law, Name};
 
-use super::{Setback, SetbackKind, Side};
+use super::{Setback, SetbackKind, Side, machines};
 use crate::{
-    ItemReport, Level, checks,
+    Binding, Finding, FindingKind, ItemReport, Level, Report, checks,
     db::{Database, Def, Inputs},
-    package::machines::{Declared, Machine, System, Written},
+    lower::Trust,
     policy::Policy,
-    queries::parts,
+    queries::{parts, unit},
 };
 
 pub(super) fn all((old, before): Side, (new, after): Side) -> Vec<Setback> {
     let earlier: FxHashMap<&str, &ItemReport> = before.items.iter().map(|item| (&*item.item, item)).collect();
     let of_items = after.items.iter().flat_map(|item| of_item(old, new, earlier.get(&*item.item).copied(), item));
-    let [declared, declares] = [old, new].map(|db| &Inputs::get(db).about(db).declared);
     let [asked, asks] = [old, new].map(|db| Inputs::get(db).policy(db));
-    of_items.chain(of_machines(declared, declares)).chain(of_policy(asked, asks)).collect()
+    let others = [of_faults(before, after), of_resources((old, before), new), machines::setbacks(old, new)];
+    let mut all: Vec<Setback> = of_items.chain(others.concat()).chain(of_policy(asked, asks)).collect();
+    all.dedup();
+    all
 }
 
 fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &ItemReport) -> Vec<Setback> {
@@ -27,6 +31,28 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
     for ((kind, has), had) in kinds.zip(before.map_or([false; 3], marks)) {
         found.extend((has && !had).then(|| (kind, format!("it is newly `#[{kind}]`"))));
     }
+    let path = |db| match &parts::implementation(db, Def::of(db, &name))?.value.trust {
+        Trust::Boundary { path } => Some(path),
+        Trust::Proved | Trust::Slag { .. } => None,
+    };
+    let moved = path(old).zip(path(new)).filter(|(was, is)| was != is);
+    found.extend(moved.map(|(was, is)| (SetbackKind::Boundary, format!("it called `{was}`, and calls `{is}`"))));
+    let guards = |db| {
+        let ty = unit::definitions(db, Def::of(db, &name))?.types.get(&name)?;
+        Some([("sealed", ty.sealed.is_some(), ty.sealed.clone()), ("opaque", ty.opaque, None)])
+    };
+    let dropped = guards(old).zip(guards(new)).into_iter().flat_map(|(had, has)| had.into_iter().zip(has));
+    let dropped = dropped.filter(|(had, has)| had.1 && had != has);
+    found.extend(
+        dropped.map(|((guard, ..), _)| (SetbackKind::Guard, format!("it is no longer `#[{guard}]` as it was"))),
+    );
+    let is_new_support = |other: &&String| {
+        **other != after.item && before.is_some_and(|it| it.level > Level::L0 && !it.via.contains(other))
+    };
+    let supports: Vec<&str> = after.via.iter().filter(is_new_support).map(String::as_str).collect();
+    found.extend(
+        (!supports.is_empty()).then(|| (SetbackKind::Scope, format!("it newly leans on `{}`", supports.join("`, `")))),
+    );
     let [row, wider] =
         [old, new].map(|db| parts::signature(db, Def::of(db, &name)).map(|signature| &signature.effects));
     let beyond = row.zip(wider).map(|(row, wider)| checks::uncovered(row, wider)).filter(|beyond| !beyond.is_empty());
@@ -56,40 +82,32 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
     found.into_iter().map(|(kind, message)| Setback { item: after.item.clone(), kind, message }).collect()
 }
 
-fn of_machines(before: &Declared, after: &Declared) -> Vec<Setback> {
-    let dropped = |old: &[Written], new: &[Written], what: &str| -> Vec<String> {
-        let gone = old.iter().filter(|it| new.iter().all(|other| other.text != it.text));
-        gone.map(|it| format!("it no longer has the {what} `{}`", it.text)).collect()
+/// A name that is bound to more than it was. One that was unbound granted nothing.
+fn of_resources((old, before): Side, new: &Database) -> Vec<Setback> {
+    let [bound, binds] = [old, new].map(|db| &Inputs::get(db).about(db).package.resources);
+    let is_wider = |(name, binding): &(&String, &Binding)| match (bound.get(*name), binding) {
+        (Some(Binding::Path(old)), Binding::Path(new)) if !new.contains("..") => !Path::new(new).starts_with(old),
+        (Some(old), new) => old != *new,
+        (None, _) => before.items.iter().flat_map(|item| &item.effects).any(|it| it.ends_with(&format!("({name})"))),
     };
-    let of_machine = |old: &Machine, new: &Machine| {
-        let events = match (&old.events, &new.events) {
-            (None, Some(_)) => vec!["its events are newly limited to a list".into()],
-            (Some(old), Some(new)) => dropped(old, new, "event"),
-            (_, None) => Vec::new(),
-        };
-        [dropped(&old.properties, &new.properties, "property"), events].concat()
+    let setback = |(name, Binding::Path(it) | Binding::Host(it)): (&String, &Binding)| Setback {
+        item: name.clone(),
+        kind: SetbackKind::Effects,
+        message: format!("this resource now stands for `{it}`"),
     };
-    let of_system = |old: &System, new: &System| {
-        let kinder = old.wires.iter().filter(|old| {
-            let now = new.wires.iter().find(|new| new.to.text == old.to.text);
-            now.is_some_and(|new| {
-                old.faults.iter().zip(new.faults).any(|(may, still)| *may && !still)
-                    || new.capacity.unwrap_or(u32::MAX) < old.capacity.unwrap_or(u32::MAX)
-            })
-        });
-        let kinder = kinder
-            .map(|wire| format!("the wire to `{}` is taken to have fewer faults, or less in flight", wire.to.text));
-        [dropped(&old.properties, &new.properties, "property"), kinder.collect()].concat()
+    binds.iter().filter(is_wider).map(setback).collect()
+}
+
+/// What is wrong outside any item, and may hide one.
+fn of_faults(before: &Report, after: &Report) -> Vec<Setback> {
+    let is_new =
+        |it: &&Finding| it.kind != FindingKind::Policy && before.findings.iter().all(|old| old.message != it.message);
+    let setback = |fault: &Finding| Setback {
+        item: fault.location.as_ref().map(|place| place.file.clone()).unwrap_or_default(),
+        kind: SetbackKind::Level,
+        message: format!("it has a new error: {}", fault.message),
     };
-    let machines =
-        before.machines.iter().map(|(name, old)| (name, after.machines.get(name).map(|new| of_machine(old, new))));
-    let systems =
-        before.systems.iter().map(|(name, old)| (name, after.systems.get(name).map(|new| of_system(old, new))));
-    let each = machines.chain(systems).flat_map(|(name, messages)| {
-        let messages = messages.unwrap_or_else(|| vec!["it is no longer declared".into()]);
-        messages.into_iter().map(move |message| Setback { item: name.clone(), kind: SetbackKind::Machine, message })
-    });
-    each.collect()
+    after.findings.iter().filter(is_new).map(setback).collect()
 }
 
 fn of_policy(before: Policy, after: Policy) -> impl Iterator<Item = Setback> {

@@ -104,7 +104,7 @@ impl Hunter<'_> {
                 Some((LaneState::Found, note))
             }
             (Outcome::NotRun, _) => Some((LaneState::NotRun, tested.reason.map(|reason| reason + &fault))),
-            _ => (tested.cases + tested.too_long < cases)
+            _ => (tested.cases + tested.too_long + tested.panicked < cases)
                 .then(|| (LaneState::Done, Some("no more inputs were found".into()))),
         })
     }

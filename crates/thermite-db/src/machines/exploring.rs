@@ -7,7 +7,7 @@ use thermite_ladder::{
 
 use super::{
     Exploration, Limits, Method, Move, MoveKind, Pruned, Verdict, Violation, certificate,
-    model::{Model, declarations},
+    model::{Model, declarations, refusal},
     wiring,
 };
 use crate::{
@@ -16,6 +16,9 @@ use crate::{
     solver::ItemSolver,
     spelling,
 };
+
+/// How many first moves are tried to see that a machine can move at all.
+const PROBED_MOVES: u64 = 1_000;
 
 /// The names that are asked for, or all that are declared.
 pub(crate) fn names<'d>(db: &'d dyn Db, asked: &[&'d str]) -> Result<Vec<&'d str>, Error> {
@@ -80,25 +83,45 @@ pub(super) fn of_model(db: &Database, name: &str, model: &Model, limits: &Limits
     let within = machines::Limits { states, transitions, bytes: u64::from(megabytes) << 20, checkpoint: &checkpoint };
     let unpruned = vec![Pruning::default(); system.wires.len()];
     let mut exploration = refused(name, Vec::new());
-    let first = &system.machines[0];
-    // A proof says nothing of a step that stops or never ends, which a search reports.
-    let may_stop = first
-        .step
-        .subject
-        .contract()
-        .is_some_and(|it| it.effects.has(&Effect::Panic) || it.effects.has(&Effect::Diverge));
-    if limits.induction && !declarations(db).systems.contains_key(name) && first.is_proved && !may_stop {
-        let start = machines::explore(system, Vec::new(), machines::Limits { transitions: 0, ..within });
-        let holds_at_first = start.violation.is_none() && start.all_were_run;
-        let inductive = holds_at_first.then(|| machines::inductive(system, proving, &solver)).flatten();
-        exploration.inductive = inductive.iter().flatten().map(Name::to_string).collect();
-        if inductive.is_some_and(|inductive| inductive.len() == first.properties.len()) {
-            let reason = match first.properties[..] {
-                [] => "it declares no property, and the solver proved that no step fails".into(),
-                _ => "its properties hold at first, and the solver proved that every step keeps them".into(),
-            };
-            let certificate = Some(certificate::issue(db, name, model, Method::Inductive, 0));
-            return Exploration { verdict: Verdict::Certified, reason, certificate, ..exploration };
+    let (first, is_alone) = (&system.machines[0], !declarations(db).systems.contains_key(name));
+    let probe = machines::explore(
+        system,
+        unpruned.clone(),
+        machines::Limits { states: 1, transitions: PROBED_MOVES, ..within },
+    );
+    if !probe.has_moved
+        && probe.violation.is_none()
+        && shortfall(model, &probe, limits).is_none()
+        && probe.transitions > 0
+    {
+        let why = format!(
+            "`{name}` can never move: `req` allows no event in its first state, so a certificate would say nothing"
+        );
+        return refused(name, vec![*refusal(&model.machines[0].1.initial, why)]);
+    }
+    let mut not_inductive = String::new();
+    if limits.induction && is_alone {
+        match induction(db, model, &solver, within) {
+            Ok(kept) if kept.len() == first.properties.len() => {
+                let reason = match first.properties[..] {
+                    [] => "it declares no property, and the solver proved that no step fails".into(),
+                    _ => "its properties hold at first, and the solver proved that every step keeps them".into(),
+                };
+                let certificate = Some(certificate::issue(db, name, model, Method::Inductive, 0));
+                return Exploration {
+                    verdict: Verdict::Certified,
+                    reason,
+                    certificate,
+                    inductive: kept,
+                    ..exploration
+                };
+            }
+            Ok(kept) => {
+                let others = first.properties.iter().map(Name::as_str).filter(|it| !kept.iter().any(|name| name == it));
+                not_inductive = format!("; `{}` is not proved inductive", others.collect::<Vec<_>>().join("`, `"));
+                exploration.inductive = kept;
+            }
+            Err(why) => not_inductive = format!("; there is no induction, as {why}"),
         }
     }
     let prunings = if limits.pruning { machines::prunings(system, proving, &solver) } else { unpruned.clone() };
@@ -109,11 +132,12 @@ pub(super) fn of_model(db: &Database, name: &str, model: &Model, limits: &Limits
         shortest = direct.is_some();
         explored.violation = direct.or(explored.violation);
     }
-    let Explored { states, transitions, depth, coverage, violation, prunings, .. } = explored;
-    let violation = violation.map(|it| described(model, it, shortest));
-    let (verdict, reason) = match (&violation, shortfall(model, coverage, limits)) {
+    let shortfall = shortfall(model, &explored, limits);
+    let Explored { states, transitions, depth, violation, prunings, unknown, .. } = explored;
+    let violation = violation.map(|it| described(model, it, shortest && unknown.is_none()));
+    let (verdict, reason) = match (&violation, shortfall) {
         (Some(violation), _) => (Verdict::Violated, violation.message.clone()),
-        (None, Some(why)) => (Verdict::NotExhaustive, why),
+        (None, Some(why)) => (Verdict::NotExhaustive, why + &not_inductive),
         (None, None) => (Verdict::Certified, "every reachable state was searched".into()),
     };
     let certificate =
@@ -135,13 +159,33 @@ pub(super) fn of_model(db: &Database, name: &str, model: &Model, limits: &Limits
     }
 }
 
-fn shortfall(model: &Model, coverage: Coverage, limits: &Limits) -> Option<String> {
-    Some(match coverage {
-        Coverage::Exhaustive => return None,
+/// The properties that hold at first and that every step keeps, or why that cannot be asked.
+fn induction(
+    db: &Database,
+    model: &Model,
+    solver: &ItemSolver,
+    within: machines::Limits,
+) -> Result<Vec<String>, &'static str> {
+    let (system, machine) = (&model.system, &model.system.machines[0]);
+    let effects = &machine.step.subject.contract().expect("a step is a fn").effects;
+    // A proof says nothing of a step that stops or never ends, which a search reports.
+    if !machine.is_proved || effects.has(&Effect::Panic) || effects.has(&Effect::Diverge) {
+        return Err("the step is not proved to return, with all that it calls");
+    }
+    let start = machines::explore(system, Vec::new(), machines::Limits { transitions: 0, ..within });
+    if start.violation.is_some() || start.unknown.is_some() {
+        return Err("the properties are not known to hold at first");
+    }
+    let kept = machines::inductive(system, Inputs::get(db).proving(db), solver);
+    Ok(kept.ok_or("the step is not proved to keep its own `req`")?.iter().map(Name::to_string).collect())
+}
+
+fn shortfall(model: &Model, explored: &Explored, limits: &Limits) -> Option<String> {
+    Some(match explored.coverage {
+        Coverage::Exhaustive => return explored.unknown.clone(),
         Coverage::StateLimit => format!("the limit of {} states was reached", limits.states),
         Coverage::TransitionLimit => format!("the limit of {} transitions was reached", limits.transitions),
         Coverage::MemoryLimit => format!("the limit of {} MB was reached", limits.megabytes),
-        Coverage::LongStep => "a step or a property took too long to run".into(),
         Coverage::SampledEvents(at) => {
             format!(
                 "`{}` has too many events to try them all, so boundary values stood in; list its `events`",

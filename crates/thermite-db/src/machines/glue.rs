@@ -1,6 +1,6 @@
 //! A system's wires as fns, with which a program routes actions just as the search did.
 
-use thermite_ladder::ir::{FieldStyle, Name, Ty};
+use thermite_ladder::ir::{FieldStyle, Ty};
 
 use super::{
     Composition, Limits, Verdict, Wire, exploring,
@@ -31,9 +31,18 @@ pub(crate) fn compose(
     };
     let file = out.map_or_else(|| format!("src/{name}_wires.th"), String::from);
     if !package::is_source_name(&file) {
-        return Err(Error::Invalid(format!("{file} can be no source file of the package, whose are `src/NAME.th`")));
+        return Err(Error::Invalid(format!(
+            "{file} can be no source file of the package, whose are `src/NAME.th`, counted from its own folder"
+        )));
     }
-    let wires: Vec<Wire> = system.wires.iter().map(|wire| planned(name, wire)).collect();
+    let mut wires: Vec<Wire> = Vec::new();
+    for mut wire in system.wires.iter().map(|wire| planned(name, wire)) {
+        // Variants may differ only in what a fn's name drops.
+        while wires.iter().any(|earlier| earlier.function == wire.function) {
+            wire.function.push('_');
+        }
+        wires.push(wire);
+    }
     // What an earlier run wrote is replaced, so nothing may rest on it.
     let (mut without, mut texts) = (db.copy(db.services().clone()), db.texts());
     let before = texts.remove(&file).map(|text| text.to_string()).unwrap_or_default();
@@ -93,7 +102,7 @@ fn source(name: &str, model: &Model, wires: &[Wire]) -> String {
 
 /// As a pattern or a value, with its fields named by position.
 fn with_fields(model: &Model, ty: &Ty, variant: u32) -> String {
-    let variant = &model.system.program.definitions.types[&Name::from(ty.to_string())].variants[variant as usize];
+    let variant = model.variant(ty, variant);
     let field = |(at, field): (usize, &thermite_ladder::ir::Field)| match variant.style {
         FieldStyle::Named => format!("{}: part{}", field.name, at + 1),
         FieldStyle::Unit | FieldStyle::Positional => format!("part{}", at + 1),

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use thermite_ladder::{
     Value,
     builtin::PRELUDE_PREFIX,
-    ir::{CallableKind, Name, Program, Subject, Ty, Unit},
+    ir::{CallableKind, Name, Program, Subject, Ty, Unit, Variant},
     machines::{self, Shape, System},
 };
 use thermite_syntax::{AstNode, ast};
@@ -43,6 +43,13 @@ pub(super) struct Model<'d> {
     pub(super) roots: BTreeSet<Name>,
     /// Of the roots, and all that they reach.
     pub(super) report: Option<Report>,
+}
+
+impl Model<'_> {
+    /// Of an enum.
+    pub(super) fn variant(&self, ty: &Ty, variant: u32) -> &Variant {
+        &self.system.program.definitions.types[&Name::from(ty.to_string())].variants[variant as usize]
+    }
 }
 
 pub(super) struct Modeller<'d> {
@@ -175,8 +182,7 @@ impl<'d> Modeller<'d> {
         self.model
             .roots
             .extend(parts::dependencies(scratch, def).into_iter().filter(|it| kind_of(db, Def::of(db, it)).is_some()));
-        machines::value_of(found, &program)
-            .ok_or_else(|| fault("it traps, breaks a contract or an `inv`, or takes too long"))
+        machines::value_of(found, &program).map_err(|why| fault(&why))
     }
 
     /// Checks all that the model rests on, and so learns which steps and laws are proved.

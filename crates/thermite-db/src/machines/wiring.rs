@@ -109,6 +109,17 @@ fn resolve(model: &Model, wire: &declared::Wire) -> Result<Wire, Refusal> {
             format!("the payloads differ: `{source}` carries ({sent}), and `{target}` takes ({taken})"),
         ));
     }
+    let [own_names, other_names] =
+        [(&model.system.machines[from.0].shape.action, from.1), (&model.system.machines[to.0].shape.event, to.1)]
+            .map(|(ty, variant)| Vec::from_iter(model.variant(ty, variant).fields.iter().map(|field| &field.name)));
+    if let Some((name, _)) =
+        own_names.iter().zip(&other_names).find(|(own, other)| own != other && other_names.contains(own))
+    {
+        let why = format!(
+            "a wire passes fields by position, and `{name}` has another place in `{source}` than in `{target}`"
+        );
+        return Err(refusal(&wire.to, why).suggesting("give the fields of both variants the same order").into());
+    }
     let spelled = |end: Option<&(String, String)>| {
         end.map_or("of no protocol".into(), |(protocol, end)| format!("`{protocol}.{end}`"))
     };

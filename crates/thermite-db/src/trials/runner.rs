@@ -98,6 +98,7 @@ impl Run<'_> {
         Ok(match (status.code(), status.signal()) {
             (Some(0), _) => Ran::Returned(contents(output)?.split('\0').map(String::from).collect()),
             (Some(NO_SANDBOX), _) if words.starts_with("error: ") => return Err(io::Error::other(words)),
+            _ if words.ends_with("the program ran out of memory") => Ran::OutOfMemory,
             (Some(STOPPED), _) => Ran::Stopped(words.into()),
             (_, Some(libc::SIGSYS)) => Ran::LeftItsRow,
             _ => Ran::Stopped(format!("it ended with {status}\n{words}")),

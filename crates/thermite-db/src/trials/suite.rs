@@ -112,8 +112,9 @@ impl Suite {
             || u32::from_str_radix(&digest::of_contract(db, &name)[..8], 16).expect("a digest is hexadecimal");
         let (seed, def) = (trials.seed.unwrap_or_else(own_seed), Def::of(db, &name));
         let (item_name, outcome, reason) = (item.item.clone(), Outcome::NotRun, obstacle.clone());
-        let (cases, too_long, laws, failure) = Default::default();
-        let not_run = Tested { item: item_name, level, outcome, reason, seed, cases, too_long, laws, failure };
+        let (cases, too_long, panicked, laws, failure) = Default::default();
+        let not_run =
+            Tested { item: item_name, level, outcome, reason, seed, cases, too_long, panicked, laws, failure };
         let (None, Some(binary), Some(unit), Some(program)) =
             (obstacle, &self.binary, unit(db, def), unit::program(db, def))
         else {
@@ -129,15 +130,18 @@ impl Suite {
             Run { binary, entry: &name, timeout: trials.timeout, checkpoint: &|| solver.checkpoint(), fault: None };
         let tested = trials::test((unit, &program), &proving, &solver, &plan, &mut run);
         run.fault.map_or(Ok(()), Err)?;
-        let trials::Tested { cases, too_long, laws, failure } = tested.map_err(Error::Invalid)?;
+        let trials::Tested { cases, too_long, panicked, laws, failure } = tested.map_err(Error::Invalid)?;
         let (outcome, reason) = match (&failure, cases + laws.iter().map(|(_, cases)| cases).sum::<u32>(), too_long) {
             (Some(_), ..) => (Outcome::Failed, None),
+            (None, 0, _) if panicked > 0 => {
+                (Outcome::NotRun, Some("it panics on each input, as its row allows, so nothing was checked".into()))
+            }
             (None, 0, 0) => (Outcome::NotRun, Some("no input that satisfies its `req` and its types was found".into())),
             (None, 0, _) => (Outcome::NotRun, Some("a run is too long on each input that was found".into())),
             (None, ..) => (Outcome::Passed, None),
         };
         let laws = laws.into_iter().map(|(law, cases)| (law.name().into(), cases)).collect();
-        Ok(Tested { outcome, reason, cases, too_long, laws, failure: failure.map(described), ..not_run })
+        Ok(Tested { outcome, reason, cases, too_long, panicked, laws, failure: failure.map(described), ..not_run })
     }
 }
 

@@ -8,6 +8,8 @@ use crate::package;
 const OLD: &str = "
 const LIMIT: u8 = 100;
 struct Even { n: u8 } inv n % 2 == 0
+#[opaque] struct Key { id: u8 }
+#[boundary(\"host::trusted\")] fn trusted() -> u8 req true ens result > 0 fx pure;
 spec fn fits(x: int) -> bool { x <= LIMIT }
 spec fn is_fine(x: int) -> bool { fits(x) && x >= 0 }
 spec fn total(n: nat) -> nat dec n { if n == 0 { 0 } else { n + total(n - 1) } }
@@ -58,6 +60,11 @@ fn each_change_gets_its_relation_and_values_that_tell_the_contracts_apart() {
         ),
         ("fx pure { xs[0] = 0; }", "fx alloc, panic { xs[0] = 1; }"),
         ("#[law(idempotent)]", ""),
+        ("total", "triangle"),
+        ("#[opaque]", ""),
+        ("let y = clamp(x)", "let y = trusted()"),
+        ("host::trusted", "host::other"),
+        ("const LIMIT", "} const LIMIT"),
     ];
     let old = package("", OLD);
     let compared = |(from, to): (&str, &str)| {
@@ -116,9 +123,24 @@ fn each_change_gets_its_relation_and_values_that_tell_the_contracts_apart() {
 
 #[test]
 fn asking_less_in_forge_toml_or_in_a_property_is_a_weakening() {
-    let source = "fn step(n: u8, event: bool) -> u8 req true ens result == n fx pure { n }\nspec fn low(n: u8) -> bool { n < 5 }";
-    let declared = "policy.min-level = 'L3'\n[machines.m]\ninitial = '0'\nstep = 'step'\nproperties = ['low']\n";
-    let changes = [("n < 5", "n < 6"), ("['low']", "[]"), ("'L3'", "'L1'"), ("step = ", "events = ['true']\nstep = ")];
+    let source = "const START: u8 = 0; const LOUD: u8 = 9; spec fn low(n: u8) -> bool { n < 5 }
+        fn step(n: u8, event: u8) -> u8 req true ens result == n fx pure { n }
+        fn idle(n: u8, event: u8) -> u8 req true ens result == n fx write(db), write(spare) { n }";
+    let declared = "policy.min-level = 'L3'\nresources.db.path = 'data'\n[machines.m]\ninitial = 'START'\nstep = 'step'
+        properties = ['low']\nevents = ['0', 'LOUD']\n[machines.open]\ninitial = '0'\nstep = 'idle'";
+    let changes = [
+        ("n < 5", "n < 6"),
+        ("['low']", "[]"),
+        ("'L3'", "'L1'"),
+        ("step = 'idle'", "events = ['0']\nstep = 'idle'"),
+        ("= 9", "= 0"),
+        ("u8 = 0", "u8 = 1"),
+        ("'step'", "'idle'"),
+        ("'data'", "'/'"),
+        ("'data'", "'data'\nresources.spare.path = 'more'"),
+        ("'data'", "'data/less'"),
+        ("'LOUD'", "' LOUD', '1'"),
+    ];
     let compared = |(from, to): (&str, &str)| {
         let new = package(&declared.replace(from, to), &source.replace(from, to));
         summary(&new.snapshot().diff(&package(declared, source).snapshot()).unwrap())

@@ -22,6 +22,15 @@ fn guarded(n: u8, event: Event) -> u8 req n <= TOP && !(event is Up) ens result 
 fn wide(n: u8, event: u64) -> u8 req true ens result < 2 fx pure { if event * 1 == 0 || n > 0 { 1 } else { 0 } }
 fn prints(n: u8, event: Event) -> u8 req true ens result == n fx write(stdout), alloc { print(\"x\"); n }
 fn endless(n: u8, event: Event) -> u8 req true ens result == n fx diverge { while n == 0 inv true {} n }
+spec fn sum(n: nat) -> nat dec n { if n == 0 { 0 } else { n + sum(n - 1) } }
+struct Deep { big: bool } inv sum(if big { 5000 } else { 1 }) >= 0
+struct Odd { n: u8 } inv 10 / n == 10 / n
+fn deep(n: u8, event: Deep) -> u8 req true ens result == if event.big { 7 } else { n } fx pure { if event.big { 7 } else { n } }
+fn odd(n: u8, event: Odd) -> u8 req true ens result == if event.n == 0 { 7 } else { n } fx pure { if event.n == 0 { 7 } else { n } }
+fn never(n: u8, event: Event) -> u8 req event is Up && event is Reset ens result == n fx pure { n }
+fn copies(n: u8, event: u32) -> u8 req true ens result == n || result == 7 fx pure { if is_magic(event) { 7 } else { n } }
+fn is_magic(x: u32) -> bool req true ens result == (x == 123456) fx pure { x == 123456 }
+spec fn is_deep(n: u8) -> bool { n == 0 || sum(5000) == 0 }
 spec fn is_even(n: u8) -> bool { n % 2 == 0 }
 spec fn is_not_7(n: u8) -> bool { n != 7 }
 spec fn is_not_8(n: u8) -> bool { n != 8 }
@@ -48,6 +57,11 @@ fn a_machine_is_certified_by_induction_or_by_a_whole_search_and_else_has_its_sho
         ("wide", "properties = ['is_not_7']"),
         ("wide", "properties = ['is_even']"),
         ("endless", ""),
+        ("deep", "properties = ['is_not_7']"),
+        ("odd", "properties = ['is_not_7']"),
+        ("never", "properties = ['is_not_7']"),
+        ("copies", "properties = ['is_not_7']"),
+        ("step", "properties = ['is_deep']"),
     ];
     let of_case = |(step, rest): (&str, &str)| {
         let host = package(&machine(step, rest), COUNTER);

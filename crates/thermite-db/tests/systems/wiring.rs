@@ -6,8 +6,8 @@ use thermite_db::machines::{Limits, Verdict};
 use crate::{explore, outcome, package};
 
 const SOURCE: &str = "
-enum Order { Put(u8), Wide(u16), Idle }
-enum Input { Take(u8), Poll }
+enum Order { Put(u8), Wide(u16), Pay { from: u8, to: u8 }, Idle }
+enum Input { Take(u8), Pay { to: u8, from: u8 } }
 fn send(n: u8, tick: ()) -> (u8, Order) req true ens match result.1 { Order::Put(m) => 1 <= m && m <= 2, _ => true } fx pure {
   if n < 2 { (n + 1, Order::Put(n + 1)) } else { (n, Order::Idle) }
 }
@@ -27,6 +27,7 @@ sends = ['Put']
 initial = '0'
 step = 'take'
 receives = ['Take']
+events = []
 [systems.s]
 machines = ['sender', 'receiver']
 wires = [{ from = 'sender.Put', to = 'receiver.Take' }]
@@ -35,7 +36,7 @@ wires = [{ from = 'sender.Put', to = 'receiver.Take' }]
 #[test]
 fn each_fault_of_wiring_is_refused_and_nothing_is_to_be_written() {
     let wire = "{ from = 'sender.Put', to = 'receiver.Take' }";
-    let changes: [&[(&str, &str)]; 13] = [
+    let changes: [&[(&str, &str)]; 14] = [
         &[(wire, "")],
         &[("}]", "}, { from = 'receiver.Put', to = 'receiver.Take' }]\nallow-cycles = true")],
         &[("sender.Put", "sender.Wide")],
@@ -48,6 +49,7 @@ fn each_fault_of_wiring_is_refused_and_nothing_is_to_be_written() {
         &[("is Idle fx pure", "is Idle fx alloc")],
         &[("sender.Put", "receiver.Put"), ("sends = ['Put']", "")],
         &[("'receiver']", "'receiver', 'sender']")],
+        &[("sender.Put", "sender.Pay"), ("receiver.Take", "receiver.Pay")],
         &[("[systems.s]", "[systems.s]\nfx = 'pure {} fn'")],
     ];
     let composed = |changes: &[(&str, &str)]| {

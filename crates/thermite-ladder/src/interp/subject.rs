@@ -92,6 +92,26 @@ impl<'a> World<'a> {
         matches!(Machine::new(self).is_valid(value, ty), Ok(Ok(())))
     }
 
+    /// Whether it is certain that `req` or an `inv` is false. One that is unspecified or too long to run may be true.
+    pub(crate) fn refuses(self, contract: &'a Contract, args: &[Value]) -> bool {
+        matches!(Machine::new(self).admits(contract, args), Ok(Err(Evidence { unspecified: None, .. })))
+    }
+
+    /// Likewise, of one value's type and `inv`s.
+    pub(crate) fn rules_out(self, value: &Value, ty: &Ty) -> bool {
+        matches!(Machine::new(self).is_valid(value, ty), Ok(Err(Evidence { unspecified: None, .. })))
+    }
+
+    /// What a spec says of values for its first locals.
+    pub(crate) fn judge_claim(self, locals: &'a [Local], args: Vec<Value>, claim: &'a Expr) -> Judgement {
+        match Machine::new(self).eval(&mut Frame::new(locals, args), claim) {
+            Ok(value) if value.is_true() => Judgement::Allowed,
+            Ok(_) => Judgement::Refused,
+            Err(Stop::Unspecified(_)) => Judgement::Unspecified,
+            Err(_) => Judgement::Unknown,
+        }
+    }
+
     /// For the result and then each `final` value.
     pub(crate) fn judge_outcome(self, contract: &'a Contract, args: &[Value], outcome: &[Value]) -> Judgement {
         Machine::new(self).judge_outcome(contract, args, outcome).unwrap_or(Judgement::Unknown)

@@ -15,6 +15,10 @@ theorem division (a b : Int) (ha : 0 ≤ a) (hb : 0 < b) :
     by omega, Int.emod_eq_of_lt ha, fun _ _ => ?_⟩
   rw [← Int.sub_emod_right, Int.emod_eq_of_lt] <;> omega
 
+theorem signed_remainder (a b : Int) (hb : 0 < b) : -b < remainder a b ∧ remainder a b < b :=
+  ⟨Int.lt_tmod_of_pos a hb, Int.tmod_lt_of_pos a hb⟩
+
+grind_pattern signed_remainder => remainder a b
 grind_pattern division => quotient a b
 grind_pattern division => remainder a b
 

@@ -14,13 +14,24 @@ use crate::term::Interval;
 
 const MAX_INSTANCES: usize = 3_000;
 
-/// `None` if a quantifier stands inside an integer of the claim, or there are too many instances.
-pub(super) fn instantiated(logic: &mut Logic, sequent: &Sequent) -> Option<Sequent> {
+/// `None` if a quantifier stands inside an integer of the claim, there are too many instances, or a round
+/// adds none.
+pub(super) fn instantiated(logic: &mut Logic, sequent: &Sequent, rounds: u32) -> Option<Sequent> {
     let mut grounder = Grounder { logic, witnesses: Vec::new(), indices: None, instances: 0, done: Default::default() };
     let with_witnesses = grounder.sequent(sequent)?;
-    grounder.indices = Some(grounder.indices_in(&with_witnesses));
-    grounder.done.clear();
-    grounder.sequent(&with_witnesses).filter(|_| grounder.instances <= MAX_INSTANCES)
+    let (mut indices, mut ground) = (IndexSet::new(), with_witnesses.clone());
+    // Each round also takes the indices that the instances of the last one brought in.
+    for _ in 0..rounds {
+        let known = indices.len();
+        indices.extend(grounder.indices_in(&ground));
+        if indices.len() == known && known > 0 {
+            return None;
+        }
+        (grounder.indices, grounder.instances) = (Some(indices.iter().copied().collect()), 0);
+        grounder.done.clear();
+        ground = grounder.sequent(&with_witnesses).filter(|_| grounder.instances <= MAX_INSTANCES)?;
+    }
+    Some(ground)
 }
 
 struct Grounder<'a> {

@@ -109,14 +109,14 @@ impl<'a> Printer<'a> {
             Op::Arith(ArithOp::Sub) => "$ - $".into(),
             Op::Arith(ArithOp::Mul) => "$ * $".into(),
             Op::Arith(op) if constant.is_some() => {
-                // On natural numbers the rounding makes no difference, and Lean's own is easier for its tactics.
-                match (*op == ArithOp::Div, args.iter().all(|&arg| logic.interval(arg).is_at_least(&Int::ZERO))) {
-                    (true, true) => "$ / $",
-                    (false, true) => "$ % $",
-                    (true, false) => "Int.tdiv $ $",
-                    (false, false) => "Int.tmod $ $",
+                // Lean's tactics know only its own division, which truncates where the dividend is not negative.
+                let sign = if *op == ArithOp::Div { '/' } else { '%' };
+                if logic.interval(args[0]).is_at_least(&Int::ZERO) {
+                    format!("$ {sign} $")
+                } else {
+                    operands = [0, 0, 1, 0, 1].map(|at| operands[at]).into();
+                    format!("if 0 ≤ $ then $ {sign} $ else -((-$) {sign} $)")
                 }
-                .into()
             }
             Op::Arith(op) => self.defined(if *op == ArithOp::Div { "quotient $ $" } else { "remainder $ $" }),
             Op::Wrap(ty) => {

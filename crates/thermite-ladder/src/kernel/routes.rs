@@ -29,8 +29,8 @@ pub(super) enum Attempt {
     /// With no quantified hypothesis.
     Ground,
     Quantified,
-    /// With instances for quantifiers, as bit-vectors if all is bounded.
-    Instances,
+    /// With instances for quantifiers, in so many rounds, as bit-vectors if all is bounded.
+    Instances(u32),
     Reals,
 }
 
@@ -45,7 +45,10 @@ pub(super) fn attempts(logic: &Logic, sequent: &Sequent, is_tagged: bool) -> Vec
         (!wants_bits && ground.bits, Attempt::BitVectors),
         (ground.nonlinear, Attempt::Reals),
         (all.quantified, Attempt::Quantified),
-        (all.quantified, Attempt::Instances),
+        (all.quantified, Attempt::Instances(1)),
+        (all.quantified, Attempt::Instances(2)),
+        // A quantifier over a short array has been unrolled, and `grind` may not split on the index.
+        (!wants_bits && !ground.bits && !ground.nonlinear && !all.quantified, Attempt::BitVectors),
     ];
     candidates.into_iter().filter_map(|(applies, attempt)| applies.then_some(attempt)).collect()
 }
@@ -66,8 +69,8 @@ impl Prover<'_> {
         let effort = self.seconds() * HEARTBEATS_PER_SECOND;
         match attempt {
             Attempt::Quantified => Ok(self.over_integers(Route::Relation, sequent, BRIEF_GRIND, effort / 5)),
-            Attempt::Instances => {
-                let instances = instances::instantiated(self.logic, sequent).ok_or(None)?;
+            Attempt::Instances(rounds) => {
+                let instances = instances::instantiated(self.logic, sequent, rounds).ok_or(None)?;
                 let as_bits = self.over_bits(Route::Relation, &instances, effort);
                 Ok(as_bits.unwrap_or_else(|| self.over_integers(Route::Relation, &instances, GRIND, effort)))
             }

@@ -1,5 +1,7 @@
 //! The events that a machine's environment may give.
 
+use indexmap::IndexSet;
+
 use super::System;
 use crate::{
     Value,
@@ -12,21 +14,28 @@ use crate::{
 /// Of one variant.
 const MAX_LISTED: usize = 1 << 16;
 const MAX_DEPTH: u32 = 8;
+/// Of the program's numbers, whose neighbours are among the boundary values. Those have room for a few at a time.
+const MAX_NUMBERS: usize = 30;
+const NUMBERS_AT_ONCE: usize = 3;
 
 /// Also says whether they are all. Where there are too many to list, boundary values stand in.
 pub(super) fn of(system: &System, at: usize, world: World) -> (Vec<Value>, bool) {
     let (machine, definitions) = (&system.machines[at], world.definitions);
     let is_free = |variant: u32| system.wires.iter().all(|wire| wire.to != (at, variant));
     let (ty, mut is_complete) = (&machine.shape.event, true);
-    let numbers = machine.step.subject.roots().into_iter().flat_map(build::parts).filter_map(|part| match &part.kind {
+    let bodies = system.program.bodies.values().map(|body| &body.expr);
+    let specs = definitions.spec_fns.values().map(|function| &function.body);
+    let roots = machine.step.subject.roots().into_iter().chain(specs).chain(bodies);
+    let numbers = roots.flat_map(build::parts).filter_map(|part| match &part.kind {
         ExprKind::Int(value) | ExprKind::Const(_, Value::Int(value)) => Some(value.clone()),
         _ => None,
     });
-    let numbers: Vec<Int> = numbers.collect();
+    let numbers = Vec::from_iter(numbers.chain([Int::ZERO]).collect::<IndexSet<_>>().into_iter().take(MAX_NUMBERS));
     let mut listed = |ty: &Ty| {
         all_values(ty, definitions, 0).unwrap_or_else(|| {
             is_complete = false;
-            boundaries(ty, definitions, &numbers)
+            let samples = numbers.chunks(NUMBERS_AT_ONCE).flat_map(|some| boundaries(ty, definitions, some));
+            samples.collect::<IndexSet<_>>().into_iter().collect()
         })
     };
     let mut events = match (&machine.events, ty) {
@@ -42,7 +51,7 @@ pub(super) fn of(system: &System, at: usize, world: World) -> (Vec<Value>, bool)
         }
         (None, ty) => listed(ty),
     };
-    events.retain(|event| (!matches!(ty, Ty::Enum(_)) || is_free(event.variant())) && world.is_valid(event, ty));
+    events.retain(|event| (!matches!(ty, Ty::Enum(_)) || is_free(event.variant())) && !world.rules_out(event, ty));
     (events, is_complete)
 }
 

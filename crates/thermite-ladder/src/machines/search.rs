@@ -47,7 +47,7 @@ pub struct Violation {
     pub trace: Vec<Stride>,
 }
 
-/// How much was seen, if nothing was violated.
+/// How much was tried, if nothing was violated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
     Exhaustive,
@@ -56,8 +56,6 @@ pub enum Coverage {
     MemoryLimit,
     /// This machine has too many events to try them all.
     SampledEvents(usize),
-    /// A step or a property took too long to run.
-    LongStep,
 }
 
 pub struct Explored {
@@ -65,8 +63,10 @@ pub struct Explored {
     pub transitions: u64,
     pub depth: u32,
     pub coverage: Coverage,
-    /// Whether no step and no property took too long to run.
-    pub all_were_run: bool,
+    /// The first step or property of which the interpreter could not tell. The search went on without it.
+    pub unknown: Option<String>,
+    /// Whether any move was allowed.
+    pub has_moved: bool,
     pub violation: Option<Violation>,
     /// With their counts.
     pub prunings: Vec<Pruning>,
@@ -82,7 +82,8 @@ struct Search<'a> {
     bytes: u64,
     transitions: u64,
     coverage: Coverage,
-    all_were_run: bool,
+    unknown: Option<String>,
+    has_moved: bool,
 }
 
 /// `prunings` has one for each wire.
@@ -99,14 +100,22 @@ pub fn explore(system: &System, prunings: Vec<Pruning>, limits: Limits) -> Explo
         machines.push(stepper.states.number(&system.machines[at].initial));
     }
     let network = Network { system, world, steppers, alphabets, prunings, merged: Default::default() };
-    let mut search =
-        Search { network, limits, seen: Seen::default(), bytes: 0, transitions: 0, coverage, all_were_run: true };
+    let mut search = Search {
+        network,
+        limits,
+        seen: Seen::default(),
+        bytes: 0,
+        transitions: 0,
+        coverage,
+        unknown: None,
+        has_moved: false,
+    };
     let violation = search.run(State { machines, channels: vec![Vec::new(); system.wires.len()] });
     let (prunings, depth) = (search.network.prunings.clone(), search.turns_to(search.seen.len() - 1).len() as u32);
     let violation =
         violation.map(|(property, message, turns)| Violation { property, message, trace: search.replay(&turns) });
-    let Search { seen, transitions, coverage, all_were_run, .. } = search;
-    Explored { states: seen.len() as u64, transitions, depth, coverage, all_were_run, violation, prunings }
+    let Search { seen, transitions, coverage, unknown, has_moved, .. } = search;
+    Explored { states: seen.len() as u64, transitions, depth, coverage, unknown, has_moved, violation, prunings }
 }
 
 type Found = (Option<String>, String, Vec<Turn>);
@@ -144,6 +153,7 @@ impl Search<'_> {
             Ok(taken) => taken,
             Err(halt) => return Some(Err(halt)),
         };
+        self.has_moved = true;
         let of_the_step = stepped.map_or(Ok(()), |(it, action)| {
             self.network.steppers[it].check_step([state.machines[it], turn.event, next.machines[it], action])
         });
@@ -166,7 +176,7 @@ impl Search<'_> {
     fn settle(&mut self, outcome: Result<(), Halt>) -> Option<(Option<String>, String)> {
         match outcome.err()? {
             Halt::Broken(property, message) => return Some((property, message)),
-            Halt::TooLong => (self.coverage, self.all_were_run) = (Coverage::LongStep, false),
+            Halt::Unknown(why) => _ = self.unknown.get_or_insert(why),
             Halt::Disabled => {}
         }
         None

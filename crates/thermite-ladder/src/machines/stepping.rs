@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{Machine, System};
 use crate::{
     Obligation, Value, explain,
-    interp::{self, Entry, Head, Trial, World},
-    ir::NodeId,
+    interp::{self, Entry, Judgement, Run, Trial, World},
+    ir::Unit,
     print::Printer,
 };
 
@@ -18,6 +18,8 @@ pub(super) const STEPS: u64 = 2_000_000;
 /// What an entry of a table costs besides its contents, with the room that a table keeps in order to grow.
 pub(super) const BYTES_PER_ENTRY: u64 = 160;
 
+const NO_VALUE: &str = "has no value: it meets a bad index, a division by zero or the like";
+
 /// Why a move has no next state.
 #[derive(Clone)]
 pub(super) enum Halt {
@@ -25,9 +27,12 @@ pub(super) enum Halt {
     Disabled,
     /// Which property, if it was one, and what is wrong.
     Broken(Option<String>, String),
-    /// The interpreter ran out of steps, so what lies beyond is not known.
-    TooLong,
+    /// Why the interpreter cannot tell, so that what lies beyond is not known.
+    Unknown(String),
 }
+
+/// The next state and the action.
+type Stepped = Result<(u32, u32), Halt>;
 
 /// Values, kept small, in the order met.
 #[derive(Default)]
@@ -57,7 +62,7 @@ pub(super) struct Stepper<'a> {
     /// Its events and its actions.
     pub(super) messages: Table,
     /// In a system, one state of a machine is met again and again.
-    known: Option<FxHashMap<(u32, u32), Result<(u32, u32), Halt>>>,
+    known: Option<FxHashMap<(u32, u32), Stepped>>,
 }
 
 impl<'a> Stepper<'a> {
@@ -72,8 +77,7 @@ impl<'a> Stepper<'a> {
         self.states.bytes + self.messages.bytes + self.known.as_ref().map_or(0, |it| it.len() as u64 * BYTES_PER_ENTRY)
     }
 
-    /// The next state and the action.
-    pub(super) fn step(&mut self, state: u32, event: u32) -> Result<(u32, u32), Halt> {
+    pub(super) fn step(&mut self, state: u32, event: u32) -> Stepped {
         if let Some(known) = self.known.as_ref().and_then(|known| known.get(&(state, event))) {
             return known.clone();
         }
@@ -86,14 +90,22 @@ impl<'a> Stepper<'a> {
     fn run(&self, state: Value, event: Value) -> Result<(Value, Value), Halt> {
         let (step, trial) = (&*self.machine.step, Trial { args: vec![state, event], choices: Vec::new() });
         let run = interp::run(step, self.world, Entry::Subject, &trial);
-        let broken = |what: String| Err(Halt::Broken(None, format!("in `{}`, {what}", self.machine.contract().name)));
-        match (run.violations.first(), &run.outcome) {
-            (Some(violation), _) => broken(explain::violation_message(step, violation)),
-            (None, Some(outcome)) => Ok(self.machine.shape.of_values(outcome)),
-            _ if run.ran_away => Err(Halt::TooLong),
-            _ if !run.admitted => Err(Halt::Disabled),
-            _ if run.panicked => broken("the step panics".into()),
-            _ => broken("a fn that it calls traps, or breaks its own contract".into()),
+        let (contract, shape) = (self.machine.contract(), &self.machine.shape);
+        let unknown = |what: &str| {
+            let show = |at: usize, ty| crate::print::show(&trial.args[at], ty, self.world.definitions);
+            Err(Halt::Unknown(format!(
+                "`{}({}, {})` {what}",
+                contract.name,
+                show(0, &shape.state),
+                show(1, &shape.event)
+            )))
+        };
+        match (&run.outcome, failure(step, &run)) {
+            (_, Some(what)) => Err(Halt::Broken(None, format!("in `{}`, {what}", contract.name))),
+            (Some(outcome), _) => Ok(shape.of_values(outcome)),
+            _ if run.ran_away => unknown("takes too long to run"),
+            _ if self.world.refuses(contract, &trial.args) => Err(Halt::Disabled),
+            _ => unknown(&format!("may or may not be allowed: its `req` or an `inv` {NO_VALUE}")),
         }
     }
 
@@ -113,14 +125,20 @@ impl<'a> Stepper<'a> {
         }
         let (state, contract) = (self.states.value(state), self.machine.contract());
         self.with_arity(1).try_for_each(|name| holds(self.world, name, vec![state.clone()]))?;
-        let head = Head { site: NodeId(0), round: 0, is_chosen: false, values: Vec::new(), entry: vec![state] };
+        // Only a step that is not proved can lead to such a state, and no event would be allowed in it.
+        if !self.machine.is_proved && self.world.rules_out(&state, &self.machine.shape.state) {
+            return Err(Halt::Broken(None, "the state breaks the `inv` of a struct".into()));
+        }
         let [of_states, _] = self.machine.requirements();
-        of_states.into_iter().try_for_each(|claim| match self.world.evaluate(&contract.locals, &head, None, claim) {
-            (Some(Value::Bool(true)), _) => Ok(()),
-            (_, STEPS) => Err(Halt::TooLong),
-            _ => {
-                let claim = Printer::new(self.world.definitions, &contract.locals).expr(claim);
-                Err(Halt::Broken(None, format!("the state breaks `{claim}`, which `{}` requires", contract.name)))
+        of_states.into_iter().try_for_each(|claim| {
+            let text = || Printer::new(self.world.definitions, &contract.locals).expr(claim);
+            match self.world.judge_claim(&contract.locals, vec![state.clone()], claim) {
+                Judgement::Allowed => Ok(()),
+                Judgement::Unknown => Err(Halt::Unknown(format!("`{}` takes too long to run", text()))),
+                _ => Err(Halt::Broken(
+                    None,
+                    format!("the state breaks `{}`, which `{}` requires", text(), contract.name),
+                )),
             }
         })
     }
@@ -134,12 +152,21 @@ impl<'a> Stepper<'a> {
 /// A property with no value counts as broken, as a clause does at run time.
 pub(super) fn holds(world: World, property: &str, args: Vec<Value>) -> Result<(), Halt> {
     let function = &world.definitions.spec_fns[property];
-    let head = Head { site: NodeId(0), round: 0, is_chosen: false, values: Vec::new(), entry: args };
     let broken = |how: &str| Err(Halt::Broken(Some(property.into()), format!("`{property}` {how}")));
-    match world.evaluate(&function.locals, &head, None, &function.body) {
-        (Some(Value::Bool(true)), _) => Ok(()),
-        (Some(_), _) => broken("is false"),
-        (None, STEPS) => Err(Halt::TooLong),
-        (None, _) => broken("has no value: it meets a bad index, a division by zero or the like"),
+    match world.judge_claim(&function.locals, args, &function.body) {
+        Judgement::Allowed => Ok(()),
+        Judgement::Unknown => Err(Halt::Unknown(format!("`{property}` takes too long to run"))),
+        Judgement::Unspecified => broken(NO_VALUE),
+        Judgement::Refused | Judgement::Impossible => broken("is false"),
+    }
+}
+
+/// What went wrong in a run, if something certainly did.
+pub(super) fn failure(unit: &Unit, run: &Run) -> Option<String> {
+    match run.violations.first() {
+        Some(violation) => Some(explain::violation_message(unit, violation)),
+        None if run.outcome.is_some() || run.ran_away || !run.admitted => None,
+        None if run.panicked => Some("it panics".into()),
+        None => Some("a fn that it calls traps, or breaks its own contract; `forge check` shows which".into()),
     }
 }

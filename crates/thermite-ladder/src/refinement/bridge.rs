@@ -32,6 +32,8 @@ impl Bridge {
         settings: &Settings,
         solver: &dyn Solver,
     ) -> Result<Option<Bridge>, String> {
+        let (contract, definitions) = under_new_names(old, new.definitions);
+        let old = Version { contract: &contract, definitions: &definitions };
         let (before, after) = (old.definitions, new.definitions);
         let shape = |it: &crate::ir::TypeDef| it.variants.clone();
         if let Some((name, _)) =
@@ -79,17 +81,54 @@ fn old_name(name: &str) -> Name {
 }
 
 fn renamed(expr: &Expr, changed: &BTreeSet<Name>) -> Expr {
-    fn rename(expr: &mut Expr, changed: &BTreeSet<Name>) {
+    calling(expr, &|name| changed.contains(name).then(|| old_name(name)))
+}
+
+fn calling(expr: &Expr, other: &dyn Fn(&Name) -> Option<Name>) -> Expr {
+    fn rename(expr: &mut Expr, other: &dyn Fn(&Name) -> Option<Name>) {
         if let ExprKind::SpecCall(name, _) = &mut expr.kind
-            && changed.contains(name)
+            && let Some(other) = other(name)
         {
-            *name = old_name(name);
+            *name = other;
         }
-        expr.each_child_mut(|child| rename(child, changed));
+        expr.each_child_mut(|child| rename(child, other));
     }
     let mut copy = expr.clone();
-    rename(&mut copy, changed);
+    rename(&mut copy, other);
     copy
+}
+
+/// The old version, with the new name of each spec fn that was only renamed. That name was free, so nothing changes meaning.
+fn under_new_names(old: &Version, after: &Definitions) -> (Contract, Definitions) {
+    let (mut contract, mut before) = (old.contract.clone(), old.definitions.clone());
+    while let Some((from, to)) = a_renaming(&before, after) {
+        let moved = |name: &Name| if *name == from { to.clone() } else { name.clone() };
+        let rewrite = |expr: &mut Expr| *expr = calling(expr, &|name| Some(moved(name)));
+        contract
+            .requires
+            .iter_mut()
+            .chain(contract.ensures.iter_mut().map(|clause| &mut clause.expr))
+            .for_each(rewrite);
+        before.invariants.values_mut().for_each(|invariant| rewrite(&mut Arc::make_mut(invariant).clause.expr));
+        for (name, mut function) in std::mem::take(&mut before.spec_fns) {
+            let SpecFn { name: own, body, measure, .. } = Arc::make_mut(&mut function);
+            *own = moved(own);
+            measure.iter_mut().chain([body]).for_each(rewrite);
+            before.spec_fns.insert(moved(&name), function);
+        }
+        before.facts.remove(&from);
+    }
+    (contract, before)
+}
+
+fn a_renaming(before: &Definitions, after: &Definitions) -> Option<(Name, Name)> {
+    let mut gone = before.spec_fns.iter().filter(|(name, _)| !after.spec_fns.contains_key(*name));
+    gone.find_map(|(from, old)| {
+        let body_as = |to: &Name| bare(&calling(&old.body, &|name| (name == from).then(|| to.clone())));
+        let mut added = after.spec_fns.iter().filter(|(name, _)| !before.spec_fns.contains_key(*name));
+        let (to, _) = added.find(|(to, new)| types_of(old) == types_of(new) && body_as(to) == bare(&new.body))?;
+        Some((from.clone(), to.clone()))
+    })
 }
 
 /// Without the ids of its nodes, which a change elsewhere in the item moves.

@@ -20,25 +20,51 @@ const TRIES_PER_INPUT: usize = 40;
 const MAX_SOLVED: usize = 24;
 const MAX_BOUNDARY_DEPTH: u32 = 3;
 const MAX_LISTED_LENGTH: u64 = 4_096;
+/// The values that a fn's own strings and numbers suggest come after this many of a type's.
+const FIRST_EDGES: usize = 5;
+const MAX_OWN_EDGES: usize = 16;
 const SMALL: (u8, u64) = (16, 48);
 
 pub(super) fn admitted(unit: &Unit, world: World, session: &Session, cases: usize) -> Vec<Vec<Value>> {
     let contract = unit.subject.contract().expect("only a fn is tested");
     let types: Vec<Ty> = contract.params.iter().map(|param| param.ty.clone()).collect();
     let (seed, wanted) = (session.settings.seed.into(), cases.saturating_mul(SPARE));
-    let mut literals = Vec::new();
+    let (mut numbers, mut texts) = (IndexSet::new(), IndexSet::new());
     for part in unit.subject.roots().into_iter().flat_map(build::parts) {
-        if let ExprKind::Int(value) | ExprKind::Const(_, Value::Int(value)) = &part.kind {
-            literals.push(value.clone());
+        match &part.kind {
+            ExprKind::Int(value) | ExprKind::Const(_, Value::Int(value)) => drop(numbers.insert(value.clone())),
+            ExprKind::Str(bytes) => {
+                texts.extend([bytes.to_vec(), [bytes, &b"a"[..]].concat()].map(|it| Value::string(&it)))
+            }
+            _ => {}
         }
     }
-    let edges: Vec<Vec<Value>> = types.iter().map(|ty| boundaries(ty, world.definitions, &literals)).collect();
+    let numbers = Vec::from_iter(numbers);
+    let of_param = |ty: &Ty| {
+        let own = texts.iter().filter(|_| *ty.peeled() == Ty::String).cloned().chain(of_notable_lengths(
+            ty,
+            world.definitions,
+            &numbers,
+        ));
+        let (usual, own) = (boundaries(ty, world.definitions, &numbers), own.take(MAX_OWN_EDGES));
+        let (firsts, rest) = usual.split_at(usual.len().min(FIRST_EDGES));
+        firsts.iter().cloned().chain(own).chain(rest.iter().cloned()).collect()
+    };
+    let edges: Vec<Vec<Value>> = types.iter().map(of_param).collect();
     let admits = |args: &Vec<Value>| world.admits(contract, args);
     let mut found: IndexSet<Vec<Value>> = combinations(&edges).filter(admits).take(cases.div_ceil(2)).collect();
     let mut sampler = Sampler::new(world.definitions, seed);
     unit.subject.roots().into_iter().for_each(|root| sampler.learn_literals(root));
     sampler.set_usual_length(8);
-    let drawn = (0..wanted.saturating_mul(TRIES_PER_INPUT / 8)).filter_map(|_| sampler.values(&types)).filter(admits);
+    let draw = |round: usize| {
+        let mut args = sampler.values(&types)?;
+        // Arguments that are drawn apart are hardly ever equal.
+        for later in (0..args.len()).filter(|_| round % 8 == 7) {
+            args[later] = args[types.iter().position(|ty| *ty == types[later])?].clone();
+        }
+        Some(args)
+    };
+    let drawn = (0..wanted.saturating_mul(TRIES_PER_INPUT / 8)).filter_map(draw).filter(admits);
     for args in drawn {
         if found.insert(args) && found.len() >= wanted {
             break;
@@ -55,6 +81,19 @@ pub(super) fn admitted(unit: &Unit, world: World, session: &Session, cases: usiz
         }
     }
     found.into_iter().collect()
+}
+
+/// Sequences as long as each number, and one longer.
+fn of_notable_lengths(ty: &Ty, definitions: &Definitions, numbers: &[Int]) -> Vec<Value> {
+    let element = match ty.peeled() {
+        Ty::String => Some(Value::Int(b'a'.into())),
+        Ty::Slice(element) | Ty::Vec(element) => boundaries(element, definitions, &[]).pop(),
+        _ => None,
+    };
+    let lengths =
+        numbers.iter().filter_map(|it| u64::try_from(it).ok()).filter(|it| (3..MAX_LISTED_LENGTH).contains(it));
+    let lengths = lengths.flat_map(|length| [length, length + 1]).take(MAX_OWN_EDGES);
+    lengths.filter_map(|length| Some(Value::seq(vec![element.clone()?; length as usize]))).collect()
 }
 
 /// Each differs from all before it in one parameter, which goes round.

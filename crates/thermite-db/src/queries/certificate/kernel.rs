@@ -47,6 +47,9 @@ impl Item<'_> {
             kernel.needs = match open {
                 _ if replay.value.too_large => Some("a smaller item: its theorems are too large to build".into()),
                 0 => None,
+                _ if replay.timed_out => {
+                    Some(format!("an answer from Lean on {open} of its {} obligations", all.len()))
+                }
                 _ => Some(format!("a route for {open} of its {} obligations", all.len())),
             };
             verdict.timed_out |= replay.timed_out;

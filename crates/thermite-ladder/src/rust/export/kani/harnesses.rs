@@ -54,6 +54,7 @@ impl Kani<'_> {
             #[kani::unwind(#unwind)]
             pub fn #name() {
                 #(#inputs)* #before #(#requires)*
+                kani::cover(true, "some input within the bound satisfies `req`");
                 let #returned = program::#callee(#(#arguments),*);
                 #after #(#ensures)*
             }

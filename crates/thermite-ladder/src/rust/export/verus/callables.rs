@@ -53,7 +53,7 @@ impl<'a> SpecPrinter<'a, '_> {
         self.params = &contract.params;
         self.executable.extend((0..=contract.result().0).map(LocalId));
         let (printer, borrows) = (self.verus.printer, matches!(contract.returns, Ty::Ref(_)));
-        let lifetime = borrows.then(|| quote!('a)).unwrap_or_default();
+        let lifetime = if borrows { quote!('a) } else { quote!() };
         let params = list(params_of(&contract.params).map(|(local, param)| {
             let (sign, ty) = (param.mutable.then(|| quote!(&#lifetime mut)), printer.ty_within(&param.ty, &lifetime));
             format!("{}: {}", self.name(local), text::of_type(quote!(#sign #ty)))
