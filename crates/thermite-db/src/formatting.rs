@@ -50,6 +50,9 @@ impl Rewrite {
             current if current == self.before.as_bytes() || current == self.after.as_bytes() => {
                 file.replace(&self.after)
             }
+            _ if self.before.is_empty() => {
+                Err(Error::Invalid(format!("cannot make {}: it is there already", self.file)))
+            }
             _ => Err(Error::Invalid(format!("cannot write {}: it has changed since it was read", self.file))),
         }
     }

@@ -108,6 +108,8 @@ impl Cancel {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Repair {
+    /// What is wrong outside any item, which no repair mends.
+    pub findings: Vec<Finding>,
     /// In the order in which they were taken up.
     pub items: Vec<Repaired>,
     /// The text that proves all that is [`Outcome::Proved`], and no other change.
@@ -144,6 +146,9 @@ pub struct Repaired {
     pub previous_level: Level,
     /// Its level with the rewrites.
     pub level: Level,
+    /// What its proof leans on that is not proved itself, as in a report.
+    #[serde(default)]
+    pub via: Vec<String>,
     /// In a sentence: how it was proved, or why not.
     pub reason: String,
     /// The failing input of a refuted item.

@@ -50,10 +50,28 @@ pub fn refute(unit: &Unit, program: &Program, settings: &Settings, solver: &dyn 
     let (contract, body, claims) = (contract.clone(), Arc::new(body.without_specs()), claims.clone());
     let bare = Unit { subject: Subject::Callable { contract, body, claims }, ..unit.clone() }.off_cycle();
     let session = Session::new(settings, solver);
-    let unproved = prove::unproved(&bare, &session, Effort::Glance, &|_| true).unwrap_or_default();
-    let mut failures = explain_with(&bare, &Proof { unproved, ..Proof::default() }, program, settings, solver, FALSE);
-    failures.retain(|failure| failure.witness.origin == Origin::Input);
-    failures
+    let open = |unit| prove::unproved(unit, &session, Effort::Glance, &|_| true).unwrap_or_default();
+    let met_by_inputs = |unproved: Vec<Unproved>| {
+        let mut failures =
+            explain_with(&bare, &Proof { unproved, ..Proof::default() }, program, settings, solver, FALSE);
+        failures.retain(|failure| failure.witness.origin == Origin::Input);
+        failures
+    };
+    let unproved = open(&bare);
+    let failures = met_by_inputs(unproved.clone());
+    if !failures.is_empty() || unproved.is_empty() {
+        return failures;
+    }
+    // An input that breaks an `inv` late in a loop often breaks the contract too, and no other search gets that far.
+    let is_of_a_run = |it: &Unproved| entry_of(unit, it.obligation) == Entry::Subject;
+    let hints = open(unit).into_iter().filter(is_of_a_run).filter_map(|it| it.trial).take(MAX_SOLVED);
+    let hints: Vec<Trial> = hints.map(|trial| Trial { args: trial.args, choices: Vec::new() }).collect();
+    let bodies: Bodies = program.bodies.clone().into_iter().chain(own_body(&bare)).collect();
+    let real = Hunter::new(&bare, &program.definitions, &bodies, &session);
+    let hinted = |it: Unproved| {
+        Some(Unproved { trial: Some(hints.iter().find_map(|hint| real.confirm(it.obligation, hint, FALSE))?), ..it })
+    };
+    met_by_inputs(unproved.into_iter().filter(is_of_a_run).take(MAX_SOLVED).filter_map(hinted).collect())
 }
 
 /// Whether some obligations of a made-up unit are proved; else values on which one is plainly false, if any are found.

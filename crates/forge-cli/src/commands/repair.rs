@@ -9,7 +9,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use thermite_db::{
-    Host, Package,
+    Finding, Host, Package,
     repair::{Event, Orders, Outcome, Proposer, Repair, Repaired, Task},
 };
 
@@ -72,6 +72,8 @@ pub struct Repairs {
     pub tokens: u64,
     pub drafted: Option<String>,
     pub undrafted: Option<String>,
+    #[serde(default)]
+    pub findings: Vec<Finding>,
     pub items: Vec<Repaired>,
     pub changed: Vec<Change>,
 }
@@ -95,9 +97,23 @@ impl Logged {
 impl Repairs {
     pub fn new(repair: Repair) -> Repairs {
         let Repair {
-            items, rewrites, passed, cancelled, proposer, scripted, requests, tokens, drafted, undrafted, ..
+            findings,
+            items,
+            rewrites,
+            passed,
+            cancelled,
+            proposer,
+            scripted,
+            requests,
+            tokens,
+            drafted,
+            undrafted,
+            ..
         } = repair;
-        let repaired = !cancelled && undrafted.is_none() && items.iter().all(|item| item.outcome == Outcome::Proved);
+        let repaired = !cancelled
+            && findings.is_empty()
+            && undrafted.is_none()
+            && items.iter().all(|item| item.outcome == Outcome::Proved);
         let (schema, changed, written) = ("thermite/repair/1".into(), files::preview(&rewrites), false);
         Repairs {
             schema,
@@ -111,6 +127,7 @@ impl Repairs {
             tokens,
             drafted,
             undrafted,
+            findings,
             items,
             changed,
         }

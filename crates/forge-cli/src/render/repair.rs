@@ -13,6 +13,7 @@ pub fn repairs(repairs: &Repairs) -> String {
         repairs.drafted.iter().map(|code| format!("the contract, as drafted and pinned:\n\n{}\n", indented(code))),
     );
     text.extend(repairs.undrafted.iter().map(|why| super::error(&format!("no contract was drafted: {why}"))));
+    text.extend(repairs.findings.iter().map(finding));
     text.extend(repairs.items.iter().filter_map(|item| item.counterexample.as_ref()).map(finding));
     text.extend(repairs.changed.iter().map(|change| change.text("")));
     text.extend(repairs.items.iter().map(outcome));
@@ -31,6 +32,9 @@ pub(super) fn indented(code: &str) -> String {
 
 fn outcome(item: &Repaired) -> String {
     let (style, level) = match item.outcome {
+        Outcome::Proved if !item.via.is_empty() => {
+            (DOUBTFUL, shortened(&format!(" at {}, if the unproved `{}` holds", item.level, item.via.join("`, `"))))
+        }
         Outcome::Proved => (GOOD, format!(" at {}", item.level)),
         Outcome::Refuted => (BAD, String::new()),
         _ => (DOUBTFUL, String::new()),

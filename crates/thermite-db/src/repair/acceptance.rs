@@ -31,9 +31,9 @@ pub(super) fn shortfall(after: &Report, target: &Target, needs: &[Name], new: &[
         for name in [&target.name].into_iter().chain(new) {
             Some(of(name)?).filter(|item| !holds(item)).map_or(Ok(()), |item| Err(in_words(item)))?;
         }
-        // A call of a lemma that is false would prove anything.
+        // A call of a lemma that is false would prove anything, and so may one of a slag fn.
         let fresh = needs.iter().filter(|name| **name != target.name && !target.named.contains(*name));
-        let is_unproved = |item: &&ItemReport| item.scope.is_none_or(|scope| scope == Scope::Conditional);
+        let is_unproved = |item: &&ItemReport| item.scope != Some(Scope::EndToEnd);
         let unproved = fresh.chain(new).filter_map(|name| after.item(name)).find(is_unproved);
         unproved.map_or(Ok(()), |item| Err(format!("it would lean on `{}`, which is not proved", item.item)))
     };

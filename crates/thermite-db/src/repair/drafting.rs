@@ -81,7 +81,13 @@ impl Session<'_> {
             let wanted = if *kind == ItemKind::Fn { Status::Open } else { Status::Certified };
             let invalid = report.item(name).filter(|item| item.status != wanted).map(in_words);
             let refusal = || proof::vetting(&self.bench.db, Def::of(&self.bench.db, name));
-            invalid.or_else(|| refusal().map(|refusal| format!("the battery rejects `{name}`: {}", refusal.message)))
+            let effects = report.item(name).into_iter().flat_map(|item| &item.effects);
+            let escape = effects.map(String::as_str).find(|effect| ["panic", "diverge"].contains(effect));
+            let escape = escape
+                .map(|it| format!("the draft gives `{name}` the effect `{it}`, with which a body need not return"));
+            invalid
+                .or(escape)
+                .or_else(|| refusal().map(|refusal| format!("the battery rejects `{name}`: {}", refusal.message)))
         };
         if let Some(why) = items.iter().find_map(fault).or_else(|| acceptance::regression(&self.report, &report)) {
             return Ok(Err(why));

@@ -121,7 +121,7 @@ pub(super) fn draft(task: &str, declarations: &[String], setbacks: &[Setback]) -
     format!(
         "# What is wanted\n{task}\n{package}{}\n# Your task\nWrite the contract, and no code: a fn with the body \
          `{{ ?0 }}`, and any new types, consts and spec fns that it needs. Its `ens` must determine the outcome, and its \
-         `req` must rule out only what cannot be done. It is pinned before anyone writes the body. Use no attribute, and \
+         `req` must rule out only what cannot be done. It is pinned before anyone writes the body. Use no attribute, no `panic` or `diverge`, and \
          no name that the package or a built-in has. End your reply with one ```thermite block that holds the items.\n",
         history(setbacks)
     )

@@ -10,7 +10,7 @@ use super::{
     pins,
 };
 use crate::{
-    Error, ItemKind, ItemReport, Report, Settings, Status, check,
+    Error, FindingKind, ItemKind, ItemReport, Report, Settings, Status, check,
     db::{Database, Db, Def, Inputs},
     queries::parts,
     solver::Services,
@@ -50,6 +50,7 @@ pub(crate) fn run(
     let (original, report) = (bench.texts(), bench.check());
     let counsel = Counsel::new(proposer);
     let mut repair = Repair {
+        findings: Vec::new(),
         items: Vec::new(),
         rewrites: Vec::new(),
         passed: false,
@@ -65,6 +66,8 @@ pub(crate) fn run(
         Err(Error::Cancelled) if orders.cancel.is_cancelled() => return Ok(Repair { cancelled: true, ..repair }),
         report => report?,
     };
+    repair.findings =
+        report.findings.iter().filter(|it| it.kind != FindingKind::Policy && orders.task.is_none()).cloned().collect();
     let (base, accepted, ended) = (original.clone(), Vec::new(), Vec::new());
     let mut session = Session { bench, orders, counsel, base, report, on_event, accepted, ended };
     match workers::run(|| session.work(named, &mut repair)) {
@@ -176,9 +179,15 @@ impl Session<'_> {
             }
             Some(_) => {}
         }
+        let left = attempt
+            .report
+            .item(name)
+            .and_then(|item| item.findings.first())
+            .map(|it| format!("; what is left: {}", it.message));
         let advice = self.advice(target, &start)?;
         Ok(match self.consult(target, &start, &attempt.lessons)? {
             Ok(patch) => Ending::Found(patch, "from a proposal".into()),
+            Err(why) if self.counsel.requests == 0 => Ending::Exhausted(why + &left.unwrap_or_default(), advice),
             Err(why) => Ending::Exhausted(why, advice),
         })
     }
@@ -237,7 +246,8 @@ impl Session<'_> {
                 holds.iter().for_each(|name| self.log(name, Step::Verified { digest: digest.clone() }));
                 for (target, _) in std::mem::take(&mut self.accepted) {
                     let position = self.position_of(&target.name);
-                    self.ended[position].level = report.item(&target.name).expect("it holds").level;
+                    let item = report.item(&target.name).expect("it holds");
+                    (self.ended[position].level, self.ended[position].via) = (item.level, item.via.clone());
                     self.end(position, Outcome::Proved, self.ended[position].reason.clone());
                 }
                 return Ok(report.passed);
@@ -280,6 +290,7 @@ fn cancelled(item: &ItemReport) -> Repaired {
         previous_status: item.status,
         previous_level: item.level,
         level: item.level,
+        via: Vec::new(),
         reason: String::new(),
         counterexample: None,
         advice: Vec::new(),

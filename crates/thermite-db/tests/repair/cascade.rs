@@ -147,3 +147,20 @@ fn what_no_proof_can_mend_is_said_and_consults_nobody() {
         unsaid exhausted: its contract has a hole, which only its author may fill"#]].assert_eq(&reasons.join("\n"));
     assert!(left.asked.is_empty());
 }
+
+#[test]
+fn a_spec_fn_that_is_too_long_to_run_on_most_inputs_is_still_guessed() {
+    let source = "spec fn power(n: nat) -> nat dec n { if n == 0 { 1 } else { 7 * power(n - 1) } }
+fn last_digits(n: u32) -> u64 req true ens result == power(n) % 100 fx pure {
+  let mut r: u64 = 1; for i in 0..n inv true { r = r * 7 % 100; } r
+}";
+    assert!(alone(source).after().contains("r == power(i) % 100"));
+}
+
+#[test]
+fn an_input_that_breaks_an_invariant_late_is_tried_on_the_contract() {
+    let source = "fn count(n: u32) -> u32 req n <= 5000 ens result == n fx pure {
+  let mut c: u32 = 0; for i in 0..n inv c == i { if i != 4321 { c = c + 1; } } c
+}";
+    assert_eq!(alone(source).outcomes(), [Outcome::Refuted]);
+}

@@ -116,3 +116,11 @@ fn a_false_lemma_is_refuted_before_any_proof_and_an_unproved_one_proves_nothing(
         assert_eq!(run.outcomes(), [Outcome::Refuted, Outcome::Exhausted]);
     }
 }
+
+#[test]
+fn a_hole_cannot_be_filled_with_a_call_of_slag_that_the_package_has() {
+    let slag = "#[slag(reason = \"hard\", owner = \"me\", review = \"none\")] fn magic(x: u8) -> u8 req x < 9 ens result == x + 1 fx pure { 0 }";
+    let next = "fn next(x: u8) -> u8 req x < 9 ens result == x + 1 fx pure { ?0 }";
+    let run = proposing(&format!("{slag}\n{next}"), &next.replace("?0", "magic(x)"));
+    assert!(run.repair.items[1].reason.contains("lean on `magic`"), "{:?}", run.repair.items);
+}

@@ -146,7 +146,7 @@ fn a_draft_must_pass_the_batterys_first_steps_and_is_then_pinned() {
         Some(match (request.role, request.attempt) {
             (Role::Planner, 1) => NEXT.replace("result == x + 1", "result >= 0"),
             (Role::Planner, 2) => NEXT.replace("x < 255", "x < 0"),
-            (Role::Planner, 3) => NEXT.replace("result == x + 1", "true"),
+            (Role::Planner, 3) => NEXT.replace("pure", "diverge"),
             (Role::Planner, _) => NEXT.replace("?0", "77"),
             (_, 1) => NEXT.replace("x + 1", "x").replace("?0", "x"),
             _ => NEXT.replace("?0", "x + 1"),
@@ -156,7 +156,7 @@ fn a_draft_must_pass_the_batterys_first_steps_and_is_then_pinned() {
     expect_test::expect![[r#"
         the battery rejects `next`: `ens` follows from `req` and the types alone, so any body would satisfy it
         the battery rejects `next`: no input satisfies `req`, so anything would follow: `x < 0` is false for all values of the parameters' types
-        the battery rejects `next`: every `ens` is true by its shape alone
+        the draft gives `next` the effect `diverge`, with which a body need not return
         the proposal changes the contract of `next`, which is pinned"#]].assert_eq(&solved.refusals().join("\n"));
     assert!(solved.repair.drafted.as_ref().unwrap().contains("?0") && solved.after().ends_with("  x + 1\n}\n"));
     assert!(solved.asked[0].prompt.contains("the number after x") && solved.after().starts_with(SPECS));

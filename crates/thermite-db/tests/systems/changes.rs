@@ -117,6 +117,15 @@ fn each_change_gets_its_relation_and_values_that_tell_the_contracts_apart() {
           clear level: it was L3, and is L0 (failed)
         : weakened
           outer law: it is no longer declared idempotent
+        triangle: fine
+        : weakened
+          Key guard: it is no longer `#[opaque]` as it was
+        let y = trusted(): weakened
+          outer scope: it newly leans on `trusted`
+        host::other: weakened
+          trusted boundary: it called `host::trusted`, and calls `host::other`
+        } const LIMIT: weakened
+          src/main.th level: it has a new error: this `}` closes nothing
     "#]]
     .assert_eq(&changes.map(compared).concat());
 }
@@ -154,7 +163,19 @@ fn asking_less_in_forge_toml_or_in_a_property_is_a_weakening() {
         weakened
           min-level policy: it asks less than it did
         weakened
-          m machine: its events are newly limited to a list
+          open machine: its events are newly limited to a list
+        weakened
+          m machine: the event `LOUD` is gone, or may have another value
+        weakened
+          m machine: its initial state may have changed
+        weakened
+          m machine: its step was `step`, and is `idle`
+        weakened
+          db effects: this resource now stands for `/`
+        weakened
+          spare effects: this resource now stands for `more`
+        fine
+        fine
     "#]]
     .assert_eq(&changes.map(compared).concat());
 }

@@ -82,11 +82,16 @@ fn a_machine_is_certified_by_induction_or_by_a_whole_search_and_else_has_its_sho
         in_place: certified: its properties hold at first, and the solver proved that every step keeps them [from outside, `m` gets only `Event::Up`, `Event::Double`] / certified
         narrow: violated: the state breaks `n < 4`, which `narrow` requires; Event::Up; Event::Up / violated
         overflows: violated: in `overflows`, `n + 100` can exceed u8::MAX; Event::Up; Event::Up; Event::Up / violated
-        panics: violated: in `panics`, the step panics; Event::Up; Event::Up; Event::Up / violated
+        panics: violated: in `panics`, it panics; Event::Up; Event::Up; Event::Up / violated
         guarded: certified: every reachable state was searched [`m` gets an event from outside only if `!(event is Event::Up)`] / certified
         wide: certified: its properties hold at first, and the solver proved that every step keeps them / not_exhaustive
         wide: violated: `is_even` is false; 0 / violated
-        endless: not_exhaustive: a step or a property took too long to run / not_exhaustive
+        endless: not_exhaustive: `endless(0, Event::Up)` takes too long to run; there is no induction, as the step is not proved to return, with all that it calls / not_exhaustive
+        deep: not_exhaustive: `deep(0, Deep { big: true })` takes too long to run; `is_not_7` is not proved inductive / not_exhaustive
+        odd: not_exhaustive: `odd(0, Odd { n: 0 })` may or may not be allowed: its `req` or an `inv` has no value: it meets a bad index, a division by zero or the like; `is_not_7` is not proved inductive / not_exhaustive
+        never: refused: `m` can never move: `req` allows no event in its first state, so a certificate would say nothing / refused
+        copies: violated: `is_not_7` is false; 123456 / violated
+        step: not_exhaustive: `is_deep` takes too long to run; `is_deep` is not proved inductive / not_exhaustive
     "#]].assert_eq(&cases.map(of_case).concat());
 }
 
@@ -139,7 +144,7 @@ fn a_faulty_declaration_is_refused_with_its_place() {
         forge.toml:6 refused: `next` must give a `bool`
         forge.toml:6 refused: `never_falls` must be a spec fn of a state, `(u8)`, or of a step: `(u8, Event, u8, ())`
         forge.toml:6 refused: `Event::Down` is no value of `Event`: `Event` has no variant `Down`
-        forge.toml:4 refused: `255 + 1` is no value of `u8`: it traps, breaks a contract or an `inv`, or takes too long
+        forge.toml:4 refused: `255 + 1` is no value of `u8`: `255 + 1` can exceed u8::MAX
         forge.toml:4 refused: `0) } fn evil() -> u8 req true ens true fx pure { (0` is no value of `u8`: it is not one expression: its brackets do not match
     "#]].assert_eq(&declarations.map(refusal).concat());
 }

@@ -91,6 +91,8 @@ fn each_fault_of_wiring_is_refused_and_nothing_is_to_be_written() {
 
         `sender` is listed twice; declare a second machine with the same step
 
+        a wire passes fields by position, and `from` has another place in `sender.Pay` than in `receiver.Pay`
+
         `pure {} fn` is no effect row, such as `pure` or `alloc, panic`
     "#]].assert_eq(&changes.map(refusal).join("\n"));
     let allowed = [

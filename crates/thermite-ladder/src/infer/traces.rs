@@ -1,12 +1,14 @@
 //! The states in which real runs reach the heads of loops, and states near them that none does.
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashSet;
 
-use super::scene::Scene;
+use super::{build, scene::Scene, sieve::MIN_SUPPORT};
 use crate::{
     Value,
     interp::{self, Head, Trial, World},
-    ir::{LocalId, NodeId, Ty, Unit},
+    ir::{Expr, ExprKind, LocalId, NodeId, Ty, Unit},
     sample::{Sampler, digest},
 };
 
@@ -18,6 +20,8 @@ pub(super) struct Reach {
 }
 
 const RUN_STEPS: u64 = 6_000;
+/// For a call in `ens`. A guess gets several times as many, since it may hold two calls, and on larger arguments.
+const SPEC_STEPS: u64 = 2_000;
 const STEPS_PER_PART: u64 = 60;
 /// Of one run, this many heads of a loop are kept from its start and from its end.
 const ENDS: (usize, usize) = (7, 3);
@@ -30,7 +34,37 @@ pub(super) fn heads(
     world: World,
     sites: &[NodeId],
     known: Vec<Trial>,
+    effort: (Reach, u64),
+) -> Vec<Vec<Head>> {
+    // A state in which the contract's spec fns are too long to run would veto every guess that calls one.
+    let (contract, has_skipped) = (unit.subject.contract().expect("only a fn has loops"), Cell::new(false));
+    let is_of_arguments = |term: &Expr| build::free_locals(term).iter().all(|local| *local < contract.result());
+    let calls = contract.ensures.iter().flat_map(|clause| build::parts(&clause.expr));
+    let calls: Vec<&Expr> =
+        calls.filter(|it| matches!(it.kind, ExprKind::SpecCall(..)) && is_of_arguments(it)).collect();
+    let is_cheap = |args: &[Value]| {
+        let head = Head { site: NodeId(0), round: 0, is_chosen: false, values: Vec::new(), entry: args.to_vec() };
+        let world = World { steps: SPEC_STEPS, ..world };
+        let is_cheap = calls.iter().all(|call| world.evaluate(&contract.locals, &head, None, call).1 < SPEC_STEPS);
+        has_skipped.set(has_skipped.get() || !is_cheap);
+        is_cheap
+    };
+    let cheap = heads_of_some(unit, world, sites, known.clone(), effort, &is_cheap);
+    let are_enough = |heads: &Vec<Head>| heads.iter().filter(|head| head.round > 0).count() >= MIN_SUPPORT;
+    if has_skipped.get() && !cheap.iter().all(are_enough) {
+        heads_of_some(unit, world, sites, known, effort, &|_| true)
+    } else {
+        cheap
+    }
+}
+
+fn heads_of_some(
+    unit: &Unit,
+    world: World,
+    sites: &[NodeId],
+    known: Vec<Trial>,
     (reach, seed): (Reach, u64),
+    is_wanted: &dyn Fn(&[Value]) -> bool,
 ) -> Vec<Vec<Head>> {
     let types: Vec<Ty> = unit.subject.params().iter().map(|param| param.ty.clone()).collect();
     let mut sampler = Sampler::new(world.definitions, seed);
@@ -48,7 +82,10 @@ pub(super) fn heads(
             Some(model) => sampler.near(model, &types),
             None => sampler.values(&types),
         });
-        let Some(args) = args.filter(|args| size(args) <= largest && seen.insert(digest(args))) else { continue };
+        let Some(args) = args.filter(|args| size(args) <= largest && seen.insert(digest(args)) && is_wanted(args))
+        else {
+            continue;
+        };
         let world = World { steps: RUN_STEPS + STEPS_PER_PART * size(&args), ..world };
         let run = interp::watch_loops(unit, world, &Trial { args: args.clone(), choices: Vec::new() });
         if run.heads.iter().any(|head| head.round > 0) {
