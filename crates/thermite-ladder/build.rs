@@ -41,6 +41,9 @@ fn main() {
         .args(["-Xlinker", "-soname", "-Xlinker"])
         .arg(loaded_from));
     println!("cargo::rustc-link-search=native={}", out.display());
+    // z3-sys asks for `z3`, and may put a system's older one first on the path. This name comes before it.
+    fs::copy(out.join("libz3.so"), out.join("libthermite_z3.so")).unwrap();
+    println!("cargo::rustc-link-lib=thermite_z3");
 }
 
 fn api(prefix: &Path) -> BTreeSet<String> {

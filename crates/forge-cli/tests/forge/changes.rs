@@ -42,19 +42,19 @@ fn a_weakening_in_a_spec_fn_passes_the_check_and_fails_the_diff() {
 
 #[test]
 fn what_is_committed_is_checked_whatever_the_working_tree_holds() {
-    let sandbox = Sandbox::new(&[("a/forge.toml", MANIFEST), ("a/src/.keep", ""), ("shared/lone.th", SOURCE)]);
-    symlink("../../shared/lone.th", sandbox.path("a/src/main.th")).unwrap();
+    let sandbox = Sandbox::new(&[("a/forge.toml", MANIFEST), ("a/src/.keep", ""), ("common/lone.th", SOURCE)]);
+    symlink("../../common/lone.th", sandbox.path("a/src/main.th")).unwrap();
     commit(&sandbox);
-    sandbox.write("shared/lone.th", SOURCE.replace("x < 255", "true"));
+    sandbox.write("common/lone.th", SOURCE.replace("x < 255", "true"));
     sandbox.write("a/src/untracked.th", "fn");
     assert_eq!(sandbox.forge("check a").code, 1);
     assert_eq!(sandbox.ok("check a --committed --json").json()["items"][0]["file"], "src/main.th");
-    assert_eq!(sandbox.forge("check shared/lone.th --changes --json").json()["items"].as_array().unwrap().len(), 1);
+    assert_eq!(sandbox.forge("check common/lone.th --changes --json").json()["items"].as_array().unwrap().len(), 1);
     commit(&sandbox);
-    assert_eq!(sandbox.forge("check shared/lone.th --committed --changes=HEAD~1").code, 1);
-    fs::remove_file(sandbox.path("shared/lone.th")).unwrap();
-    let report = sandbox.forge("check shared/lone.th --committed --json").json();
-    assert_eq!(report["items"][2]["findings"][0]["file"], "shared/lone.th");
+    assert_eq!(sandbox.forge("check common/lone.th --committed --changes=HEAD~1").code, 1);
+    fs::remove_file(sandbox.path("common/lone.th")).unwrap();
+    let report = sandbox.forge("check common/lone.th --committed --json").json();
+    assert_eq!(report["items"][2]["findings"][0]["file"], "common/lone.th");
 }
 
 #[test]

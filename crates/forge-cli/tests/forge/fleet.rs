@@ -109,6 +109,6 @@ fn bash_completes_commands_and_flags() {
     };
     assert_eq!(
         ["forge s", "forge check --sh", "forge fill --dr"].map(complete),
-        ["skill\n", "--shard\n", "--dry-run\n"]
+        ["solve serve skill\n", "--shard\n", "--dry-run\n"]
     );
 }

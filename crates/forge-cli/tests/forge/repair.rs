@@ -86,7 +86,9 @@ fn solve_writes_a_new_file_and_only_what_is_proved() {
     sandbox.write("src/main.th", "const ONE: u8 = 1;\n");
     let solve = |script: &str| sandbox.forge_with(&["solve", "the next byte", "--write", "--model", script]);
     assert!(solve("script:wrong.jsonl").code == 1 && !sandbox.path("src/next.th").exists());
-    assert_snapshot!(solve("script:right.jsonl").all());
+    // The count of tokens follows the length of the skill file.
+    let solved = solve("script:right.jsonl").all();
+    assert_snapshot!(solved.split_once("right.jsonl, ").unwrap().0);
     assert_eq!(sandbox.ok("check next --json").json()["level"], "L3");
 }
 
