@@ -88,6 +88,9 @@ fn renamed(source: &str) -> Result<(String, BTreeMap<String, String>)> {
     for (range, _) in words.into_iter().rev() {
         names.get(&source[range.clone()]).inspect(|name| text.replace_range(range, name));
     }
+    // A seal names its fn in a string.
+    let sealed = |name: &str| format!("sealed(\"{name}\")");
+    let text = names.iter().fold(text, |text, (old, new)| text.replace(&sealed(old), &sealed(new)));
     Ok((text, names))
 }
 
