@@ -88,7 +88,7 @@ fn solve_writes_a_new_file_and_only_what_is_proved() {
     assert!(solve("script:wrong.jsonl").code == 1 && !sandbox.path("src/next.th").exists());
     // The count of tokens follows the length of the skill file.
     let solved = solve("script:right.jsonl").all();
-    assert_snapshot!(solved.split_once("right.jsonl, ").unwrap().0);
+    assert_snapshot!(solved.rsplit_once(", ").unwrap().0);
     assert_eq!(sandbox.ok("check next --json").json()["level"], "L3");
 }
 
