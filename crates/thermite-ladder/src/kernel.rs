@@ -157,7 +157,7 @@ pub fn replay(
     // With no theorem to check, only a Lean that works may give the level.
     if tasks.is_empty()
         && !replay.obligations.is_empty()
-        && let [Ruling::Stopped(why)] = &checker.check(&[Theorem::unchecked(Route::Trivial, " : True := trivial")])[..]
+        && let [Ruling::Stopped(why)] = &checker.check(&[Theorem::probe(Route::Trivial)])[..]
     {
         replay.obligations.iter_mut().for_each(|replayed| replayed.why_not = Some(why.clone()));
         timed_out = true;

@@ -67,6 +67,11 @@ impl Theorem {
         Theorem { route, text, uses_definitions: statement.uses_definitions, uses_sat: false, effort }
     }
 
+    /// Shows whether Lean works at all. It takes next to no effort, so a Lean that hangs is soon given up.
+    pub(crate) fn probe(route: Route) -> Theorem {
+        Theorem { effort: 1_000, ..Theorem::unchecked(route, &format!(" : {0} = {0} := rfl", route as u8)) }
+    }
+
     /// For tests of the audit: any text at all.
     #[doc(hidden)]
     pub fn unchecked(route: Route, text: &str) -> Theorem {

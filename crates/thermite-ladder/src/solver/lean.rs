@@ -60,10 +60,8 @@ impl Lean {
 
     /// Whether it accepts the toolchain's own definitions and lemmas.
     pub fn try_out(&self) -> Result<(), String> {
-        let theorems = [Route::BitVector, Route::Relax].map(|route| Theorem {
-            uses_definitions: true,
-            ..Theorem::unchecked(route, &format!(" : {0} = {0} := rfl", route as u8))
-        });
+        let theorems =
+            [Route::BitVector, Route::Relax].map(|route| Theorem { uses_definitions: true, ..Theorem::probe(route) });
         self.run(&theorems, &mut Vec::new(), &|| {})
     }
 
