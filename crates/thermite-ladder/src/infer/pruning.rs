@@ -249,9 +249,13 @@ impl<'a> Search<'a> {
 
     /// An equation reads better than the two orders that say the same.
     fn cost(&self, each: usize) -> (bool, bool, usize, &str) {
-        let Candidate { clause, text, .. } = &self.candidates[each];
-        let (size, op) = (build::size(&clause.expr), build::as_comparison(&clause.expr).map(|(_, op, _)| op));
-        let is_roundabout = size > PLAIN_SIZE && op.is_some_and(|op| op != CompareOp::Eq);
+        let Candidate { at, clause, text, .. } = &self.candidates[each];
+        let size = build::size(&clause.expr);
+        let is_roundabout = build::as_comparison(&clause.expr).is_some_and(|(left, op, right)| {
+            let beside = self.in_state(State::Proved).map(|it| &self.candidates[it]).filter(|it| it.at == *at);
+            let mut orders = beside.filter_map(|it| build::as_comparison(&it.clause.expr));
+            op != CompareOp::Eq && (size > PLAIN_SIZE || orders.any(|other| other == (right, op, left)))
+        });
         (is_roundabout, !self.study.needed_for([&clause.expr]).is_empty(), size, text)
     }
 
