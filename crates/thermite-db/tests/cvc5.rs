@@ -31,14 +31,16 @@ impl Solver for Recorder {
     }
 }
 
-fn proved_queries() -> BTreeSet<String> {
+/// Those of every `stride`th program.
+fn proved_queries(stride: usize) -> BTreeSet<String> {
     let proved = Arc::<Mutex<BTreeSet<String>>>::default();
     let mut settings = Settings::default();
     settings.battery = false;
     settings.budget = Duration::from_secs(1);
     let mut observed = ObservedHost::new(settings, Recorder { z3: Z3::new().unwrap(), proved: proved.clone() });
     let files = WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test-data")).sort_by_file_name();
-    for file in files.into_iter().map(Result::unwrap).filter(|it| it.path().extension().is_some_and(|it| it == "th")) {
+    let files = files.into_iter().map(Result::unwrap).filter(|it| it.path().extension().is_some_and(|it| it == "th"));
+    for file in files.step_by(stride) {
         observed.host.set_file("case.th", fs::read(file.path()).unwrap());
         observed.check().unwrap();
     }
@@ -46,7 +48,17 @@ fn proved_queries() -> BTreeSet<String> {
 }
 
 #[test]
-fn cvc5_parses_every_proved_query_contradicts_none_and_confirms_most() {
+fn a_quarter_of_the_programs() {
+    assert_cvc5_parses_all_contradicts_none_and_confirms_most(4);
+}
+
+#[test]
+#[ignore = "it takes minutes"]
+fn all_programs() {
+    assert_cvc5_parses_all_contradicts_none_and_confirms_most(1);
+}
+
+fn assert_cvc5_parses_all_contradicts_none_and_confirms_most(stride: usize) {
     let Some(cvc5) = Cvc5::find(Isolation::MEGABYTES) else {
         assert!(env::var_os("CI").is_none(), "CI needs cvc5 on PATH");
         return eprintln!("skipped: there is no cvc5 on PATH");
@@ -58,7 +70,7 @@ fn cvc5_parses_every_proved_query_contradicts_none_and_confirms_most() {
         assert!(!matches!(outcome, Outcome::Sat | Outcome::Refused(_)), "cvc5 says {outcome:?} of\n{}", query.text);
         outcome == Outcome::Unsat
     };
-    let queries = proved_queries();
+    let queries = proved_queries(stride);
     let confirmed = queries.par_iter().filter(is_confirmed).count();
     eprintln!("cvc5 confirms {confirmed} of {} queries", queries.len());
     assert!(confirmed > 0 && confirmed * 5 >= queries.len() * 4);

@@ -7,8 +7,7 @@ use crate::{
     sandbox::{Run, Sandbox, in_workspace},
 };
 
-#[test]
-fn a_crate_elsewhere_checks_edits_and_checks_again() {
+fn crate_elsewhere() -> Sandbox {
     let (_, program) = docs::examples(&fs::read_to_string(in_workspace("docs/library.md")).unwrap(), "rust").remove(0);
     assert!(program.lines().count() < 30);
     let sandbox = Sandbox::new(&[("outside/src/main.rs", &program)]);
@@ -28,13 +27,24 @@ fn a_crate_elsewhere_checks_edits_and_checks_again() {
     );
     sandbox.write("outside/Cargo.toml", manifest);
     sandbox.write("outside/Cargo.lock", fs::read(in_workspace("Cargo.lock")).unwrap());
+    sandbox
+}
+
+fn cargo(sandbox: &Sandbox, arguments: &str) -> Run {
     let mut cargo = Command::new("cargo");
     cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("embedding"));
-    let run = Run::of(cargo.args(["run", "--quiet"]).current_dir(sandbox.path("outside")));
-    assert_eq!(run.all(), "[0] failed for x = 255\ncertified L3\n");
-    let lock = sandbox.read("outside/Cargo.lock");
-    assert_eq!(
-        ["salsa", "tokio", "clap"].map(|name| lock.contains(&format!("name = \"{name}\""))),
-        [true, false, false]
-    );
+    Run::of(cargo.args(arguments.split(' ')).current_dir(sandbox.path("outside")))
+}
+
+#[test]
+fn a_crate_elsewhere_gets_neither_tokio_nor_clap() {
+    let tree = cargo(&crate_elsewhere(), "tree --prefix none");
+    let has = |name| tree.stdout.lines().any(|line| line.split(' ').next() == Some(name));
+    assert_eq!(["salsa", "tokio", "clap"].map(has), [true, false, false], "{}", tree.all());
+}
+
+#[test]
+#[ignore = "it builds the library and its dependencies again"]
+fn a_crate_elsewhere_checks_edits_and_checks_again() {
+    assert_eq!(cargo(&crate_elsewhere(), "run --quiet").all(), "[0] failed for x = 255\ncertified L3\n");
 }

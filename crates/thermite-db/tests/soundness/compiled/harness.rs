@@ -95,7 +95,9 @@ fn run(files: &[(String, String)], shims: &[(&str, &str)], cases: &[(&str, &Pred
             _ => write(folder, path, text),
         }
     }
-    rustc(folder, &["--extern", &format!("runtime={}", runtime(files).display()), "-o", "driver"])?;
+    // Linking the standard library in would take longer than compiling most cases.
+    let runtime = format!("runtime={}", runtime(files).display());
+    rustc(folder, &["--extern", &runtime, "-Cprefer-dynamic", "-Crpath", "-Ccodegen-units=1", "-o", "driver"])?;
     let line = |(name, case): &(&str, &Prediction)| {
         format!("{name}\t{}\n", case.args.iter().map(|it| format!("{it}\t")).collect::<String>())
     };
