@@ -38,9 +38,15 @@ fn cargo(sandbox: &Sandbox, arguments: &str) -> Run {
 
 #[test]
 fn a_crate_elsewhere_gets_neither_tokio_nor_clap() {
-    let tree = cargo(&crate_elsewhere(), "tree --prefix none");
-    let has = |name| tree.stdout.lines().any(|line| line.split(' ').next() == Some(name));
-    assert_eq!(["salsa", "tokio", "clap"].map(has), [true, false, false], "{}", tree.all());
+    let sandbox = crate_elsewhere();
+    // This prunes the lock file to what the crate needs, on any platform.
+    let tree = cargo(&sandbox, "tree");
+    assert_eq!(tree.code, 0, "{}", tree.all());
+    let lock = sandbox.read("outside/Cargo.lock");
+    assert_eq!(
+        ["salsa", "tokio", "clap"].map(|name| lock.contains(&format!("name = \"{name}\""))),
+        [true, false, false]
+    );
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn run(files: &[(String, String)], shims: &[(&str, &str)], cases: &[(&str, &Pred
             _ => write(folder, path, text),
         }
     }
-    // Linking the standard library in would take longer than compiling most cases.
+    // A shared standard library and one codegen unit make these many small builds cheaper.
     let runtime = format!("runtime={}", runtime(files).display());
     rustc(folder, &["--extern", &runtime, "-Cprefer-dynamic", "-Crpath", "-Ccodegen-units=1", "-o", "driver"])?;
     let line = |(name, case): &(&str, &Prediction)| {
