@@ -83,12 +83,12 @@ fn report_key(db: &dyn Db, names: &[&str], shard: Option<Shard>) -> Key {
     let files: Vec<_> = inputs.files(db).iter().map(|file| (file.path(db), digest(file.text(db)))).collect();
     let faults: Vec<_> = inputs.files(db).iter().flat_map(|file| file.fault(db)).chain(inputs.faults(db)).collect();
     let faults = serde_json::to_string(&faults).expect("findings serialize");
-    let floor = inputs.battery(db).then(|| inputs.policy(db).floor());
+    let policy = (inputs.battery(db).then(|| inputs.policy(db).floor()), inputs.policy(db).min_level);
     let foreign =
         (inputs.rust(db).hashes(), &inputs.rust(db).dependencies, format!("{:?}", inputs.about(db).package.resources));
     let (backend, aim) = (&db.services().backend, inputs.aim(db));
     let lean = (aim, (aim != Aim::Nothing).then(|| backend.lean().map(Lean::stamp)));
-    backend.identity.key("report", &(files, faults, foreign, inputs.proving(db), lean, floor, names, shard))
+    backend.identity.key("report", &(files, faults, foreign, inputs.proving(db), lean, policy, names, shard))
 }
 
 fn compute(

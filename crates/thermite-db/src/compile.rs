@@ -50,7 +50,7 @@ pub enum Target {
 pub struct Build {
     /// The check, with any finding that kept the package from building.
     pub report: Report,
-    /// Present just if the report has passed.
+    /// Present just if the report [is buildable](Report::is_buildable).
     pub artifact: Option<Artifact>,
 }
 
@@ -108,7 +108,7 @@ fn translate(db: &Database, settings: &Settings, target: &Target) -> Result<(Rep
         return Err(Error::Invalid("only a package that passes the battery is built; turn it on".into()));
     }
     let mut report = check::check(db, settings, &[], &mut |_| {})?;
-    if !report.passed {
+    if !report.is_buildable() {
         return Ok((report, None));
     }
     let proved = report.items.iter().filter(|item| item.level >= Level::L3).map(|item| item.item.as_str()).collect();
@@ -123,7 +123,7 @@ fn translate(db: &Database, settings: &Settings, target: &Target) -> Result<(Rep
         Target::Kernel => rust::Target::Kernel,
     };
     report.fail_with(refusals::find(db, &package, &target));
-    let generated = report.passed.then(|| rust::generate(&package, &Source::new(db), &target));
+    let generated = report.is_buildable().then(|| rust::generate(&package, &Source::new(db), &target));
     Ok((report, generated))
 }
 

@@ -44,6 +44,16 @@ impl Report {
         self.passed &= self.findings.is_empty();
     }
 
+    /// Whether the package may be built: it has passed, or only degraded fns stand in the way.
+    pub fn is_buildable(&self) -> bool {
+        self.findings.is_empty() && self.items.iter().all(|item| item.level > Level::L0)
+    }
+
+    /// Whether a run broke something that was proved, which is a bug in the toolchain.
+    pub fn blames_the_toolchain(&self) -> bool {
+        self.items.iter().flat_map(|item| &item.findings).any(|finding| finding.kind == FindingKind::Toolchain)
+    }
+
     /// The first entry of this name.
     pub fn item(&self, name: &str) -> Option<&ItemReport> {
         self.items.iter().find(|item| item.item == name)
@@ -76,12 +86,12 @@ pub struct ItemReport {
     pub line: u32,
     /// The verdict.
     pub status: Status,
-    /// `L0` unless it is certified.
+    /// `L0` unless it is certified or degraded.
     pub level: Level,
     /// The inputs for which an `L2` fn was checked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bounds: Option<Bounds>,
-    /// What its certificate leans on. Only a certified item has a scope.
+    /// What its certificate leans on. An item at `L0` has no scope.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scope: Option<Scope>,
     /// The items that keep the scope from being `end_to_end`, sorted.
@@ -284,6 +294,8 @@ spelled! {
         Rejected = "rejected",
         /// An obligation was not proved.
         Failed = "failed",
+        /// The budget ran out, so the fn is not proved. It can be built, with checks at run time.
+        Degraded = "degraded",
         /// It holds, at its level and within its scope.
         Certified = "certified",
     }
@@ -401,7 +413,9 @@ spelled! {
         WeakContract = "weak_contract",
         /// A construct has no faithful translation for another verifier.
         Export = "export",
-        /// Advice: a spent budget put the item on a lower level.
+        /// A run breaks what was proved: the toolchain is at fault.
+        Toolchain = "toolchain",
+        /// A spent budget put the item on a lower level.
         Degraded = "degraded",
         /// Advice: a stronger `ens` holds too.
         StrongerContract = "stronger_contract",

@@ -19,7 +19,8 @@ pub struct Settings {
     /// Whether a check at `L3` uses Lean, if it is on `PATH`: for items with a `@bv` clause or nested quantifiers, and
     /// for all if the least level is `L4`.
     pub lean: bool,
-    /// A report does not pass if an item is below this level. It overrides the package's own `min-level`.
+    /// A report does not pass if an item is below this level, and a fn that a spent budget left at it or above is
+    /// certified and not degraded. It overrides the package's own `min-level`.
     pub min_level: Option<Level>,
     /// Whether to test that contracts say something.
     pub battery: bool,

@@ -2,6 +2,7 @@
 //!
 //! Nothing here has a state or a path: [`crate::obligations`] adds those for bodies.
 
+mod bits;
 mod bounds;
 mod builtins;
 mod closures;
@@ -26,7 +27,7 @@ pub(crate) use self::{
 };
 use crate::{
     Fact, Value,
-    ir::{ArithOp, Definitions, Expr, IntTy, Name, ShiftOp, Ty, Unit},
+    ir::{ArithOp, Definitions, LocalId, Name, Ty, Unit},
     term::{Func, Replacements, Sort, Term, Terms},
 };
 
@@ -64,13 +65,17 @@ pub(crate) struct Encoder<'a> {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Source {
     SpecFn(Name),
-    /// A combinator or a scheme of any item, by where it lies in memory: an id does not say whose it is.
-    Expr(usize),
+    /// A combinator or a scheme of any item.
+    Expr(Address),
 }
 
-impl Source {
-    pub(crate) fn address_of(expr: &Expr) -> usize {
-        std::ptr::from_ref(expr).addr()
+/// Names a node by where it lies in memory. An id does not say whose node it is, and made-up nodes share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Address(usize);
+
+impl Address {
+    pub(crate) fn of<Node>(node: &Node) -> Address {
+        Address(std::ptr::from_ref(node).addr())
     }
 }
 
@@ -78,7 +83,10 @@ impl Source {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Unspecified {
     ByZero(ArithOp),
-    Shift(ShiftOp, IntTy),
+    /// A `match` on this scrutinee that takes no arm.
+    Unmatched(Address),
+    /// A name of a `let` that does not match.
+    Unbound(Address, LocalId),
     Negative,
     Slice,
     With,

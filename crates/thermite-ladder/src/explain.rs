@@ -40,7 +40,7 @@ pub fn explain(
     settings: &Settings,
     solver: &dyn Solver,
 ) -> Vec<Failure> {
-    explain_with(unit, proof, program, settings, solver, INPUT)
+    explain_with(unit, proof.unproved(), program, settings, solver, if proof.is_contradicted() { FALSE } else { INPUT })
 }
 
 /// The failures that real inputs meet in a fn or a lemma, whatever its invariants, measures and asserts say. No proof
@@ -52,8 +52,7 @@ pub fn refute(unit: &Unit, program: &Program, settings: &Settings, solver: &dyn 
     let session = Session::new(settings, solver);
     let open = |unit| prove::unproved(unit, &session, Effort::Glance, &|_| true).unwrap_or_default();
     let met_by_inputs = |unproved: Vec<Unproved>| {
-        let mut failures =
-            explain_with(&bare, &Proof { unproved, ..Proof::default() }, program, settings, solver, FALSE);
+        let mut failures = explain_with(&bare, &unproved, program, settings, solver, FALSE);
         failures.retain(|failure| failure.witness.origin == Origin::Input);
         failures
     };
@@ -86,7 +85,7 @@ pub(crate) fn decide(
         return Ok(());
     }
     let alone = Program { definitions: unit.definitions.clone(), bodies: BTreeMap::new() };
-    let failures = explain_with(unit, &Proof { unproved, ..Proof::default() }, &alone, settings, solver, FALSE);
+    let failures = explain_with(unit, &unproved, &alone, settings, solver, FALSE);
     Err(failures.into_iter().map(|failure| failure.witness).find(|witness| witness.origin != Origin::None))
 }
 
@@ -94,9 +93,16 @@ pub(crate) fn violation_message(unit: &Unit, violation: &Violation) -> String {
     Site::new(unit, &unit.definitions, violation.obligation).message(Some(violation), false)
 }
 
+/// Whether a run can be found that meets one of these, with callees standing for their contracts.
+pub(crate) fn has_witness(unit: &Unit, unproved: &[Unproved], settings: &Settings, solver: &dyn Solver) -> bool {
+    let alone = Program { definitions: unit.definitions.clone(), bodies: BTreeMap::new() };
+    let failures = explain_with(unit, unproved, &alone, settings, solver, INPUT);
+    failures.iter().any(|failure| failure.witness.origin != Origin::None)
+}
+
 fn explain_with(
     unit: &Unit,
-    proof: &Proof,
+    all: &[Unproved],
     program: &Program,
     settings: &Settings,
     solver: &dyn Solver,
@@ -107,9 +113,9 @@ fn explain_with(
     let bodies: Bodies = program.bodies.clone().into_iter().chain(own.clone()).collect();
     let real = Hunter::new(unit, &program.definitions, &bodies, &session);
     let by_contract = Hunter::new(unit, &unit.definitions, &own, &session);
-    let mut inputs = find_inputs(&real, unit, proof, of_inputs);
+    let mut inputs = find_inputs(&real, unit, all, of_inputs);
     let mut failures = Vec::new();
-    for (position, unproved) in proof.unproved.iter().enumerate() {
+    for (position, unproved) in all.iter().enumerate() {
         let (target, mut input) = (unproved.obligation, inputs.remove(&unproved.obligation));
         let mut state = unproved.trial.clone();
         if input.is_none() && state.is_none() && position < MAX_SOLVED {
@@ -163,9 +169,9 @@ pub(crate) fn budget_message(unit: &Unit, obligation: Obligation) -> String {
 }
 
 /// What the arguments of the proof's own trials, and seeded inputs, really meet.
-fn find_inputs(real: &Hunter, unit: &Unit, proof: &Proof, standard: Standard) -> BTreeMap<Obligation, Trial> {
+fn find_inputs(real: &Hunter, unit: &Unit, all: &[Unproved], standard: Standard) -> BTreeMap<Obligation, Trial> {
     let mut found = BTreeMap::new();
-    for Unproved { obligation, trial, .. } in &proof.unproved {
+    for Unproved { obligation, trial, .. } in all {
         found.extend(
             trial
                 .as_ref()
@@ -174,7 +180,7 @@ fn find_inputs(real: &Hunter, unit: &Unit, proof: &Proof, standard: Standard) ->
         );
     }
     let missing: BTreeSet<Obligation> =
-        proof.unproved.iter().map(|unproved| unproved.obligation).filter(|o| !found.contains_key(o)).collect();
+        all.iter().map(|unproved| unproved.obligation).filter(|o| !found.contains_key(o)).collect();
     let mut entries: Vec<Entry> = missing.iter().map(|&obligation| entry_of(unit, obligation)).collect();
     entries.dedup();
     for entry in entries {

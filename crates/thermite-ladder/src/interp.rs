@@ -25,8 +25,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::{
     eval::compare,
-    ints::{apply, bits},
-    subject::{Entry, Judgement, run, trace, watch_loops},
+    ints::{apply, bits, exact_shift},
+    subject::{Entry, Judgement, run, run_as_assumed, trace, watch_loops},
 };
 use crate::{
     Obligation, ObligationKind, Value,
@@ -165,6 +165,8 @@ struct Machine<'a> {
     chosen: Vec<Chosen>,
     hypothetical: bool,
     violations: Vec<Violation<'a>>,
+    /// Whether the run ends where it cannot tell that what a proof assumes is true.
+    keeps_to_assumptions: bool,
     /// Seeds what callees give.
     seed: u64,
     record: Record,
@@ -227,6 +229,7 @@ impl<'a> Machine<'a> {
             chosen: Vec::new(),
             hypothetical: false,
             violations: Vec::new(),
+            keeps_to_assumptions: false,
             seed: 0,
             record: Record::default(),
         }

@@ -6,12 +6,14 @@
 
 mod expr;
 mod item;
+mod totality;
 mod ty;
 mod unit;
 mod visit;
 
 pub use expr::*;
 pub use item::*;
+pub use totality::are_total_in_spec;
 pub use ty::*;
 pub use unit::*;
 

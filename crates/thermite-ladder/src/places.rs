@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     builtin::Builtin,
-    ir::{Definitions, Expr, ExprKind, Local, LocalId, Loop, LoopHead, PatKind, Stmt, Ty},
+    ir::{Definitions, Expr, ExprKind, Local, LocalId, Loop, LoopHead, Stmt, Ty},
 };
 
 /// A place whose indices have been evaluated, to values or to terms.
@@ -160,7 +160,7 @@ pub(crate) fn declared_by(expr: &Expr) -> Vec<LocalId> {
     let ExprKind::Block(statements, _) = &expr.kind else { return locals };
     for statement in statements {
         if let Stmt::Let(pat, _) = statement {
-            pat.walk(&mut |part| locals.extend(if let PatKind::Bind(local) = part.kind { Some(local) } else { None }));
+            locals.extend(pat.bindings());
         }
     }
     locals

@@ -6,21 +6,30 @@ mod bounded;
 mod facts;
 mod goals;
 mod profile;
+mod spot_check;
 
 use std::collections::BTreeMap;
 
-pub(crate) use self::attempts::{Effort, Session};
+use vec1::Vec1;
+
 use self::{
+    attempts::Verdict,
     bounded::Checked,
-    goals::{Failures, Prover},
+    goals::{Decision, Prover},
+};
+pub(crate) use self::{
+    attempts::{Effort, Session},
+    goals::Proved,
 };
 use crate::{
-    Assurance, Obligation, ObligationKind, Origin, Proof, Settings, Spent, Unproved,
-    encode::Encoder,
+    Conclusion, Obligation, ObligationKind, Proof, Settings, Spent, Unproved,
+    encode::{Encoder, Strength},
+    explain,
     interp::{Entry, Trial},
-    ir::{Body, CallableKind, Contract, Program, Subject, Unit},
+    ir::{Body, CallableKind, Contract, Name, Subject, Unit},
     obligations::{Goals, Measure, Mode, generate, measures_to_try},
     solver::Solver,
+    term::Term,
     witness::{Hunter, own_body},
 };
 
@@ -30,37 +39,13 @@ use crate::{
 /// If the solver refuses a query, which is a bug of ours.
 pub fn prove(unit: &Unit, settings: &Settings, solver: &dyn Solver) -> Proof {
     let (session, bodies) = (Session::new(settings, solver), own_body(unit));
-    let climb = Climb { unit, session: &session, hunter: &Hunter::new(unit, &unit.definitions, &bodies, &session) };
-    // Lemmas, laws and termination are trusted by other proofs, so they are proved or nothing.
-    let degradable = match &unit.subject {
-        Subject::Callable { contract, body, .. } if contract.kind == CallableKind::Fn => Some((contract, body)),
-        _ => None,
+    let hunter = &Hunter::new(unit, &unit.definitions, &bodies, &session);
+    let climb = Climb { unit, session: &session, hunter, solver };
+    let (conclusion, spent) = match climb.degradable() {
+        Some((contract, body)) if settings.aims_at_bounded => climb.within_bounds(contract, body),
+        _ => climb.for_all_inputs(),
     };
-    let skips_proof = settings.aims_at_bounded && degradable.is_some();
-    let attempt = if skips_proof {
-        climb.discharge(None, Effort::Full, Some(ObligationKind::Law))
-    } else {
-        climb.with_induction()
-    };
-    let Some((mut failures, spent)) = attempt else { return Proof { too_large: true, ..Proof::default() } };
-    failures.extend(refuted(climb.hunter.test_claims()));
-    let may_degrade = |failure: &Unproved| failure.out_of_budget && failure.obligation.kind != ObligationKind::Law;
-    let mut proof = Proof { spent, ..Proof::default() };
-    if let Some((contract, body)) =
-        degradable.filter(|_| (skips_proof || !failures.is_empty()) && failures.values().all(may_degrade))
-    {
-        match climb.descend(contract, body, &failures, solver) {
-            Ok(assurance) => (proof.lower, failures) = (Some(assurance), Failures::new()),
-            Err(found) => failures.extend(found),
-        }
-    }
-    if let Subject::SpecFn(function) = &unit.subject
-        && failures.is_empty()
-        && !unit.cycle.is_empty()
-    {
-        proof.facts = facts::discover(unit, function, &session);
-    }
-    Proof { unproved: failures.into_values().collect(), timed_out: session.timed_out(), ..proof }
+    Proof { conclusion, spent, timed_out: session.timed_out() }
 }
 
 /// Whether the short attempts prove every `ens` of a unit, taking its other obligations as met.
@@ -70,8 +55,20 @@ pub(crate) fn ensures_hold(unit: &Unit, session: &Session) -> bool {
 
 /// Whether some of a unit's obligations are proved, taking the others as met.
 pub(crate) fn holds(unit: &Unit, session: &Session, effort: Effort, is_asked: &dyn Fn(Obligation) -> bool) -> bool {
-    let failures = |(encoder, goals)| Prover::new(encoder, &goals, session, None, effort).first_failure();
-    goals_among(unit, is_asked).and_then(failures).is_some_and(|failures| failures.is_empty())
+    let decide = |(encoder, goals)| Prover::new(encoder, &goals, session, None, effort).first_failure();
+    goals_among(unit, is_asked).map(decide).is_some_and(|decision| decision.is_proved())
+}
+
+/// Whether the short attempts prove two spec fns of one signature equal wherever they are defined. That is on more
+/// than a lemma's arguments: on arrays of any length, and on structs that break their `inv`.
+pub(crate) fn spec_fns_agree(unit: &Unit, names: [&Name; 2], session: &Session) -> bool {
+    let mut encoder = Encoder::new(unit, &unit.definitions);
+    let params = &unit.definitions.spec_fns[names[0]].params;
+    let args: Vec<Term> = params.iter().map(|param| encoder.fresh(&param.ty)).collect();
+    let fit: Vec<Term> = args.iter().zip(params).map(|(&arg, it)| encoder.typed(arg, &it.ty, Strength::Fits)).collect();
+    let [a, b] = names.map(|name| encoder.call(name, &args, true));
+    let (fit, agree) = (encoder.terms.all(fit), encoder.terms.equal(a, b));
+    session.search(fit, agree).finish(&mut encoder, Effort::Quick) == Verdict::Proved && !encoder.is_too_large()
 }
 
 /// Those of some obligations that are not proved. `None` if they are too large.
@@ -83,8 +80,11 @@ pub(crate) fn unproved(
 ) -> Option<Vec<Unproved>> {
     let ((encoder, goals), bodies) = (goals_among(unit, is_asked)?, own_body(unit));
     let hunter = Hunter::new(unit, &unit.definitions, &bodies, session);
-    let (failures, _) = Prover::new(encoder, &goals, session, Some(&hunter), effort).all_failures(unit)?;
-    Some(failures.into_values().collect())
+    match Prover::new(encoder, &goals, session, Some(&hunter), effort).all_failures(unit).0 {
+        Decision::Proved(_) => Some(Vec::new()),
+        Decision::Failed(failures) => Some(failures.into()),
+        Decision::TooLarge => None,
+    }
 }
 
 fn goals_among<'u>(unit: &'u Unit, is_asked: &dyn Fn(Obligation) -> bool) -> Option<(Encoder<'u>, Goals)> {
@@ -94,21 +94,78 @@ fn goals_among<'u>(unit: &'u Unit, is_asked: &dyn Fn(Obligation) -> bool) -> Opt
     Some((encoder, goals))
 }
 
-fn refuted(trials: BTreeMap<Obligation, Trial>) -> Failures {
-    let failure = |(obligation, trial)| (obligation, Unproved { obligation, out_of_budget: false, trial: Some(trial) });
+fn refuted(trials: BTreeMap<Obligation, Trial>) -> Vec<Unproved> {
+    let failure = |(obligation, trial)| Unproved { obligation, out_of_budget: false, trial: Some(trial) };
     trials.into_iter().map(failure).collect()
+}
+
+/// A failure, unless there is nothing in either list. Of two about one obligation the later is kept.
+fn failure(earlier: &[Unproved], later: Vec<Unproved>) -> Option<Conclusion> {
+    let all: BTreeMap<_, _> = earlier.iter().cloned().chain(later).map(|it| (it.obligation, it)).collect();
+    Vec1::try_from_vec(all.into_values().collect()).ok().map(Conclusion::Failed)
 }
 
 struct Climb<'c> {
     unit: &'c Unit,
     session: &'c Session<'c>,
     hunter: &'c Hunter<'c>,
+    solver: &'c dyn Solver,
 }
 
-/// What was not proved, and where the budget went. Absent if the obligations are too large.
-type Attempt = Option<(Failures, Vec<Spent>)>;
+/// With where the budget went.
+type Attempt = (Decision, Vec<Spent>);
 
 impl Climb<'_> {
+    /// Lemmas, laws and termination are trusted by other proofs, so they are proved or nothing.
+    fn degradable(&self) -> Option<(&Contract, &Body)> {
+        match &self.unit.subject {
+            Subject::Callable { contract, body, .. } if contract.kind == CallableKind::Fn => Some((contract, body)),
+            Subject::Callable { .. } | Subject::Trusted { .. } | Subject::SpecFn(_) | Subject::Const(_) => None,
+        }
+    }
+
+    /// The only way to [`Conclusion::Proved`].
+    fn for_all_inputs(&self) -> (Conclusion, Vec<Spent>) {
+        let (decision, spent) = self.with_induction();
+        let broken_claims = || refuted(self.hunter.test_claims());
+        let conclusion = match decision {
+            Decision::TooLarge => Conclusion::TooLarge,
+            Decision::Proved(proved) => failure(&[], broken_claims()).unwrap_or_else(|| self.confirmed(proved)),
+            Decision::Failed(failures) => {
+                let may_degrade = |it: &Unproved| it.out_of_budget && it.obligation.kind != ObligationKind::Law;
+                match (broken_claims(), self.degradable()) {
+                    (broken, Some((contract, body))) if broken.is_empty() && failures.iter().all(may_degrade) => {
+                        self.descend(contract, body, &failures)
+                    }
+                    (broken, _) => failure(&failures, broken).expect("there are failures"),
+                }
+            }
+        };
+        (conclusion, spent)
+    }
+
+    fn confirmed(&self, proved: Proved) -> Conclusion {
+        match (&self.unit.subject, spot_check::contradiction(self.unit, self.session)) {
+            (_, Some(broken)) => Conclusion::Contradicted(broken),
+            (Subject::SpecFn(function), None) if !self.unit.cycle.is_empty() => {
+                Conclusion::Proved(proved, facts::discover(self.unit, function, self.session))
+            }
+            (_, None) => Conclusion::Proved(proved, Vec::new()),
+        }
+    }
+
+    /// For a fn that is meant for L2. Only its laws are proved.
+    fn within_bounds(&self, contract: &Contract, body: &Body) -> (Conclusion, Vec<Spent>) {
+        let (laws, spent) = self.discharge(None, Effort::Full, Some(ObligationKind::Law));
+        let unproved = match laws {
+            Decision::TooLarge => return (Conclusion::TooLarge, spent),
+            Decision::Proved(_) => Vec::new(),
+            Decision::Failed(failures) => failures.into(),
+        };
+        let failed = failure(&unproved, refuted(self.hunter.test_claims()));
+        (failed.unwrap_or_else(|| self.descend(contract, body, &[])), spent)
+    }
+
     /// A lemma with an empty body is tried as it stands and by induction on each measure, first quickly and then in full.
     fn with_induction(&self) -> Attempt {
         let measures = measures_to_try(self.unit);
@@ -116,18 +173,16 @@ impl Climb<'_> {
             return self.discharge(None, Effort::Full, None);
         }
         let by_induction = |effort, count| {
-            let proves = |&measure: &Measure| {
-                self.discharge(Some(measure), effort, None).is_some_and(|(left, _)| left.is_empty())
-            };
-            measures.iter().take(count).any(proves).then(Default::default)
+            let attempts = measures.iter().take(count).map(|&measure| self.discharge(Some(measure), effort, None));
+            attempts.into_iter().find(|(decision, _)| decision.is_proved())
         };
-        let direct = self.discharge(None, Effort::Glance, None)?;
-        if direct.0.is_empty() || direct.0.values().any(|failure| failure.trial.is_some()) {
-            return Some(direct);
+        let direct = self.discharge(None, Effort::Glance, None);
+        if !matches!(&direct.0, Decision::Failed(failures) if failures.iter().all(|it| it.trial.is_none())) {
+            return direct;
         }
-        by_induction(Effort::Glance, measures.len()).or_else(|| by_induction(Effort::Quick, 2)).or_else(|| {
-            let direct = self.discharge(None, Effort::Full, None)?;
-            if direct.0.is_empty() { Some(direct) } else { by_induction(Effort::Full, 1).or(Some(direct)) }
+        by_induction(Effort::Glance, measures.len()).or_else(|| by_induction(Effort::Quick, 2)).unwrap_or_else(|| {
+            let direct = self.discharge(None, Effort::Full, None);
+            if let Decision::Failed(_) = direct.0 { by_induction(Effort::Full, 1).unwrap_or(direct) } else { direct }
         })
     }
 
@@ -136,49 +191,43 @@ impl Climb<'_> {
         if let Subject::SpecFn(_) = self.unit.subject {
             encoder = encoder.withholding(&self.unit.cycle);
         }
-        let mut goals = generate(&mut encoder, self.unit, Mode::Prove(measure))?;
+        let Some(mut goals) = generate(&mut encoder, self.unit, Mode::Prove(measure)) else {
+            return (Decision::TooLarge, Vec::new());
+        };
         goals.goals.retain(|goal| only.is_none_or(|kind| goal.obligation.kind == kind));
         match measure {
-            Some(_) => Some((Prover::new(encoder, &goals, self.session, None, effort).first_failure()?, Vec::new())),
+            Some(_) => (Prover::new(encoder, &goals, self.session, None, effort).first_failure(), Vec::new()),
             None => Prover::new(encoder, &goals, self.session, Some(self.hunter), effort).all_failures(self.unit),
         }
     }
 
     /// The rung for a fn none of whose obligations has failed but by the budget, or else what does fail.
-    fn descend(
-        &self,
-        contract: &Contract,
-        body: &Body,
-        undecided: &Failures,
-        solver: &dyn Solver,
-    ) -> Result<Assurance, Failures> {
-        let met = self.hunter.sample_thoroughly();
+    fn descend(&self, contract: &Contract, body: &Body, undecided: &[Unproved]) -> Conclusion {
         // A bounded check that was asked for needs no annotations, so a false one matters only if that check fails.
-        let is_annotation = |obligation: &Obligation| {
-            matches!(
-                obligation.kind,
-                ObligationKind::InvariantEntry | ObligationKind::InvariantStep | ObligationKind::Decreases
-            )
+        let is_excused = |it: &Unproved| {
+            use ObligationKind::{Decreases, InvariantEntry, InvariantStep};
+            self.session.settings.aims_at_bounded
+                && matches!(it.obligation.kind, InvariantEntry | InvariantStep | Decreases)
         };
-        let (met, broken): (BTreeMap<_, _>, BTreeMap<_, _>) = met
-            .into_iter()
-            .partition(|(obligation, _)| self.session.settings.aims_at_bounded && is_annotation(obligation));
-        if !broken.is_empty() {
-            return Err(refuted(broken));
+        let (mut excused, mut broken): (Vec<_>, Vec<_>) =
+            refuted(self.hunter.sample_thoroughly()).into_iter().partition(is_excused);
+        if broken.is_empty() {
+            refuted(self.hunter.try_edges())
+                .into_iter()
+                .for_each(|it| if is_excused(&it) { &mut excused } else { &mut broken }.push(it));
         }
-        let so_far = Proof { unproved: undecided.values().cloned().collect(), ..Proof::default() };
-        let alone = Program { definitions: self.unit.definitions.clone(), bodies: BTreeMap::new() };
-        let explained = crate::explain(self.unit, &so_far, &alone, self.session.settings, solver);
-        if explained.iter().any(|failure| failure.witness.origin != Origin::None) {
-            return Err(Failures::new());
+        let is_refuted =
+            !broken.is_empty() || explain::has_witness(self.unit, undecided, self.session.settings, self.solver);
+        if is_refuted {
+            return failure(undecided, broken).expect("a run has met an obligation");
         }
-        match bounded::check(self.unit, contract, body, self.session) {
-            Checked::Within(bounds) => Ok(Assurance::Bounded(bounds)),
-            Checked::Refuted(failures) => Err(failures),
-            Checked::Undecided(_) if !met.is_empty() => Err(refuted(met)),
-            Checked::Undecided(failures) if undecided.is_empty() && !failures.is_empty() => Err(failures),
-            Checked::Undecided(_) => Ok(Assurance::RunTime),
-        }
+        let found = match bounded::check(self.unit, contract, body, self.session) {
+            Checked::Within(bounds) => return Conclusion::Bounded(bounds),
+            Checked::Refuted(failures) => failures.into(),
+            Checked::Undecided(failures) if excused.is_empty() && undecided.is_empty() => failures,
+            Checked::Undecided(_) => excused,
+        };
+        if found.is_empty() { Conclusion::RunTime } else { failure(undecided, found).expect("there are failures") }
     }
 }
 

@@ -308,6 +308,8 @@ impl<'e, 'a> Builder<'e, 'a> {
                 self.bit_lemmas(term, &args)
             }
             Func::BitTest | Func::BitSet | Func::BitClear => self.bit_lemmas(term, &args),
+            Func::WideBits(op) => vec![self.bounds_of_wide_bits(op, term, &args)],
+            Func::WideShift(op) => vec![self.bounds_of_wide_shift(op, term, &args)],
             Func::Defined(_) => self.definition_axioms(symbol.func),
             Func::Len | Func::At | Func::Get | Func::Shadow | Func::Mark | Func::Seed | Func::Unknown(_) => Vec::new(),
             Func::FullFuel | Func::NoFuel | Func::MoreFuel => Vec::new(),

@@ -9,9 +9,7 @@ use std::sync::Arc;
 use self::bridge::Bridge;
 use crate::{
     ObligationKind, Settings, Witness, explain,
-    ir::{
-        Body, CallableKind, Clause, Contract, Definitions, Effects, Local, LocalId, Param, SpecFn, Subject, Ty, Unit,
-    },
+    ir::{CallableKind, Clause, Contract, Definitions, Effects, Local, LocalId, Param, SpecFn, Subject, Ty, Unit},
     solver::Solver,
     variant::build,
 };
@@ -96,8 +94,4 @@ pub fn claiming(predicate: &SpecFn) -> Contract {
     let ensures = vec![Clause { tag: None, expr: build::holds(&predicate.name, &args.iter().collect::<Vec<_>>()) }];
     let (name, kind, effects) = (predicate.name.clone(), CallableKind::Lemma, Effects::Row(Vec::new()));
     Contract { name, kind, params, returns: Ty::unit(), locals, requires: Vec::new(), ensures, effects, measure: None }
-}
-
-fn no_body(contract: &Contract) -> Body {
-    Body { locals: contract.locals.clone(), expr: build::construct(&Ty::unit(), 0, Vec::new()) }
 }

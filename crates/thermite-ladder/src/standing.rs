@@ -23,11 +23,11 @@ pub enum Standing {
 /// Each obligation, with what it asks.
 pub fn standings(unit: &Unit, proof: &Proof) -> Vec<(Obligation, String, Standing)> {
     let mut all = census(unit);
-    proof.unproved.iter().for_each(|unproved| _ = all.entry(unproved.obligation).or_default());
+    proof.unproved().iter().for_each(|unproved| _ = all.entry(unproved.obligation).or_default());
     let was_attempted =
-        !proof.too_large && (proof.lower.is_none_or(|it| it == Assurance::Proved) || !proof.spent.is_empty());
+        !proof.too_large() && (proof.assurance().is_none_or(|it| it == Assurance::Proved) || !proof.spent.is_empty());
     let standing = |(obligation, waits): (Obligation, bool)| {
-        let standing = match proof.unproved.iter().find(|unproved| unproved.obligation == obligation) {
+        let standing = match proof.unproved().iter().find(|unproved| unproved.obligation == obligation) {
             Some(unproved) if !unproved.out_of_budget => Standing::Failed,
             Some(_) => Standing::Undecided,
             None if !was_attempted || proof.spent.iter().any(|spent| spent.obligation == obligation) => {

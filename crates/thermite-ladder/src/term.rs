@@ -1,13 +1,15 @@
 //! Formulas: a hash-consed graph of terms, simplified as it is built.
 //!
-//! Every simplification is an identity, with two exceptions that hold only where the term is *used*: the range that
-//! a [`Op::Within`] claims, and that a [`Func::Window`] or [`Func::Update`] is in bounds. Whoever builds those puts
-//! them under the condition that makes them true. So a lemma that is asserted outright must be built from terms
-//! without `Within`, by [`Terms::instantiate`] or [`Terms::apply`], which never look inside the other two.
+//! Every simplification is an identity, with three exceptions that hold only where the term is *used*: the range that
+//! a [`Op::Within`] claims, that a [`Func::Window`] or [`Func::Update`] is in bounds, and the fields that
+//! [`Terms::destructure`] gives. Whoever builds those puts them under the condition that makes them true. So a lemma
+//! that is asserted outright must be built from terms without `Within`, by [`Terms::instantiate`] or [`Terms::apply`],
+//! which never rely on the others.
 
 mod arithmetic;
 mod bits;
 mod data;
+mod exact_bits;
 mod interval;
 mod logic;
 mod rewrite;
@@ -21,7 +23,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use self::{
-    bits::width,
+    bits::{Word, width},
     interval::Interval,
     rewrite::Replacements,
     sequences::View,
@@ -99,6 +101,9 @@ pub(crate) enum Func {
     Bits(BitOp, u32),
     /// Of the low bits of any integer; 0 unless the amount is below the width.
     Shift(ShiftOp, u32),
+    /// The exact operators, where no word is wide enough. A shift by an amount that specs do not allow is unspecified.
+    WideBits(BitOp),
+    WideShift(ShiftOp),
     CountOnes(u32),
     TrailingZeros(u32),
     BitTest,

@@ -66,8 +66,9 @@ pub fn execute(unit: &Unit, program: &Program, inputs: &[Vec<Value>]) -> Vec<Exe
     inputs.iter().filter_map(execute).collect()
 }
 
+/// What the prover did not prove, whatever the runs that follow a proof make of it.
 pub fn unproved(proof: &Proof) -> BTreeSet<Obligation> {
-    proof.unproved.iter().map(|unproved| unproved.obligation).collect()
+    proof.unproved().iter().filter(|_| !proof.is_contradicted()).map(|unproved| unproved.obligation).collect()
 }
 
 /// Whether the interpreter's code for a prelude fn keeps its contract on some arguments; `None` if it has no code.

@@ -1,10 +1,12 @@
 //! What proving and explaining give back: plain data, with node ids in place of spans.
 
 use serde::{Deserialize, Serialize};
+use vec1::Vec1;
 
 use crate::{
     interp::Trial,
     ir::{Int, Name, NodeId},
+    prove::Proved,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -64,15 +66,23 @@ pub struct Obligation {
 }
 
 /// The outcome of [`crate::prove`]. Nothing outside this crate can build one, except by deserializing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Proof {
-    pub(crate) unproved: Vec<Unproved>,
-    /// The rung that a fn is on, if that is not the proof of all its obligations.
-    pub(crate) lower: Option<Assurance>,
+    pub(crate) conclusion: Conclusion,
     pub(crate) spent: Vec<Spent>,
-    pub(crate) facts: Vec<Fact>,
     pub(crate) timed_out: bool,
-    pub(crate) too_large: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Conclusion {
+    /// With what induction has shown of a spec fn.
+    Proved(Proved, Vec<Fact>),
+    Bounded(Bounds),
+    RunTime,
+    Failed(Vec1<Unproved>),
+    /// Every obligation was proved, and yet a run breaks this one.
+    Contradicted(Unproved),
+    TooLarge,
 }
 
 impl Proof {
@@ -83,7 +93,25 @@ impl Proof {
 
     /// `None` if an obligation failed, and then [`crate::explain`] says which.
     pub fn assurance(&self) -> Option<Assurance> {
-        (self.unproved.is_empty() && !self.too_large).then(|| self.lower.unwrap_or(Assurance::Proved))
+        match self.conclusion {
+            Conclusion::Proved(..) => Some(Assurance::Proved),
+            Conclusion::Bounded(bounds) => Some(Assurance::Bounded(bounds)),
+            Conclusion::RunTime => Some(Assurance::RunTime),
+            Conclusion::Failed(_) | Conclusion::Contradicted(_) | Conclusion::TooLarge => None,
+        }
+    }
+
+    /// Whether a run breaks what was proved, which is a fault of the toolchain.
+    pub fn is_contradicted(&self) -> bool {
+        matches!(self.conclusion, Conclusion::Contradicted(_))
+    }
+
+    pub(crate) fn unproved(&self) -> &[Unproved] {
+        match &self.conclusion {
+            Conclusion::Failed(unproved) => unproved,
+            Conclusion::Contradicted(broken) => std::slice::from_ref(broken),
+            Conclusion::Proved(..) | Conclusion::Bounded(_) | Conclusion::RunTime | Conclusion::TooLarge => &[],
+        }
     }
 
     /// Where the budget ran out, whether the item then failed or moved to a lower rung.
@@ -93,7 +121,7 @@ impl Proof {
 
     /// What was proved by induction about a spec fn, for the units of its users.
     pub fn facts(&self) -> &[Fact] {
-        &self.facts
+        if let Conclusion::Proved(_, facts) = &self.conclusion { facts } else { &[] }
     }
 
     /// Whether the wall clock or the memory cap cut a query short. Such a proof must not be stored.
@@ -103,7 +131,7 @@ impl Proof {
 
     /// Whether the obligations outgrew what the prover will build, which is a `limit` error.
     pub fn too_large(&self) -> bool {
-        self.too_large
+        self.conclusion == Conclusion::TooLarge
     }
 }
 

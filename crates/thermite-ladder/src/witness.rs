@@ -1,5 +1,6 @@
 //! Finding runs that meet a failure. Seeded values and the solver's models only propose; the interpreter decides.
 
+mod edges;
 mod inputs;
 mod probes;
 mod replayer;

@@ -172,7 +172,7 @@ pub fn recheck(recheck: &Recheck) -> String {
         )
     };
     let mut drift = recheck.drift.iter();
-    let mut text = if recheck.report.passed { String::new() } else { refusal(&recheck.report) + "\n" };
+    let mut text = if recheck.report.is_buildable() { String::new() } else { refusal(&recheck.report) + "\n" };
     text.extend(drift.by_ref().take(MAX_LINES).map(line));
     text += &left_out(drift.count(), "drift");
     if recheck.passed {

@@ -83,7 +83,9 @@ pub(super) fn headline(item: &ItemReport) -> String {
 
 fn style_of(item: &ItemReport) -> Style {
     match (item.status, item.scope) {
-        (Status::Certified, Some(Scope::Conditional)) | (Status::Open | Status::Blocked, _) => DOUBTFUL,
+        (Status::Certified, Some(Scope::Conditional)) | (Status::Open | Status::Blocked | Status::Degraded, _) => {
+            DOUBTFUL
+        }
         (Status::Certified, _) if item.level < Level::L3 => DOUBTFUL,
         (Status::Certified, _) => GOOD,
         _ => BAD,

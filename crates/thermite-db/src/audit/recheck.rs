@@ -156,7 +156,7 @@ impl Recorded {
         drift.sort();
         Recheck {
             schema: "thermite/recheck/1".into(),
-            passed: build.report.passed && drift.is_empty(),
+            passed: build.report.is_buildable() && drift.is_empty(),
             drift,
             report: build.report,
         }

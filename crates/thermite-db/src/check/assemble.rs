@@ -83,7 +83,7 @@ impl Assembly<'_> {
         if let Cow::Owned(_) = certificate {
             self.duplicates.entry(name.clone()).or_default().push(self.items.len());
         }
-        let reliance = reliance.as_ref().filter(|_| certificate.status == Status::Certified);
+        let reliance = reliance.as_ref().filter(|_| certificate.level() > Level::L0);
         self.items.push(start.report(name, kind, &certificate, reliance));
     }
 

@@ -22,7 +22,7 @@ pub(super) fn plan(report: &Report, machines: &[&str]) -> Vec<Lane> {
             _ => None,
         };
         lanes.extend(doubt.map(|(why, weight)| lane(LaneKind::Tests, &item.item, why, weight)));
-        let is_sampled = item.status == Status::Certified && mutants(item) == SAMPLE;
+        let is_sampled = item.level > Level::L0 && mutants(item) == SAMPLE;
         lanes.extend(
             is_sampled
                 .then(|| lane(LaneKind::Mutation, &item.item, format!("only {SAMPLE} of its mutants were tried"), 2)),

@@ -138,7 +138,7 @@ impl Hunter<'_> {
             item.contract_quality.as_ref().and_then(|quality| quality.mutants_killed.clone()).unwrap_or_default();
         lane.effort = lanes::mutants(item);
         Ok(Some(match item.status {
-            Status::Certified => (LaneState::Done, Some(format!("{score} killed"))),
+            Status::Certified | Status::Degraded => (LaneState::Done, Some(format!("{score} killed"))),
             _ => (LaneState::Found, Some(format!("{score} killed, which is below the floor"))),
         }))
     }

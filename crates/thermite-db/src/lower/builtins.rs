@@ -23,6 +23,12 @@ struct Generics {
     value: Type,
 }
 
+/// The other integer methods with a width depend only on the receiver's low bits.
+fn reads_whole_receiver(builtin: Builtin) -> bool {
+    use Builtin::*;
+    matches!(builtin, SaturatingAdd | SaturatingSub | SaturatingMul | CheckedAdd | CheckedSub | CheckedMul | CheckedDiv)
+}
+
 impl Lowering<'_> {
     pub(super) fn may_use(&self, builtin: Builtin) -> bool {
         match builtin.row().usage {
@@ -102,7 +108,7 @@ impl Lowering<'_> {
         self.node(call.range, ty, ExprKind::Builtin(builtin, arguments))
     }
 
-    /// Gives the type at which an integer method of a spec works, and casts the receiver to it.
+    /// Gives the type at which an integer method of a spec works, and gives the receiver that type.
     fn fix_width(&mut self, builtin: Builtin, arguments: &mut Vec<Expr>) -> Type {
         let row = builtin.row();
         if matches!(builtin, Builtin::Min | Builtin::Max) {
@@ -112,12 +118,19 @@ impl Lowering<'_> {
         let peers: Vec<&Expr> = peers.map(|(peer, _)| peer).collect();
         let found = self.machine_type(&[&arguments[0]]).or_else(|| self.machine_type(&peers));
         let width = found.filter(|_| row.owner == Owner::Integer).unwrap_or(IntTy::U64);
+        let ty = self.types.add(Kind::Int(width));
         if self.own_machine_type(&arguments[0]) != Some(width) {
             let receiver = arguments.remove(0);
             let range = self.span(&receiver);
-            arguments.insert(0, self.cast_to(receiver, width, range));
+            let retyped = if reads_whole_receiver(builtin) {
+                // A block can have the type without wrapping the value, since a spec's types bound nothing.
+                self.node(range, ty, ExprKind::Block(Vec::new(), Some(Box::new(receiver))))
+            } else {
+                self.cast_to(receiver, width, range)
+            };
+            arguments.insert(0, retyped);
         }
-        self.types.add(Kind::Int(width))
+        ty
     }
 
     fn shaped_argument(&mut self, builtin: Builtin, node: ast::Expr, shape: Shape, generics: &mut Generics) -> Expr {

@@ -3,7 +3,7 @@
 use rowan::TextRange;
 use thermite_ladder::{
     builtin::{Builtin, Owner, PRELUDE_PREFIX},
-    ir::{Expr, ExprKind, IntTy, Name, Param, Ty},
+    ir::{Expr, ExprKind, Name, Param, Ty},
 };
 use thermite_syntax::ast;
 
@@ -132,17 +132,12 @@ impl Lowering<'_> {
         self.check(Some(node), ty)
     }
 
-    /// A built-in takes text with or without `&`, and a byte of any integer type.
+    /// A built-in takes text with or without `&`.
     fn prelude_argument(&mut self, node: ast::Expr, param: &Param) -> Expr {
         match &param.ty {
             Ty::Ref(referent) if **referent == Ty::String => {
                 let text = self.infer(Some(node));
                 self.read_only(text, Type::STRING)
-            }
-            Ty::Int(IntTy::U8) => {
-                let byte = self.any_integer(Some(node));
-                let range = self.span(&byte);
-                self.cast_to(byte, IntTy::U8, range)
             }
             _ => self.argument(node, param),
         }

@@ -92,6 +92,10 @@ impl Lowering<'_> {
                 let (left, right) = (self.bits(node.lhs()), self.bits(node.rhs()));
                 let is_sound = self.common_type(&left, &right) != Type::ERROR;
                 let ty = if is_sound { self.bitwise_type(&[&left, &right]) } else { Type::ERROR };
+                if op == BinaryOp::Bit(BitOp::And) && self.in_spec() {
+                    self.widen_complement(&left, &right);
+                    self.widen_complement(&right, &left);
+                }
                 (left, right, ty)
             }
             BinaryOp::Shift(_) => {
@@ -136,6 +140,26 @@ impl Lowering<'_> {
             self.types.peel(self.type_of(operands[0]))
         } else {
             self.type_of(operands[0])
+        }
+    }
+
+    /// In `other & !e`, an `e` with no width of its own clears its bits and keeps all others, however wide `other` is.
+    fn widen_complement(&mut self, mask: &Expr, other: &Expr) {
+        if let ExprKind::Unary(UnaryOp::Not, cleared) = &mask.kind
+            && self.peeled_kind_of(cleared).is_integer()
+            && !self.has_width(cleared)
+            && !matches!(other.kind, ExprKind::Unary(UnaryOp::Not, _))
+        {
+            self.drafts[mask.id.0 as usize].ty = Type::INT;
+        }
+    }
+
+    fn has_width(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Binary(BinaryOp::Shift(ShiftOp::Left), ..) => false,
+            ExprKind::Binary(BinaryOp::Shift(ShiftOp::Right), value, _) => self.has_width(value),
+            ExprKind::Binary(BinaryOp::Bit(_), a, b) => self.has_width(a) && self.has_width(b),
+            _ => self.own_machine_type(expr).is_some(),
         }
     }
 

@@ -1,5 +1,5 @@
 //! The verdict on one item. The first that applies wins: error, blocked, open, rejected by screening, failed,
-//! rejected by assessment, certified.
+//! rejected by assessment, degraded, certified.
 
 mod battery;
 mod kernel;
@@ -42,7 +42,7 @@ pub(crate) struct Certificate {
     pub(crate) status: Status,
     pub(crate) trust: Trust,
     pub(crate) is_loose: bool,
-    /// It counts only if the item is certified.
+    /// It counts only if the item is certified or degraded.
     assurance: Assurance,
     pub(crate) quality: Option<Quality>,
     pub(crate) climb: Option<Climb>,
@@ -54,13 +54,11 @@ pub(crate) struct Certificate {
 impl Certificate {
     pub(crate) fn level(&self) -> Level {
         match (self.status, &self.trust) {
-            (Status::Certified, Trust::Proved) => match self.assurance {
-                Assurance::Proved if self.climb.as_ref().is_some_and(|climb| climb.kernel.needs.is_none()) => Level::L4,
-                Assurance::Proved => Level::L3,
-                Assurance::Bounded(_) => Level::L2,
-                Assurance::RunTime => Level::L1,
+            (Status::Certified | Status::Degraded, Trust::Proved) => match ladder::level(self.assurance) {
+                Level::L3 if self.climb.as_ref().is_some_and(|climb| climb.kernel.needs.is_none()) => Level::L4,
+                level => level,
             },
-            (Status::Certified, Trust::Slag { .. } | Trust::Boundary { .. }) => Level::L1,
+            (Status::Certified | Status::Degraded, Trust::Slag { .. } | Trust::Boundary { .. }) => Level::L1,
             (Status::Error | Status::Blocked | Status::Open | Status::Rejected | Status::Failed, _) => Level::L0,
         }
     }
@@ -233,6 +231,9 @@ impl Item<'_> {
         if !is_open {
             verdict.assurance = assurance;
             verdict.remarks = self.degradations(proof, assurance);
+            if !verdict.remarks.is_empty() && !self.policy_accepts(assurance) {
+                verdict.status = Status::Degraded;
+            }
             self.assess(&mut verdict);
         }
         verdict

@@ -305,6 +305,6 @@ fn beyond_repair(item: &ItemReport, source: &str) -> Option<String> {
             Some("its contract has a hole, which only its author may fill".into())
         }
         _ if !matches!(item.kind, ItemKind::Fn | ItemKind::Lemma | ItemKind::SpecFn) => Some(in_words(item)),
-        Status::Open | Status::Failed | Status::Certified => None,
+        Status::Open | Status::Failed | Status::Degraded | Status::Certified => None,
     }
 }

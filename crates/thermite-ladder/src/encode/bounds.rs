@@ -32,7 +32,7 @@ impl Encoder<'_> {
             return Term::FALSE;
         };
         for (variant, types) in (0..).zip(self.definitions.variants(ty)) {
-            let (is_variant, fields) = (self.terms.is(value, variant), self.terms.fields(value, variant));
+            let (is_variant, fields) = self.terms.destructure(value, variant);
             for (field, ty) in fields.into_iter().zip(types) {
                 let is_within = if self.is_too_large() {
                     Term::TRUE

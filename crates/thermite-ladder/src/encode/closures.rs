@@ -1,10 +1,12 @@
 //! The closures of `count_where` and the schemes, each lifted into a recursive function of what it captures.
 
-use super::{Definition, Encoder, Meaning, Scope, Strength};
+use std::collections::BTreeSet;
+
+use super::{Address, Definition, Encoder, Meaning, Scope, Strength};
 use crate::{
     Combiner, Fact,
-    ir::{BinaryOp, Expr, ExprKind, Int, LocalId, PatKind, Scheme, SchemeKind, Stmt, Ty},
-    term::{Func, Interval, Op, Sort, Term, View},
+    ir::{BinaryOp, Expr, ExprKind, Int, LocalId, Scheme, SchemeKind, Stmt, Ty},
+    term::{Func, Interval, Op, Replacements, Sort, Term, Terms, View},
 };
 
 /// A closure's body over canonical variables: its parameters, then its captures. Closures that differ only in what
@@ -21,6 +23,9 @@ impl Encoder<'_> {
     }
 
     /// Gives the template and the captured values.
+    ///
+    /// The body is encoded on fresh variables and with no context, so nothing that is known or remembered of another
+    /// term can be taken for a fact about a parameter. Only the finished body gets the variables that templates share.
     pub(super) fn template(
         &mut self,
         scope: &mut Scope,
@@ -33,17 +38,33 @@ impl Encoder<'_> {
         find_captures(body, &inner, false, &mut outside);
         let sides = scope.sides.take();
         let captured: Vec<Term> = outside.iter().map(|expr| self.spec(scope, expr)).collect();
+        scope.sides = sides;
         let sorts = params.iter().map(|(_, sort)| *sort).chain(captured.iter().map(|&value| self.terms.sort(value)));
         let sorts: Vec<Sort> = sorts.collect();
-        let variables: Vec<Term> = sorts.into_iter().enumerate().map(|(at, sort)| self.canonical(at, sort)).collect();
-        params.iter().zip(&variables).for_each(|((local, _), &variable)| scope.values[local.index()] = Some(variable));
-        scope.captures = outside.iter().map(|expr| expr.id).zip(variables[params.len()..].iter().copied()).collect();
-        let settled = std::mem::take(&mut scope.context.settled);
-        let body = self.spec(scope, body);
-        scope.context.settled = settled;
-        scope.captures.clear();
-        scope.sides = sides;
-        (Template { variables, body: self.plain(body) }, captured)
+        let variables: Vec<Term> = sorts.into_iter().map(|sort| self.terms.variable(sort)).collect();
+        let mut values = vec![None; scope.values.len()];
+        params.iter().zip(&variables).for_each(|((local, _), &variable)| values[local.index()] = Some(variable));
+        let mut own = Scope::new(&mut values, &[]);
+        own.width = scope.width;
+        own.captures = outside.into_iter().map(Address::of).zip(variables[params.len()..].iter().copied()).collect();
+        let body = self.spec(&mut own, body);
+        let body = self.plain(body);
+        (self.canonical_form(variables, body), captured)
+    }
+
+    /// Renames all variables, the bound ones too, in the order in which they were made. The renaming is one to one,
+    /// and no canonical variable stands in a term outside a template, so it keeps the meaning.
+    fn canonical_form(&mut self, variables: Vec<Term>, body: Term) -> Template {
+        let terms = &self.terms;
+        let is_open_quantifier = |&part: &Term| *terms.op(part) == Op::Forall && !terms.is_closed(part);
+        let quantifiers = terms.subterms([body]).into_iter().filter(is_open_quantifier);
+        let bound: BTreeSet<Term> = quantifiers.map(|quantifier| terms.arg(quantifier, 0)).collect();
+        let mut renaming = Replacements::default();
+        for (position, &variable) in variables.iter().chain(&bound).enumerate() {
+            renaming.insert(variable, self.canonical(position, self.terms.sort(variable)));
+        }
+        let variables = variables.iter().map(|variable| renaming[variable]).collect();
+        Template { variables, body: self.terms.rewrite(body, &mut renaming, &mut Terms::with_sorted_operands) }
     }
 
     /// The count of the elements equal to a value, by which `permutation_of` is defined.
@@ -221,10 +242,7 @@ fn cons_variant(encoder: &Encoder, list: &Ty) -> u32 {
 fn bound_by(expr: &Expr) -> Vec<LocalId> {
     let mut locals = crate::places::declared_by(expr);
     match &expr.kind {
-        ExprKind::Match(_, arms) => arms.iter().for_each(|arm| {
-            arm.pat
-                .walk(&mut |pat| locals.extend(if let PatKind::Bind(local) = pat.kind { Some(local) } else { None }));
-        }),
+        ExprKind::Match(_, arms) => locals.extend(arms.iter().flat_map(|arm| arm.pat.bindings())),
         ExprKind::Block(statements, _) => {
             locals.extend(
                 statements.iter().filter_map(|s| if let Stmt::SpecLet(local, _) = s { Some(*local) } else { None }),

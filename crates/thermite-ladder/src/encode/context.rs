@@ -5,10 +5,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Encoder, Scope, types::loosened};
+use super::{Address, Encoder, Scope, types::loosened};
 use crate::{
     Fact,
-    ir::{Expr, ExprKind, Int, LocalId, Name, NodeId, Param, Pat, PatKind, Ty},
+    ir::{Expr, ExprKind, Int, LocalId, Name, Param, Pat, PatKind, Ty},
     term::{Interval, Op, Sort, Term, Terms},
 };
 
@@ -25,7 +25,7 @@ pub(super) struct Context {
     /// The locals whose values are sure to fit these types.
     locals: FxHashMap<LocalId, Ty>,
     /// The expressions whose values, as last encoded, are sure to fit their types.
-    sure: FxHashSet<NodeId>,
+    sure: FxHashSet<Address>,
 }
 
 impl Context {
@@ -34,14 +34,14 @@ impl Context {
     }
 
     pub(super) fn is_sure(&self, expr: &Expr) -> bool {
-        self.sure.contains(&expr.id)
+        self.sure.contains(&Address::of(expr))
     }
 
     pub(super) fn set_sure(&mut self, expr: &Expr, is_sure: bool) {
         if is_sure {
-            self.sure.insert(expr.id)
+            self.sure.insert(Address::of(expr))
         } else {
-            self.sure.remove(&expr.id)
+            self.sure.remove(&Address::of(expr))
         };
     }
 
@@ -63,11 +63,9 @@ impl Context {
         };
     }
 
-    pub(super) fn bind_pattern(&mut self, pat: &Pat, value: &Expr) {
-        let mut is_sure = self.is_sure(value) && pat.ty.peeled() == value.ty.peeled();
-        pat.walk(&mut |part| {
-            is_sure &= !matches!((&part.kind, part.ty.peeled()), (PatKind::Slice { .. }, Ty::Array(..)))
-        });
+    /// `is_matched` says that the bindings are used only where the pattern matches.
+    pub(super) fn bind_pattern(&mut self, pat: &Pat, value: &Expr, is_matched: bool) {
+        let is_sure = is_matched && self.is_sure(value) && pat.ty.peeled() == value.ty.peeled();
         pat.walk(&mut |part| {
             if let PatKind::Bind(local) = part.kind {
                 self.bind(local, is_sure.then_some(&part.ty));

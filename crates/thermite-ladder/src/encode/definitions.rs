@@ -145,7 +145,7 @@ impl Encoder<'_> {
         cycle
     }
 
-    pub(super) fn call(&mut self, callee: &Name, args: &[Term], is_known_to_fit: bool) -> Term {
+    pub(crate) fn call(&mut self, callee: &Name, args: &[Term], is_known_to_fit: bool) -> Term {
         let function = &self.definitions.spec_fns[callee];
         let key = (callee.clone(), args.to_vec(), is_known_to_fit);
         if let Some(&known) = self.inlined.get(&key) {

@@ -1,12 +1,25 @@
 //! Patterns: the condition under which one matches, and what it binds there.
 
-use super::{Encoder, Unspecified};
+use super::{Address, Encoder, Unspecified};
 use crate::{
-    ir::{IntTy, Pat, PatKind, Ty},
+    ir::{IntTy, LocalId, Pat, PatKind},
     term::Term,
 };
 
 impl Encoder<'_> {
+    /// A `let` in a spec. Its bindings may be used anywhere.
+    pub(crate) fn bind_in_spec(&mut self, values: &mut [Option<Term>], width: Option<IntTy>, pat: &Pat, value: Term) {
+        let matches = self.pattern(values, width, pat, value);
+        if pat.is_total_in_spec() {
+            return;
+        }
+        for local in pat.bindings() {
+            let part = values[local.index()].expect("a pattern binds its locals");
+            let unbound = Unspecified::Unbound(Address::of(pat), local);
+            values[local.index()] = Some(self.partial(matches, part, unbound, &[value]));
+        }
+    }
+
     /// The bindings are for use only where the returned condition holds.
     pub(crate) fn pattern(
         &mut self,
@@ -27,10 +40,10 @@ impl Encoder<'_> {
                 self.terms.equal(value, wanted)
             }
             PatKind::Construct { variant, fields } => {
-                let mut conditions = vec![self.terms.is(value, *variant)];
+                let (is_variant, parts) = self.terms.destructure(value, *variant);
+                let mut conditions = vec![is_variant];
                 for (position, field) in fields {
-                    let part = self.terms.select(value, *variant, *position);
-                    conditions.push(self.pattern(values, width, field, part));
+                    conditions.push(self.pattern(values, width, field, parts[*position as usize]));
                 }
                 self.terms.all(conditions)
             }
@@ -40,22 +53,16 @@ impl Encoder<'_> {
                     if rest.is_some() { self.terms.le(named, length) } else { self.terms.identical(named, length) };
                 let (start, end) = (self.terms.int(prefix.len()), self.terms.offset(length, -(suffix.len() as i64)));
                 let front = prefix.iter().enumerate().map(|(offset, part)| (Term::ZERO, offset, part));
-                // A `let` in a spec takes an array apart without looking at its length.
-                let is_array = matches!(pat.ty.peeled(), Ty::Array(..));
                 let mut conditions = vec![is_long_enough];
                 for (from, offset, part) in
                     front.chain(suffix.iter().enumerate().map(|(offset, part)| (end, offset, part)))
                 {
                     let index = self.terms.offset(from, offset);
-                    let element =
-                        if is_array { self.terms.read(value, index) } else { self.terms.element(value, index) };
+                    let element = self.terms.element(value, index);
                     conditions.push(self.pattern(values, width, part, element));
                 }
                 if let Some(rest) = rest {
-                    let mut middle = self.terms.window(value, start, end);
-                    if is_array {
-                        middle = self.partial(is_long_enough, middle, Unspecified::Slice, &[value, start, end]);
-                    }
+                    let middle = self.terms.window(value, start, end);
                     self.pattern(values, width, rest, middle);
                 }
                 self.terms.all(conditions)
@@ -66,10 +73,7 @@ impl Encoder<'_> {
 
     /// The first alternative that matches gives the bindings.
     fn alternatives(&mut self, values: &mut [Option<Term>], width: Option<IntTy>, all: &[Pat], value: Term) -> Term {
-        let mut bound = Vec::new();
-        all[0].walk(&mut |part| {
-            bound.extend(if let PatKind::Bind(local) = part.kind { Some(local.index()) } else { None })
-        });
+        let bound: Vec<usize> = all[0].bindings().into_iter().map(LocalId::index).collect();
         let mut conditions = Vec::new();
         let mut later: Vec<Option<Term>> = vec![None; bound.len()];
         for alternative in all.iter().rev() {

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Encoder, Source, Unspecified, context::Context};
+use super::{Address, Encoder, Source, Unspecified, context::Context};
 use crate::{
     ir::{
-        ArithOp, Arm, BinaryOp, BitOp, Clause, Expr, ExprKind, IntTy, LogicOp, Name, NodeId, Param, PatKind, ShiftOp,
-        Stmt, Ty, UnaryOp,
+        ArithOp, Arm, BinaryOp, BitOp, Clause, Expr, ExprKind, IntTy, LogicOp, Name, NodeId, Param, Stmt, Ty, UnaryOp,
+        are_total_in_spec,
     },
     term::{Interval, Sort, Term, Terms, width},
 };
@@ -18,7 +18,7 @@ pub(crate) struct Scope<'s> {
     /// The width of the `@bv` tag in force.
     pub(super) width: Option<IntTy>,
     /// Terms that stand in for whole subexpressions, while a closure is made into a template.
-    pub(super) captures: FxHashMap<NodeId, Term>,
+    pub(super) captures: FxHashMap<Address, Term>,
     /// While collecting: what was met, each with the condition under which it is evaluated.
     pub(super) sides: Option<Vec<(Term, Side)>>,
     /// The condition under which the current subexpression is evaluated, kept only while collecting.
@@ -79,7 +79,7 @@ impl Encoder<'_> {
     }
 
     pub(crate) fn spec(&mut self, scope: &mut Scope, expr: &Expr) -> Term {
-        let value = match scope.captures.get(&expr.id) {
+        let value = match scope.captures.get(&Address::of(expr)) {
             Some(&captured) => {
                 scope.context.set_sure(expr, false);
                 captured
@@ -91,8 +91,7 @@ impl Encoder<'_> {
             None => {
                 let may_quantify =
                     matches!(expr.kind, ExprKind::Quantifier(_) | ExprKind::Scheme(_) | ExprKind::Builtin(..));
-                let label =
-                    if may_quantify { self.label(Source::Expr(Source::address_of(expr))) } else { self.terms.source };
+                let label = if may_quantify { self.label(Source::Expr(Address::of(expr))) } else { self.terms.source };
                 let value = self.sourced(label, |encoder| encoder.spec_kind(scope, expr));
                 scope.context.derive_sure(expr);
                 if scope.context.is_sure(expr) { self.assuming_fit(value, &expr.ty) } else { value }
@@ -109,7 +108,7 @@ impl Encoder<'_> {
     }
 
     /// An operation on operands whose values are given.
-    pub(crate) fn spec_on(&mut self, scope: &mut Scope, expr: &Expr, operands: FxHashMap<NodeId, Term>) -> Term {
+    pub(crate) fn spec_on(&mut self, scope: &mut Scope, expr: &Expr, operands: FxHashMap<Address, Term>) -> Term {
         scope.captures = operands;
         self.spec_kind(scope, expr)
     }
@@ -156,16 +155,17 @@ impl Encoder<'_> {
             }
             ExprKind::Slice(base, from, to) => self.subslice(scope, expr, base, from.as_deref(), to.as_deref()),
             ExprKind::Borrow(inner) | ExprKind::Deref(inner) | ExprKind::BorrowMut(inner) => self.spec(scope, inner),
-            ExprKind::Unary(op, operand) => {
+            ExprKind::Unary(UnaryOp::Neg, operand) => {
                 let operand = self.spec(scope, operand);
-                let value = self.unary(*op, operand, scope.width.unwrap_or(machine_type(&expr.ty)));
-                if *op == UnaryOp::Neg { self.unwrapped(scope, value) } else { value }
+                let value = self.terms.scale(operand, -1);
+                self.unwrapped(scope, value)
+            }
+            ExprKind::Unary(UnaryOp::Not, operand) => {
+                let operand = self.spec(scope, operand);
+                self.spec_not(scope, operand, &expr.ty)
             }
             ExprKind::Binary(op, left, right) => self.spec_binary(scope, expr, *op, left, right),
-            ExprKind::Cast(operand, to) => {
-                let operand = self.spec(scope, operand);
-                self.cast(operand, *to)
-            }
+            ExprKind::Cast(operand, to) => self.spec_cast(scope, operand, *to),
             ExprKind::Is(operand, variant) => {
                 let operand = self.spec(scope, operand);
                 self.terms.is(operand, *variant)
@@ -232,8 +232,8 @@ impl Encoder<'_> {
             match statement {
                 Stmt::Let(pat, expr) => {
                     let value = self.spec(scope, expr);
-                    scope.context.bind_pattern(pat, expr);
-                    self.pattern(scope.values, scope.width, pat, value);
+                    scope.context.bind_pattern(pat, expr, pat.is_total_in_spec());
+                    self.bind_in_spec(scope.values, scope.width, pat, value);
                 }
                 Stmt::SpecLet(local, value) => scope.values[local.index()] = Some(self.spec(scope, value)),
                 Stmt::Expr(expr) => drop(self.spec(scope, expr)),
@@ -256,7 +256,7 @@ impl Encoder<'_> {
             if matches == Term::FALSE && (position + 1 < arms.len() || !cases.is_empty()) {
                 continue;
             }
-            scope.context.bind_pattern(&arm.pat, scrutinee);
+            scope.context.bind_pattern(&arm.pat, scrutinee, true);
             let guard = arm.guard.as_ref().map_or(Term::TRUE, |guard| self.spec_if(scope, matches, guard));
             let is_taken = self.terms.and(matches, guard);
             cases.push((is_taken, self.spec_if(scope, is_taken, &arm.body)));
@@ -269,18 +269,10 @@ impl Encoder<'_> {
         scope.reached = outer;
         scope.context.natural.truncate(known);
         let &(_, last) = cases.last().expect("a match has an arm");
-        // The arms cover the type, but an array in a spec may have any length.
-        let mut is_total = true;
-        for arm in arms {
-            arm.pat.walk(&mut |pat| {
-                is_total &= !(matches!(pat.kind, PatKind::Slice { .. }) && matches!(pat.ty.peeled(), Ty::Array(..)));
-            });
-        }
-        let otherwise = if is_total {
+        let otherwise = if are_total_in_spec(arms) {
             last
         } else {
-            let unknown = self.terms.unknown_function();
-            self.terms.apply(unknown, &[value], self.terms.sort(last))
+            self.unspecified(Unspecified::Unmatched(Address::of(scrutinee)), &[value], self.terms.sort(last))
         };
         cases.into_iter().rev().fold(otherwise, |later, (is_taken, value)| self.terms.ite(is_taken, value, later))
     }
@@ -304,7 +296,6 @@ impl Encoder<'_> {
     }
 
     fn spec_binary(&mut self, scope: &mut Scope, expr: &Expr, op: BinaryOp, left: &Expr, right: &Expr) -> Term {
-        let ty = scope.width.unwrap_or(machine_type(&expr.ty));
         let a = self.spec(scope, left);
         let a = if let BinaryOp::Logic(_) = op { self.unless_settled(&scope.context, a) } else { a };
         let needs_right = match op {
@@ -321,15 +312,15 @@ impl Encoder<'_> {
                 let (a, b) = (self.reduce(a, &left.ty, scope.width), self.reduce(b, &right.ty, scope.width));
                 self.terms.compare(op, a, b)
             }
-            BinaryOp::Bit(op) => self.bitwise(op, a, b, ty),
-            BinaryOp::Shift(op) => self.spec_shift(scope, op, a, b, ty),
+            BinaryOp::Bit(op) => self.spec_bitwise(scope, op, a, b, &expr.ty),
+            BinaryOp::Shift(op) => self.spec_shift(scope, op, a, b, &expr.ty),
             BinaryOp::Arith(op @ (ArithOp::Div | ArithOp::Rem)) => {
                 let [a, b] = [(a, 0), (b, 1)].map(|(operand, least)| self.raised(scope, operand, least));
                 let (is_defined, divisor) = self.divisor(b);
                 let value = self.arithmetic(op, a, divisor);
-                if scope.width.is_none() {
+                let Some(ty) = scope.width else {
                     return self.partial(is_defined, value, Unspecified::ByZero(op), &[a]);
-                }
+                };
                 let by_zero = if op == ArithOp::Div { self.terms.bit_not(Term::ZERO, ty) } else { a };
                 self.terms.ite(is_defined, value, by_zero)
             }
@@ -345,14 +336,6 @@ impl Encoder<'_> {
         let range = Interval { low: Some(least.into()), high: None };
         let is_in_range = self.terms.lies_in(value, &range);
         if self.is_evident(&scope.context, is_in_range) { self.terms.within(value, range) } else { value }
-    }
-
-    fn spec_shift(&mut self, scope: &Scope, op: ShiftOp, value: Term, by: Term, ty: IntTy) -> Term {
-        let (is_defined, shifted) = (self.is_shift_amount(by, ty), self.terms.shift(op, value, by, ty));
-        match scope.width {
-            Some(_) => self.terms.ite(is_defined, shifted, Term::ZERO),
-            None => self.partial(is_defined, shifted, Unspecified::Shift(op, ty), &[value, by]),
-        }
     }
 
     fn unwrapped(&mut self, scope: &mut Scope, value: Term) -> Term {
@@ -397,7 +380,7 @@ impl Encoder<'_> {
             (Sort::BOOL, BitOp::And) => self.terms.and(a, b),
             (Sort::BOOL, BitOp::Or) => self.terms.or(a, b),
             (Sort::BOOL, BitOp::Xor) => self.terms.compare(crate::ir::CompareOp::Ne, a, b),
-            _ => self.terms.bitwise(op, a, b, ty),
+            _ => self.terms.bitwise(op, a, b, ty.into()),
         }
     }
 

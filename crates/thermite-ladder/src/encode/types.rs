@@ -141,9 +141,8 @@ impl Encoder<'_> {
     pub(crate) fn typed_by_variant(&mut self, value: Term, ty: &Ty, strength: Strength) -> Term {
         let mut cases = Vec::new();
         for (variant, types) in (0..).zip(self.definitions.variants(ty)) {
-            let is_variant = self.terms.is(value, variant);
-            if is_variant != Term::FALSE {
-                let fields = self.terms.fields(value, variant);
+            if self.terms.is(value, variant) != Term::FALSE {
+                let (is_variant, fields) = self.terms.destructure(value, variant);
                 let fields: Vec<Term> =
                     fields.iter().zip(&types).map(|(&field, ty)| self.typed(field, ty, strength)).collect();
                 let fields = self.terms.all(fields);
@@ -173,9 +172,8 @@ impl Encoder<'_> {
         let variants = if self.definitions.is_recursive(ty) { Vec::new() } else { self.definitions.variants(ty) };
         let mut reduced = None;
         for (variant, types) in (0..).zip(variants) {
-            let is_variant = self.terms.is(value, variant);
-            if is_variant != Term::FALSE {
-                let fields = self.terms.fields(value, variant);
+            if self.terms.is(value, variant) != Term::FALSE {
+                let (is_variant, fields) = self.terms.destructure(value, variant);
                 let fields: Vec<Term> =
                     fields.iter().zip(&types).map(|(&f, ty)| self.reduce(f, ty, Some(width))).collect();
                 let built = self.terms.construct(self.terms.sort(value), variant, &fields);

@@ -50,10 +50,15 @@ impl<'a> Machine<'a> {
         lemma: &Name,
         args: &'a [Expr],
     ) -> Eval<'a> {
-        if frame.is_subject {
+        if frame.is_subject || self.keeps_to_assumptions {
             let contract = &*self.world.definitions.contracts[lemma];
             match args.iter().map(|arg| self.eval_spec(frame, None, arg)).collect::<Eval<Vec<_>>>() {
-                Ok(values) => self.check_call(frame, expr, contract, &values)?,
+                Ok(values) => {
+                    self.check_call(frame, expr, contract, &values)?;
+                    if self.keeps_to_assumptions && !self.allows(contract, &values, &[Value::unit()], false)? {
+                        return Err(Stop::Halt);
+                    }
+                }
                 Err(Stop::Unspecified(unspecified)) => {
                     let evidence = Evidence { unspecified: Some(unspecified), ..Evidence::default() };
                     self.violate(frame, expr.id, ObligationKind::Requires, evidence);

@@ -1,6 +1,6 @@
 //! Expressions and statements.
 
-use super::{Eval, Evidence, Frame, MAX_DEPTH, Machine, Stop};
+use super::{Eval, Evidence, Frame, MAX_DEPTH, Machine, Stop, Unspecified};
 use crate::{
     ObligationKind, Value,
     ir::{Arm, BinaryOp, Clause, CompareOp, Expr, ExprKind, LocalId, LogicOp, Stmt, UnaryOp},
@@ -20,6 +20,9 @@ impl<'a> Machine<'a> {
         self.depth += 1;
         let value = self.eval_kind(frame, expr);
         self.depth -= 1;
+        if self.keeps_to_assumptions && matches!(value, Err(Stop::Unspecified(_))) {
+            return Err(Stop::Halt);
+        }
         match (frame.tag, value?) {
             (Some(tag), Value::Int(value)) => Ok(Value::Int(tag.width.wrap(&value))),
             (_, value) => Ok(value),
@@ -99,7 +102,7 @@ impl<'a> Machine<'a> {
                 let (left, right) = operands(self)?;
                 self.arithmetic(frame, expr, op, left.as_int(), right.as_int())
             }
-            BinaryOp::Bit(op) => operands(self).map(|(left, right)| Machine::bitwise(frame, expr, op, &left, &right)),
+            BinaryOp::Bit(op) => operands(self).map(|(left, right)| Machine::bitwise(op, &left, &right)),
             BinaryOp::Shift(op) => {
                 let (left, right) = operands(self)?;
                 self.shift(frame, expr, op, left.as_int(), right.as_int())
@@ -153,8 +156,13 @@ impl<'a> Machine<'a> {
     fn block(&mut self, frame: &mut Frame<'a>, statements: &'a [Stmt], tail: Option<&'a Expr>) -> Eval<'a> {
         for statement in statements {
             match statement {
-                Stmt::Let(pat, value) => match self.eval(frame, value) {
-                    Ok(value) => drop(self.matches(frame, pat, &value)?),
+                Stmt::Let(pat, expr) => match self.eval(frame, expr) {
+                    Ok(value) if self.matches(frame, pat, &value)? => {}
+                    Ok(_) => {
+                        let unspecified =
+                            Unspecified { source: frame.excerpt(expr), why: "does not match its pattern" };
+                        Machine::poison(frame, pat, unspecified);
+                    }
                     Err(Stop::Unspecified(unspecified)) => Machine::poison(frame, pat, unspecified),
                     Err(stop) => return Err(stop),
                 },

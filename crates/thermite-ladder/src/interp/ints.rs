@@ -6,14 +6,17 @@ use super::{Eval, Fault, Frame, Machine};
 use crate::{
     ObligationKind::{Division, Overflow, Shift},
     Value,
-    ir::{ArithOp, BitOp, Expr, Int, IntTy, ShiftOp, Ty, UnaryOp},
+    ir::{ArithOp, BitOp, Expr, Int, IntTy, MAX_SHIFT, ShiftOp, Ty, UnaryOp},
 };
 
 impl<'a> Machine<'a> {
     pub(super) fn unary(&mut self, frame: &mut Frame<'a>, expr: &'a Expr, op: UnaryOp, value: &Int) -> Eval<'a> {
         match op {
             UnaryOp::Neg => self.exact(frame, expr, -value),
-            UnaryOp::Not => Ok(Value::Int(bit_type(frame, expr).wrap(&!value))),
+            UnaryOp::Not => {
+                let ty = frame.tag.map_or(expr.ty.as_int().unwrap_or(IntTy::Int), |tag| tag.width);
+                Ok(Value::Int(value ^ ty.wrap(&Int::NEG_ONE)))
+            }
         }
     }
 
@@ -51,17 +54,21 @@ impl<'a> Machine<'a> {
         Ok(Value::Int(value))
     }
 
-    pub(super) fn bitwise(frame: &Frame, expr: &Expr, op: BitOp, left: &Value, right: &Value) -> Value {
+    pub(super) fn bitwise(op: BitOp, left: &Value, right: &Value) -> Value {
         match (left, right, op) {
             (Value::Bool(a), Value::Bool(b), BitOp::And) => Value::Bool(a & b),
             (Value::Bool(a), Value::Bool(b), BitOp::Or) => Value::Bool(a | b),
             (Value::Bool(a), Value::Bool(b), BitOp::Xor) => Value::Bool(a ^ b),
-            _ => Value::Int(bits(op, bit_type(frame, expr), left.as_int(), right.as_int())),
+            _ => Value::Int(bits(op, left.as_int(), right.as_int())),
         }
     }
 
     pub(super) fn shift(&mut self, frame: &Frame<'a>, expr: &'a Expr, op: ShiftOp, value: &Int, by: &Int) -> Eval<'a> {
-        let ty = bit_type(frame, expr);
+        if frame.in_spec && frame.tag.is_none() {
+            let Some(shifted) = exact_shift(op, value, by) else { return frame.unspecified(expr, "shifts too far") };
+            return self.spend(shifted.bit_len() as u64 / 64).map(|()| Value::Int(shifted));
+        }
+        let ty = frame.tag.map_or_else(|| machine_type(&expr.ty), |tag| tag.width);
         let Some(by) = usize::try_from(by).ok().filter(|&by| by < width(ty)) else {
             return match frame.tag {
                 Some(_) => Ok(Value::int(0)),
@@ -97,10 +104,6 @@ impl<'a> Machine<'a> {
     }
 }
 
-fn bit_type(frame: &Frame, expr: &Expr) -> IntTy {
-    frame.tag.map_or_else(|| machine_type(&expr.ty), |tag| tag.width)
-}
-
 pub(super) fn machine_type(ty: &Ty) -> IntTy {
     ty.as_int().filter(|ty| ty.bits().is_some()).unwrap_or(IntTy::U64)
 }
@@ -119,12 +122,22 @@ pub(crate) fn apply(op: ArithOp, left: &Int, right: &Int) -> Int {
     }
 }
 
-pub(crate) fn bits(op: BitOp, ty: IntTy, left: &Int, right: &Int) -> Int {
-    ty.wrap(&match op {
+/// In two's complement. The result fits any machine type that both operands fit.
+pub(crate) fn bits(op: BitOp, left: &Int, right: &Int) -> Int {
+    match op {
         BitOp::And => left & right,
         BitOp::Or => left | right,
         BitOp::Xor => left ^ right,
-    })
+    }
+}
+
+/// A shift of a spec, unless it is unspecified.
+pub(crate) fn exact_shift(op: ShiftOp, value: &Int, by: &Int) -> Option<Int> {
+    let by = (*by >= Int::ZERO).then(|| usize::try_from(by).unwrap_or(usize::MAX))?;
+    match op {
+        ShiftOp::Left => (by <= MAX_SHIFT as usize).then(|| value << by),
+        ShiftOp::Right => Some(value >> by.min(value.bit_len() + 1)),
+    }
 }
 
 pub(super) fn saturate(ty: IntTy, value: Int) -> Int {

@@ -59,10 +59,6 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn poison(frame: &mut Frame<'a>, pat: &Pat, unspecified: Unspecified<'a>) {
-        pat.walk(&mut |part| {
-            if let PatKind::Bind(local) = part.kind {
-                frame.values[local.index()] = Some(Err(unspecified));
-            }
-        });
+        pat.bindings().into_iter().for_each(|local| frame.values[local.index()] = Some(Err(unspecified)));
     }
 }

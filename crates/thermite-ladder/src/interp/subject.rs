@@ -51,6 +51,12 @@ pub(crate) fn run<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &Tr
     Machine::new(world).run(unit, entry, trial)
 }
 
+/// A run that ends at a lemma whose `ens` is not true of its arguments, and at any unspecified value, past which it
+/// might miss the call of such a lemma.
+pub(crate) fn run_as_assumed<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &Trial) -> Run<'a> {
+    Machine { keeps_to_assumptions: true, ..Machine::new(world) }.run(unit, entry, trial)
+}
+
 /// A run that also notes which nodes it reaches.
 pub(crate) fn trace<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &Trial) -> Run<'a> {
     let mut machine = Machine::new(world);
@@ -165,7 +171,8 @@ impl<'a> Machine<'a> {
                 self.eval(&mut frame, &body.expr).map(drop)
             }
             (Subject::Callable { contract, claims, .. } | Subject::Trusted { contract, claims, .. }, _) => {
-                let body = unit.subject.body();
+                let is_assumed = self.keeps_to_assumptions && matches!(unit.subject, Subject::Trusted { .. });
+                let body = unit.subject.body().filter(|_| !is_assumed);
                 match entry {
                     Entry::Subject => {
                         self.admits(contract, &args)?.map_err(|_| Stop::Halt)?;

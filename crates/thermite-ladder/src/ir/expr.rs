@@ -64,7 +64,8 @@ pub enum ExprKind {
     /// where the callee may write. Its `ty` is the parameter's: `[T]` when a `Vec` is passed as a slice.
     BorrowMut(Box<Expr>),
     Unary(UnaryOp, Box<Expr>),
-    /// The bit operators and shifts work at `ty`, which is then `bool` or a machine type, in a spec too.
+    /// The `ty` of a bit operator or a shift is `bool` or a machine type. In a spec the operator is exact all the same,
+    /// and `ty` only tells a prover which width to try first.
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     /// Of an integer or a `bool`.
     Cast(Box<Expr>, IntTy),
@@ -93,7 +94,8 @@ pub enum ExprKind {
     Scheme(Box<Scheme>),
     Block(Vec<Stmt>, Option<Box<Expr>>),
     If(Box<Expr>, Box<Expr>, Option<Box<Expr>>),
-    /// Exhaustive. An `if let` is one with two arms.
+    /// It covers its type, which in a spec may not be enough: see [`super::are_total_in_spec`]. An `if let` is one with
+    /// two arms.
     Match(Box<Expr>, Vec<Arm>),
     Loop(Box<Loop>),
     Break,
@@ -106,7 +108,7 @@ pub enum ExprKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum UnaryOp {
     Neg,
-    /// Of a `bool`, or bitwise at the expression's `ty`.
+    /// Of a `bool`, or it flips the bits of the expression's `ty` and no others. A signed type and `int` have all bits.
     Not,
 }
 
@@ -136,6 +138,9 @@ pub enum BitOp {
     Xor,
 }
 
+/// In a spec, `<<` by more is unspecified, so that no check at run time can fill the memory.
+pub const MAX_SHIFT: u32 = 4096;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ShiftOp {
     Left,
@@ -162,7 +167,7 @@ pub enum LogicOp {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Stmt {
-    /// The pattern cannot fail.
+    /// In a body the pattern cannot fail. For a spec, see [`Pat::is_total_in_spec`].
     Let(Pat, Expr),
     /// The value is evaluated before the indices of the place.
     Assign {

@@ -178,6 +178,15 @@ impl Expr {
 }
 
 impl Pat {
+    /// The locals that it binds, each once.
+    pub fn bindings(&self) -> Vec<LocalId> {
+        let mut locals = Vec::new();
+        self.walk(&mut |part| locals.extend(if let PatKind::Bind(local) = part.kind { Some(local) } else { None }));
+        locals.sort_unstable();
+        locals.dedup();
+        locals
+    }
+
     /// Visits this pattern and all inside it, outermost first.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Pat)) {
         visit(self);

@@ -4,6 +4,7 @@
 
 mod builtins;
 mod calls;
+mod exact_bits;
 mod expressions;
 mod loops;
 mod operators;
@@ -140,7 +141,10 @@ impl Run<'_> {
         let args = logic.args(formula);
         let gap = |low: Node, high: Node| Some(logic.interval(high).low.as_ref()? - logic.interval(low).high.as_ref()?);
         let by_shape = match logic.op(formula) {
-            Op::Le => gap(args[0], args[1]).is_some_and(|gap| gap >= Int::ZERO),
+            Op::Le => {
+                let is_below = |limit: &Int| self.known_limits(args[0]).any(|most| most <= *limit);
+                gap(args[0], args[1]).is_some_and(|gap| gap >= Int::ZERO) || logic.as_int(args[1]).is_some_and(is_below)
+            }
             Op::Not => match (logic.op(args[0]), logic.args(args[0])) {
                 (Op::Le, &[high, low]) => gap(low, high).is_some_and(|gap| gap > Int::ZERO),
                 (Op::Eq, &[value, constant]) if logic.as_int(constant).is_some() => {
@@ -155,6 +159,20 @@ impl Run<'_> {
             _ => false,
         };
         by_shape || self.state.known.contains(&formula)
+    }
+
+    /// Constants that the path has shown a value not to exceed.
+    fn known_limits(&self, value: Node) -> impl Iterator<Item = Int> {
+        let logic = &self.shapes.logic;
+        self.state.known.iter().filter_map(move |&known| {
+            let is_denied = *logic.op(known) == Op::Not;
+            let atom = if is_denied { logic.args(known)[0] } else { known };
+            match (logic.op(atom), logic.args(atom), is_denied) {
+                (Op::Le, &[low, high], false) if low == value => logic.as_int(high).cloned(),
+                (Op::Le, &[high, low], true) if low == value => logic.as_int(high).map(|high| high - Int::ONE),
+                _ => None,
+            }
+        })
     }
 
     /// The present state where a condition holds and where it fails, unless plainly there is none.

@@ -5,8 +5,8 @@
 use super::{Generator, Mode, State};
 use crate::{
     ObligationKind,
-    encode::{Scope, machine_type},
-    ir::{ArithOp, Arm, BinaryOp, Expr, ExprKind, LocalId, LogicOp, Stmt, UnaryOp},
+    encode::{Address, Scope, machine_type},
+    ir::{ArithOp, Arm, BinaryOp, Expr, ExprKind, LocalId, LogicOp, Stmt, UnaryOp, are_total_in_spec},
     places::declared_by,
     term::{Interval, Op, Term},
 };
@@ -42,7 +42,7 @@ impl<'a> Generator<'a, '_> {
             // The closure, which holds no statement.
             operands.pop();
         }
-        let values = operands.into_iter().map(|operand| Some((operand.id, self.eval(state, operand)?)));
+        let values = operands.into_iter().map(|operand| Some((Address::of(operand), self.eval(state, operand)?)));
         let values = values.collect::<Option<_>>()?;
         Some(self.encoder.spec_on(&mut Scope::new(&mut state.values, &self.active.entry), expr, values))
     }
@@ -129,7 +129,11 @@ impl<'a> Generator<'a, '_> {
         match statement {
             Stmt::Let(pat, value) => {
                 let value = self.eval(state, value)?;
-                self.encoder.pattern(&mut state.values, None, pat, value);
+                if self.active.is_lemma {
+                    self.encoder.bind_in_spec(&mut state.values, None, pat, value);
+                } else {
+                    self.encoder.pattern(&mut state.values, None, pat, value);
+                }
             }
             Stmt::Assign { id, place, value } => {
                 let value = self.eval(state, value)?;
@@ -174,7 +178,7 @@ impl<'a> Generator<'a, '_> {
                 let by = self.eval(state, right)?;
                 let is_amount = self.encoder.is_shift_amount(by, ty);
                 self.require(state, expr.id, ObligationKind::Shift, is_amount);
-                self.encoder.terms.shift(op, a, by, ty)
+                self.encoder.terms.shift(op, a, by, ty.into())
             }
             BinaryOp::Arith(op @ (ArithOp::Div | ArithOp::Rem)) => {
                 let b = self.eval(state, right)?;
@@ -232,11 +236,11 @@ impl<'a> Generator<'a, '_> {
         let value = self.eval(state, scrutinee)?;
         let mut untaken = Some(state.clone());
         let mut ways = Vec::new();
+        let is_total = !self.active.is_lemma || are_total_in_spec(arms);
         for (position, arm) in arms.iter().enumerate() {
             let Some(mut here) = untaken.take() else { break };
             let matches = self.encoder.pattern(&mut here.values, None, &arm.pat, value);
-            // The arms cover the type, so in a body the last one needs no test.
-            let is_last = position + 1 == arms.len() && arm.guard.is_none() && !self.active.is_lemma;
+            let is_last = is_total && position + 1 == arms.len() && arm.guard.is_none();
             let [mut taken, passed] = self.fork(here, if is_last { Term::TRUE } else { matches });
             let mut passed = Vec::from_iter(passed);
             if let (Some(guard), Some(mut tested)) = (&arm.guard, taken.take_if(|_| arm.guard.is_some()))
@@ -254,8 +258,7 @@ impl<'a> Generator<'a, '_> {
                 ways.extend(self.eval(&mut taken, &arm.body).map(|value| (taken, value)));
             }
         }
-        // A lemma's scrutinee is a spec, and may lie outside its type and so outside every arm.
-        if let Some(mut untaken) = untaken.filter(|_| self.active.is_lemma) {
+        if let Some(mut untaken) = untaken.filter(|_| !is_total) {
             let sort = self.encoder.sort(&arms[0].body.ty);
             let unknown = self.encoder.terms.constant(sort);
             untaken.values.clone_from(&state.values);

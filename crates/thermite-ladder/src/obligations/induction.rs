@@ -106,8 +106,8 @@ impl Generator<'_, '_> {
         }
         let mut parts = Vec::new();
         for variant in 0..terms.sorts.variants(sort).len() as u32 {
-            let is_variant = terms.is(value, variant);
-            let fields = terms.fields(value, variant).into_iter();
+            let (is_variant, fields) = terms.destructure(value, variant);
+            let fields = fields.into_iter();
             parts.extend(fields.filter(|&field| terms.sort(field) == sort).map(|field| (is_variant, field)));
         }
         parts

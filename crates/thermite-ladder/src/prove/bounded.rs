@@ -3,9 +3,11 @@
 //! Loops and the fn's own recursion are unrolled, its invariants are ignored, and other callees stand for their
 //! contracts. Bounds count only if no run within them is cut short, and some input within them satisfies `req`.
 
-use super::{Failures, Prover, Session, attempts::Effort};
+use vec1::Vec1;
+
+use super::{Decision, Prover, Session, attempts::Effort};
 use crate::{
-    Bounds, Value,
+    Bounds, Unproved, Value,
     encode::Encoder,
     ir::{Body, Contract, Definitions, Ty, Unit},
     obligations::{Mode, Unrolling, generate},
@@ -30,9 +32,9 @@ const MAX_DEPTH: u32 = 4;
 pub(super) enum Checked {
     Within(Bounds),
     /// A run meets one of these.
-    Refuted(Failures),
+    Refuted(Vec1<Unproved>),
     /// No bounds would do. These are the obligations that failed for another reason than the budget, if any did.
-    Undecided(Failures),
+    Undecided(Vec<Unproved>),
 }
 
 pub(super) fn check(original: &Unit, contract: &Contract, body: &Body, session: &Session) -> Checked {
@@ -41,7 +43,7 @@ pub(super) fn check(original: &Unit, contract: &Contract, body: &Body, session: 
     let unit = if unit.cycle.len() > 1 { unit } else { unit.off_cycle() };
     let (own, none) = (own_body(&unit), Default::default());
     let hunter = Hunter::new(&unit, &unit.definitions, &own, session);
-    let mut undecided = Failures::new();
+    let mut undecided = Vec::new();
     for (length, magnitude) in STEPS {
         let bounds = Bounds { length, depth: length.min(MAX_DEPTH), magnitude };
         let bodies = if unit.cycle.is_empty() { &own } else { &none };
@@ -52,19 +54,19 @@ pub(super) fn check(original: &Unit, contract: &Contract, body: &Body, session: 
         if !session.disproves(&mut encoder, cut_short) {
             continue;
         }
-        let Some(failures) = Prover::new(encoder, &goals, session, Some(&hunter), Effort::Quick).first_failure() else {
-            continue;
-        };
         let is_within = |args: &[Value]| {
             args.iter().zip(&contract.params).all(|(arg, param)| lies_within(arg, &param.ty, bounds, &unit.definitions))
         };
-        if failures.values().any(|failure| failure.trial.is_some()) {
-            return Checked::Refuted(failures);
+        match Prover::new(encoder, &goals, session, Some(&hunter), Effort::Quick).first_failure() {
+            Decision::Proved(_) if hunter.admitted_input(Some(bounds), &is_within).is_some() => {
+                return Checked::Within(bounds);
+            }
+            Decision::Failed(failures) if failures.iter().any(|failure| failure.trial.is_some()) => {
+                return Checked::Refuted(failures);
+            }
+            Decision::Failed(failures) => undecided.extend(failures.into_iter().filter(|it| !it.out_of_budget)),
+            Decision::Proved(_) | Decision::TooLarge => {}
         }
-        if failures.is_empty() && hunter.admitted_input(Some(bounds), &is_within).is_some() {
-            return Checked::Within(bounds);
-        }
-        undecided.extend(failures.into_iter().filter(|(_, failure)| !failure.out_of_budget));
     }
     Checked::Undecided(undecided)
 }

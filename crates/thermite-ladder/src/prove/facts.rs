@@ -67,7 +67,7 @@ fn guesses(unit: &Unit, function: &SpecFn) -> Vec<Vec<Fact>> {
         ExprKind::Builtin(crate::builtin::Builtin::WrappingAdd, _) => {
             moduli.extend(expr.ty.as_int().and_then(|ty| ty.highest()).map(|highest| highest + Int::ONE));
         }
-        ExprKind::Binary(BinaryOp::Bit(op), ..) => bit_ops.extend(expr.ty.as_int().map(|ty| Combiner::Bits(*op, ty))),
+        ExprKind::Binary(BinaryOp::Bit(op), ..) => bit_ops.extend(expr.ty.as_int().map(|ty| (*op, ty))),
         ExprKind::SpecCall(callee, args) if *callee == function.name => {
             for (param, arg) in args.iter().enumerate() {
                 shrinks[param] |= !matches!(arg.peeled().kind, ExprKind::Local(local) if local.index() == param);
@@ -87,9 +87,11 @@ fn guesses(unit: &Unit, function: &SpecFn) -> Vec<Vec<Fact>> {
     if let Some(ty) = function.returns.as_int() {
         groups.push([Int::ONE, Int::ZERO, Int::NEG_ONE].into_iter().chain(ty.lowest()).map(Fact::AtLeast).collect());
         let highs = [Int::NEG_ONE, Int::ZERO].into_iter().chain(moduli.iter().map(|modulus| modulus - Int::ONE));
+        let highs = highs.chain(bit_ops.iter().filter_map(|(_, operands)| operands.highest()));
         groups.push(highs.chain(ty.highest()).map(Fact::AtMost).collect());
         groups.extend(sequences().filter(|_| unit.cycle.len() == 1).map(|param| vec![Fact::AtMostLength(param)]));
-        combiners.extend(moduli.into_iter().map(Combiner::AddModulo).chain(bit_ops));
+        combiners.extend(moduli.into_iter().map(Combiner::AddModulo));
+        combiners.extend(bit_ops.into_iter().map(|(op, operands)| Combiner::Bits(op, operands)));
         combiners.extend([Combiner::Mul, Combiner::Max, Combiner::Min]);
         combiners.insert(0, Combiner::Add);
     }
@@ -144,7 +146,7 @@ fn test<'a>(world: World<'a>, function: &'a SpecFn, fact: &Fact, args: &[Value],
             Combiner::Min | Combiner::And => a.min(b),
             Combiner::Max | Combiner::Or => a.max(b),
             Combiner::AddModulo(modulus) => Value::Int(((a.as_int() + b.as_int()) % modulus + modulus) % modulus),
-            Combiner::Bits(op, ty) => Value::Int(bits(*op, *ty, a.as_int(), b.as_int())),
+            Combiner::Bits(op, ty) => Value::Int(ty.wrap(&bits(*op, a.as_int(), b.as_int()))),
             Combiner::Accumulate { .. } => return None,
         })
     };

@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+use vec1::Vec1;
+
 use super::{
     attempts::{Effort, Session, Verdict},
     profile::profile,
@@ -19,7 +22,24 @@ use crate::{
 /// A group of at most this many goals that fails is taken one by one, and a larger one by halves.
 const SMALL_GROUP: usize = 6;
 
-pub(super) type Failures = BTreeMap<Obligation, Unproved>;
+/// Says that the solver, or the simplifier, has refuted the negation of each goal that was asked. Only
+/// [`Prover::conclude`] makes one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Proved(());
+
+pub(super) enum Decision {
+    Proved(Proved),
+    /// In order of site.
+    Failed(Vec1<Unproved>),
+    /// The terms grew too large to mean anything.
+    TooLarge,
+}
+
+impl Decision {
+    pub(super) fn is_proved(&self) -> bool {
+        matches!(self, Decision::Proved(_))
+    }
+}
 
 pub(super) struct Prover<'p, 'a> {
     encoder: Encoder<'a>,
@@ -30,7 +50,7 @@ pub(super) struct Prover<'p, 'a> {
     effort: Effort,
     stops_at_first: bool,
     proved: Vec<Goal>,
-    failures: Failures,
+    failures: BTreeMap<Obligation, Unproved>,
     /// For each obligation that ran out of budget: its goal, the formula that was not refuted, and the work spent.
     spent: BTreeMap<Obligation, (Goal, Term, u64)>,
     /// What seeded inputs have met, once there has been a reason to run them.
@@ -60,21 +80,31 @@ impl<'p, 'a> Prover<'p, 'a> {
         }
     }
 
-    /// Empty if every goal is proved. `None`, here and below, if the terms grew too large to mean anything.
-    pub(super) fn first_failure(mut self) -> Option<Failures> {
+    pub(super) fn first_failure(mut self) -> Decision {
         self.stops_at_first = true;
         self.group(&self.goals.goals);
-        (!self.encoder.is_too_large()).then_some(self.failures)
+        self.conclude()
     }
 
-    pub(super) fn all_failures(mut self, unit: &Unit) -> Option<(Failures, Vec<Spent>)> {
+    pub(super) fn all_failures(mut self, unit: &Unit) -> (Decision, Vec<Spent>) {
         self.group(&self.goals.goals);
         self.spent.retain(|obligation, _| self.effort == Effort::Full && self.failures[obligation].out_of_budget);
-        let spent = self.spent.into_values();
+        let spent = std::mem::take(&mut self.spent).into_values();
         let spent = spent
             .map(|(goal, formula, work)| profile(unit, &mut self.encoder, self.session, goal, formula, work))
             .collect();
-        (!self.encoder.is_too_large()).then_some((self.failures, spent))
+        (self.conclude(), spent)
+    }
+
+    fn conclude(self) -> Decision {
+        match Vec1::try_from_vec(self.failures.into_values().collect()) {
+            _ if self.encoder.is_too_large() => Decision::TooLarge,
+            Ok(failures) => Decision::Failed(failures),
+            Err(_) => {
+                assert_eq!(self.proved.len(), self.goals.goals.len(), "a goal that has not failed was proved");
+                Decision::Proved(Proved(()))
+            }
+        }
     }
 
     fn group(&mut self, goals: &[Goal]) {

@@ -3,7 +3,7 @@
 use super::Session;
 use crate::{
     Hottest, Spent,
-    encode::{Encoder, Source},
+    encode::{Address, Encoder, Source},
     explain,
     ir::{Expr, ExprKind, Name, Unit},
     obligations::Goal,
@@ -83,7 +83,7 @@ fn locate(unit: &Unit, source: &Source, instances: u64) -> Option<Hottest> {
         |(item, locals, roots): (&Name, _, Vec<&Expr>)| {
             let mut found = None;
             roots.into_iter().for_each(|root| {
-                root.walk(&mut |expr| found = found.or((Source::address_of(expr) == address).then_some(expr)))
+                root.walk(&mut |expr| found = found.or((Address::of(expr) == address).then_some(expr)))
             });
             let what = match &found?.kind {
                 ExprKind::Builtin(builtin, _) => builtin.row().name.to_owned(),

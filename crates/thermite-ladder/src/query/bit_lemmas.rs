@@ -2,7 +2,7 @@
 
 use super::{Axiom, Builder, Grounding};
 use crate::{
-    ir::{BitOp, Int, ShiftOp, power_of_two},
+    ir::{BitOp, Int, MAX_SHIFT, ShiftOp, power_of_two},
     term::{Func, Interval, Sort, Term},
 };
 
@@ -44,6 +44,26 @@ impl Builder<'_, '_> {
         let both = terms.all(both);
         facts.push(terms.implies(both_fit, both));
         terms.all(facts)
+    }
+
+    pub(super) fn bounds_of_wide_bits(&mut self, op: BitOp, result: Term, args: &[Term]) -> Axiom {
+        let terms = &mut self.encoder.terms;
+        let most = if op == BitOp::And { terms.min(args[0], args[1]) } else { terms.add(args[0], args[1]) };
+        let natural = [args[0], args[1]].map(|operand| terms.le(Term::ZERO, operand));
+        let bounds = [terms.le(Term::ZERO, result), terms.le(result, most)];
+        let (natural, bounds) = (terms.all(natural), terms.all(bounds));
+        self.axiom(&[&[result]], natural, bounds).grounded(Grounding::Always)
+    }
+
+    pub(super) fn bounds_of_wide_shift(&mut self, op: ShiftOp, result: Term, args: &[Term]) -> Axiom {
+        let terms = &mut self.encoder.terms;
+        let premises = [terms.le(Term::ZERO, args[0]), terms.lies_in(args[1], &Interval::new(0, MAX_SHIFT))];
+        let bounds = match op {
+            ShiftOp::Left => terms.le(args[0], result),
+            ShiftOp::Right => terms.is_range(result, result, args[0]),
+        };
+        let premises = terms.all(premises);
+        self.axiom(&[&[result]], premises, bounds).grounded(Grounding::Always)
     }
 
     /// A power of two is always given as a table; any other shift only when the tuning is eager.

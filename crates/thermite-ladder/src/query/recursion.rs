@@ -58,7 +58,7 @@ impl Split<'_> {
                 let (sum, modulus) = (terms.add(a, b), terms.int(modulus.clone()));
                 terms.modulo(sum, modulus)
             }
-            Combiner::Bits(op, ty) => terms.bitwise(*op, a, b, *ty),
+            Combiner::Bits(op, ty) => terms.bitwise(*op, a, b, (*ty).into()),
             Combiner::Accumulate { .. } => unreachable!("handled above"),
         };
         encoder.terms.identical(whole, combined)

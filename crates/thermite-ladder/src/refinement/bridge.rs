@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Version, claiming, no_body};
+use super::Version;
 use crate::{
     Settings,
     ir::{
@@ -224,19 +224,11 @@ fn not_equivalent(
         let Some(new) = after.spec_fns.get(&name).filter(|new| is_alone && types_of(new) == types_of(old)) else {
             continue;
         };
-        // The old fn is defined on structs that break their `inv` too.
-        let mut definitions = Definitions { invariants: BTreeMap::new(), ..after.clone() };
+        let mut definitions = after.clone();
         let unfolded = SpecFn { name: old_name(&name), measure: None, ..SpecFn::clone(old) };
-        let mut contract = claiming(new);
-        let call = |name: &Name| match &contract.ensures[0].expr.kind {
-            ExprKind::SpecCall(_, args) => made_up(old.returns.clone(), ExprKind::SpecCall(name.clone(), args.clone())),
-            _ => unreachable!("it claims a call"),
-        };
-        contract.ensures[0].expr = build::equal(&call(&unfolded.name), &call(&name));
-        definitions.spec_fns.insert(unfolded.name.clone(), Arc::new(unfolded));
-        let subject = Subject::Trusted { contract: Arc::new(contract.clone()), body: None, claims: Arc::default() };
-        let unit = Unit { subject, definitions, cycle: BTreeSet::new() }.with(contract.clone(), no_body(&contract));
-        if prove::ensures_hold(&unit, session) {
+        definitions.spec_fns.insert(old_name(&name), Arc::new(unfolded));
+        let unit = Unit { subject: Subject::SpecFn(new.clone()), definitions, cycle: BTreeSet::new() };
+        if prove::spec_fns_agree(&unit, [&old_name(&name), &name], session) {
             equivalent.insert(name);
             changed = changed_spec_fns(before, after, &equivalent);
         }

@@ -43,6 +43,12 @@ mod tests {
             prop_assert_eq!(a.times(&b).to_string(), (&x * &y).to_string());
             let divided = a.divide(&b).map(|(quotient, remainder)| format!("{quotient} {remainder}"));
             prop_assert_eq!(divided, (!y.is_zero()).then(|| format!("{} {}", &x / &y, &x % &y)));
+            prop_assert_eq!(a.bitwise(&b, |a, b| a & b).to_string(), (&x & &y).to_string());
+            prop_assert_eq!(a.bitwise(&b, |a, b| a | b).to_string(), (&x | &y).to_string());
+            prop_assert_eq!(a.bitwise(&b, |a, b| a ^ b).to_string(), (&x ^ &y).to_string());
+            let by = (b.low_bits() % 300) as usize;
+            prop_assert_eq!(a.shifted_left(by).to_string(), (&x << by).to_string());
+            prop_assert_eq!(a.shifted_right(by).to_string(), (&x >> by).to_string());
             prop_assert_eq!(a.cmp(&b), x.cmp(&y));
             prop_assert_eq!(ir::Int::from(a.low_bits()), ir::IntTy::U64.wrap(&x));
             prop_assert!(a.plus(&b).minus(&b) == a);

@@ -21,8 +21,8 @@ use crate::{
     Value,
     builtin::PRELUDE_PREFIX,
     ir::{
-        ArithOp, BinaryOp, BitOp, BvTag, CompareOp, Domain, Expr, ExprKind, IntTy, Local, LocalId, LogicOp, Name,
-        NodeId, Quantifier, QuantifierKind, Scheme, SchemeKind, Stmt, Ty, UnaryOp,
+        ArithOp, BinaryOp, BitOp, BvTag, CompareOp, Domain, Expr, ExprKind, IntTy, Local, LocalId, LogicOp, MAX_SHIFT,
+        Name, NodeId, Quantifier, QuantifierKind, Scheme, SchemeKind, ShiftOp, Stmt, Ty, UnaryOp,
     },
 };
 
@@ -186,11 +186,6 @@ impl<'a> SpecPrinter<'a> {
         }
     }
 
-    /// The width at which a bit operator works.
-    fn bit_width(&self, expr: &Expr) -> TokenStream {
-        width(self.tag.map_or_else(|| expr.ty.as_int().unwrap_or(IntTy::U64), |tag| tag.width))
-    }
-
     fn noting_a_wrap(&self, exact: TokenStream) -> TokenStream {
         let Some((tag, has_wrapped)) = self.tag.zip(self.has_wrapped.as_ref()) else { return exact };
         let width = width(tag.width);
@@ -198,11 +193,15 @@ impl<'a> SpecPrinter<'a> {
     }
 
     fn unary(&mut self, expr: &Expr, op: UnaryOp, operand: &Expr) -> TokenStream {
-        let (operand, width) = (self.operand(operand), self.bit_width(expr));
+        let operand = self.operand(operand);
         match op {
             UnaryOp::Neg => self.noting_a_wrap(quote!(#operand.negated())),
             UnaryOp::Not if *expr.ty.peeled() == Ty::Bool => quote!(#operand.denied()),
-            UnaryOp::Not => quote!(#operand.complement(#width)),
+            UnaryOp::Not => {
+                let ty = self.tag.map_or(expr.ty.as_int().unwrap_or(IntTy::Int), |tag| tag.width);
+                let ones = constant(&Value::Int(ty.wrap(&(-1).into())));
+                quote!(#operand.bit_xor(&#ones))
+            }
         }
     }
 
@@ -210,7 +209,7 @@ impl<'a> SpecPrinter<'a> {
         if let BinaryOp::Logic(op) = op {
             return self.logic(op, a, b);
         }
-        let (left, right, width) = (self.operand(a), self.operand(b), self.bit_width(expr));
+        let (left, right) = (self.operand(a), self.operand(b));
         let fault = |reason, under_a_tag| {
             let why = self.why(expr, reason);
             if self.tag.is_some() { under_a_tag } else { quote!(Val::Unspecified(#why)) }
@@ -229,12 +228,18 @@ impl<'a> SpecPrinter<'a> {
                 let method = arithmetic_method(op);
                 self.noting_a_wrap(quote!(#left.#method(&#right)))
             }
-            BinaryOp::Bit(BitOp::And) => quote!(#left.bit_and(&#right, #width)),
-            BinaryOp::Bit(BitOp::Or) => quote!(#left.bit_or(&#right, #width)),
-            BinaryOp::Bit(BitOp::Xor) => quote!(#left.bit_xor(&#right, #width)),
+            BinaryOp::Bit(BitOp::And) => quote!(#left.bit_and(&#right)),
+            BinaryOp::Bit(BitOp::Or) => quote!(#left.bit_or(&#right)),
+            BinaryOp::Bit(BitOp::Xor) => quote!(#left.bit_xor(&#right)),
             BinaryOp::Shift(op) => {
                 let (method, too_far) = (shift_method(op), fault("shifts too far", quote!(rt::int(0))));
-                quote!(#left.#method(&#right, #width, #too_far))
+                let most = match (self.tag.and_then(|tag| tag.width.bits()), op) {
+                    (Some(bits), _) => Some(bits - 1),
+                    (None, ShiftOp::Left) => Some(MAX_SHIFT),
+                    (None, ShiftOp::Right) => None,
+                };
+                let most = most.map(position).map_or_else(|| quote!(None), |most| quote!(Some(#most)));
+                quote!(#left.#method(&#right, #most, #too_far))
             }
             BinaryOp::Compare(op) => {
                 let (left, right, method) = (self.reduced(left, &a.ty), self.reduced(right, &b.ty), comparison(op));

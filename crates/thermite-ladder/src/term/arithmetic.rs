@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use dashu_int::ops::{BitTest, DivEuclid, RemEuclid};
 
-use super::{Interval, Op, Sort, Term, Terms};
+use super::{Interval, Op, Sort, Term, Terms, Word};
 use crate::ir::{Int, IntTy, power_of_two};
 
 /// A longer sum counts as one summand of the next, so that a chain of additions stays linear in size.
@@ -180,10 +180,14 @@ impl Terms {
         self.within(larger, Interval { low, high: None })
     }
 
-    /// `term as ty`, for a machine type. A value that fits is kept apart from the remainder, which is hard on a solver.
+    /// `term as ty`, for a machine type.
     pub(crate) fn wrap(&mut self, term: Term, ty: IntTy) -> Term {
-        let (Some(bits), Some(lowest)) = (ty.bits(), ty.lowest()) else { return term };
-        let (range, modulus) = (Interval::of(ty), power_of_two(bits));
+        if ty.bits().is_some() { self.wrap_to(term, ty.into()) } else { term }
+    }
+
+    /// A value that fits is kept apart from the remainder, which is hard on a solver.
+    pub(super) fn wrap_to(&mut self, term: Term, word: Word) -> Term {
+        let (range, lowest, modulus) = (word.range(), word.lowest(), power_of_two(word.bits));
         let fits = self.lies_in(term, &range);
         if fits == Term::TRUE {
             return term;

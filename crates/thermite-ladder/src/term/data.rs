@@ -31,7 +31,8 @@ impl Terms {
         }
     }
 
-    /// A field of a value, for use only where the value is of this variant.
+    /// SMT-LIB's selector, which is a function of its argument: of another variant it gives what the solver likes, but
+    /// the same for equal values.
     pub(crate) fn select(&mut self, term: Term, variant: u32, field: u32) -> Term {
         let op = Op::Select(variant, field);
         if *self.op(term) == Op::Construct(variant) {
@@ -41,12 +42,29 @@ impl Terms {
             let sort = self.sorts.variants(self.sort(term))[variant as usize][field as usize];
             return self.node(op, &[term], sort);
         };
-        self.memoized((op, term, term), |terms| match (terms.is(then, variant), terms.is(otherwise, variant)) {
-            (Term::FALSE, _) => terms.select(otherwise, variant, field),
-            (_, Term::FALSE) => terms.select(then, variant, field),
-            _ => {
-                let (then, otherwise) = (terms.select(then, variant, field), terms.select(otherwise, variant, field));
-                terms.ite(condition, then, otherwise)
+        self.memoized((op, term, term), |terms| {
+            let (then, otherwise) = (terms.select(then, variant, field), terms.select(otherwise, variant, field));
+            terms.ite(condition, then, otherwise)
+        })
+    }
+
+    /// Whether a value is of a variant, and its fields, which are for use only where it is.
+    pub(crate) fn destructure(&mut self, term: Term, variant: u32) -> (Term, Vec<Term>) {
+        let narrowed = self.narrowed(term, variant);
+        (self.is(term, variant), self.fields(narrowed, variant))
+    }
+
+    /// A choice without its branches of other variants, which is the same value wherever that is of this variant.
+    fn narrowed(&mut self, term: Term, variant: u32) -> Term {
+        let Some([condition, then, otherwise]) = self.known_choice(term) else { return term };
+        self.memoized((Op::Construct(variant), term, term), |terms| {
+            match (terms.is(then, variant), terms.is(otherwise, variant)) {
+                (Term::FALSE, _) => terms.narrowed(otherwise, variant),
+                (_, Term::FALSE) => terms.narrowed(then, variant),
+                _ => {
+                    let (then, otherwise) = (terms.narrowed(then, variant), terms.narrowed(otherwise, variant));
+                    terms.ite(condition, then, otherwise)
+                }
             }
         })
     }
@@ -97,7 +115,7 @@ impl Terms {
         for variant in 0..self.sorts.variants(self.sort(a)).len() as u32 {
             let mut conditions = vec![self.is(a, variant), self.is(b, variant)];
             if !conditions.contains(&Term::FALSE) {
-                let pairs = self.fields(a, variant).into_iter().zip(self.fields(b, variant));
+                let pairs = self.destructure(a, variant).1.into_iter().zip(self.destructure(b, variant).1);
                 conditions.extend(pairs.map(|(a, b)| self.equal(a, b)));
                 cases.push(self.all(conditions));
             }

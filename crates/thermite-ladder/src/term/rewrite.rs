@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Op, Term, Terms};
+use super::{Func, Op, Term, Terms};
 use crate::ir::Int;
 
 pub(crate) type Replacements = FxHashMap<Term, Term>;
@@ -33,6 +33,15 @@ impl Terms {
                 self.node(op, args, self.sort(term))
             }
         }
+    }
+
+    /// The same term, with the operands of a commutative function in their standard order.
+    pub(crate) fn with_sorted_operands(&mut self, term: Term) -> Term {
+        let Some(func @ (Func::Bits(..) | Func::WideBits(_) | Func::Same | Func::Mismatch)) = self.func(term) else {
+            return term;
+        };
+        let (a, b) = (self.arg(term, 0), self.arg(term, 1));
+        self.apply(func, &[a.min(b), a.max(b)], self.sort(term))
     }
 
     /// Rewrites from the leaves up: `step` gets each term with its arguments already rewritten.

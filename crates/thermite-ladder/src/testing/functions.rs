@@ -6,7 +6,7 @@ use super::model::{Assignment, Model, Witness};
 use crate::{
     Value,
     encode::{Meaning, Strength, Template},
-    ir::{BitOp, Int, IntTy, Name, ShiftOp},
+    ir::{BitOp, Int, Name, ShiftOp, power_of_two},
     term::{Func, Sort, Term},
 };
 
@@ -62,11 +62,10 @@ impl Model<'_, '_> {
 /// `None` where the function is unspecified.
 fn fixed(func: Func, args: &[Value]) -> Option<Value> {
     let index = || usize::try_from(args[1].as_int()).ok().filter(|&index| index < args[0].parts().len());
-    let low = |position: usize, bits: u32| {
-        u64::try_from(IntTy::U64.wrap(args[position].as_int())).unwrap_or(0) & (u64::MAX >> (64 - bits))
-    };
+    let int = |position: usize| args[position].as_int();
+    let low = |position: usize, bits: u32| u128::try_from(int(position) & (power_of_two(bits) - Int::ONE)).unwrap_or(0);
     let amount = |bits: u32| u32::try_from(args[1].as_int()).ok().filter(|&amount| amount < bits);
-    let mask = || amount(64).map_or(0, |position| 1u64 << position);
+    let mask = || amount(64).map_or(0, |position| 1u128 << position);
     let changed = |change: &dyn Fn(&mut Value)| {
         let mut value = args[0].clone();
         change(&mut value);
@@ -94,6 +93,8 @@ fn fixed(func: Func, args: &[Value]) -> Option<Value> {
         Func::Bits(BitOp::Xor, bits) => Value::int(low(0, bits) ^ low(1, bits)),
         Func::Shift(ShiftOp::Left, bits) => Value::int(amount(bits).map_or(0, |by| low(0, bits - by) << by)),
         Func::Shift(ShiftOp::Right, bits) => Value::int(amount(bits).map_or(0, |by| low(0, bits) >> by)),
+        Func::WideBits(op) => Value::Int(crate::interp::bits(op, int(0), int(1))),
+        Func::WideShift(op) => Value::Int(crate::interp::exact_shift(op, int(0), int(1))?),
         Func::CountOnes(bits) => Value::int(low(0, bits).count_ones()),
         Func::TrailingZeros(bits) => Value::int(low(0, bits).trailing_zeros().min(bits)),
         Func::BitTest => Value::Bool(low(0, 64) & mask() != 0),

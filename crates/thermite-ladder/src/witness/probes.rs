@@ -147,8 +147,7 @@ impl<'e, 'a> Probes<'e, 'a> {
         for (variant, types) in
             (0..).zip(&variants).filter(|(_, types)| depth < MAX_DEPTH && !(must_end && goes_on(types)))
         {
-            let (is_variant, fields) =
-                (self.encoder.terms.is(value, variant), self.encoder.terms.fields(value, variant));
+            let (is_variant, fields) = self.encoder.terms.destructure(value, variant);
             let deeper = depth + u32::from(is_recursive);
             let fields = self.when(is_variant, |probes| {
                 fields.iter().zip(types).map(|(&f, ty)| probes.part(f, ty, room, deeper)).collect()

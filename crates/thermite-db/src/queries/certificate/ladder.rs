@@ -5,7 +5,7 @@ use thermite_syntax::address;
 
 use super::{Item, address_of};
 use crate::{
-    Bounds, FindingKind, Hottest, Profile,
+    Bounds, FindingKind, Hottest, Level, Profile,
     db::{Def, Inputs, is_prelude},
     queries::{
         items::{name_range, parse_of},
@@ -18,9 +18,27 @@ pub(super) fn bounds(thermite_ladder::Bounds { length, depth, magnitude }: therm
     Bounds { length, depth, magnitude }
 }
 
+pub(super) fn level(assurance: Assurance) -> Level {
+    match assurance {
+        Assurance::Proved => Level::L3,
+        Assurance::Bounded(_) => Level::L2,
+        Assurance::RunTime => Level::L1,
+    }
+}
+
 impl Item<'_> {
+    /// Whether `min-level` names the level of a fn that is not proved, or a lower one.
+    pub(super) fn policy_accepts(&self, assurance: Assurance) -> bool {
+        Inputs::get(self.db).policy(self.db).min_level.is_some_and(|least| least <= level(assurance))
+    }
+
     pub(super) fn failure(&self, failure: &Failure, proof: &Proof) -> Remark {
         let remark = Remark::failure(failure, self.source_map());
+        if proof.is_contradicted() {
+            let message = format!("the toolchain is at fault: it proved `{}`, but {}", self.name, remark.message);
+            let help = "report this item and these values as a bug in Thermite, and rely on no proof of the item";
+            return Remark { kind: FindingKind::Toolchain, message, ..remark.suggesting(help) };
+        }
         match proof.spent().iter().find(|spent| failure.out_of_budget && spent.obligation == failure.obligation) {
             Some(spent) => self.profiled(remark, spent),
             None => remark,

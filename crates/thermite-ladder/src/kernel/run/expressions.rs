@@ -3,7 +3,7 @@
 use super::{Flow, Run};
 use crate::{
     ObligationKind, Value,
-    ir::{Arm, BinaryOp, Expr, ExprKind, LogicOp, PatKind, Stmt, Ty},
+    ir::{Arm, BinaryOp, Expr, ExprKind, LogicOp, Stmt, Ty, are_total_in_spec},
     kernel::{
         logic::{Logic, Node},
         shapes::Shape,
@@ -136,7 +136,7 @@ impl<'a> Run<'a> {
         match statement {
             Stmt::Let(pat, value) => {
                 let value = self.eval(value)?;
-                self.pattern(pat, &value);
+                self.bind(pat, &value);
             }
             Stmt::Assign { id, place, value } => {
                 let value = self.eval(value)?;
@@ -190,13 +190,7 @@ impl<'a> Run<'a> {
     }
 
     fn select_arm(&mut self, expr: &Expr, value: &Shape, arms: &'a [Arm]) -> Flow {
-        // The arms cover the type, but in a spec an array may have any length and an integer any size.
-        let mut is_total = true;
-        for arm in arms.iter().filter(|_| self.frame.in_spec) {
-            arm.pat.walk(&mut |pat| {
-                is_total &= !matches!(pat.kind, PatKind::Slice { .. } | PatKind::Value(Value::Int(_)))
-            });
-        }
+        let is_total = !self.frame.in_spec || are_total_in_spec(arms);
         let mut ways = Vec::new();
         for (position, arm) in arms.iter().enumerate() {
             let matches = self.pattern(&arm.pat, value);

@@ -17,6 +17,10 @@ impl Run<'_> {
         self.frame.tag.map_or_else(|| machine_type(&expr.ty), |tag| tag.width)
     }
 
+    fn is_exact(&self) -> bool {
+        self.frame.in_spec && self.frame.tag.is_none()
+    }
+
     pub(super) fn unary(&mut self, expr: &Expr, op: UnaryOp, operand: Node) -> Node {
         let (ty, logic) = (self.bit_type(expr), &mut self.shapes.logic);
         match op {
@@ -25,6 +29,7 @@ impl Run<'_> {
                 self.exact(expr, negated)
             }
             UnaryOp::Not if logic.is_formula(operand) => logic.not(operand),
+            UnaryOp::Not if self.is_exact() => self.exact_not(operand, expr.ty.as_int().unwrap_or(IntTy::Int)),
             UnaryOp::Not => self.complement(operand, ty),
         }
     }
@@ -43,6 +48,8 @@ impl Run<'_> {
         }
         let (a, b) = (left.0.node(), right.0.node());
         match op {
+            BinaryOp::Bit(op) if self.is_exact() && expr.ty.as_int().is_some() => self.exact_bitwise(op, a, b, ty),
+            BinaryOp::Shift(op) if self.is_exact() => self.exact_shift(op, a, b, ty),
             BinaryOp::Bit(op) => self.bitwise(op, a, b, ty),
             BinaryOp::Shift(op) => {
                 let is_amount = self.shapes.logic.lies_in(b, &Interval::new(0, width(ty) - 1));

@@ -2,11 +2,26 @@
 
 use super::Run;
 use crate::{
-    ir::{Pat, PatKind, Ty},
+    ir::{Pat, PatKind},
     kernel::{logic::Node, shapes::Shape},
 };
 
 impl Run<'_> {
+    pub(super) fn bind(&mut self, pat: &Pat, value: &Shape) {
+        let matches = self.pattern(pat, value);
+        if !self.frame.in_spec || pat.is_total_in_spec() {
+            return;
+        }
+        for local in pat.bindings().into_iter().map(|local| local.index()) {
+            let (operation, ty) = (format!("let {pat:p} {local}"), &self.frame.locals[local].ty);
+            let operands = std::slice::from_ref(value);
+            self.state.values[local] = Some(match self.state.values[local].take() {
+                Some(part) => self.where_defined(matches, part, &operation, ty, operands),
+                None => self.shapes.unspecified(operation, ty, operands),
+            });
+        }
+    }
+
     /// The bindings are for use only where the returned condition holds.
     pub(super) fn pattern(&mut self, pat: &Pat, value: &Shape) -> Node {
         match &pat.kind {
@@ -28,37 +43,27 @@ impl Run<'_> {
                     .extend(fields.iter().map(|(position, field)| self.pattern(field, &parts[*position as usize])));
                 self.shapes.logic.all(conditions)
             }
-            PatKind::Slice { prefix, rest, suffix } => self.slice_pattern(pat, prefix, rest.as_deref(), suffix, value),
+            PatKind::Slice { prefix, rest, suffix } => self.slice_pattern(prefix, rest.as_deref(), suffix, value),
             PatKind::Or(alternatives) => self.alternatives(alternatives, value),
         }
     }
 
-    fn slice_pattern(&mut self, pat: &Pat, prefix: &[Pat], rest: Option<&Pat>, suffix: &[Pat], value: &Shape) -> Node {
+    fn slice_pattern(&mut self, prefix: &[Pat], rest: Option<&Pat>, suffix: &[Pat], value: &Shape) -> Node {
         let (seq, logic) = (value.seq(), &mut self.shapes.logic);
         let [start, behind, named] = [prefix.len(), suffix.len(), prefix.len() + suffix.len()].map(|n| logic.int(n));
         let end = logic.sub(seq.length, behind);
         let is_long_enough = if rest.is_some() { logic.le(named, seq.length) } else { logic.eq(seq.length, named) };
-        // A `let` in a spec takes an array apart without looking at its length.
-        let is_unchecked = self.frame.in_spec && matches!(pat.ty.peeled(), Ty::Array(..));
         let mut conditions = vec![is_long_enough];
         for (from, parts) in [(Node::ZERO, prefix), (end, suffix)] {
             for (offset, part) in parts.iter().enumerate() {
                 let offset = self.shapes.logic.int(offset);
                 let index = self.shapes.logic.add(from, offset);
-                let element = if is_unchecked {
-                    self.index_in_spec(value, index, &part.ty)
-                } else {
-                    self.shapes.element(seq, index)
-                };
+                let element = self.shapes.element(seq, index);
                 conditions.push(self.pattern(part, &element));
             }
         }
         if let Some(rest) = rest {
-            let middle = if is_unchecked {
-                self.cut_in_spec(value, start, end, &rest.ty)
-            } else {
-                self.shapes.window(seq, start, end)
-            };
+            let middle = self.shapes.window(seq, start, end);
             self.pattern(rest, &middle);
         }
         self.shapes.logic.all(conditions)
@@ -66,10 +71,8 @@ impl Run<'_> {
 
     /// The first alternative that matches gives the bindings.
     fn alternatives(&mut self, alternatives: &[Pat], value: &Shape) -> Node {
-        let mut bound: Vec<(usize, Option<Shape>)> = Vec::new();
-        alternatives[0].walk(&mut |part| {
-            bound.extend(if let PatKind::Bind(local) = part.kind { Some((local.index(), None)) } else { None });
-        });
+        let mut bound: Vec<(usize, Option<Shape>)> =
+            alternatives[0].bindings().into_iter().map(|local| (local.index(), None)).collect();
         let mut conditions = Vec::new();
         for alternative in alternatives.iter().rev() {
             let matches = self.pattern(alternative, value);

@@ -66,6 +66,11 @@ pub(super) enum Op {
     Complement(IntTy),
     Bit(BitOp, IntTy),
     Shift(ShiftOp, IntTy),
+    /// These lose no bits. The type is that of the body's operator which the spec most likely speaks of.
+    ExactBit(BitOp, IntTy),
+    ExactShift(ShiftOp),
+    /// What a `match`, or one name of a `let`, gives for an operand that no pattern takes.
+    Unspecified(NodeId, u32),
     /// Of a `u64`.
     CountOnes,
     TrailingZeros,

@@ -126,6 +126,40 @@ impl Int {
         })
     }
 
+    /// In two's complement. The operation must treat each bit alike.
+    pub fn bitwise(&self, other: &Int, operation: fn(i128, i128) -> i128) -> Int {
+        let (mut a, mut b, mut low) = (self.clone(), other.clone(), Vec::new());
+        loop {
+            if let Some(high) = a.small(&b, |a, b| Some(operation(a, b))) {
+                return low.into_iter().rev().fold(high, |high, word| high.shifted_left(64).plus(&Int::Small(word)));
+            }
+            low.push(operation(a.low_bits().into(), b.low_bits().into()));
+            (a, b) = (a.shifted_right(64), b.shifted_right(64));
+        }
+    }
+
+    pub fn shifted_left(&self, by: usize) -> Int {
+        if by < 127 {
+            return self.times(&Int::Small(1 << by));
+        }
+        let mut digits = vec![0; by / 32];
+        digits.push(1 << (by % 32));
+        self.times(&Int::from_parts(false, digits))
+    }
+
+    /// Rounds down.
+    pub fn shifted_right(&self, by: usize) -> Int {
+        let minus_one = Int::Small(-1);
+        match self {
+            Int::Small(value) => Int::Small(value >> by.min(127)),
+            Int::Large(large) if large.is_negative => minus_one.minus(&minus_one.minus(self).shifted_right(by)),
+            Int::Large(large) => {
+                let kept = large.digits.get(by / 32..).unwrap_or_default();
+                Int::from_parts(false, divide(kept, &[1 << (by % 32)]).0)
+            }
+        }
+    }
+
     /// The truncated quotient and the remainder, unless the divisor is zero.
     pub fn divide(&self, other: &Int) -> Option<(Int, Int)> {
         self.small(other, i128::checked_div).zip(self.small(other, i128::checked_rem)).or_else(|| {

@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 use super::{
-    int::{Int, U64, Width},
+    int::{Int, Width},
     val::{Val, specified},
 };
 
@@ -97,45 +97,41 @@ impl<'a> Val<'a> {
         self.quotient(divisor, int(width.highest() + 1)).checked(width)
     }
 
-    fn bitwise(&self, other: &Val<'a>, width: Width, operation: fn(u64, u64) -> u64) -> Val<'a> {
+    fn bitwise(&self, other: &Val<'a>, operation: fn(i128, i128) -> i128) -> Val<'a> {
         match (self, other) {
             (Val::Bool(a), Val::Bool(b)) => Val::Bool(operation((*a).into(), (*b).into()) != 0),
             _ => {
                 specified!(self, other);
-                self.map_ints(other, |a, b| int(width.wrap(operation(a.low_bits(), b.low_bits()))))
+                self.map_ints(other, |a, b| Val::Int(a.bitwise(b, operation)))
             }
         }
     }
 
-    pub fn bit_and(&self, other: &Val<'a>, width: Width) -> Val<'a> {
-        self.bitwise(other, width, |a, b| a & b)
+    pub fn bit_and(&self, other: &Val<'a>) -> Val<'a> {
+        self.bitwise(other, |a, b| a & b)
     }
 
-    pub fn bit_or(&self, other: &Val<'a>, width: Width) -> Val<'a> {
-        self.bitwise(other, width, |a, b| a | b)
+    pub fn bit_or(&self, other: &Val<'a>) -> Val<'a> {
+        self.bitwise(other, |a, b| a | b)
     }
 
-    pub fn bit_xor(&self, other: &Val<'a>, width: Width) -> Val<'a> {
-        self.bitwise(other, width, |a, b| a ^ b)
+    pub fn bit_xor(&self, other: &Val<'a>) -> Val<'a> {
+        self.bitwise(other, |a, b| a ^ b)
     }
 
-    pub fn complement(&self, width: Width) -> Val<'a> {
-        self.bit_xor(&int(-1), width)
-    }
-
-    fn shifted(&self, by: &Val<'a>, width: Width, too_far: Val<'a>, shift: fn(i128, usize) -> i128) -> Val<'a> {
-        self.map_ints(by, |a, by| match by.to_index() {
-            Some(by) if by < width.bits as usize => int(width.wrap(shift(width.wrap(a.low_bits()), by) as u64)),
+    fn shifted(&self, by: &Val<'a>, most: Option<usize>, too_far: Val<'a>, shift: fn(&Int, usize) -> Int) -> Val<'a> {
+        self.map_ints(by, |a, by| match by.to_index().unwrap_or(usize::MAX) {
+            amount if !by.is_negative() && most.is_none_or(|most| amount <= most) => Val::Int(shift(a, amount)),
             _ => too_far,
         })
     }
 
-    pub fn shifted_left(&self, by: &Val<'a>, width: Width, too_far: Val<'a>) -> Val<'a> {
-        self.shifted(by, width, too_far, |value, by| value << by)
+    pub fn shifted_left(&self, by: &Val<'a>, most: Option<usize>, too_far: Val<'a>) -> Val<'a> {
+        self.shifted(by, most, too_far, Int::shifted_left)
     }
 
-    pub fn shifted_right(&self, by: &Val<'a>, width: Width, too_far: Val<'a>) -> Val<'a> {
-        self.shifted(by, width, too_far, |value, by| value >> by)
+    pub fn shifted_right(&self, by: &Val<'a>, most: Option<usize>, too_far: Val<'a>) -> Val<'a> {
+        self.shifted(by, most, too_far, Int::shifted_right)
     }
 
     pub fn rotated_left(&self, by: &Val<'a>, width: Width) -> Val<'a> {
@@ -155,7 +151,7 @@ impl<'a> Val<'a> {
 
     /// The `u64` that has only the bit at this position; 0 if there is none.
     pub fn mask(&self) -> Val<'a> {
-        int(1).shifted_left(self, U64, int(0))
+        int(1).shifted_left(self, Some(63), int(0))
     }
 
     pub fn has_other_bits(&self, a: &Val<'a>, b: &Val<'a>) -> Val<'a> {

@@ -35,9 +35,9 @@ impl SpecPrinter<'_> {
             RotateRight => quote!(#a.rotated_left(&#b.negated(), #width)),
             CountOnes => quote!(#a.count_ones(#width)),
             TrailingZeros => quote!(#a.trailing_zeros(#width)),
-            BitTest => quote!(#a.bit_and(&#b.mask(), rt::U64).differs_from(&rt::int(0))),
-            BitSet => quote!(#a.bit_or(&#b.mask(), rt::U64)),
-            BitClear => quote!(#a.bit_and(&#b.mask().complement(rt::U64), rt::U64)),
+            BitTest => quote!(#a.bit_and(&#b.mask()).differs_from(&rt::int(0))),
+            BitSet => quote!(#a.bit_or(&#b.mask()).wrapped(rt::U64)),
+            BitClear => quote!(#a.bit_and(&#b.mask().bit_xor(&rt::int(-1))).wrapped(rt::U64)),
             BitSetPreservesOther | BitClearPreservesOther => quote!(#a.has_other_bits(&#b, &#c)),
             Len | StringLen | MapLen => quote!(#a.length()),
             Contains => {

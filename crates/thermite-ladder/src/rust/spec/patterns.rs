@@ -24,15 +24,21 @@ impl Matcher {
 
 impl SpecPrinter<'_> {
     /// A part of an unspecified value is unspecified, which does no harm until it is read.
-    pub(super) fn bind(&mut self, pat: &Pat, value: &Expr) -> TokenStream {
-        self.learn(pat, self.known_type(value));
-        let value = self.value(value);
+    pub(super) fn bind(&mut self, pat: &Pat, expr: &Expr) -> TokenStream {
+        self.learn(pat, self.known_type(expr));
+        let value = self.value(expr);
         if let PatKind::Bind(local) = pat.kind {
             let name = self.scope.local(local);
             return quote!(let #name = #value;);
         }
         let (subject, mut matcher) = (self.scope.fresh("subject"), Matcher::default());
         self.add_pattern(pat, quote!(#subject), &mut matcher);
+        if !pat.is_total_in_spec() {
+            let (test, why) = (matcher.test(), self.why(expr, "does not match its pattern"));
+            for (_, path) in &mut matcher.bindings {
+                *path = quote!(if !#subject.is_specified() || #test { #path } else { Val::Unspecified(#why) });
+            }
+        }
         let bindings = self.bindings(matcher);
         quote!(let #subject = #value; #bindings)
     }

@@ -224,6 +224,10 @@ impl<'a> SpecPrinter<'a> {
                 let (symbol, ty) = (if op == ShiftOp::Left { quote!(<<) } else { quote!(>>) }, machine(ty));
                 quote!(((#a as #ty) #symbol rt::shift(#b, #ty::BITS)?) as i128)
             }
+            Op::ExactBit(op, _) => infix(BinaryOp::Bit(op)),
+            Op::ExactShift(ShiftOp::Left) => fallible(quote!(shifted_left)),
+            Op::ExactShift(ShiftOp::Right) => fallible(quote!(shifted_right)),
+            Op::Unspecified(..) => quote!(rt::unspecified()?),
             Op::CountOnes => quote!((#a as u64).count_ones() as i128),
             Op::TrailingZeros => quote!((#a as u64).trailing_zeros() as i128),
             Op::Field(field) => {

@@ -161,6 +161,12 @@ impl<'a> Lowering<'a> {
         match op {
             UnaryOp::Neg => self.arithmetic(ArithOp::Sub, here.int(0), operand),
             UnaryOp::Not if here.ty == Ty::Bool => operand.not(),
+            UnaryOp::Not if self.width.is_none() => match here.ty.as_int().and_then(|ty| Some((ty, ty.highest()?))) {
+                Some((ty, ones)) if !ty.is_signed() => {
+                    operand.apply(Op::ExactBit(BitOp::Xor, ty), &here.ty, [here.int(ones)])
+                }
+                _ => here.int(-1).arith(ArithOp::Sub, operand),
+            },
             UnaryOp::Not => operand.apply(Op::Complement(self.bit_type(here)), &here.ty, []),
         }
     }
@@ -177,6 +183,10 @@ impl<'a> Lowering<'a> {
             BinaryOp::Bit(BitOp::And) if here.ty == Ty::Bool => left.and(right),
             BinaryOp::Bit(BitOp::Or) if here.ty == Ty::Bool => left.logic(ir::LogicOp::Or, right),
             BinaryOp::Bit(BitOp::Xor) if here.ty == Ty::Bool => left.compare(CompareOp::Ne, right),
+            BinaryOp::Bit(op) if self.width.is_none() => {
+                left.apply(Op::ExactBit(op, self.bit_type(here)), &here.ty, [right])
+            }
+            BinaryOp::Shift(op) if self.width.is_none() => left.apply(Op::ExactShift(op), &here.ty, [right]),
             BinaryOp::Bit(op) => left.apply(Op::Bit(op, self.bit_type(here)), &here.ty, [right]),
             BinaryOp::Shift(op) => self.shift(op, self.bit_type(here), left, right),
         }

@@ -1,10 +1,7 @@
 //! A `match` on variants stays one. Any other becomes tests on the value, and paths into it.
 
 use super::{Arm, Form, Lowering, Op, Spec};
-use crate::{
-    Value,
-    ir::{self, ArithOp, CompareOp, Expr, LocalId, LogicOp, Pat, PatKind, Ty},
-};
+use crate::ir::{self, ArithOp, CompareOp, Expr, LocalId, LogicOp, Pat, PatKind, Ty};
 
 type Bindings = Vec<(LocalId, Spec)>;
 
@@ -20,7 +17,14 @@ impl Lowering<'_> {
         if let PatKind::Bind(local) = pat.kind {
             return value.bind(local, body);
         }
-        self.share(value, |this, value| bound(this.matcher(pat, &value).1, body))
+        self.share(value, |this, value| {
+            let (matches, mut bindings) = this.matcher(pat, &value);
+            for (local, part) in bindings.iter_mut().filter(|_| !pat.is_total_in_spec()) {
+                let unbound = value.clone().apply(Op::Unspecified(pat.id, local.0), &part.ty, []);
+                *part = matches.clone().select(part.clone(), unbound);
+            }
+            bound(bindings, body)
+        })
     }
 
     pub(super) fn select_arm(&mut self, here: &Spec, subject: &Expr, arms: &[ir::Arm]) -> Spec {
@@ -31,14 +35,17 @@ impl Lowering<'_> {
             let arm = |((variant, bindings), arm): (_, &ir::Arm)| Arm { variant, bindings, body: self.spec(&arm.body) };
             return here.beside(&here.ty, Form::Match(subject.into(), heads.into_iter().zip(arms).map(arm).collect()));
         }
-        // The arms without a guard are exhaustive, so the last of them needs no test.
         let last = arms.iter().rposition(|arm| arm.guard.is_none()).expect("a match is exhaustive");
-        if names_an_integer(&arms[last].pat) {
-            self.refuse(here, "a `match` in a spec whose last arm names an integer");
-        }
         let chain = self.share(subject, |this, subject| {
-            let otherwise = bound(this.matcher(&arms[last].pat, &subject).1, this.spec(&arms[last].body));
-            arms[..last].iter().rev().fold(otherwise, |otherwise, arm| {
+            // Of arms that are total, the last without a guard needs no test.
+            let (tested, otherwise) = if ir::are_total_in_spec(arms) {
+                (&arms[..last], bound(this.matcher(&arms[last].pat, &subject).1, this.spec(&arms[last].body)))
+            } else if here.ty.is_unit() {
+                (arms, here.beside(&here.ty, Form::Construct(0, Vec::new())))
+            } else {
+                (arms, subject.clone().apply(Op::Unspecified(here.node, 0), &here.ty, []))
+            };
+            tested.iter().rev().fold(otherwise, |otherwise, arm| {
                 let (test, bindings) = this.matcher(&arm.pat, &subject);
                 let guard = arm.guard.as_ref().map(|guard| bound(bindings.clone(), this.spec(guard)));
                 guard.into_iter().fold(test, Spec::and).select(bound(bindings, this.spec(&arm.body)), otherwise)
@@ -129,10 +136,4 @@ fn plain_head(arm: &ir::Arm) -> Option<Head> {
         }
         PatKind::Bind(_) | PatKind::Value(_) | PatKind::Slice { .. } | PatKind::Or(_) => None,
     }
-}
-
-fn names_an_integer(pat: &Pat) -> bool {
-    let mut found = false;
-    pat.walk(&mut |part| found |= matches!(part.kind, PatKind::Value(Value::Int(_))));
-    found
 }

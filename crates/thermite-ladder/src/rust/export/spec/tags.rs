@@ -30,7 +30,7 @@ impl Lowering<'_> {
 
     pub(super) fn shift(&mut self, op: ShiftOp, ty: IntTy, value: Spec, amount: Spec) -> Spec {
         let shifted = |amount| value.apply(Op::Shift(op, ty), &Ty::Int(ty), [amount]);
-        let Some(bits) = self.width.and_then(IntTy::bits) else { return shifted(amount) };
+        let bits = crate::term::width(ty);
         if matches!(&amount.form, Form::Int(amount) if *amount < bits.into()) {
             return shifted(amount);
         }

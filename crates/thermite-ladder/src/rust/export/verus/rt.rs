@@ -75,6 +75,27 @@ pub open spec fn max(a: int, b: int) -> int {
     if a >= b { a } else { b }
 }
 
+pub open spec fn power_of_two(n: int) -> int
+    decreases n,
+{
+    if n <= 0 { 1 } else { 2 * power_of_two(n - 1) }
+}
+
+pub open spec fn shifted_left(a: int, n: int) -> int {
+    if 0 <= n <= 4096 { a * power_of_two(n) } else { unspecified(-6, (a, n)) }
+}
+
+pub open spec fn shifted_right(a: int, n: int) -> int {
+    if 0 <= n { a / power_of_two(n) } else { unspecified(-7, (a, n)) }
+}
+
+/// `a & b` in two's complement, for integers of any size.
+pub open spec fn common_bits(a: int, b: int) -> int
+    decreases (if a < 0 { -1 - a } else { a }),
+{
+    if a == 0 { 0 } else if a == -1 { b } else { (a % 2) * (b % 2) + 2 * common_bits(a / 2, b / 2) }
+}
+
 pub open spec fn count_ones(word: int) -> int
     decreases word,
 {
@@ -262,6 +283,20 @@ macro_rules! integers {
                 pub open spec fn or(a: int, b: int) -> int { ((wrap(a) as $ty) | (wrap(b) as $ty)) as int }
 
                 pub open spec fn xor(a: int, b: int) -> int { ((wrap(a) as $ty) ^ (wrap(b) as $ty)) as int }
+
+                pub open spec fn holds(a: int, b: int) -> bool { $ty::MIN <= a <= $ty::MAX && $ty::MIN <= b <= $ty::MAX }
+
+                pub open spec fn exact_and(a: int, b: int) -> int {
+                    if holds(a, b) { and(a, b) } else { super::common_bits(a, b) }
+                }
+
+                pub open spec fn exact_or(a: int, b: int) -> int {
+                    if holds(a, b) { or(a, b) } else { a + b - super::common_bits(a, b) }
+                }
+
+                pub open spec fn exact_xor(a: int, b: int) -> int {
+                    if holds(a, b) { xor(a, b) } else { a + b - 2 * super::common_bits(a, b) }
+                }
 
                 pub uninterp spec fn too_far(is_left: bool, a: int, n: int) -> int;
 

@@ -218,6 +218,19 @@ impl<'a, 's> SpecPrinter<'a, 's> {
             Op::Bit(BitOp::Xor, ty) => call_at(ty, "xor"),
             Op::Shift(ShiftOp::Left, ty) => call_at(ty, "shl"),
             Op::Shift(ShiftOp::Right, ty) => call_at(ty, "shr"),
+            Op::ExactBit(BitOp::And, ty) => call_at(ty, "exact_and"),
+            Op::ExactBit(BitOp::Or, ty) => call_at(ty, "exact_or"),
+            Op::ExactBit(BitOp::Xor, ty) => call_at(ty, "exact_xor"),
+            Op::ExactShift(ShiftOp::Left) => call("shifted_left"),
+            Op::ExactShift(ShiftOp::Right) => call("shifted_right"),
+            Op::Unspecified(node, name) => {
+                let site = crate::sample::digest(&[crate::Value::string(self.item.as_bytes())]);
+                Text::atom(format!(
+                    "rt::unspecified::<_, {}>({}, ({site}int, {name}int, {a}))",
+                    model_type(&spec.ty),
+                    node.0
+                ))
+            }
             Op::CountOnes => call("count_ones"),
             Op::TrailingZeros => call("trailing_zeros"),
             Op::Field(field) => self.verus.field(a, ty, field),

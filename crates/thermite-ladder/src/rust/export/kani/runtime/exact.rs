@@ -84,6 +84,16 @@ pub fn shift(amount: i128, width: u32) -> Spec<u32> {
     specified_if(0 <= amount && amount < width.into()).map(|()| amount as u32)
 }
 
+pub fn shifted_left(value: i128, by: i128) -> Spec<i128> {
+    specified_if(0 <= by && by <= 4096)?;
+    let shifted = value << by.min(127);
+    if shifted >> by.min(127) == value && (by < 128 || value == 0) { Ok(shifted) } else { Err(Stuck::TooLarge) }
+}
+
+pub fn shifted_right(value: i128, by: i128) -> Spec<i128> {
+    specified_if(0 <= by).map(|()| value >> by.min(127))
+}
+
 pub fn keep<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
 }
