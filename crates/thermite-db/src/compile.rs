@@ -117,7 +117,8 @@ fn translate(db: &Database, settings: &Settings, target: &Target) -> Result<(Rep
         Target::Binary { entry } => {
             let entry = require_entry(db, &report, entry.as_deref())?;
             package.keep_reached_from(std::slice::from_ref(&entry));
-            rust::Target::Binary { entry, requires_sandbox: Inputs::get(db).policy(db).requires_sandbox }
+            let requires_sandbox = Inputs::get(db).policy(db).requires_sandbox_for(package.has_foreign_code());
+            rust::Target::Binary { entry, requires_sandbox }
         }
         Target::Library => rust::Target::Library,
         Target::Kernel => rust::Target::Kernel,
@@ -163,7 +164,8 @@ pub(crate) fn for_trials(
 ) -> Result<Result<Vec<u8>, Vec<crate::Finding>>, Error> {
     let inputs = Inputs::get(db);
     package.keep_reached_from(&entries);
-    let target = rust::Target::Trials { entries, requires_sandbox: inputs.policy(db).requires_sandbox };
+    let requires_sandbox = inputs.policy(db).requires_sandbox_for(package.has_foreign_code());
+    let target = rust::Target::Trials { entries, requires_sandbox };
     let refusals = refusals::find(db, &package, &target);
     if !refusals.is_empty() {
         return Ok(Err(refusals));

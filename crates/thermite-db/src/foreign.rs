@@ -148,11 +148,9 @@ fn covers(effects: &Effects, resources: &Resources, need: &Need) -> bool {
                 || row.iter().any(|effect| matches!(effect, Effect::Write(it) if is_open(it)))
         }
         Need::Net(address) => {
-            grants
-                .hosts
-                .iter()
-                .any(|host| address.as_ref().is_none_or(|it| it.contains('[') || host_of(it) == host_of(host)))
-                || row.iter().any(|effect| matches!(effect, Effect::Net(it) if is_open(it)))
+            grants.hosts.iter().any(|host| {
+                address.as_ref().is_none_or(|it| it.contains('[') || [&*host_of(it), "*"].contains(&&*host_of(host)))
+            }) || row.iter().any(|effect| matches!(effect, Effect::Net(it) if is_open(it)))
         }
         Need::Stdin => grants.stdin,
         Need::Stdout => grants.stdout,

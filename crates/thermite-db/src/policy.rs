@@ -24,7 +24,8 @@ pub(crate) struct Policy {
     pub(crate) max_slag: Option<u32>,
     pub(crate) max_loose: Option<u32>,
     pub(crate) requires_sign_off: bool,
-    pub(crate) requires_sandbox: bool,
+    /// Unset, it holds just for a binary with foreign code.
+    pub(crate) requires_sandbox: Option<bool>,
 }
 
 /// Someone's word that they have read a slag fn, as it was when it had this hash.
@@ -70,6 +71,17 @@ impl Policy {
         }
     }
 
+    pub(crate) fn requires_sandbox_for(self, has_foreign_code: bool) -> bool {
+        self.requires_sandbox.unwrap_or(has_foreign_code)
+    }
+
+    /// Whether some binary that `before` kept from running without a sandbox now may.
+    pub(crate) fn requires_less_sandbox_than(self, before: Policy) -> bool {
+        [false, true]
+            .into_iter()
+            .any(|foreign| before.requires_sandbox_for(foreign) && !self.requires_sandbox_for(foreign))
+    }
+
     pub(crate) fn floor(self) -> f64 {
         self.mutation_floor.unwrap_or(DEFAULT_FLOOR)
     }
@@ -107,4 +119,21 @@ fn too_many(report: &Report, attribute: &str, most: u32, has_it: fn(&ItemReport)
         let message = format!("`max-{attribute}` is {most}, but `#[{attribute}]` is on {count}: `{named}`{more}");
         Finding::new(FindingKind::Policy, message)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sandbox_is_asked_for_most_when_true_and_least_when_false() {
+        let policies =
+            [Some(false), None, Some(true)].map(|requires_sandbox| Policy { requires_sandbox, ..Policy::default() });
+        for (rank, before) in policies.into_iter().enumerate() {
+            assert_eq!(
+                policies.map(|after| after.requires_less_sandbox_than(before)),
+                [0, 1, 2].map(|other| other < rank)
+            );
+        }
+    }
 }

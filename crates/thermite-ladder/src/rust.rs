@@ -87,6 +87,11 @@ impl Function {
 }
 
 impl Package {
+    /// Whether Rust that forge has not printed may run. A shim needs no boundary fn for that: it can implement `Drop`.
+    pub fn has_foreign_code(&self) -> bool {
+        !self.shims.is_empty() || self.functions.values().any(|function| matches!(function.code, Code::Foreign(_)))
+    }
+
     /// Drops the fns that no entry calls, at any depth.
     pub fn keep_reached_from(&mut self, entries: &[Name]) {
         let (mut reached, mut pending) = (BTreeSet::from_iter(entries.iter().cloned()), entries.to_vec());

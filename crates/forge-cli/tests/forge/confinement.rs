@@ -1,14 +1,17 @@
 //! Real binaries against their effect rows: foreign code under seccomp and Landlock, and the I/O built-ins.
 
 use std::{
+    collections::BTreeSet,
     fs,
     io::{Read, Write},
-    net::TcpListener,
+    net::{TcpListener, UdpSocket},
     os::unix::{fs::symlink, process::CommandExt},
     thread,
 };
 
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+};
 
 use crate::sandbox::{Run, Sandbox};
 
@@ -16,7 +19,7 @@ const KILLED: i32 = -libc::SIGSYS;
 
 /// One Rust function that does as it is told. The macro keeps that from `forge check`.
 const SHIM: &str = r#"
-use std::{collections::HashMap, fs, io::{Read, Write}, net::TcpStream};
+use std::{collections::HashMap, fs, io::{Read, Write}, net::*, os::unix::fs::{OpenOptionsExt, PermissionsExt}};
 
 macro_rules! unseen { ($($code:tt)*) => { { $($code)* } } }
 
@@ -38,17 +41,34 @@ pub fn obey(action: &[u8], target: &[u8]) -> String {
             b"exit" => std::process::exit(0),
             b"panic" => panic!("on purpose"),
             b"print on a thread" => { std::thread::spawn(|| println!("hello")).join().unwrap(); Ok("done".into()) }
-            _ => {
+            b"copy" => fs::copy("in/a.txt", target).map(|length| length.to_string()),
+            b"cat" => fs::File::open(target).and_then(|mut it| std::io::copy(&mut it, &mut std::io::stdout())).map(|_| "!".into()),
+            b"touch" => fs::File::open(target).and_then(|it| it.set_modified(std::time::UNIX_EPOCH)).map(|()| "done".into()),
+            b"chmod" => fs::File::open(target).and_then(|it| it.set_permissions(fs::Permissions::from_mode(0o700))).map(|()| "done".into()),
+            b"truncate" => fs::File::options().read(true).custom_flags(0o1000).open(target).map(|_| "done".into()),
+            b"listen" => TcpListener::bind(target).and_then(|it| it.local_addr()).map(|own| own.ip().to_string()),
+            b"datagram" => UdpSocket::bind("127.0.0.1:0").and_then(|it| it.send_to(b"ping", target)).map(|sent| sent.to_string()),
+            // As libcap does when a name-service module loads it.
+            b"probe" => Ok(unsafe { prctl(23, 0u64) }.to_string()),
+            // As a timed wait does where the vDSO has no clock.
+            b"clock" => Ok(unsafe { syscall(CLOCK_GETTIME, 1u64, &mut [0u64; 2]) }.to_string()),
+            b"random" => Ok(unsafe { syscall(GETRANDOM, &mut [0u8; 8], 8u64, 0u64) }.to_string()),
+            _ => Ok(std::thread::spawn(|| {
                 let squares: HashMap<u64, Vec<u8>> = (0..300).map(|key| (key, vec![0; 100_000])).collect();
-                Ok(std::thread::spawn(move || squares.len().to_string()).join().unwrap())
-            }
+                squares.len().to_string()
+            }).join().unwrap()),
         };
         outcome.unwrap_or_else(|error| format!("{:?}", error.kind()))
     }
 }
+
+unsafe extern "C" {
+    fn prctl(option: i32, ...) -> i32;
+    fn syscall(number: i64, ...) -> i64;
+}
 "#;
 
-const ROWS: [(&str, &str); 7] = [
+const ROWS: [(&str, &str); 13] = [
     ("pure_fn", "pure"),
     ("reader", "read(\"in\")"),
     ("writer", "write(out)"),
@@ -56,30 +76,45 @@ const ROWS: [(&str, &str); 7] = [
     ("printer", "write(stdout)"),
     ("client", "net(\"127.0.0.1\"), net(\"localhost\")"),
     ("sleeper", "time"),
+    ("copier", "read(\"in\"), read(out), write(out)"),
+    ("cat", "read(\"in\"), write(stdout)"),
+    ("one_port", "net(service)"),
+    ("named_port", "net(named)"),
+    ("anywhere", "net(\"*\")"),
+    ("server", "net(\"127.0.0.1:0\")"),
 ];
 
 /// Its `main` may do all that any of the boundary fns may, and calls the one that it is told to.
-fn foreign_package(policy: &str) -> Sandbox {
+fn foreign_package(port: u16) -> Sandbox {
     let boundary = |(name, row): (&str, &str)| {
         format!(
             "#[boundary(\"host::obey\")] fn {name}(a: &String, t: &String) -> String req true ens result.len() > 0 fx {row};\n"
         )
     };
     let call = |(name, _): (&str, &str)| format!("if a[0] == \"{name}\" {{ print(&{name}(&a[1], &a[2])); }}\n");
-    let row = ROWS[1..].iter().map(|(_, row)| *row).collect::<Vec<_>>().join(", ");
+    let effects: BTreeSet<&str> = ROWS[1..].iter().flat_map(|(_, row)| row.split(", ")).collect();
+    let row = Vec::from_iter(effects).join(", ");
     let main = format!(
         "fn main() -> () req true ens true fx {row}, alloc {{ let a = args(); if a.len() == 3 {{ {} }} }}",
         ROWS.map(call).concat()
     );
     let source = ROWS.map(boundary).concat() + &main;
+    let shim = SHIM
+        .replace("CLOCK_GETTIME", &format!("{}", libc::SYS_clock_gettime))
+        .replace("GETRANDOM", &format!("{}", libc::SYS_getrandom));
     let files = [
         ("src/main.th", &*source),
-        ("src/host.rs", SHIM),
+        ("src/host.rs", &*shim),
         ("in/a.txt", "inside"),
         ("out/old.txt", "old"),
         ("secret.txt", "secret"),
     ];
-    let sandbox = Sandbox::package(&format!("[resources]\nout = {{ path = \"out\" }}\n{policy}"), &files);
+    // Only a lookup reads `127.1` as an address, and it asks no server to do so.
+    let resources = format!(
+        "[resources]\nout = {{ path = \"out\" }}\nservice = {{ host = \"127.0.0.1:{port}\" }}\n\
+         named = {{ host = \"127.1:{port}\" }}\n"
+    );
+    let sandbox = Sandbox::package(&resources, &files);
     symlink("../secret.txt", sandbox.path("in/link.txt")).unwrap();
     sandbox.ok("build --out demo");
     sandbox
@@ -99,10 +134,20 @@ fn shouting_server() -> u16 {
     port
 }
 
-/// Runs as on a kernel that lacks Landlock.
-fn without_landlock(sandbox: &Sandbox, arguments: &[&str]) -> Run {
-    let (rules, absent) =
-        ([(libc::SYS_landlock_create_ruleset, Vec::new())].into(), SeccompAction::Errno(libc::ENOSYS as u32));
+#[derive(Debug, Clone, Copy)]
+enum Part {
+    Landlock,
+    Seccomp,
+}
+
+/// Runs `demo` as on a kernel that lacks a part of the sandbox.
+fn without(part: Part, sandbox: &Sandbox, arguments: &[&str]) -> Run {
+    let is_seccomp = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Eq, libc::PR_SET_SECCOMP as u64);
+    let rule = match part {
+        Part::Landlock => (libc::SYS_landlock_create_ruleset, Vec::new()),
+        Part::Seccomp => (libc::SYS_prctl, vec![SeccompRule::new(vec![is_seccomp.unwrap()]).unwrap()]),
+    };
+    let (rules, absent) = ([rule].into(), SeccompAction::Errno(libc::ENOSYS as u32));
     let filter = SeccompFilter::new(rules, SeccompAction::Allow, absent, std::env::consts::ARCH.try_into().unwrap());
     let filter: BpfProgram = filter.unwrap().try_into().unwrap();
     let mut command = sandbox.program("demo");
@@ -115,8 +160,13 @@ fn without_landlock(sandbox: &Sandbox, arguments: &[&str]) -> Run {
 
 #[test]
 fn foreign_code_is_held_to_its_own_row_though_main_may_do_more() {
-    let (sandbox, port) = (foreign_package(""), shouting_server());
-    let (address, name) = (format!("127.0.0.1:{port}"), format!("localhost:{port}"));
+    let port = shouting_server();
+    let (sandbox, other_port) = (foreign_package(port), format!("127.0.0.1:{}", shouting_server()));
+    let (listener, socket) = (TcpListener::bind("127.0.0.2:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let [other_host, datagrams] = [listener.local_addr(), socket.local_addr()].map(|it| it.unwrap().to_string());
+    let input = || fs::metadata(sandbox.path("in/a.txt")).map(|it| (it.modified().unwrap(), it.permissions())).unwrap();
+    let input_before = input();
+    let [address, name, looked_up] = ["127.0.0.1", "localhost", "127.1"].map(|host| format!("{host}:{port}"));
     let cases = [
         ("pure_fn", "compute", "", 0, "300"),
         ("pure_fn", "read", "in/a.txt", KILLED, ""),
@@ -144,33 +194,70 @@ fn foreign_code_is_held_to_its_own_row_though_main_may_do_more() {
         ("client", "connect", &name, 0, "PING"),
         ("client", "read", "secret.txt", 0, "PermissionDenied"),
         ("sleeper", "sleep", "", 0, "done"),
+        ("pure_fn", "clock", "", 0, "0"),
+        ("pure_fn", "random", "", KILLED, ""),
+        ("pure_fn", "probe", "", KILLED, ""),
+        ("copier", "copy", "out/copy.txt", 0, "6"),
+        ("cat", "cat", "in/a.txt", 0, "inside!"),
+        ("reader", "cat", "in/a.txt", KILLED, ""),
+        ("copier", "touch", "in/a.txt", 0, "PermissionDenied"),
+        ("copier", "chmod", "in/a.txt", 0, "PermissionDenied"),
+        ("copier", "truncate", "in/a.txt", 0, "PermissionDenied"),
+        ("copier", "touch", "out/old.txt", 0, "done"),
+        ("copier", "chmod", "out", 0, "done"),
+        ("client", "probe", "", 0, "-1"),
+        ("client", "print", "", KILLED, ""),
+        ("client", "write", "out/new.txt", KILLED, ""),
+        ("client", "sleep", "", KILLED, ""),
+        ("client", "spawn", "", KILLED, ""),
+        ("client", "exit", "", KILLED, ""),
+        ("client", "connect", &other_host, 0, "PermissionDenied"),
+        ("client", "listen", "127.0.0.1:0", 0, "PermissionDenied"),
+        ("client", "datagram", &datagrams, 0, "4"),
+        ("one_port", "connect", &address, 0, "PING"),
+        ("one_port", "connect", &other_port, 0, "PermissionDenied"),
+        ("one_port", "datagram", &datagrams, 0, "PermissionDenied"),
+        ("one_port", "listen", "127.0.0.1:0", 0, "PermissionDenied"),
+        ("named_port", "connect", &other_port, 0, "PermissionDenied"),
+        ("named_port", "connect", &looked_up, 0, "PING"),
+        ("named_port", "connect", &address, 0, "PermissionDenied"),
+        ("anywhere", "connect", &other_port, 0, "PING"),
+        ("anywhere", "listen", "127.0.0.1:0", 0, "PermissionDenied"),
+        ("server", "listen", "127.0.0.1:0", 0, "127.0.0.1"),
+        ("server", "listen", "127.0.0.2:0", 0, "PermissionDenied"),
     ];
     for (function, action, target, code, stdout) in cases {
         let run = sandbox.run("demo", &[function, action, target]);
         assert_eq!((run.code, &*run.stdout), (code, stdout), "{function} {action} {target}: {}", run.stderr);
     }
     assert!(!sandbox.path("out/new.txt").exists());
+    assert_eq!(input(), input_before);
+    assert_eq!(fs::metadata(sandbox.path("out/old.txt")).unwrap().modified().unwrap(), std::time::UNIX_EPOCH);
     assert_eq!(
         ["in/a.txt", "secret.txt", "out/made.txt"].map(|file| sandbox.read(file)),
         ["inside", "secret", "written"]
     );
     assert!(sandbox.run("demo", &["pure_fn", "panic", ""]).stderr.starts_with("panic at src/host.rs:22:"));
 
-    let unconfined = without_landlock(&sandbox, &["reader", "read", "secret.txt"]).all();
-    assert_eq!(
-        unconfined,
-        "[0] secretwarning: this system has no Landlock, so foreign code is not kept to its paths\n"
-    );
+    for part in [Part::Landlock, Part::Seccomp] {
+        let refused = without(part, &sandbox, &["reader", "read", "secret.txt"]);
+        assert_eq!((refused.code, &*refused.stdout), (3, ""), "{part:?}");
+        assert!(refused.stderr.contains("`require-sandbox = false`"), "{}", refused.stderr);
+    }
 }
 
 #[test]
-fn a_binary_can_be_built_to_refuse_a_system_that_cannot_confine_it() {
-    let sandbox = foreign_package("[policy]\nrequire-sandbox = true\n");
-    let refused = without_landlock(&sandbox, &["reader", "read", "secret.txt"]);
-    assert!(
-        refused.code == 3 && refused.stdout.is_empty() && refused.stderr.contains("no Landlock"),
-        "{}",
-        refused.all()
+fn the_policy_can_let_foreign_code_run_unconfined() {
+    let source =
+        "#[boundary(\"std::convert::identity\")] fn same(x: u8) -> u8 req true ens result == x fx net(\"localhost\");";
+    let sandbox = Sandbox::package("[policy]\nrequire-sandbox = false\n", &[("src/main.th", source)]);
+    sandbox.ok("build --out demo");
+    assert_eq!(
+        [Part::Landlock, Part::Seccomp].map(|part| without(part, &sandbox, &["7"]).all()),
+        [
+            "[0] 7\nwarning: this system has no Landlock, so foreign code is not kept to its paths\n",
+            "[0] 7\nwarning: this system has no seccomp, so effect rows are not enforced\n"
+        ]
     );
 }
 
@@ -235,7 +322,9 @@ fn the_built_ins_do_real_io_within_the_calling_fns_row() {
         assert_eq!(sandbox.run("demo", &arguments).all(), format!("[0] {expected}"), "{arguments:?}");
     }
     assert_eq!(fs::read_dir(sandbox.path("data")).unwrap().count(), 4, "a draft was left behind");
-    assert_eq!(without_landlock(&sandbox, &["read", "data/link", ""]).all(), format!("[0] {outside}"));
+    for part in [Part::Landlock, Part::Seccomp] {
+        assert_eq!(without(part, &sandbox, &["read", "data/link", ""]).all(), format!("[0] {outside}"));
+    }
 
     let lines =
         Run::of(sandbox.program("demo").args(["lines", "", ""]).stdin(fs::File::open(sandbox.path("lines")).unwrap()));
@@ -246,14 +335,15 @@ fn the_built_ins_do_real_io_within_the_calling_fns_row() {
 }
 
 #[test]
-fn a_row_that_only_writes_can_write() {
+fn a_row_that_only_writes_can_write_and_the_policy_can_ask_a_sandbox_even_of_proved_code() {
     let source = "fn save(path: &String) -> () req true ens true fx write(\"out\"), write(stdout), alloc \
         { print(write_file(path, &\"saved\").to_string()); }";
-    let sandbox = Sandbox::new(&[("a.th", source), ("out/old", "")]);
+    let sandbox = Sandbox::package("[policy]\nrequire-sandbox = true\n", &[("src/a.th", source), ("out/old", "")]);
     symlink("real", sandbox.path("out/link")).unwrap();
     symlink("../escaped", sandbox.path("out/way_out")).unwrap();
-    sandbox.ok("build a.th --out save");
-    let save = |path: &str| sandbox.run("save", &[&format!("{path:?}")]).stdout.starts_with("Ok");
+    sandbox.ok("build --out demo");
+    assert_eq!(without(Part::Seccomp, &sandbox, &["\"out/refused\""]).code, 3);
+    let save = |path: &str| sandbox.run("demo", &[&format!("{path:?}")]).stdout.starts_with("Ok");
     assert_eq!(["out/new", "out/link", "out/way_out", "out/folder/"].map(save), [true, true, false, false]);
     assert_eq!([sandbox.read("out/new"), sandbox.read("out/real")], ["saved"; 2]);
     assert_eq!(fs::read_dir(sandbox.path("out")).unwrap().count(), 5);

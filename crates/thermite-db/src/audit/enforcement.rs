@@ -63,8 +63,9 @@ const IN_A_BINARY: [Rule; 5] = [
     ("unconfined", |row| row.grants.everything, "Under `fx *` an entry has no sandbox."),
     (
         "host_names",
-        |row| row.is_foreign() && !row.grants.hosts.is_empty(),
-        "Foreign code with any `net` can reach every host, and listen: a filter cannot see an address.",
+        |row| row.is_foreign() && row.grants.names_a_remote_host(),
+        "Foreign code whose row has a host's name can look up any name, reach port 53 of any address to do so, and reach \
+         other hosts at that host's addresses.",
     ),
     (
         "clock",
@@ -78,9 +79,8 @@ const IN_A_BINARY: [Rule; 5] = [
     ),
     (
         "file_metadata",
-        |row| row.is_foreign() && (row.grants.has_paths() || row.grants.resolves_names() || row.grants.stdin),
-        "Foreign code that may read or open a file can see the existence, size and times of any, and with `write` change \
-         the permissions of one that it may read.",
+        |row| row.is_foreign() && (row.grants.has_paths() || row.grants.resolves_names()),
+        "Foreign code that may open a file can see the existence, size and times of any.",
     ),
 ];
 
@@ -108,12 +108,15 @@ pub(super) fn of(db: &dyn Db, items: &[AuditedItem], trusted: &[Trusted], target
         gaps.extend(IN_A_BINARY.into_iter().filter_map(gap));
         let resolver = format!("Foreign code that may look up a host's name can read {}.", RESOLVER_PATHS.join(", "));
         gaps.extend(gap(("resolver_files", |row| row.is_foreign() && row.grants.resolves_names(), &resolver)));
-        if Inputs::get(db).policy(db).requires_sandbox {
-            enforced.push("The binary refuses to run on a system that cannot confine it.".into());
-        } else {
-            let explanation = "On a system without seccomp, or without Landlock where foreign code has paths, the binary says so on \
-                stderr and runs without it.";
-            gaps.push(general("system", explanation));
+        match Inputs::get(db).policy(db).requires_sandbox {
+            Some(true) => enforced.push("The binary refuses to run on a system that cannot confine it.".into()),
+            None => enforced
+                .push("If the binary has foreign code, it refuses to run on a system that cannot confine that.".into()),
+            Some(false) => {
+                let explanation = "On a system without seccomp, or without Landlock where foreign code has paths, the binary \
+                    runs without it, since `require-sandbox` is false.";
+                gaps.push(general("system", explanation));
+            }
         }
     } else {
         let explanation = "A crate runs in its caller's process, with no sandbox: nothing holds foreign code to its row, or keeps the \

@@ -119,7 +119,7 @@ fn of_policy(before: Policy, after: Policy) -> impl Iterator<Item = Setback> {
         ("max-slag", is_raised(|policy| policy.max_slag)),
         ("max-loose", is_raised(|policy| policy.max_loose)),
         ("require-sign-off", before.requires_sign_off && !after.requires_sign_off),
-        ("require-sandbox", before.requires_sandbox && !after.requires_sandbox),
+        ("require-sandbox", after.requires_less_sandbox_than(before)),
     ];
     let setback =
         |key: &str| Setback { item: key.into(), kind: SetbackKind::Policy, message: "it asks less than it did".into() };

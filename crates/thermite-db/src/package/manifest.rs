@@ -70,13 +70,13 @@ fn read_policy(table: &Table) -> Checked<Policy> {
         "require-sign-off",
         "require-sandbox",
     ])?;
-    let flag = |key| table.get(key).map_or(Ok(false), |value| value.flag());
+    let flag = |key| table.get(key).map(|value| value.flag()).transpose();
     Ok(Policy {
         min_level: table.get("min-level").map(|value| value.level()).transpose()?,
         mutation_floor: table.get("mutation-floor").map(|value| value.share()).transpose()?,
         max_slag: table.get("max-slag").map(|value| value.number()).transpose()?,
         max_loose: table.get("max-loose").map(|value| value.number()).transpose()?,
-        requires_sign_off: flag("require-sign-off")?,
+        requires_sign_off: flag("require-sign-off")?.unwrap_or(false),
         requires_sandbox: flag("require-sandbox")?,
     })
 }

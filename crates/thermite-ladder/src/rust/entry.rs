@@ -6,7 +6,8 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::{
-    Code, Grants, Module, Printer, RESOLVER_PATHS, Target, filter,
+    Code, Grants, Module, Printer, RESOLVER_PATHS, Target,
+    filter::{self, Tenant},
     names::{self, Scope},
     types::imports,
 };
@@ -17,7 +18,8 @@ impl Printer<'_> {
         Grants::of(&contract.effects, &self.package.resources)
     }
 
-    /// The rows that get a thread of their own. With paths even the entry's does, since its thread is given more.
+    /// The rows that get a thread of their own. With a path or a host even the entry's does, since its thread leaves
+    /// the finer checks to the built-ins.
     fn foreign_rows(&self) -> Vec<Grants> {
         let of_entry = match self.target {
             Target::Binary { entry, .. } => Some(self.grants(&self.package.functions[entry].contract)),
@@ -27,7 +29,7 @@ impl Printer<'_> {
         let foreign = self.package.functions.values().filter(|function| matches!(function.code, Code::Foreign(_)));
         let rows = foreign
             .map(|function| self.grants(&function.contract))
-            .filter(|row| Some(row) != of_entry.as_ref() || row.has_paths());
+            .filter(|row| Some(row) != of_entry.as_ref() || row.has_paths() || !row.hosts.is_empty());
         rows.collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -55,9 +57,19 @@ impl Printer<'_> {
     }
 
     fn plan(&self, entry: &Grants, requires_sandbox: bool) -> TokenStream {
-        let supervisor = confinement(&Grants { stdout: true, stderr: true, exit: true, ..Grants::default() });
-        let (own, foreign) = (confinement(entry), self.foreign_rows().iter().map(confinement).collect::<Vec<_>>());
-        quote!(rt::Plan { requires_sandbox: #requires_sandbox, supervisor: #supervisor, entry: #own, foreign: &[#(#foreign),*] })
+        let supervisor =
+            confinement(&Grants { stdout: true, stderr: true, exit: true, ..Grants::default() }, Tenant::Thermite);
+        let (own, rows) = (confinement(entry, Tenant::Thermite), self.foreign_rows());
+        let foreign = rows.iter().zip(0..).map(|(row, position)| confinement(row, Tenant::Foreign(position)));
+        let (has_foreign_code, mark) = (self.package.has_foreign_code(), word(&filter::MARK));
+        quote!(rt::Plan {
+            requires_sandbox: #requires_sandbox,
+            has_foreign_code: #has_foreign_code,
+            mark: #mark,
+            supervisor: #supervisor,
+            entry: #own,
+            foreign: &[#(#foreign),*]
+        })
     }
 
     fn trials(&self, entries: &[Name], requires_sandbox: bool) -> TokenStream {
@@ -143,16 +155,20 @@ fn owner_of(ty: &Ty) -> (TokenStream, Ty) {
     }
 }
 
-fn confinement(grants: &Grants) -> TokenStream {
-    let word = |word: &u64| format!("{word:#018x}").parse::<Literal>().expect("a number is a token");
-    let filters = filter::programs(grants).into_iter().map(|filter| filter.iter().map(word).collect::<Vec<_>>());
+fn word(word: &u64) -> Literal {
+    format!("{word:#018x}").parse().expect("a number is a token")
+}
+
+fn confinement(grants: &Grants, tenant: Tenant) -> TokenStream {
+    let filters =
+        filter::programs(grants, tenant).into_iter().map(|filter| filter.iter().map(word).collect::<Vec<_>>());
     let filters = filters.map(|words| quote!(&[#(#words),*]));
-    let Grants { read, write, .. } = grants;
+    let Grants { read, write, hosts, .. } = grants;
     let resolver = if grants.resolves_names() { &RESOLVER_PATHS[..] } else { &[] };
     let paths = if grants.opens_files() {
         quote!(Some(rt::Paths { read: &[#(#read),*], write: &[#(#write),*], resolver: &[#(#resolver),*] }))
     } else {
         quote!(None)
     };
-    quote!(rt::Confinement { paths: #paths, filters: &[#(#filters),*] })
+    quote!(rt::Confinement { paths: #paths, hosts: &[#(#hosts),*], filters: &[#(#filters),*] })
 }

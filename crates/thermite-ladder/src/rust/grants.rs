@@ -71,12 +71,29 @@ impl Grants {
         grants
     }
 
+    /// A row with one effect of each kind.
+    pub(super) fn of_every_kind() -> Grants {
+        let [read, write, hosts] = [(); 3].map(|()| BTreeSet::from(["any".to_owned()]));
+        let [stdin, stdout, stderr, time, rand, term, exit] = [true; 7];
+        Grants { everything: false, stdin, stdout, stderr, read, write, hosts, time, rand, term, exit }
+    }
+
     pub fn has_paths(&self) -> bool {
         !self.read.is_empty() || !self.write.is_empty()
     }
 
+    /// The hosts that are no address.
+    fn names(&self) -> impl Iterator<Item = &String> {
+        self.hosts.iter().filter(|host| host.parse::<IpAddr>().is_err() && host.parse::<SocketAddr>().is_err())
+    }
+
     pub fn resolves_names(&self) -> bool {
-        self.hosts.iter().any(|host| host.parse::<IpAddr>().is_err() && host.parse::<SocketAddr>().is_err())
+        self.names().next().is_some()
+    }
+
+    /// Whether it has a name whose addresses are not known beforehand.
+    pub fn names_a_remote_host(&self) -> bool {
+        self.names().any(|host| !host.split(':').next().is_some_and(|name| name.eq_ignore_ascii_case("localhost")))
     }
 
     pub(super) fn opens_files(&self) -> bool {

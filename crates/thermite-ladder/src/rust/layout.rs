@@ -14,7 +14,7 @@ macro_rules! runtime {
 }
 const CORE_RUNTIME: [(&str, &str); 11] =
     runtime!("builtins" "calls" "checks" "collections" "int" "logic" "numbers" "reflect" "shape" "show" "val");
-const HOSTED_RUNTIME: [(&str, &str); 4] = runtime!("outside" "literal" "process" "sandbox");
+const HOSTED_RUNTIME: [(&str, &str); 6] = runtime!("outside" "literal" "hosts" "process" "sandbox" "traps");
 
 pub struct Module {
     name: String,
@@ -161,7 +161,7 @@ fn runtime(target: &Target) -> Module {
         Target::Kernel => 0,
         Target::Library => 1,
         Target::Harness => 2,
-        Target::Binary { .. } | Target::Trials { .. } => 4,
+        Target::Binary { .. } | Target::Trials { .. } => HOSTED_RUNTIME.len(),
     };
     let files = CORE_RUNTIME.iter().chain(&HOSTED_RUNTIME[..hosted]);
     let names = files.clone().map(|(name, _)| names::as_it_is(name));

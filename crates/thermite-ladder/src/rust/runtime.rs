@@ -4,6 +4,7 @@ pub mod builtins;
 pub mod calls;
 pub mod checks;
 pub mod collections;
+pub mod hosts;
 pub mod int;
 pub mod literal;
 pub mod logic;
@@ -14,6 +15,7 @@ pub mod reflect;
 pub mod sandbox;
 pub mod shape;
 pub mod show;
+pub mod traps;
 pub mod val;
 
 mod tests {

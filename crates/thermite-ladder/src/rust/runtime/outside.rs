@@ -122,7 +122,9 @@ pub fn tcp_exchange(host: &[u8], port: u16, request: &[u8], row: &Row) -> Result
     let name = String::from_utf8_lossy(host);
     let exchange = || {
         row.require(|allowed| {
-            allowed.eq_ignore_ascii_case(&name) || allowed.eq_ignore_ascii_case(&format!("{name}:{port}"))
+            let is =
+                |host| allowed.eq_ignore_ascii_case(host) || allowed.eq_ignore_ascii_case(&format!("{host}:{port}"));
+            is(&name) || is("*")
         })?;
         let unreached = Err(io::Error::other("it has no address"));
         let addresses = (&*name, port).to_socket_addrs()?;

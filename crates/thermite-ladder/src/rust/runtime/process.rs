@@ -5,13 +5,12 @@
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
-    ffi::c_int,
+    ffi::{c_int, c_long},
     fs::File,
-    hash::RandomState,
     io::{self, Write},
     mem::{self, ManuallyDrop},
     os::fd::FromRawFd,
-    panic,
+    panic, ptr,
     sync::{
         Mutex, OnceLock,
         atomic::{AtomicU8, Ordering},
@@ -24,6 +23,7 @@ use super::{
     builtins::Text,
     outside::args,
     sandbox::{Confinement, Kernel, Tenant},
+    traps,
 };
 
 const PROGRAM_STACK: usize = 1 << 30;
@@ -36,11 +36,13 @@ const STOPPED: c_int = 101;
 
 const SIGSEGV: c_int = 11;
 const SIGPIPE: c_int = 13;
+const SIGSYS: c_int = 31;
+const SA_SIGINFO: c_int = 4;
 const SA_ONSTACK: c_int = 0x0800_0000;
 
 /// C's `struct sigaction`: the handler, the mask, the flags and the restorer.
 #[repr(C)]
-struct Action(Option<extern "C" fn(c_int) -> !>, [u64; 16], c_int, usize);
+struct Action(*const (), [u64; 16], c_int, usize);
 
 unsafe extern "C" {
     fn sigaction(signal: c_int, action: *const Action, old: *mut Action) -> c_int;
@@ -55,6 +57,10 @@ pub struct Plan {
     pub foreign: &'static [Confinement],
     /// Whether to refuse to run where the kernel cannot confine the program.
     pub requires_sandbox: bool,
+    /// Without any, every row is proved, and a missing sandbox is not worth a warning.
+    pub has_foreign_code: bool,
+    /// What the filters take as a sign that `traps` has checked a call.
+    pub mark: c_long,
 }
 
 /// Gives what to print, or what is wrong with the arguments.
@@ -82,7 +88,8 @@ pub fn supervise(plan: &'static Plan, entry: Entry) -> ! {
     SUPERVISOR.get_or_init(thread::current);
     route_failures();
     let kernel = Kernel::probe();
-    warn_of_gaps(plan, kernel);
+    check_gaps(plan, kernel);
+    route_traps(plan);
     WORKERS.get_or_init(|| plan.foreign.iter().map(|confinement| start_worker(kernel, confinement)).collect());
     start(PROGRAM_STACK, move || {
         confine(kernel, &plan.entry, Tenant::Thermite);
@@ -146,8 +153,8 @@ fn route_failures() {
     }));
     // SAFETY: `Action` has the layout of `struct sigaction`, and the handler only sets a flag and waits.
     unsafe {
-        sigaction(SIGSEGV, &Action(Some(on_bad_access), [0; 16], SA_ONSTACK, 0), std::ptr::null_mut());
-        sigaction(SIGPIPE, &Action(None, [0; 16], 0, 0), std::ptr::null_mut());
+        sigaction(SIGSEGV, &Action(on_bad_access as *const (), [0; 16], SA_ONSTACK, 0), ptr::null_mut());
+        sigaction(SIGPIPE, &Action(ptr::null(), [0; 16], 0, 0), ptr::null_mut());
     }
     // To trim or to add a second arena, glibc opens files under /proc and /sys.
     #[cfg(target_env = "gnu")]
@@ -157,7 +164,15 @@ fn route_failures() {
     }
 }
 
-fn warn_of_gaps(plan: &Plan, kernel: Kernel) {
+fn route_traps(plan: &Plan) {
+    if !plan.foreign.is_empty() {
+        traps::ROWS.get_or_init(|| (plan.foreign, plan.mark));
+        // SAFETY: `Action` has the layout of `struct sigaction`, and the handler takes what `SA_SIGINFO` passes.
+        unsafe { sigaction(SIGSYS, &Action(traps::on_trap as *const (), [0; 16], SA_SIGINFO, 0), ptr::null_mut()) };
+    }
+}
+
+fn check_gaps(plan: &Plan, kernel: Kernel) {
     // Without Landlock the built-ins still keep to their paths.
     let needs_landlock = plan.foreign.iter().any(|confinement| confinement.paths.is_some());
     let gaps = [
@@ -169,15 +184,16 @@ fn warn_of_gaps(plan: &Plan, kernel: Kernel) {
     ];
     for (_, gap) in gaps.into_iter().filter(|(applies, _)| *applies) {
         if plan.requires_sandbox {
-            exit(NO_SANDBOX, &format!("error: {gap}, and this program was built with `require-sandbox`\n"));
+            let remedy = "to run it all the same, build it with `require-sandbox = false` under [policy] in forge.toml";
+            exit(NO_SANDBOX, &format!("error: {gap}, and this program refuses to run; {remedy}\n"));
         }
-        let _ = writeln!(io::stderr(), "warning: {gap}");
+        if plan.has_foreign_code {
+            let _ = writeln!(io::stderr(), "warning: {gap}");
+        }
     }
 }
 
 fn confine(kernel: Kernel, confinement: &Confinement, tenant: Tenant) {
-    // A thread draws its hash seed once, so a `HashMap` made later needs no `rand`.
-    _ = RandomState::new();
     kernel
         .confine(confinement, tenant)
         .unwrap_or_else(|error| end(NO_SANDBOX, format!("error: cannot set up the sandbox: {error}\n")));

@@ -42,6 +42,8 @@ pub struct Confinement {
     pub filters: &'static [&'static [u64]],
     /// `None` if the filters let no file be opened, or if the row is `*`.
     pub paths: Option<Paths>,
+    /// Each as `HOST` or `HOST:PORT`.
+    pub hosts: &'static [&'static str],
 }
 
 pub struct Paths {
