@@ -27,7 +27,7 @@ pub use self::{
     diagram::diagram,
     finding::{finding, in_words, witness},
     goal::{goal, hole, shifts},
-    html::{STYLE, audit_page, prose},
+    html::{STYLE, audit_page, is_audit_page, prose},
     hunt::hunt,
     machines::{exploration, standing, wire},
     repair::{SCRIPTED, event, repairs, tally},

@@ -2,11 +2,13 @@
 
 mod artifact;
 mod cargo;
+mod configuration;
 mod diagnostics;
 pub(crate) mod export;
 mod gather;
 mod project;
 mod refusals;
+mod rustc;
 pub(crate) mod wording;
 
 use serde::{Deserialize, Serialize};

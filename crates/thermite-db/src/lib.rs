@@ -68,6 +68,7 @@ mod lean;
 mod lower;
 pub mod machines;
 mod migration;
+mod outputs;
 mod package;
 mod policy;
 mod queries;
@@ -107,6 +108,7 @@ pub use crate::{
     host::Host,
     isolation::{Isolation, serve_solver},
     migration::{ChangedVerdict, Migration},
+    outputs::{has_schema, require_replaceable},
     package::{Binding, Package, create_package, enclosing_package, is_package_path},
     report::{
         Bounds, ContractQuality, Difference, Finding, FindingKind, Hottest, ItemKind, ItemReport, Kernel,

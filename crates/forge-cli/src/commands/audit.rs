@@ -41,6 +41,9 @@ pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Fai
             source.display()
         )));
     }
+    if let Some(page) = &args.html {
+        thermite_db::require_replaceable(page, "a page that forge wrote", "--html", render::is_audit_page)?;
+    }
     let audit = host.snapshot().audit(&args.kind.target())?;
     if let Some(page) = &args.html {
         thermite_db::replace_file(page, render::audit_page(&audit).as_bytes())?;

@@ -136,13 +136,21 @@ pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Fai
     let mut answer = Explorations::new(snapshot.explore(&names, &limits)?, args.search.diagram);
     if let Some(folder) = &args.out {
         let certificates = answer.explorations.iter().filter_map(|it| it.exploration.certificate.as_ref());
+        for certificate in certificates.clone() {
+            let is_ours = |old: &[u8]| thermite_db::has_schema(old, "thermite/machine-certificate");
+            thermite_db::require_replaceable(&path_of(certificate, folder), "a certificate", "--out", is_ours)?;
+        }
         answer.written = certificates.map(|certificate| write(certificate, folder)).collect::<Result<_, _>>()?;
     }
     Ok(format.deliver(&answer))
 }
 
+fn path_of(certificate: &Certificate, folder: &Path) -> PathBuf {
+    folder.join(format!("{}.certificate.json", certificate.name))
+}
+
 fn write(certificate: &Certificate, folder: &Path) -> Result<String, Failure> {
-    let path = folder.join(format!("{}.certificate.json", certificate.name));
+    let path = path_of(certificate, folder);
     thermite_db::replace_file(&path, certificate.to_json().as_bytes())?;
     Ok(path.to_string_lossy().into_owned())
 }

@@ -172,6 +172,11 @@ impl Work {
         if self.events.as_ref().is_some_and(|path| path.extension().is_none_or(|extension| extension != "jsonl")) {
             return Err(Failure::usage("--events replaces its file, so that must be named NAME.jsonl"));
         }
+        // A pipe holds nothing to lose.
+        if let Some(path) = self.events.as_ref().filter(|path| path.is_file()) {
+            let is_log = |old: &[u8]| thermite_db::has_schema(old, "thermite/event");
+            thermite_db::require_replaceable(path, "a log of events", "--events", is_log)?;
+        }
         let create = |path| File::create(path).map_err(|error| unwritable(path, error));
         let (mut log, mut lost, bar) = (self.events.as_deref().map(create).transpose()?, None, Bar::new());
         let repair = host.snapshot().repair(orders, panel.map(|panel| panel as &dyn Proposer), |event| {

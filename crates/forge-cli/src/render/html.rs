@@ -16,6 +16,11 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 const KEYWORDS: [&str; 13] =
     ["fn", "spec", "lemma", "struct", "enum", "const", "req", "ens", "fx", "inv", "dec", "old", "final"];
 
+pub fn is_audit_page(page: &[u8]) -> bool {
+    page.starts_with(DOCTYPE.0.as_bytes())
+        && String::from_utf8_lossy(page).contains(&format!("content=\"{POLICY}\"><title>Audit of "))
+}
+
 pub fn audit_page(audit: &Audit) -> String {
     let statement = &audit.statement;
     let of_kinds =

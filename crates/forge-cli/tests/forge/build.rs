@@ -1,6 +1,6 @@
 //! `forge build`, `run` and `emit`: entries, run-time checks, libraries and kernels.
 
-use std::{os::unix::fs::PermissionsExt, process::Command};
+use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
 use insta::assert_snapshot;
 
@@ -156,13 +156,23 @@ fn a_faulty_call_says_what_to_do_and_loses_nothing() {
     sandbox.write("list.manifest.json", "mine");
     assert_eq!(sandbox.forge("build a.th --entry next --out list").code, 2);
     assert_eq!([sandbox.read("notes/todo.txt"), sandbox.read("list.manifest.json")], ["mine"; 2]);
+
+    let build = || sandbox.forge("build a.th --entry next --out tool").code;
+    assert_eq!([build(), build()], [0, 0]);
+    fs::remove_file(sandbox.path("tool.manifest.json")).unwrap();
+    assert_eq!(build(), 0);
+    // The manifest beside it is of an earlier file.
+    for other in ["\x7fELF of another program", "#!/bin/sh\n"] {
+        sandbox.write("tool", other);
+        assert_eq!((build(), &*sandbox.read("tool")), (2, other));
+    }
 }
 
 #[test]
 fn an_error_in_generated_code_is_the_toolchains_fault() {
     let spoiler = "#!/bin/sh\n[ -f src/thermite/program.rs ] && echo 'const SPOILT: u8 = true;' >> src/thermite/program.rs\nexec \"$@\"\n";
     let sandbox = Sandbox::new(&[("next.th", NEXT), ("spoil", spoiler)]);
-    std::fs::set_permissions(sandbox.path("spoil"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    fs::set_permissions(sandbox.path("spoil"), fs::Permissions::from_mode(0o755)).unwrap();
     let run = Run::of(sandbox.command("build next.th --lib").env("RUSTC_WRAPPER", sandbox.path("spoil")));
     assert!(run.code == 3 && run.stderr.contains("a bug in the toolchain"), "{}", run.all());
 }
@@ -210,9 +220,16 @@ fn a_library_is_replaced_without_what_it_no_longer_has() {
     sandbox.ok("build --lib --out lib");
     assert!(sandbox.path("lib/src/old.rs").exists());
     sandbox.write("lib/NOTES", "mine");
-    std::fs::remove_file(sandbox.path("src/old.rs")).unwrap();
+    fs::remove_file(sandbox.path("src/old.rs")).unwrap();
     sandbox.ok("build --lib --out lib");
     assert!(!sandbox.path("lib/src/old.rs").exists() && sandbox.path("lib/NOTES").exists());
+
+    for file in ["lib/Cargo.toml", "lib/src/lib.rs", "lib/forge-manifest.json"] {
+        let original = sandbox.read(file);
+        sandbox.write(file, "mine");
+        assert_eq!((sandbox.forge("build --lib --out lib").code, &*sandbox.read(file)), (2, "mine"));
+        sandbox.write(file, original);
+    }
 }
 
 /// Linking `std` into it would be an error, since that has a panic handler too.
@@ -278,12 +295,74 @@ fn emitted_smt_gets_the_answers_that_it_notes() {
     assert_eq!(Vec::from_iter(answers.lines()), Vec::from_iter(noted.iter().map(|(_, answer)| *answer)));
 }
 
-/// rustc 1.95 takes `before` for the constant 0, unless the fn's address is taken.
+/// LLVM 21 and 22 take `before` for the constant 0 in each of these, unless the fn's address is taken.
+const SHIFTS: &str = r#"
+#[loose(reason = "only the first element matters")]
+fn shift(out: &mut Vec<u64>, before: u64, last: u64, n: u64) -> () req true
+  ens final(out).len() == old(out).len() + n + 1
+  ens final(out)[old(out).len()] == if n == 0 { before } else if n == 1 { last } else { 2 } fx alloc dec n
+{ if n == 0 { out.push(before); } else { shift(out, last, n, n - 1); out.push(n); } }
+
+#[loose(reason = "only the first element matters")]
+fn listed(before: u64, last: u64, n: u64) -> Vec<u64> req true
+  ens result.len() == n + 1 && result[0] == if n == 0 { before } else if n == 1 { last } else { 2 } fx alloc dec n
+{ if n == 0 { let mut all = Vec::new(); all.push(before); all } else { let mut all = listed(last, n, n - 1); all.push(n); all } }
+
+SLAG fn spelled(before: u64, last: u64, n: u64) -> String req n < 100 ens result.len() > 0 fx alloc dec n
+{ if n == 0 { before.to_string() } else { spelled(last, n, n - 1).push_byte(33) } }
+"#;
+
+/// Its user's flags compile it, and link-time optimisation shows LLVM every call.
 #[test]
-fn a_recursion_that_shifts_its_arguments_is_compiled_as_it_was_proved() {
-    let source = "fn shift(out: &mut u64, before: u64, last: u64, n: u64) -> () req true
-          ens final(out) == if n == 0 { before } else if n == 1 { last } else { 2 } fx pure dec n
-        { if n == 0 { *out = before; } else { shift(out, last, n, n - 1); } }
-        fn main(n: u64) -> u64 req n >= 2 ens result == 2 fx pure { let mut out = 0; shift(&mut out, 0, 0, n); out }";
-    assert_eq!(Sandbox::new(&[("a.th", source)]).forge("run a.th -- 5").all(), "[0] 2\n");
+fn a_librarys_recursion_is_compiled_as_it_was_proved() {
+    let cargo = "[package]\nname = \"caller\"\nedition = \"2024\"\n[dependencies]\ndemo = { path = \"../lib\" }\n\
+        [profile.release]\nlto = true\ncodegen-units = 1\n[workspace]\n";
+    let caller = r#"fn main() {
+        let (n, mut out) = (std::hint::black_box(5), Vec::new());
+        demo::shift(&mut out, 0, 0, n);
+        print!("{} {} {}", out[0], demo::listed(0, 0, n)[0], demo::spelled(0, 0, n).escape_ascii());
+    }"#;
+    let files =
+        [("src/a.th", &*SHIFTS.replace("SLAG", SLAG)), ("caller/Cargo.toml", cargo), ("caller/src/main.rs", caller)];
+    let sandbox = Sandbox::package("", &files);
+    sandbox.ok("build --lib --out lib");
+    assert_eq!(sandbox.cargo("caller", "run -q --release").all(), "[0] 2 2 2!!!!!");
+}
+
+#[test]
+fn foreign_code_is_compiled_rightly_whatever_the_users_cargo_says_and_though_the_cache_is_unusable() {
+    let shift = "fn shift(before: u64, last: u64, n: u64) -> Vec<u64> { if n == 0 { vec![before] } else { shift(last, n, n - 1) } }\n";
+    let helper =
+        format!("{shift}pub fn via(n: u64) -> u64 {{ shift(0, 0, n)[0] + u64::from(cfg!(debug_assertions)) }}");
+    let shim = format!("{shift}pub fn via(n: u64) -> u64 {{ 10 * shift(0, 0, n)[0] + helper::via(n) }}");
+    let files = [
+        ("src/main.th", "#[boundary(\"host::via\")] fn via(n: u64) -> u64 req n >= 2 ens result < 100 fx alloc;"),
+        ("src/host.rs", &shim),
+        ("helper/Cargo.toml", "[package]\nname = \"helper\"\nedition = \"2024\"\n"),
+        ("helper/src/lib.rs", &helper),
+    ];
+    let sandbox = Sandbox::package("[dependencies]\nhelper = { path = \"helper\" }\n", &files);
+    let build =
+        |out: &str| Run::of(sandbox.command("build --out").arg(out).env("CARGO_HOME", sandbox.path("home"))).all();
+    let binary = |name: &str| fs::read(sandbox.path(name)).unwrap();
+    assert!(build("plain").starts_with("[0]"));
+    assert_eq!(sandbox.run("plain", &["5"]).all(), "[0] 22\n");
+
+    // Cargo can write nothing in the cache, as on a full disk.
+    for folder in fs::read_dir(sandbox.path("cache/build")).unwrap().map(|it| it.unwrap().path().join("target")) {
+        if fs::remove_dir_all(&folder).is_ok() {
+            fs::write(folder, "").unwrap();
+        }
+    }
+    let configuration = "[build]\nrustc = \"false\"\nrustflags = [\"-Copt-level=1\"]\nrustc-workspace-wrapper = \"false\"\n\
+        [profile.release]\nopt-level = 1\ndebug-assertions = true\nlto = true\npanic = \"unwind\"\n";
+    sandbox.write("home/config.toml", configuration);
+    assert!(build("configured").starts_with("[0]"));
+    assert!(binary("plain") == binary("configured"));
+
+    sandbox.write("home/config.toml", "[profile.release.package.helper]\ndebug-assertions = true\n");
+    assert!(build("configured").starts_with("[0]"));
+    assert_eq!(sandbox.run("configured", &["5"]).all(), "[0] 22\n");
+    assert!(sandbox.read("configured.manifest.json").contains("\"profile.release.package\""));
+    crate::audit::assert_fits_the_schema(&sandbox.read("configured.manifest.json"));
 }

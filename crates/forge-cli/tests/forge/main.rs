@@ -23,6 +23,7 @@ mod kernel;
 mod ladder;
 mod machines;
 mod migrate;
+mod outputs;
 mod providers;
 mod repair;
 mod sandbox;

@@ -214,6 +214,10 @@ pub struct Manifest {
 pub struct Built {
     /// Its version, and the platform.
     pub rustc: String,
+    /// The settings of cargo's configuration that can change a binary and that forge cannot override, such as the
+    /// linker. Each has the SHA-256 of its value.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub cargo_config: BTreeMap<String, String>,
     /// The published crates that the package depends on, at any depth.
     pub crates: Vec<Crate>,
     /// Of the binary; or, for a crate, of what `sha256sum` prints for its `files`.

@@ -53,7 +53,7 @@ spelled! {
         Manifest = "manifest",
         /// A source file differs, is new, or is gone.
         Source = "source",
-        /// The toolchain, a solver, rustc or a published crate differs.
+        /// The toolchain, a solver, rustc, cargo's configuration or a published crate differs.
         Tool = "tool",
         /// The artifact on disk is not the one that the manifest names.
         Artifact = "artifact",
@@ -142,10 +142,13 @@ impl Recorded {
             None => serde_json::to_value(statement).expect("a statement serializes"),
         };
         let [recorded, fresh] = [&self.manifest, &fresh].map(flattened);
+        let is_same_build = recorded.get("build.sha256") == fresh.get("build.sha256");
         for field in recorded.keys().chain(fresh.keys().filter(|field| !recorded.contains_key(*field))) {
             let (kind, what) = match field.split_once('.').unwrap_or((field, "")) {
                 ("digest" | "schema", _) => continue,
                 ("build", _) if build.artifact.is_none() => continue,
+                // It only explains another binary: a wrapper such as a compiler cache changes nothing.
+                ("build", part) if part.starts_with("cargo_config") && is_same_build => continue,
                 ("sources", path) => (DriftKind::Source, path),
                 ("build", part) if part == "sha256" || part.starts_with("files") => (DriftKind::Rebuild, part),
                 ("toolchain" | "build", part) => (DriftKind::Tool, part),

@@ -1,24 +1,27 @@
 //! What a build gives, and how it is written.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
-    io::Read,
     path::{Component, Path, PathBuf},
     sync::Arc,
 };
 
+use serde::Deserialize;
+use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::{
     cargo::Compiled,
     project::{LOCAL, Project, crate_name},
 };
-use crate::{Built, Error, Manifest, Statement, Target, digest, files};
+use crate::{Built, Error, Manifest, Statement, Target, digest, files, outputs};
 
 /// A binary's manifest is named after it, and a library's is inside it.
 pub(crate) const MANIFEST_SUFFIX: &str = ".manifest.json";
 pub(crate) const LIBRARY_MANIFEST: &str = "forge-manifest.json";
+/// Ends each binary, so that one is known for ours without its manifest. The loader reads no further than its headers say.
+const TRAILER: &[u8] = b"\0built by forge\0";
 
 /// A binary or a crate, in memory, with its manifest.
 #[derive(Clone)]
@@ -37,9 +40,9 @@ impl Artifact {
     pub(super) fn new(
         statement: Statement,
         project: Project,
-        Compiled { binary, rustc, crates, .. }: Compiled,
+        Compiled { binary, rustc, configuration, crates, .. }: Compiled,
     ) -> Artifact {
-        let (sha256, contents, files) = match binary {
+        let (sha256, contents, files) = match binary.map(|binary| [&binary, TRAILER].concat()) {
             Some(binary) => (digest::of_bytes(&binary), Contents::Binary(binary), BTreeMap::new()),
             None => {
                 let files: BTreeMap<_, _> =
@@ -48,7 +51,10 @@ impl Artifact {
                 (digest::of_bytes(listing.as_bytes()), Contents::Crate(project.files), files)
             }
         };
-        Artifact { manifest: Manifest::new(statement, Built { rustc, crates, sha256, files }), contents }
+        Artifact {
+            manifest: Manifest::new(statement, Built { rustc, cargo_config: configuration, crates, sha256, files }),
+            contents,
+        }
     }
 
     /// Its trust statement.
@@ -82,54 +88,47 @@ impl Artifact {
     }
 }
 
-fn in_the_way(out: &Path, what: &str) -> Error {
-    Error::Invalid(format!(
-        "{} exists, and is not {what} that forge built; remove it, or choose another --out",
-        out.display()
-    ))
+fn require_ours(path: &Path, what: &str, is_ours: impl FnOnce(&[u8]) -> bool) -> Result<(), Error> {
+    outputs::require_replaceable(path, &format!("{what} that forge built"), "--out", is_ours)
+}
+
+/// What an earlier build recorded of its artifact, if there was one.
+fn earlier_build(manifest: &Path) -> Result<Option<Built>, Error> {
+    let mut built = None;
+    require_ours(manifest, "a manifest", |json| {
+        built = serde_json::from_slice::<Value>(json).ok().and_then(|it| Built::deserialize(&it["build"]).ok());
+        outputs::has_schema(json, "thermite/manifest")
+    })?;
+    Ok(built)
 }
 
 fn write_binary(binary: &[u8], out: &Path) -> Result<PathBuf, Error> {
     let mut manifest = out.as_os_str().to_owned();
     manifest.push(MANIFEST_SUFFIX);
-    let is_ours = |text: String| text.is_empty() || text.contains("\"thermite/manifest/");
-    if Path::new(&manifest).is_file() && !fs::read_to_string(&manifest).is_ok_and(is_ours) {
-        return Err(in_the_way(Path::new(&manifest), "a manifest"));
-    }
-    if let Ok(old) = fs::metadata(out) {
-        let mut magic = [0; 4];
-        let is_program = old.is_file()
-            && fs::File::open(out).and_then(|mut it| it.read_exact(&mut magic)).is_ok()
-            && magic == *b"\x7fELF";
-        if !is_program && !(old.is_file() && (old.len() == 0 || Path::new(&manifest).exists())) {
-            return Err(in_the_way(out, "a binary"));
-        }
-    }
+    let earlier = earlier_build(Path::new(&manifest))?;
+    let is_recorded = |old: &[u8]| earlier.is_some_and(|earlier| earlier.sha256 == digest::of_bytes(old));
+    require_ours(out, "a binary", |old| (old.starts_with(b"\x7fELF") && old.ends_with(TRAILER)) || is_recorded(old))?;
     files::replace(out, binary, 0o777).map(|()| manifest.into())
 }
 
-/// Of what is there, only the files that an earlier build wrote are removed.
+/// Nothing is touched unless each file to replace or remove is as an earlier build wrote it.
 fn write_crate(files: &BTreeMap<String, Arc<[u8]>>, out: &Path) -> Result<PathBuf, Error> {
+    outputs::require_own_folder(out, LIBRARY_MANIFEST, "a crate that forge built")?;
     let manifest = out.join(LIBRARY_MANIFEST);
-    let earlier = fs::read(&manifest).ok().map(|bytes| serde_json::from_slice::<Manifest>(&bytes));
-    if earlier.is_none() && (out.is_file() || fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_some())) {
-        return Err(in_the_way(out, "a crate"));
-    }
-    let written = earlier.as_ref().and_then(|earlier| earlier.as_ref().ok()).map(|earlier| &earlier.build.files);
-    let is_ours = |path: &String| files.contains_key(path) || written.is_none_or(|written| written.contains_key(path));
-    if let Some(stray) = crate_files(out).find(|path| !is_ours(path)) {
-        return Err(in_the_way(&out.join(stray), "a file"));
+    let mut written = earlier_build(&manifest)?.map(|earlier| earlier.files).unwrap_or_default();
+    written.retain(|path, _| Path::new(path).components().all(|part| matches!(part, Component::Normal(_))));
+    let present: BTreeSet<String> = crate_files(out).chain(files.keys().chain(written.keys()).cloned()).collect();
+    for path in &present {
+        // A build that was cut short has left some of the new files.
+        let is_new = |old: &[u8]| files.get(path).is_some_and(|new| **new == *old);
+        require_ours(&out.join(path), "a file", |old| {
+            is_new(old) || written.get(path) == Some(&digest::of_bytes(old))
+        })?;
     }
     // An empty manifest marks the folder as ours, should this be cut short.
-    earlier.as_ref().map_or_else(|| files::replace_file(&manifest, b""), |_| Ok(()))?;
+    files::create_if_missing(&manifest)?;
     files.iter().try_for_each(|(path, contents)| files::replace_file(&out.join(path), contents))?;
-    let is_inside = |path: &&String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-    written
-        .into_iter()
-        .flat_map(BTreeMap::keys)
-        .filter(is_inside)
-        .filter(|path| !files.contains_key(*path))
-        .for_each(|path| _ = fs::remove_file(out.join(path)));
+    written.keys().filter(|path| !files.contains_key(*path)).for_each(|path| _ = fs::remove_file(out.join(path)));
     Ok(manifest)
 }
 

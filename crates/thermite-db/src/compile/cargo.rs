@@ -1,17 +1,21 @@
 //! Runs cargo on a project, in a folder that is kept between builds if there is a cache.
 
 use std::{
-    env,
+    collections::BTreeMap,
     ffi::OsString,
     fs,
-    path::{Path, PathBuf},
+    path::Path,
     process::{Command, Output, Stdio},
 };
 
 use serde::Deserialize;
 use walkdir::WalkDir;
 
-use super::project::{BINARY, Project};
+use super::{
+    configuration, diagnostics,
+    project::{BINARY, Project},
+    rustc::Rustc,
+};
 use crate::{Crate, Error, Settings, cache, digest, files};
 
 const OUTPUT: &str = "target";
@@ -23,6 +27,7 @@ pub(super) struct Compiled {
     /// Absent for a library, which is only checked.
     pub(super) binary: Option<Vec<u8>>,
     pub(super) rustc: String,
+    pub(super) configuration: BTreeMap<String, String>,
     pub(super) lock: String,
     pub(super) crates: Vec<Crate>,
 }
@@ -36,31 +41,47 @@ pub(super) struct Failure {
 
 pub(super) fn compile(project: &Project, settings: &Settings) -> Result<Result<Compiled, Failure>, Error> {
     let identity = digest::of_bytes(format!("{:?}", project.identity).as_bytes());
-    let kept = settings.cache_dir.as_deref().and_then(|folder| cache::claim_build(folder, &identity).ok());
-    let temporary;
-    let folder = match &kept {
-        Some((folder, _)) => folder.as_path(),
-        None => {
-            temporary = tempfile::tempdir()
-                .map_err(|error| Error::Toolchain(format!("cannot make a folder to build in: {error}")))?;
-            temporary.path()
-        }
+    let Some((kept, _lock)) = settings.cache_dir.as_deref().and_then(|it| cache::claim_build(it, &identity).ok())
+    else {
+        return compile_afresh(project, settings);
     };
+    match compile_in(&kept, project, settings) {
+        Ok(Ok(compiled)) => return Ok(Ok(compiled)),
+        Ok(Err(failure)) if diagnostics::points_at_code(&failure) => return Ok(Err(failure)),
+        // The cache may be full or damaged. Cargo, rustc and the linker each fail on that in ways of their own.
+        Ok(Err(_)) | Err(_) => {}
+    }
+    let outcome = compile_afresh(project, settings);
+    if let Ok(Ok(_)) = outcome {
+        let _ = fs::remove_dir_all(kept);
+    }
+    outcome
+}
+
+fn compile_afresh(project: &Project, settings: &Settings) -> Result<Result<Compiled, Failure>, Error> {
+    let folder =
+        tempfile::tempdir().map_err(|error| Error::Toolchain(format!("cannot make a folder to build in: {error}")))?;
+    compile_in(folder.path(), project, settings)
+}
+
+fn compile_in(folder: &Path, project: &Project, settings: &Settings) -> Result<Result<Compiled, Failure>, Error> {
     let unusable =
         |error: &dyn std::fmt::Display| Error::Toolchain(format!("cannot build in {}: {error}", folder.display()));
     let folder = fs::canonicalize(folder).map_err(|error| unusable(&error))?;
     lay_out(project, &folder).map_err(|error| unusable(&error))?;
-    let (rustc, host) = rustc_version(&folder)?;
-    let output = run(cargo(project, &folder, &host).arg(format!("--jobs={}", settings.threads())))?;
+    let rustc = Rustc::find(&folder)?;
+    let output = run(cargo(project, &folder, &rustc).arg(format!("--jobs={}", settings.threads())))?;
     if !output.status.success() {
         let [messages, log] = [output.stdout, output.stderr]
             .map(|bytes| String::from_utf8_lossy(&bytes).replace(&format!("{}/", folder.display()), ""));
         return Ok(Err(Failure { messages, log }));
     }
+    let Rustc { version, host, .. } = rustc;
     let binary = project.is_binary.then(|| fs::read(folder.join(OUTPUT).join(&host).join("release").join(BINARY)));
     let binary = binary.transpose().map_err(|error| unusable(&error))?;
     let lock = fs::read_to_string(folder.join(LOCK)).map_err(|error| unusable(&error))?;
-    Ok(Ok(Compiled { binary, rustc: format!("{rustc} for {host}"), crates: published(&lock), lock }))
+    let configuration = if project.is_binary { configuration::remaining(&folder, &host) } else { BTreeMap::new() };
+    Ok(Ok(Compiled { binary, rustc: format!("{version} for {host}"), configuration, crates: published(&lock), lock }))
 }
 
 /// Makes the folder hold the project's files and no others, but for cargo's output.
@@ -78,7 +99,7 @@ fn lay_out(project: &Project, folder: &Path) -> Result<(), Error> {
     wanted.iter().try_for_each(|(path, contents)| files::replace_file(&folder.join(path), contents))
 }
 
-fn run(command: &mut Command) -> Result<Output, Error> {
+pub(super) fn run(command: &mut Command) -> Result<Output, Error> {
     command.stdin(Stdio::null()).output().map_err(|error| {
         let tool = command.get_program().display();
         Error::Toolchain(format!(
@@ -88,32 +109,28 @@ fn run(command: &mut Command) -> Result<Output, Error> {
     })
 }
 
-/// Its first line, and the platform that it runs on.
-fn rustc_version(folder: &Path) -> Result<(String, String), Error> {
-    let output = run(Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg("-vV").current_dir(folder))?;
-    let text = String::from_utf8_lossy(&output.stdout);
-    let found = text.lines().next().zip(text.lines().find_map(|line| line.strip_prefix("host: ")));
-    let unknown = || {
-        Error::Toolchain(format!("rustc does not give its version: {}", String::from_utf8_lossy(&output.stderr).trim()))
-    };
-    found.map(|(version, host)| (version.into(), host.into())).ok_or_else(unknown)
-}
-
 /// The user's own flags and profiles are set aside, and no path of this machine reaches the output.
-fn cargo(project: &Project, folder: &Path, host: &str) -> Command {
-    let home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
-    let mut flags = OsString::from("-Cstrip=symbols");
+fn cargo(project: &Project, folder: &Path, rustc: &Rustc) -> Command {
+    let mut flags = OsString::from([&configuration::FLAGS, rustc.workaround()].concat().join("\x1f"));
+    let home = configuration::cargo_home();
     for (path, stand_in) in home.as_deref().map(|home| (home, "=/cargo")).into_iter().chain([(folder, "=.")]) {
         flags.extend(["\x1f--remap-path-prefix=".as_ref(), path.as_os_str(), stand_in.as_ref()]);
     }
     let mut command = Command::new("cargo");
     command.arg(if project.is_binary { "build" } else { "check" });
-    command.args(["--release", "--message-format=json", "--color=never", "--target-dir", OUTPUT, "--target", host]);
-    let profiles =
-        env::vars_os().map(|(name, _)| name).filter(|name| name.as_encoded_bytes().starts_with(b"CARGO_PROFILE_"));
-    profiles.for_each(|name| _ = command.env_remove(name));
-    command.env("CARGO_ENCODED_RUSTFLAGS", flags).env("CARGO_INCREMENTAL", "0").env("RUST_MIN_STACK", RUSTC_STACK);
-    command.env_remove("RUSTC_WORKSPACE_WRAPPER").current_dir(folder);
+    command.args([
+        "--release",
+        "--message-format=json",
+        "--color=never",
+        "--target-dir",
+        OUTPUT,
+        "--target",
+        &rustc.host,
+    ]);
+    command.args(configuration::overrides().map(|setting| format!("--config={setting}")));
+    // Each of these wins over the configuration files, if only it is set.
+    command.env("CARGO_ENCODED_RUSTFLAGS", flags).env("RUSTC", &rustc.program).env("RUSTC_WORKSPACE_WRAPPER", "");
+    command.env("CARGO_INCREMENTAL", "0").env("RUST_MIN_STACK", RUSTC_STACK).current_dir(folder);
     command
 }
 

@@ -93,6 +93,16 @@ impl Diagnostic {
     }
 }
 
+fn errors(failure: &Failure) -> impl Iterator<Item = Diagnostic> {
+    let messages = failure.messages.lines().filter_map(|line| serde_json::from_str::<Message>(line).ok());
+    messages.map(|it| it.message).filter(|it| it.level.starts_with("error"))
+}
+
+/// Whether rustc has found fault with some code, as it would in any folder.
+pub(super) fn points_at_code(failure: &Failure) -> bool {
+    errors(failure).any(|error| error.primary().is_some())
+}
+
 /// Fails if the fault is not the program's.
 pub(super) fn explain(
     db: &dyn Db,
@@ -100,8 +110,7 @@ pub(super) fn explain(
     generated: &Crate,
     failure: &Failure,
 ) -> Result<Vec<Finding>, Error> {
-    let messages = failure.messages.lines().filter_map(|line| serde_json::from_str::<Message>(line).ok());
-    let errors: Vec<Diagnostic> = messages.map(|it| it.message).filter(|it| it.level.starts_with("error")).collect();
+    let errors: Vec<Diagnostic> = errors(failure).collect();
     let findings: Vec<Finding> =
         errors.iter().filter_map(|error| blame(db, project, generated, error)).take(MAX_FINDINGS).collect();
     let rendered = |error: &Diagnostic| error.rendered.clone().unwrap_or_else(|| error.headline());

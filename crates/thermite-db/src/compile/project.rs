@@ -67,10 +67,6 @@ impl Project {
         let settings = toml! {
             [workspace]
             exclude = [LOCAL]
-
-            [profile.release]
-            panic = "abort"
-            codegen-units = 1
         };
         format!("\n{settings}")
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::{
     Code, Function, Module, Printer, Target,
@@ -24,8 +24,9 @@ impl<'a> Printer<'a> {
                 rt::Checked,
             };
         );
-        let functions =
-            self.package.functions.values().flat_map(|function| [self.function(function), keep_general(function)]);
+        let functions = self.package.functions.values().flat_map(|function| {
+            [self.function(function), keep_general(function, &names::of_value(&function.contract.name))]
+        });
         let imports = imports();
         let module = Module::new("program", "The fns.", [quote!(#imports #uses)].into_iter().chain(functions));
         let is_called = |contract: &&Contract| match self.target {
@@ -39,7 +40,9 @@ impl<'a> Printer<'a> {
             use super::*;
         )]
         .into_iter()
-        .chain(contracts.filter(is_called).map(|it| self.checked(it)));
+        .chain(contracts.filter(is_called).flat_map(|it| {
+            [self.checked(it), keep_general(&self.package.functions[&it.name], &names::of_value(&it.name))]
+        }));
         module.nesting("pub(super)", &Module::new("checked", "The way in for callers that are not proved.", checked))
     }
 
@@ -66,7 +69,8 @@ impl<'a> Printer<'a> {
                 let name = scope.fresh("unproved");
                 let body = BodyPrinter::new(self, contract, body, &mut scope).checking().print();
                 let call = self.with_outcome_checked(contract, &mut scope, &params, |args| quote!(#name(#(#args),*)));
-                quote!({ fn #name #signature #body #call })
+                let guard = keep_general(function, &name);
+                quote!({ fn #name #signature #body #guard #call })
             }
             Code::Foreign(_) => {
                 let call =
@@ -180,17 +184,19 @@ fn part_of_parameter(expr: &Expr, params: &[Ident]) -> TokenStream {
     quote!(#base #(.#step)*)
 }
 
-/// Takes the address of a fn that may recurse. Where rustc 1.95 sees all calls of one, it can take a parameter for a
-/// constant although a recursive call passes a later parameter in its place.
-fn keep_general(Function { contract, code, .. }: &Function) -> TokenStream {
+/// Takes the address of `name`, one of the Rust fns that stand for a fn that may recurse. Where LLVM 21 or 22 sees all
+/// calls of one, it can take a parameter for a constant although a recursive call passes a later parameter in its place.
+/// Inlining can make any fn of a cycle call itself, so each needs this. A library is compiled with its user's flags, and
+/// has no other protection.
+fn keep_general(Function { contract, code, .. }: &Function, name: &Ident) -> TokenStream {
     let is_own_call = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(callee, _) if *callee == contract.name);
     let (Code::Proved(body) | Code::Unproved(body)) = code else { return quote!() };
     if contract.measure.is_none() && !contract.effects.has(&Effect::Diverge) && !body.expr.any(is_own_call) {
         return quote!();
     }
-    let name = names::of_value(&contract.name);
+    let address = format_ident!("ADDRESS_OF_{}", name);
     quote! {
         /// Keeps rustc from specialising the fn to its callers' arguments, which it can get wrong in a recursion.
-        const _: () = { #[used] static ADDRESS: fn() -> *const () = || self::#name as *const (); };
+        const _: () = { #[used] static #address: fn() -> *const () = || #name as *const (); };
     }
 }
