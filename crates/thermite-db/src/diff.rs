@@ -6,11 +6,14 @@ mod machines;
 mod setbacks;
 
 use serde::{Deserialize, Serialize};
+use thermite_ladder::ir::Name;
 
 pub(crate) use self::affected::check_changes;
 use crate::{
     Error, Settings, Witness, check,
-    db::{Database, Inputs},
+    db::{Database, Def, Inputs},
+    digest,
+    queries::parts,
     report::spelled,
 };
 
@@ -111,7 +114,7 @@ spelled! {
         Level = "level",
         /// A law is no longer declared.
         Law = "law",
-        /// A machine or a system is gone, has lost a property, has another step or start, or takes more for granted.
+        /// A machine or a system is gone, has lost a property or a check, has another step or start, or takes more for granted.
         Machine = "machine",
         /// The policy in `forge.toml` asks less.
         Policy = "policy",
@@ -126,6 +129,18 @@ pub(crate) fn diff(old: &Database, new: &Database, settings: &Settings) -> Resul
     let contracts = contracts::contrasts((old, &before), (new, &after));
     let setbacks = setbacks::all((old, &before), (new, &after));
     Ok(Diff { weakened: !setbacks.is_empty() || contracts.iter().any(|it| it.weakens), contracts, setbacks })
+}
+
+/// Whether an item is as it was. Its tokens do not tell: a const that stands in a pattern or in an array's length
+/// leaves only its value in the core form, and is no dependency.
+fn is_unchanged(old: &Database, new: &Database, name: &Name) -> bool {
+    let [before, after] = [old, new].map(|db| {
+        let def = Def::of(db, name);
+        let of_a_fn = (parts::contract(db, def), parts::implementation(db, def));
+        let of_a_type = (parts::type_def(db, def), parts::invariant(db, def));
+        (digest::of_item(db, name), of_a_fn, of_a_type, parts::spec_fn(db, def), parts::constant(db, def))
+    });
+    before == after
 }
 
 /// One version of a package, and its report.

@@ -18,6 +18,8 @@ pub(crate) use self::{
     certificate::recheck,
     exploring::{explore, explore_all, names},
     glue::compose,
+    model::machine_of,
+    wiring::allowed_row,
 };
 use crate::{Finding, Rewrite, report::spelled};
 

@@ -10,7 +10,8 @@ use crate::{
     lower::Trust,
     queries::{
         certificate::certificate,
-        items::{name_range, parse_of},
+        items::{name_range, package_names, parse_of},
+        parts,
         remark::Remark,
     },
 };
@@ -89,8 +90,8 @@ impl Policy {
     pub(crate) fn enforce(self, db: &dyn Db, report: &mut Report) {
         let breaches = [
             self.min_level.and_then(|least| below_level(report, least)),
-            self.max_slag.and_then(|most| too_many(report, "slag", most, |item| item.slag)),
-            self.max_loose.and_then(|most| too_many(report, "loose", most, |item| item.loose)),
+            self.max_slag.and_then(|most| too_many("slag", most, marked(db, report, |[slag, _]| slag))),
+            self.max_loose.and_then(|most| too_many("loose", most, marked(db, report, |[_, loose]| loose))),
         ];
         let slag = report.items.iter().filter(|item| item.slag && self.requires_sign_off);
         let unsigned: Vec<Finding> = slag.filter_map(|item| unsigned(db, item)).collect();
@@ -110,9 +111,21 @@ fn below_level(report: &Report, least: Level) -> Option<Finding> {
     Some(Finding::new(FindingKind::Policy, message))
 }
 
-fn too_many(report: &Report, attribute: &str, most: u32, has_it: fn(&ItemReport) -> bool) -> Option<Finding> {
+/// The fns that are slag, or loose. A cap is on the package, so a report on a part of it that has one counts them all.
+fn marked<'a>(db: &'a dyn Db, report: &'a Report, pick: fn([bool; 2]) -> bool) -> Vec<&'a str> {
+    let own: Vec<&str> = report.items.iter().filter(|it| pick([it.slag, it.loose])).map(|it| &*it.item).collect();
+    if own.is_empty() || report.items.len() >= package_names(db).len() {
+        return own;
+    }
+    let is_marked = |name: &&Name| {
+        let fn_of = parts::implementation(db, Def::of(db, name)).map(|part| &part.value);
+        fn_of.is_some_and(|it| pick([matches!(it.trust, Trust::Slag { .. }), it.loose.is_some()]))
+    };
+    package_names(db).iter().filter(is_marked).map(Name::as_str).collect()
+}
+
+fn too_many(attribute: &str, most: u32, names: Vec<&str>) -> Option<Finding> {
     const MAX_NAMED: usize = 5;
-    let names: Vec<&str> = report.items.iter().filter(|item| has_it(item)).map(|item| item.item.as_str()).collect();
     let (count, more) = (names.len(), if names.len() > MAX_NAMED { ", ..." } else { "" });
     (count > most as usize).then(|| {
         let named = names[..count.min(MAX_NAMED)].join("`, `");

@@ -6,7 +6,7 @@ use crate::{
     Audit, Build, Emitted, Error, Finding, Formatting, Goal, ItemReport, Migration, Report, Settings, Shard, Statement,
     Target, audit, check,
     compile::{self, Lock},
-    db::{Database, Handle},
+    db::{Database, Handle, Inputs},
     diff::{self, Diff},
     edit, formatting, goal,
     hunt::{self, Hunt},
@@ -98,6 +98,11 @@ impl Snapshot {
         self.db.texts().into_iter().collect()
     }
 
+    /// Fails with the reason if the manifest or a source file could not be read.
+    pub fn require_readable(&self) -> Result<(), Error> {
+        self.ask(|db| Inputs::get(db).require_readable(db))
+    }
+
     /// The text that each file has in the one layout. Nothing is changed or written.
     pub fn format(&self) -> Result<Formatting, Error> {
         self.ask(|db| Ok(formatting::format(db)))
@@ -172,7 +177,8 @@ impl Snapshot {
         self.ask(move |db| diff::diff(&old, db, settings))
     }
 
-    /// Reports only on the items that differ from those of an older version, and on all that depend on them.
+    /// Reports only on the items that differ from those of an older version, on all that depend on them, and on what
+    /// those rest on if it is not certified.
     pub fn check_changes(
         &self,
         older: &Snapshot,

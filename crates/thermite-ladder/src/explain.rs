@@ -53,7 +53,7 @@ pub fn refute(unit: &Unit, program: &Program, settings: &Settings, solver: &dyn 
     let open = |unit| prove::unproved(unit, &session, Effort::Glance, &|_| true).unwrap_or_default();
     let met_by_inputs = |unproved: Vec<Unproved>| {
         let mut failures = explain_with(&bare, &unproved, program, settings, solver, FALSE);
-        failures.retain(|failure| failure.witness.origin == Origin::Input);
+        failures.retain(|failure| matches!(failure.witness.origin, Origin::Input | Origin::Environment));
         failures
     };
     let unproved = open(&bare);
@@ -227,7 +227,11 @@ fn describe(
 ) -> Failure {
     let mut witness = Witness { origin: Origin::None, values: Vec::new() };
     if let Some((trial, run, violation)) = met {
-        witness.origin = if violation.hypothetical { Origin::State } else { Origin::Input };
+        witness.origin = match (violation.hypothetical, violation.after_io) {
+            (true, _) => Origin::State,
+            (false, true) => Origin::Environment,
+            (false, false) => Origin::Input,
+        };
         let params = entry_of(unit, unproved.obligation).params(unit).into_iter().zip(&trial.args);
         let chosen = run.chosen[..violation.choices]
             .iter()

@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::{
     eval::compare,
     ints::{apply, bits, exact_shift},
-    subject::{Entry, Judgement, run, run_as_assumed, trace, watch_loops},
+    subject::{Entry, Judgement, run, run_as_assumed, run_checking, trace, watch_loops},
 };
 use crate::{
     Obligation, ObligationKind, Value,
@@ -82,6 +82,8 @@ pub(crate) struct Run<'a> {
     /// Whether it ended for want of steps or depth, and whether by a `panic`.
     pub(crate) ran_away: bool,
     pub(crate) panicked: bool,
+    /// The first callee that failed, of those that [`run_checking`] was given.
+    pub(crate) failed_callee: Option<Name>,
     /// The most rounds of one loop, or levels of the subject's recursion.
     pub(crate) rounds: u32,
     /// The nodes of the subject's body that were evaluated. Only [`trace`] fills this.
@@ -114,6 +116,8 @@ pub(crate) struct Violation<'a> {
     pub(crate) evidence: Evidence<'a>,
     /// Whether the run had by then taken a value that only an annotation vouches for.
     pub(crate) hypothetical: bool,
+    /// Whether it had by then made up what a file, the clock or the like gives.
+    pub(crate) after_io: bool,
     /// How many choices it had used by then.
     pub(crate) choices: usize,
 }
@@ -159,6 +163,8 @@ struct Machine<'a> {
     world: World<'a>,
     /// The fn or spec fn under test, and its call cycle.
     subject: Option<(&'a Name, &'a BTreeSet<Name>)>,
+    /// The callees whose obligations are checked as the subject's are.
+    checked: Option<&'a BTreeSet<Name>>,
     steps_left: u64,
     depth: u32,
     pending: Vec<Choice>,
@@ -178,6 +184,8 @@ struct Record {
     outcome: Option<Vec<Value>>,
     ran_away: bool,
     panicked: bool,
+    did_io: bool,
+    failed_callee: Option<Name>,
     rounds: u32,
     recursion: u32,
     reached: Option<FxHashSet<NodeId>>,
@@ -192,6 +200,8 @@ struct Frame<'a> {
     entry: Vec<Value>,
     /// Whether what goes wrong here is a violation of the subject's.
     is_subject: bool,
+    /// A checked callee is run as the subject is, but what goes wrong in it is noted under this name.
+    callee: Option<&'a Name>,
     /// The subject's measure on entry, if it has one.
     measure: Option<Eval<'a>>,
     in_spec: bool,
@@ -205,8 +215,8 @@ impl<'a> Frame<'a> {
     fn new(locals: &'a [Local], args: Vec<Value>) -> Frame<'a> {
         let mut values: Vec<_> = args.iter().cloned().map(|arg| Some(Ok(arg))).collect();
         values.resize(locals.len(), None);
-        let (measure, tag, broken) = (None, None, Vec::new());
-        Frame { locals, values, entry: args, is_subject: false, measure, in_spec: true, tag, wrapped: false, broken }
+        let (is_subject, callee, measure, tag, wrapped, broken) = Default::default();
+        Frame { locals, values, entry: args, is_subject, callee, measure, in_spec: true, tag, wrapped, broken }
     }
 
     fn excerpt(&self, expr: &'a Expr) -> Excerpt<'a> {
@@ -223,6 +233,7 @@ impl<'a> Machine<'a> {
         Machine {
             world,
             subject: None,
+            checked: None,
             steps_left: world.steps,
             depth: 0,
             pending: Vec::new(),
@@ -253,9 +264,11 @@ impl<'a> Machine<'a> {
 
     fn violate(&mut self, frame: &Frame, site: NodeId, kind: ObligationKind, evidence: Evidence<'a>) {
         let obligation = Obligation { site, kind };
-        if frame.is_subject && self.violations.iter().all(|earlier| earlier.obligation != obligation) {
-            let (hypothetical, choices) = (self.hypothetical, self.chosen.len());
-            self.violations.push(Violation { obligation, evidence, hypothetical, choices });
+        if let Some(callee) = frame.callee {
+            self.record.failed_callee.get_or_insert_with(|| callee.clone());
+        } else if frame.is_subject && self.violations.iter().all(|earlier| earlier.obligation != obligation) {
+            let (hypothetical, after_io, choices) = (self.hypothetical, self.record.did_io, self.chosen.len());
+            self.violations.push(Violation { obligation, evidence, hypothetical, after_io, choices });
         }
     }
 

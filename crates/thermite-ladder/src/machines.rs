@@ -2,15 +2,17 @@
 //!
 //! `alphabet` lists the events that the environment may give. `search` walks the states that `channels` and `stepping`
 //! lead to. `proofs` asks the solver about induction and about wires, and `pruning` about what laws let the search skip.
+//! `definedness` says when a property has a value.
 
 mod alphabet;
 mod channels;
+mod definedness;
 mod proofs;
 mod pruning;
 mod search;
 mod stepping;
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 pub use self::{
     proofs::{inductive, unmet_requirement},
@@ -19,7 +21,7 @@ pub use self::{
 };
 use crate::{
     Value,
-    ir::{Contract, Definitions, Expr, ExprKind, Law, LocalId, Name, Program, Ty, Unit},
+    ir::{Contract, Definitions, Effect, Expr, ExprKind, Law, Local, LocalId, Name, Param, Program, Ty, Unit},
     variant::build,
 };
 
@@ -33,6 +35,8 @@ pub struct System {
     pub properties: Vec<(Name, Vec<usize>)>,
     /// The fns whose laws are proved.
     pub merges: Vec<(Arc<Unit>, Vec<Law>)>,
+    /// The fns that are not proved with all that they call, so that a run must check their obligations.
+    pub unproved: BTreeSet<Name>,
 }
 
 pub struct Machine {
@@ -114,13 +118,14 @@ impl Machine {
         self.step.subject.contract().expect("a step is a fn")
     }
 
-    /// The conjuncts of `req` about the state alone, which every reachable state must meet; and those that mention the
-    /// event, which say when it may come.
+    /// Whether every call that meets `req` is proved to return. A proof says nothing of a run that panics or never
+    /// ends, so only then can it stand in for running the step. The row covers those of all callees.
+    pub fn is_total(&self) -> bool {
+        self.is_proved && [Effect::Panic, Effect::Diverge].iter().all(|it| !self.contract().effects.has(it))
+    }
+
     fn requirements(&self) -> [Vec<&Expr>; 2] {
-        let conjuncts = self.contract().requires.iter().flat_map(build::conjuncts);
-        let conjuncts = conjuncts.filter(|claim| claim.kind != ExprKind::Bool(true));
-        let (of_events, of_states) = conjuncts.partition(|claim| build::free_locals(claim).contains(&LocalId(1)));
-        [of_states, of_events]
+        requirements(self.contract())
     }
 
     /// What it takes for granted of the events.
@@ -128,6 +133,25 @@ impl Machine {
         let printer = crate::print::Printer::new(definitions, &self.contract().locals).in_full();
         self.requirements()[1].iter().map(|claim| printer.expr(claim)).collect()
     }
+}
+
+/// The conjuncts of `req` about the state alone, which every reachable state must meet; and those that mention the
+/// event, which say when it may come.
+fn requirements(step: &Contract) -> [Vec<&Expr>; 2] {
+    let conjuncts = step.requires.iter().flat_map(build::conjuncts);
+    let conjuncts = conjuncts.filter(|claim| claim.kind != ExprKind::Bool(true));
+    let (of_events, of_states) = conjuncts.partition(|claim| build::free_locals(claim).contains(&LocalId(1)));
+    [of_states, of_events]
+}
+
+/// A contract that ensures what a step requires of the state alone, so that two versions of that can be compared.
+pub fn claiming_of_states(step: &Contract) -> Contract {
+    let [of_states, _] = requirements(step);
+    let params = step.params.iter().map(|param| Param { mutable: false, ..param.clone() }).collect();
+    let mut locals: Vec<Local> = step.locals.iter().map(|local| Local { mutable: false, ..local.clone() }).collect();
+    locals[step.result().index()].ty = Ty::unit();
+    let claim = step.ensuring(build::all(of_states.into_iter().cloned()));
+    Contract { params, locals, returns: Ty::unit(), requires: Vec::new(), ..claim }
 }
 
 impl System {
@@ -147,5 +171,8 @@ pub fn value_of(unit: &Unit, program: &Program) -> Result<Value, String> {
     };
     let run = crate::interp::run(unit, world, crate::interp::Entry::Subject, &Default::default());
     stepping::failure(unit, &run).map_or(Ok(()), Err)?;
-    run.outcome.and_then(|mut outcome| outcome.pop()).ok_or_else(|| "it takes too long to run".into())
+    let value = run.outcome.and_then(|mut outcome| outcome.pop()).ok_or("it takes too long to run")?;
+    // A const that is not certified can hold such a value, of which no proof speaks.
+    let is_ruled_out = unit.subject.contract().is_some_and(|it| world.rules_out(&value, &it.returns));
+    if is_ruled_out { Err("it breaks the `inv` of a struct".into()) } else { Ok(value) }
 }

@@ -252,6 +252,8 @@ pub struct Witness {
 pub enum Origin {
     /// Arguments that satisfy `req`, on which the interpreter met the failure.
     Input,
+    /// The same, but the run also took what a file, the clock or the like may give. No annotation can rule it out.
+    Environment,
     /// A loop state or a callee result that the annotations allow, from which the interpreter met it.
     State,
     /// Nothing replayed.

@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The git revision to compare the working tree with
+    /// The git revision to compare the working tree with, as it was where their histories part
     #[arg(value_name = "REV")]
     revision: String,
     /// A .th file or a package [default: the package around the current folder]
@@ -22,6 +22,9 @@ pub struct Args {
     /// Fail unless every contract is proved no weaker, and nothing else is worse
     #[arg(long)]
     deny_weakening: bool,
+    /// Compare with REV itself, and not with its merge base with HEAD
+    #[arg(long)]
+    no_merge_base: bool,
     #[command(flatten)]
     effort: Effort,
 }
@@ -40,8 +43,10 @@ pub struct Compared {
 
 pub fn run(args: &Args, common: &Common) -> Result<Compared, Failure> {
     let (path, settings) = (args::package_path(args.path.as_deref())?, args.effort.apply(common.settings()));
-    let (host, _) = args::load(Some(&path), common, settings.clone())?;
-    let older = git::load_older(&path, &args.revision, common, settings)?;
+    let (host, package) = args::load(Some(&path), common, settings.clone())?;
+    let base = if args.no_merge_base { git::Base::Itself } else { git::Base::MergeBase };
+    let older = git::load_base(&path, &args.revision, base, common, settings)?;
+    older.require_none_ignored(&host.snapshot(), &package)?;
     let diff = host.snapshot().diff(&older.host.snapshot())?;
     Ok(Compared {
         schema: "thermite/diff/1",

@@ -1,6 +1,13 @@
 //! A report as a SARIF 2.1.0 log.
 
-use std::{collections::BTreeSet, os::unix::ffi::OsStrExt, path::Path};
+mod fingerprint;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    os::unix::ffi::OsStrExt,
+    path::Path,
+};
 
 use percent_encoding::percent_encode;
 use serde::Serialize;
@@ -9,8 +16,12 @@ use thermite_db::{Finding, FindingKind, Location, Package, Report};
 
 use crate::answer::{Answer, Fault};
 
+const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
+
 #[derive(Serialize)]
 pub struct Sarif {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
     version: &'static str,
     runs: [Value; 1],
     #[serde(skip)]
@@ -22,17 +33,39 @@ impl Sarif {
         let findings: Vec<&Finding> =
             report.findings.iter().chain(report.items.iter().flat_map(|it| &it.findings)).collect();
         let kinds: BTreeSet<FindingKind> = findings.iter().map(|finding| finding.kind).collect();
-        let rules: Vec<Value> =
-            kinds.iter().map(|kind| json!({ "id": kind, "shortDescription": { "text": kind.meaning() } })).collect();
+        let rules: Vec<Value> = kinds.into_iter().map(rule).collect();
         // Code scanning drops a result that has no place.
         let has_manifest = package.root.join("forge.toml").exists() && !package.root.as_os_str().is_empty();
         let home = report.items.first().filter(|_| !has_manifest).map_or("forge.toml", |item| &item.file);
-        let results: Vec<Value> = findings.iter().map(|finding| result(finding, &package.root, home)).collect();
+        let mut hashes = BTreeMap::new();
+        let with_fingerprint = |finding: &&Finding| {
+            let (file, line) = finding.location.as_ref().map_or((home, 1), |at| (&at.file, at.line));
+            let of_lines = hashes.entry(file.to_owned()).or_insert_with(|| fingerprints(&package.root.join(file)));
+            let mut result = result(finding, &package.root, home);
+            let hash = of_lines.get(line as usize - 1).or(of_lines.last());
+            result["partialFingerprints"] = json!({ "primaryLocationLineHash": hash });
+            result
+        };
+        let results: Vec<Value> = findings.iter().map(with_fingerprint).collect();
         let driver = json!({ "name": "forge", "version": thermite_db::VERSION, "rules": rules });
         let properties = json!({ "passed": report.passed, "level": report.level, "battery": report.battery });
         let run = json!({ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results, "properties": properties });
-        Sarif { version: "2.1.0", runs: [run], fault: report.fault() }
+        Sarif { schema: SCHEMA, version: "2.1.0", runs: [run], fault: report.fault() }
     }
+}
+
+fn rule(kind: FindingKind) -> Value {
+    let meaning = json!({ "text": kind.meaning() });
+    let help = format!("{} Run `forge check` for the report, and `forge skill` for the language.", kind.meaning());
+    json!({ "id": kind, "shortDescription": meaning, "fullDescription": meaning, "help": { "text": help } })
+}
+
+/// A finding may be that its file cannot be read, is too large, or is a pipe. Such a file counts as empty.
+fn fingerprints(file: &Path) -> Vec<String> {
+    const MAX_BYTES: u64 = 64 << 20;
+    let is_readable = fs::metadata(file).is_ok_and(|it| it.is_file() && it.len() <= MAX_BYTES);
+    let bytes = is_readable.then(|| fs::read(file).ok()).flatten().unwrap_or_default();
+    fingerprint::of_lines(&String::from_utf8_lossy(&bytes))
 }
 
 fn result(finding: &Finding, root: &Path, home: &str) -> Value {

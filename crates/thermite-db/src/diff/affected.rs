@@ -3,16 +3,18 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use thermite_ladder::ir::Name;
 
+use super::is_unchanged;
 use crate::{
     Error, Level, Report, Settings, Status,
     check::{self, OnProgress},
     db::{Database, Def, Inputs},
-    digest, graph,
+    graph,
     lower::Trust,
     queries::{certificate, items, parts},
 };
 
-/// Checks what differs from `old` and all that depends on it, and reports on nothing else.
+/// Checks what differs from `old` and all that depends on it, and reports besides only on what those rest on and is not
+/// certified. The verdict is that of all of them.
 pub(crate) fn check_changes(
     old: &Database,
     new: &Database,
@@ -22,9 +24,8 @@ pub(crate) fn check_changes(
     let affected = affected(old, new);
     let chosen: Vec<&Name> = items::package_names(new).iter().filter(|name| affected.contains(*name)).collect();
     let mut report = check::check_exactly(new, settings, &chosen, progress)?;
-    report.items.retain(|item| affected.contains(item.item.as_str()));
+    report.items.retain(|item| affected.contains(item.item.as_str()) || item.status != Status::Certified);
     report.level = report.items.iter().map(|item| item.level).min().unwrap_or(Level::L0);
-    report.passed = report.findings.is_empty() && report.items.iter().all(|item| item.status == Status::Certified);
     Ok(report)
 }
 
@@ -34,12 +35,11 @@ fn affected(old: &Database, new: &Database) -> FxHashSet<Name> {
     if surroundings(old) != surroundings(new) {
         return names().collect();
     }
-    let rust_has_changed = Inputs::get(old).rust(old).hashes() != Inputs::get(new).rust(new).hashes();
+    let rust_has_changed =
+        Inputs::get(old).rust(old).hashes() != Inputs::get(new).rust(new).hashes() || share_a_crate(old, new);
     // Its file matters to an opaque struct, and how often it is defined to any item.
-    let form = |db: &Database, name: &Name| {
-        let files: Vec<String> =
-            items::places(db, Def::of(db, name)).map(|place| place.file.path(db).clone()).collect();
-        (files, digest::of_item(db, name))
+    let files = |db: &Database, name: &Name| -> Vec<String> {
+        items::places(db, Def::of(db, name)).map(|place| place.file.path(db).clone()).collect()
     };
     let is_foreign = |name: &Name| {
         parts::implementation(new, Def::of(new, name))
@@ -61,11 +61,23 @@ fn affected(old: &Database, new: &Database) -> FxHashSet<Name> {
             .map(|it| Vec::from_iter(it.remarks.iter().map(|remark| remark.message.clone())))
     };
     let has_changed = |name: &Name| {
-        form(old, name) != form(new, name)
+        !is_unchanged(old, new, name)
+            || files(old, name) != files(new, name)
             || (rust_has_changed && is_foreign(name))
             || errors(old, name) != errors(new, name)
     };
     let reached =
         graph::components(names().filter(has_changed), |name| dependents.get(name).cloned().unwrap_or_default());
     reached.into_iter().flat_map(|component| component.members).collect()
+}
+
+/// Whether both have read one folder outside the package, as through an absolute path. What it held before is unknown.
+fn share_a_crate(old: &Database, new: &Database) -> bool {
+    let [before, after] = [old, new].map(|db| {
+        let (root, rust) = (&Inputs::get(db).about(db).package.root, Inputs::get(db).rust(db));
+        let outside =
+            rust.dependencies.values().filter_map(|it| it.path.as_ref().filter(|path| path.starts_with("..")));
+        outside.filter_map(|path| root.join(path).canonicalize().ok()).collect::<FxHashSet<_>>()
+    });
+    !before.is_disjoint(&after)
 }

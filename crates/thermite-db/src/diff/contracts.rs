@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use thermite_ladder::{
     ir::{Contract, Definitions, Name},
+    machines::{self, Shape},
     refinement::{self, Refinement, Version},
 };
 
@@ -56,13 +57,7 @@ fn contrast(old: &Database, new: &Database, name: &Name, is_in: [bool; 2]) -> Co
     let undecided = Contrast { through: through.filter(|other| other != name).collect(), ..undecided };
     let same = Contrast { relation: Relation::Equivalent, weakens: false, identical: true, ..undecided.clone() };
     let compared = match (promise(old, name), promise(new, name)) {
-        (Some((contract, definitions)), Some((new_contract, new_definitions))) => {
-            let (before, after) = (
-                Version { contract: &contract, definitions: &definitions },
-                Version { contract: &new_contract, definitions: &new_definitions },
-            );
-            refinement::compare(before, after, Inputs::get(new).proving(new), &ItemSolver::new(new, name.clone()))
-        }
+        (Some(before), Some(after)) => compare(new, name, &before, &after),
         (None, None) if digest::of_contract(old, name) == digest::of_contract(new, name) => Ok(None),
         (None, _) => Err("the old one has an error or a hole, or is blocked".into()),
         (_, None) => Err("it has an error or a hole, or is blocked".into()),
@@ -96,6 +91,25 @@ fn contrast(old: &Database, new: &Database, name: &Name, is_in: [bool; 2]) -> Co
     }
 }
 
+/// A contract, with the definitions of its own version.
+type Promise = (Contract, Definitions);
+
+fn compare(db: &Database, name: &Name, old: &Promise, new: &Promise) -> Result<Option<[Refinement; 2]>, String> {
+    let [old, new] = [old, new].map(|(contract, definitions)| Version { contract, definitions });
+    refinement::compare(old, new, Inputs::get(db).proving(db), &ItemSolver::new(db, name.clone()))
+}
+
+/// Whether what a step requires of the state alone still implies what it did. `None` if the two cannot be compared,
+/// which the step's own contrast reports.
+pub(super) fn keeps_state_requirement(old: &Database, new: &Database, step: &Name) -> Option<Refinement> {
+    let of_states = |db| {
+        let (contract, definitions) = promise(db, step)?;
+        Shape::of(&contract).map(|_| (machines::claiming_of_states(&contract), definitions))
+    };
+    let directions = compare(new, step, &of_states(old)?, &of_states(new)?).ok()?;
+    Some(directions.map_or(Refinement::Proved, |[kept, _]| kept))
+}
+
 fn distinction(refinement: &Refinement) -> Option<Distinction> {
     match refinement {
         Refinement::Refuses(found) => Some(Distinction { clause: "req".into(), witness: witness(found) }),
@@ -112,7 +126,7 @@ fn reached(db: &Database, name: &Name) -> Vec<Name> {
 }
 
 /// A contract with its own definitions: neither its body nor what only that mentions has any part in it.
-fn promise(db: &Database, name: &Name) -> Option<(Contract, Definitions)> {
+fn promise(db: &Database, name: &Name) -> Option<Promise> {
     let def = Def::of(db, name);
     let (contract, has_hole) = match (parts::contract(db, def), parts::spec_fn(db, def)) {
         (Some(part), _) => (Contract::clone(&part.value), part.mentions.has_hole),

@@ -1,17 +1,18 @@
 //! What is worse besides the contracts: trust, rows, levels, laws and the policy.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use rustc_hash::FxHashMap;
 use thermite_ladder::ir::{Law, Name};
 
 use super::{Setback, SetbackKind, Side, machines};
 use crate::{
-    Binding, Finding, FindingKind, ItemReport, Level, Report, checks,
+    Binding, Finding, FindingKind, ItemReport, Level, Report, Scope, checks,
     db::{Database, Def, Inputs},
+    graph,
     lower::Trust,
     policy::Policy,
-    queries::{parts, unit},
+    queries::{certificate::certificate, cycles, parts, unit},
 };
 
 pub(super) fn all((old, before): Side, (new, after): Side) -> Vec<Setback> {
@@ -46,13 +47,12 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
     found.extend(
         dropped.map(|((guard, ..), _)| (SetbackKind::Guard, format!("it is no longer `#[{guard}]` as it was"))),
     );
-    let is_new_support = |other: &&String| {
-        **other != after.item && before.is_some_and(|it| it.level > Level::L0 && !it.via.contains(other))
-    };
-    let supports: Vec<&str> = after.via.iter().filter(is_new_support).map(String::as_str).collect();
-    found.extend(
-        (!supports.is_empty()).then(|| (SetbackKind::Scope, format!("it newly leans on `{}`", supports.join("`, `")))),
-    );
+    if let Some(before) = before.filter(|it| it.level > Level::L0 && after.level > Level::L0) {
+        let (had, has) = (supports(old, before), supports(new, after));
+        let gained: Vec<&str> = has.difference(&had).map(Name::as_str).filter(|it| *it != name).collect();
+        let message = || format!("it newly leans on `{}`", gained.join("`, `"));
+        found.extend((!gained.is_empty()).then(|| (SetbackKind::Scope, message())));
+    }
     let [row, wider] =
         [old, new].map(|db| parts::signature(db, Def::of(db, &name)).map(|signature| &signature.effects));
     let beyond = row.zip(wider).map(|(row, wider)| checks::uncovered(row, wider)).filter(|beyond| !beyond.is_empty());
@@ -80,6 +80,16 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
         found.extend(dropped.map(|law| (SetbackKind::Law, format!("it is no longer declared {}", law.name()))));
     }
     found.into_iter().map(|(kind, message)| Setback { item: after.item.clone(), kind, message }).collect()
+}
+
+/// The items below L3 that one leans on. `via` has only the first of many, and only those of the worst scope.
+fn supports(db: &Database, item: &ItemReport) -> BTreeSet<Name> {
+    if !item.via_truncated && item.scope.is_some_and(|scope| scope != Scope::Conditional) {
+        return item.via.iter().map(Name::new).collect();
+    }
+    let reached = graph::components([Name::new(&item.item)], |name| cycles::package_callees(db, name));
+    let is_unproved = |name: &Name| certificate(db, Def::of(db, name)).is_none_or(|it| it.level() < Level::L3);
+    reached.into_iter().flat_map(|component| component.members).filter(is_unproved).collect()
 }
 
 /// A name that is bound to more than it was. One that was unbound granted nothing.
@@ -113,8 +123,13 @@ fn of_faults(before: &Report, after: &Report) -> Vec<Setback> {
 fn of_policy(before: Policy, after: Policy) -> impl Iterator<Item = Setback> {
     let is_raised =
         |cap: fn(&Policy) -> Option<u32>| cap(&after).unwrap_or(u32::MAX) > cap(&before).unwrap_or(u32::MAX);
+    // With no `min-level`, a slag fn passes at L1 and any other must reach L3.
+    let lets_more_pass = [Level::L1, Level::L3].into_iter().any(|unset| {
+        let least = |policy: &Policy| policy.min_level.unwrap_or(unset).max(Level::L1);
+        least(&after) < least(&before)
+    });
     let keys = [
-        ("min-level", after.min_level < before.min_level),
+        ("min-level", lets_more_pass),
         ("mutation-floor", after.floor() < before.floor()),
         ("max-slag", is_raised(|policy| policy.max_slag)),
         ("max-loose", is_raised(|policy| policy.max_loose)),

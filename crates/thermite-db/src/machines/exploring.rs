@@ -1,7 +1,7 @@
 //! One machine or system: induction if that will do, and else a search.
 
 use thermite_ladder::{
-    ir::{Effect, Name},
+    ir::Name,
     machines::{self, Coverage, Explored, Pruning, Stride},
 };
 
@@ -167,9 +167,7 @@ fn induction(
     within: machines::Limits,
 ) -> Result<Vec<String>, &'static str> {
     let (system, machine) = (&model.system, &model.system.machines[0]);
-    let effects = &machine.step.subject.contract().expect("a step is a fn").effects;
-    // A proof says nothing of a step that stops or never ends, which a search reports.
-    if !machine.is_proved || effects.has(&Effect::Panic) || effects.has(&Effect::Diverge) {
+    if !machine.is_total() {
         return Err("the step is not proved to return, with all that it calls");
     }
     let start = machines::explore(system, Vec::new(), machines::Limits { transitions: 0, ..within });

@@ -61,8 +61,8 @@ pub(super) struct Modeller<'d> {
 
 impl<'d> Modeller<'d> {
     pub(super) fn new(db: &'d Database) -> Modeller<'d> {
-        let (program, machines, wires, properties, merges) = Default::default();
-        let system = System { program, machines, wires, properties, merges };
+        let (program, machines, wires, properties, merges, unproved) = Default::default();
+        let system = System { program, machines, wires, properties, merges, unproved };
         Modeller {
             db,
             scratch: None,
@@ -104,7 +104,7 @@ impl<'d> Modeller<'d> {
         let Shape { state, event, action, .. } = &shape;
         for property in &declared.properties {
             let types = self.property(property)?.into_iter().map(|(_, ty)| ty).collect::<Vec<_>>();
-            if !types.iter().eq([state]) && !types.iter().eq([state, event, state, action]) {
+            if !types.iter().eq([state]) && !types.iter().eq([state, event, state, action.peeled()]) {
                 let wanted = format!("`({state})`, or of a step: `({state}, {event}, {state}, {action})`");
                 return Err(refusal(property, format!("`{}` must be a spec fn of a state, {wanted}", property.text)));
             }
@@ -135,22 +135,14 @@ impl<'d> Modeller<'d> {
         }
     }
 
-    /// Each parameter is the state of the machine of its name, or else of the only one of its type.
     pub(super) fn add_property(&mut self, written: &Written) -> Result<(), Refusal> {
         let params = self.property(written)?;
         let Model { system, machines, .. } = &mut self.model;
+        let states: Vec<_> =
+            machines.iter().zip(&system.machines).map(|(it, own)| (it.0, own.shape.state.clone())).collect();
         let machine = |(name, ty): &(Name, Ty)| {
-            let fitting: Vec<usize> =
-                (0..machines.len()).filter(|&at| system.machines[at].shape.state == *ty).collect();
-            let named = fitting.iter().find(|&&at| machines[at].0 == name);
-            named.or(fitting.first().filter(|_| fitting.len() == 1)).copied().ok_or_else(|| {
-                let why = if fitting.is_empty() {
-                    "is the state of no machine of the system"
-                } else {
-                    "must be named for its machine"
-                };
-                refusal(written, format!("the parameter `{name}: {ty}` of `{}` {why}", written.text))
-            })
+            machine_of(name, ty, &states)
+                .map_err(|why| refusal(written, format!("the parameter `{name}: {ty}` of `{}` {why}", written.text)))
         };
         let machines = params.iter().map(machine).collect::<Result<_, _>>()?;
         system.properties.push((Name::new(&written.text), machines));
@@ -160,9 +152,7 @@ impl<'d> Modeller<'d> {
     /// Of an expression, a const, or a fn with no parameters.
     fn value(&mut self, written: &Written, ty: &Ty) -> Result<Value, Refusal> {
         let is_a_fn = kind_of(self.db, Def::of(self.db, &Name::new(&written.text))) == Some(DefKind::Fn);
-        let template =
-            thermite_syntax::parse_item(&format!("fn {SCRATCH_FN}() -> {ty} req true ens true fx * {{ (?0) }}"))
-                .syntax();
+        let template = thermite_syntax::parse_item(&giving(ty)).syntax();
         let hole = template.descendants().find_map(ast::HoleExpr::cast).expect("the template has a hole");
         let code = format!("{}{}", written.text, if is_a_fn { "()" } else { "" });
         let fault = |why: &str| refusal(written, format!("`{}` is no value of `{ty}`: {why}", written.text));
@@ -203,9 +193,35 @@ impl<'d> Modeller<'d> {
                 callee.subject.claims().into_iter().flat_map(|it| &it.laws).map(|(_, law)| *law).collect();
             system.merges.extend((!laws.is_empty()).then(|| (callee.clone(), laws)));
         }
+        system.unproved = system.program.bodies.keys().filter(|name| !is_proved(name)).cloned().collect();
         *report = Some(checked);
         Ok(())
     }
+}
+
+/// A parameter of a system's property is the state of the machine of its name, or else of the only one of its type.
+/// `states` has each machine's name and the type of its state.
+pub(crate) fn machine_of(param: &str, ty: &Ty, states: &[(&str, Ty)]) -> Result<usize, &'static str> {
+    let fitting: Vec<usize> = (0..states.len()).filter(|&at| states[at].1 == *ty).collect();
+    match (fitting.iter().find(|&&at| states[at].0 == param), &fitting[..]) {
+        (Some(at), _) | (None, [at]) => Ok(*at),
+        (None, []) => Err("is the state of no machine of the system"),
+        (None, _) => Err("must be named for its machine"),
+    }
+}
+
+/// A fn that gives what is put in its hole. None can give a slice, so an array or a `Vec` is written, and copied.
+fn giving(ty: &Ty) -> String {
+    let (returns, body) = match ty {
+        Ty::Slice(element) => {
+            let copy = "for i in 0..all.len() inv true { copy.push(all[i].clone()); }";
+            let returns = format!("Vec<{element}>");
+            let body = format!("let all: &{ty} = &(?0); let mut copy: {returns} = Vec::new(); {copy} copy");
+            (returns, body)
+        }
+        _ => (ty.to_string(), "(?0)".into()),
+    };
+    format!("fn {SCRATCH_FN}() -> {returns} req true ens true fx * {{ {body} }}")
 }
 
 /// A fn with the bodies of all that it calls, if a run of it depends on its arguments alone.

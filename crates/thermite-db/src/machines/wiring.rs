@@ -178,17 +178,9 @@ fn cycles(model: &Model, system: &declared::System) -> Option<Refusal> {
 }
 
 fn effects(db: &crate::db::Database, model: &Model, system: &declared::System) -> Vec<Refusal> {
-    let allowed = match &system.fx {
-        None => Effects::Row(Vec::new()),
-        Some(written) => match row(db, &written.text) {
-            Some(row) => row,
-            None => {
-                return vec![refusal(
-                    written,
-                    format!("`{}` is no effect row, such as `pure` or `alloc, panic`", written.text),
-                )];
-            }
-        },
+    let Some(allowed) = allowed_row(db, system) else {
+        let no_row = |it: &Written| format!("`{}` is no effect row, such as `pure` or `alloc, panic`", it.text);
+        return system.fx.iter().map(|written| refusal(written, no_row(written))).collect();
     };
     let of_machine = |(member, machine): (&Written, &machines::Machine)| {
         let step = machine.step.subject.contract().expect("a step is a fn");
@@ -200,8 +192,9 @@ fn effects(db: &crate::db::Database, model: &Model, system: &declared::System) -
     system.machines.iter().zip(&model.system.machines).filter_map(of_machine).collect()
 }
 
-/// Read as the row of a fn, in a package of its own.
-fn row(db: &crate::db::Database, text: &str) -> Option<Effects> {
+/// A system's `fx`, read as the row of a fn in a package of its own.
+pub(crate) fn allowed_row(db: &crate::db::Database, system: &declared::System) -> Option<Effects> {
+    let Some(Written { text, .. }) = &system.fx else { return Some(Effects::Row(Vec::new())) };
     let template = thermite_syntax::parse_item("fn f() -> () req true ens true fx pure {}");
     let (address, clause) =
         thermite_syntax::address::all(&template.item()?).into_iter().find(|(it, _)| it.to_string() == "f.fx")?;

@@ -134,7 +134,7 @@ impl Remark {
 pub(crate) fn witness(witness: &thermite_ladder::Witness) -> Witness {
     let origin = match witness.origin {
         thermite_ladder::Origin::Input => Origin::Input,
-        thermite_ladder::Origin::State => Origin::State,
+        thermite_ladder::Origin::State | thermite_ladder::Origin::Environment => Origin::State,
         thermite_ladder::Origin::None => Origin::None,
     };
     Witness { origin, values: witness.values.iter().cloned().collect() }

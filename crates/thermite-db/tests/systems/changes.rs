@@ -192,3 +192,64 @@ fn a_change_affects_its_item_and_all_that_depends_on_it() {
     assert_eq!(affected("= 100", "= 99"), ("LIMIT fits is_fine clamp outer".into(), true));
     assert_eq!(affected("fn clamp", "fn clip"), ("clip outer".into(), false));
 }
+
+#[test]
+fn a_partial_check_passes_nothing_that_rests_on_a_fault() {
+    let old = "const ON: u8 = 1;
+        lemma bad(x: u8) req true ens false {}
+        fn leans(x: u8) -> u8 req true ens result == x + 1 fx pure { bad(x); x + 1 }
+        fn is_on(x: u8) -> bool req true ens result == (x == 1) fx pure { match x { ON => true, _ => false } }
+        #[loose(reason = \"any\")] fn one() -> u8 req true ens result > 0 fx pure { 1 }";
+    let (declared, newer) = ("policy.max-loose = 1", |more: &str| format!("{old}\n{more}"));
+    let older = package(declared, old);
+    let affected = |source: &str| {
+        let report = package(declared, source).snapshot().check_changes(&older.snapshot(), |_| {}).unwrap();
+        (report.items.iter().map(|it| &*it.item).collect::<Vec<_>>().join(" "), report.passed)
+    };
+    let calling = newer("fn top(x: u8) -> u8 req true ens result == x + 1 fx pure { leans(x) }");
+    assert_eq!(affected(&calling), ("bad top".into(), false));
+    assert!(!package(declared, &calling).snapshot().check_items(&["top"], |_| {}).unwrap().passed);
+    assert_eq!(affected(&old.replace("ON: u8 = 1", "ON: u8 = 2")), ("ON is_on".into(), false));
+    let two = "fn two() -> u8 req true ens result > 0 fx pure { 2 }";
+    assert_eq!(affected(&newer(two)), ("two".into(), true));
+    assert_eq!(affected(&newer(&format!("#[loose(reason = \"any\")] {two}"))), ("two".into(), false));
+}
+
+#[test]
+fn whatever_is_no_longer_said_of_a_machine_or_a_system_is_a_setback() {
+    let source = "const MODE: u8 = 1; enum Out { Put(u8), Idle } enum In { Got(u8), Tick }
+        spec fn is_low(n: u8) -> bool { n < 3 }
+        spec fn safe(pump: u8) -> bool { pump < 5 }
+        fn start() -> u8 req true ens result < 2 fx pure { let one: u8 = 1; match one { MODE => 0, _ => 1 } }
+        fn rise(s: &mut u8, e: bool) -> Out req is_low(s) && (e || s > 0) ens final(s) == 2 fx pure { *s = 2; Out::Idle }
+        fn stay(s: u8, e: In) -> u8 req s < 7 ens result == s fx pure { s }";
+    let declared = "[machines.pump]\ninitial = 'start'\nstep = 'rise'\nsends = { Put = 'flow.source' }
+        [machines.idle]\ninitial = '0'\nstep = 'stay'\nreceives = { Got = 'flow.sink' }
+        [machines.extra]\ninitial = '0'\nstep = 'stay'
+        [systems.s]\nmachines = ['pump', 'idle']\nproperties = ['safe']
+        wires = [{ from = 'pump.Put', to = 'idle.Got' }]";
+    let changes: [&[(&str, &str)]; 13] = [
+        &[("safe(pump: u8) -> bool { pump", "safe(idle: u8) -> bool { idle")],
+        &[("req s < 7", "req true")],
+        &[("req s < 7", "req s <= 6")],
+        &[("req s < 7", "req s < 7 || (e is Got && e is Tick)")],
+        &[("n < 3", "n < 4")],
+        &[("(e || s > 0)", "true")],
+        &[("MODE: u8 = 1", "MODE: u8 = 2")],
+        &[("receives = { Got = 'flow.sink' }", "")],
+        &[("'flow.source'", "'other.source'")],
+        &[("[systems.s]", "[systems.s]\nfx = 'panic'\nallow-cycles = true")],
+        &[("'idle']", "'idle', 'extra']"), ("wires = [", "wires = [{ from = 'pump.Put', to = 'extra.Got' }, ")],
+        &[
+            ("'idle']", "'idle', 'extra']"),
+            ("wires = [", "wires = [{ from = 'pump.Put', to = 'extra.Got', capacity = 1 }, "),
+        ],
+        &[("[machines.pump]", "policy.min-level = 'L2'\n[machines.pump]")],
+    ];
+    let old = package(declared, source);
+    let compared = |edits: &[(&str, &str)]| {
+        let edited = |text: &str| edits.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
+        summary(&package(&edited(declared), &edited(source)).snapshot().diff(&old.snapshot()).unwrap())
+    };
+    expect![[r#""#]].assert_eq(&changes.map(compared).concat());
+}

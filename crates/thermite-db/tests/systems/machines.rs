@@ -172,3 +172,82 @@ fn any_drift_voids_a_certificate_and_a_forged_one_is_not_found_again() {
     forged.properties.push("is_not_8".into());
     assert_eq!(drift(&declared, COUNTER, &forged), "the certificate itself has been changed");
 }
+
+#[test]
+fn a_property_with_no_value_is_violated_by_either_method() {
+    let source = "struct S { at: usize, xs: [u8; 2], count: u64 }
+        fn step(s: S, event: bool) -> S req true ens result.at <= 2 && result.xs == s.xs fx pure {
+          S { at: if s.at < 2 { s.at + 1 } else { 2 }, xs: s.xs, count: s.count.wrapping_add(1) }
+        }
+        spec fn half(n: nat) -> int { n / 2 }
+        spec fn total(xs: &[u8]) -> int dec xs.len() { if xs.len() == 0 { 0 } else { xs[0] + total(&xs[1..]) } }
+        spec fn upto(xs: &[u8], n: nat) -> int dec n { if n == 0 { 0 } else { xs[n - 1] + upto(xs, n - 1) } }
+        spec fn p(s: S) -> bool { CLAIM }";
+    let verdict = |claim: &str| {
+        let declared = machine("step", "properties = ['p']").replace("\"0\"", "'S { at: 0, xs: [1, 1], count: 0 }'");
+        let found = explore(&package(&declared, &source.replace("CLAIM", claim)), "m", |it| it.states = 50);
+        (found.verdict, found.reason.contains("has no value"))
+    };
+    for value in [
+        "s.xs[s.at]",
+        "10 / (2 - s.at)",
+        "half(1 - s.at)",
+        "(1 - s.at) as nat",
+        "s.xs[s.at..1].len()",
+        "upto(s.xs, s.at + 1)",
+        "forall_range(0, s.at + 1, |i| s.xs[i] == s.xs[i])",
+        "match s.at { 2 if s.xs[s.at] > 0 => 1, _ => 0 }",
+    ] {
+        assert_eq!(verdict(&format!("({value}) == ({value})")), (Verdict::Violated, true), "{value}");
+    }
+    // There are too many states to search, so these are certified by induction.
+    for claim in [
+        "s.xs[0] == 1 && s.xs[1] == 1 && (s.at >= 2 || s.xs[s.at] == 1)",
+        "let x = s.xs[s.at]; forall_in(s.xs, |y| y == 1) && (s.at < 2 ==> x == 1)",
+        "total(s.xs) == 2 && half(s.at) <= 1",
+        "upto(s.xs, 2) == 2",
+        "forall_range(0, 2, |i| half(s.xs[i]) == 0)",
+    ] {
+        assert_eq!(verdict(claim), (Verdict::Certified, false), "{claim}");
+    }
+}
+
+#[test]
+fn a_contract_that_is_broken_below_the_step_is_a_violation() {
+    let source = "struct Even { n: u8 } inv n % 2 == 0
+        fn small(n: u8) -> u8 req n < 2 ens result == n fx pure { n }
+        #[slag(reason = \"fast\", owner = \"a team\", review = \"none\")]
+        fn helper(n: u8) -> u8 req true ens result == n fx pure { BODY }
+        fn step(n: u8, event: bool) -> u8 req true ens result <= 3 fx pure { helper(n).min(2) + 1 }";
+    let found = |body| outcome(&explore(&package(&machine("step", ""), &source.replace("BODY", body)), "m", |_| {}));
+    let broken = "violated: in `step`, `helper`, which it reaches, traps or breaks a contract; false; false";
+    assert_eq!(found("n"), "certified: every reachable state was searched");
+    assert_eq!(found("small(n)"), format!("{broken}; false"));
+    assert_eq!(found("let even = Even { n }; even.n"), broken);
+    assert_eq!(found("assert n == 0; n"), broken);
+}
+
+#[test]
+fn a_first_state_that_breaks_its_inv_is_refused() {
+    let source = "struct Even { n: u8 } inv n % 2 == 0
+        const ODD: Even = Even { n: 1 };
+        fn step(s: Even, event: u16) -> Even req true ens result == s fx pure { s }";
+    let found = explore(&package(&machine("step", "").replace("\"0\"", "'ODD'"), source), "m", |_| {});
+    assert_eq!(outcome(&found), "refused: `ODD` is no value of `Even`: it breaks the `inv` of a struct");
+}
+
+#[test]
+fn a_state_or_an_event_may_be_a_slice() {
+    let source = "fn count(n: usize, event: &[u8]) -> usize req true ens result == event.len() fx pure { event.len() }
+        fn fill(xs: &mut [u8], event: bool) -> () req xs.len() > 0 ens final(xs)[0] == 3 fx pure { xs[0] = 3; }
+        spec fn is_short(n: usize) -> bool { n < 3 }
+        spec fn is_low(xs: &[u8]) -> bool { xs[0] < 3 }";
+    let declarations = [
+        machine("count", "properties = ['is_short']\nevents = ['[1, 2]', '&[7]', '[]', 'Vec::new()']"),
+        machine("count", "properties = ['is_short']\nevents = ['[1]', '[1, 2, 3]']"),
+        machine("count", "events = ['true']"),
+        machine("fill", "properties = ['is_low']").replace("\"0\"", "'[0; 2]'"),
+    ];
+    let found = |declared: String| outcome(&explore(&package(&declared, source), "m", |_| {})) + "\n";
+    expect![[r#""#]].assert_eq(&declarations.map(found).concat());
+}

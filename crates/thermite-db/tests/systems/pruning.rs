@@ -103,3 +103,24 @@ fn a_law_that_is_not_proved_prunes_nothing() {
     };
     assert_eq!([pruning(MERGES[0], ""), pruning(MERGES[0], slag), pruning((MERGES[3].0, MERGES[0].1), "")], [4, 0, 0]);
 }
+
+#[test]
+fn a_step_that_may_panic_or_never_end_prunes_nothing() {
+    let verdict = |row: &str, on_a_duplicate: &str| {
+        let text = source(MERGES[0], "r.x", [1, 2, 3], "").replace(
+            "fx pure {\n           match event { In::Hear(m) => Held { x: merge(r.x, m), noted: r.noted },",
+            &format!(
+                "fx {row} {{ match event {{
+                   In::Hear(m) => {{ if m == r.x {{ {on_a_duplicate} }} Held {{ x: merge(r.x, m), noted: r.noted }} }}"
+            ),
+        );
+        let declared = declared(0, "delivery = ['duplicated'], capacity = 1")
+            .replace("properties = ['p0']", &format!("fx = '{row}'"))
+            .replace("step = 'hear'", "step = 'hear'\nevents = []");
+        let found = explore(&package(&declared, &text), "s0", |_| {});
+        (found.verdict, found.pruning.len())
+    };
+    assert_eq!(verdict("pure", ""), (Verdict::Certified, 1));
+    assert_eq!(verdict("panic", "panic(\"again\");"), (Verdict::Violated, 0));
+    assert_eq!(verdict("diverge", "while true inv true {}"), (Verdict::NotExhaustive, 0));
+}

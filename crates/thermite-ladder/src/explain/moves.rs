@@ -32,6 +32,11 @@ impl<'a> Site<'a> {
         chosen: &[Chosen],
         invariants: Invariants,
     ) -> Option<String> {
+        if origin == Origin::Environment {
+            let handle =
+                || "I/O, the clock or a random number can give this: handle that outcome, or promise less".into();
+            return self.suggested_move(Origin::Input, violation, chosen, invariants).or_else(|| Some(handle()));
+        }
         let evidence = violation.map(|violation| &violation.evidence);
         if evidence.is_some_and(|evidence| evidence.unspecified.is_some()) {
             return Some("guard that part of the clause, as in `i < xs.len() ==> ..`, or state the bound that rules the case out".into());

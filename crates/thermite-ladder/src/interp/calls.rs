@@ -123,6 +123,8 @@ impl<'a> Machine<'a> {
             let measure = measure.as_ref().filter(|_| cycle.contains(subject));
             frame.measure = measure.map(|measure| self.eval(&mut frame, measure));
             frame.is_subject = true;
+        } else if let Some(callee) = self.checked.and_then(|checked| checked.get(name)) {
+            (frame.is_subject, frame.callee) = (true, Some(callee));
         }
         frame
     }
@@ -209,8 +211,10 @@ impl<'a> Machine<'a> {
     ) -> Eval<'a, Outcome> {
         let chosen = self.take_choice(frame, expr.id).map(|choice| choice.values);
         let outcome = self.outcome_within(contract, &args, chosen)?;
-        // Whatever the clock or a file gives is a real input.
-        self.hypothetical |= !contract.name.starts_with(PRELUDE_PREFIX);
+        // The clock or a file can really give anything, whereas a callee may do better than its contract.
+        let is_io = contract.name.starts_with(PRELUDE_PREFIX);
+        self.record.did_io |= is_io;
+        self.hypothetical |= !is_io;
         if let (true, ExprKind::Call(_, arg_exprs)) = (frame.is_subject, &expr.kind) {
             let printer = Printer::new(self.world.definitions, frame.locals);
             let call = printer.expr(expr);

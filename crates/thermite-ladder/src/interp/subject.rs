@@ -1,9 +1,11 @@
 //! Starting a run: on the subject itself, on one of its laws, or on a spec fn alone.
 
+use std::collections::BTreeSet;
+
 use super::{Eval, Evidence, Frame, Head, Machine, Record, Run, Stop, Trial, World, eval::compare};
 use crate::{
     ObligationKind, Value,
-    ir::{Body, Contract, Expr, Law, Local, LocalId, NodeId, SpecFn, Subject, Ty, Unit},
+    ir::{Body, Contract, Expr, Law, Local, LocalId, Name, NodeId, SpecFn, Subject, Ty, Unit},
     laws::Circuit,
 };
 
@@ -55,6 +57,16 @@ pub(crate) fn run<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &Tr
 /// might miss the call of such a lemma.
 pub(crate) fn run_as_assumed<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &Trial) -> Run<'a> {
     Machine { keeps_to_assumptions: true, ..Machine::new(world) }.run(unit, entry, trial)
+}
+
+/// A run that also checks the obligations of some callees.
+pub(crate) fn run_checking<'a>(
+    unit: &'a Unit,
+    world: World<'a>,
+    callees: &'a BTreeSet<Name>,
+    trial: &Trial,
+) -> Run<'a> {
+    Machine { checked: Some(callees), ..Machine::new(world) }.run(unit, Entry::Subject, trial)
 }
 
 /// A run that also notes which nodes it reaches.
@@ -142,7 +154,7 @@ impl<'a> Machine<'a> {
         let mut admitted = false;
         // However the run stops, what it met is in the machine.
         let _ = self.start(unit, entry, trial.args.clone(), &mut admitted);
-        let Record { outcome, ran_away, panicked, rounds, reached, heads, .. } = self.record;
+        let Record { outcome, ran_away, panicked, failed_callee, rounds, reached, heads, .. } = self.record;
         let (steps, reached) = (self.world.steps - self.steps_left, reached.unwrap_or_default());
         Run {
             violations: self.violations,
@@ -152,6 +164,7 @@ impl<'a> Machine<'a> {
             steps,
             ran_away,
             panicked,
+            failed_callee,
             rounds,
             reached,
             heads: heads.unwrap_or_default(),

@@ -1,6 +1,6 @@
 //! What the solver can say of machines: that properties are inductive, and that a wire keeps its receiver's `req`.
 
-use super::{Machine, System, Wire};
+use super::{Machine, System, Wire, definedness};
 use crate::{
     ObligationKind, Settings, Witness, explain,
     ir::{Clause, Contract, Definitions, Expr, ExprKind, LocalId, LogicOp, Name, NodeId, Unit},
@@ -20,12 +20,15 @@ impl Machine {
 }
 
 /// The properties of a lone machine that every step keeps, given them all; `None` if its own `req` is not kept. The
-/// step must be proved, and the initial state is not looked at.
+/// step must be total, and the initial state is not looked at.
 pub fn inductive(system: &System, settings: &Settings, solver: &dyn Solver) -> Option<Vec<Name>> {
     let (machine, session) = (&system.machines[0], Session::new(settings, solver));
     let (contract, body) = (machine.contract(), machine.step.subject.body()?);
     let mut unit = Unit { definitions: system.program.definitions.clone(), ..Unit::clone(&machine.step) };
     let [of_states, _] = machine.add_requirements(&mut unit.definitions);
+    let predicates: Vec<&Name> = machine.properties.iter().chain([&of_states]).collect();
+    let strict = definedness::strict_versions(&mut unit, &predicates, &session);
+    let holds = |name: &Name, args: &[&Expr]| build::holds(&strict[name], args);
     let [state, event, result] = [0, 1, 2].map(|local| build::local(&contract.locals, LocalId(local)));
     let before = if contract.params[0].mutable {
         Expr { kind: ExprKind::Old(LocalId(0)), ..state.clone() }
@@ -40,14 +43,15 @@ pub fn inductive(system: &System, settings: &Settings, solver: &dyn Solver) -> O
     };
     let mut kept: Vec<&Name> = machine.properties.iter().collect();
     loop {
-        let assumed = kept.iter().copied().filter(is_of_states).map(|name| build::holds(name, &[&state]));
+        let assumed = kept.iter().copied().filter(is_of_states).map(|name| holds(name, &[&state]));
+        let assumed = assumed.chain([holds(&of_states, &[&state, &event])]);
         let requires =
             contract.requires.iter().cloned().chain(assumed).chain(machine.events.as_ref().and_then(is_declared));
         let afterwards = |name: &&Name| match is_of_states(name) {
-            true => build::holds(name, &[&next]),
-            false => build::holds(name, &[&before, &event, &next, &action]),
+            true => holds(name, &[&next]),
+            false => holds(name, &[&before, &event, &next, &action]),
         };
-        let claims = [build::holds(&of_states, &[&next, &event])].into_iter().chain(kept.iter().map(afterwards));
+        let claims = [holds(&of_states, &[&next, &event])].into_iter().chain(kept.iter().map(afterwards));
         let ensures =
             (FIRST_ID..).zip(claims).map(|(id, claim)| Clause { tag: None, expr: Expr { id: NodeId(id), ..claim } });
         let asked = Contract { requires: requires.collect(), ensures: ensures.collect(), ..contract.clone() };

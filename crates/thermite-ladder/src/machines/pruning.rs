@@ -1,7 +1,9 @@
 //! What the proved laws of a merge let the search skip on a wire, with no change to the states that machines reach.
 //!
 //! All of it needs the solver's proof that a delivery of `m` does nothing but `x = merge(x, m)`, on the receiver's
-//! state or one of its fields.
+//! state or one of its fields. That speaks only of deliveries that return, and one that is skipped is never run, so the
+//! step must be total. Nor can a skipped delivery break the receiver's `req`: the wiring has proved it from the sender's
+//! `ens`, in every state of the receiver.
 
 use super::{Machine, System, Wire};
 use crate::{
@@ -61,7 +63,7 @@ pub fn prunings(system: &System, settings: &Settings, solver: &dyn Solver) -> Ve
         ways.find_map(|(merge, field)| {
             let contract = system.merges[merge].0.subject.contract().filter(|it| merges(it, payload))?;
             let asker = Asker { system, session: &session, wire, receiver, merge: contract, field };
-            (receiver.is_proved && !sees_steps && asker.delivery_merges(&fields)).then(|| asker.pruning(merge))
+            (receiver.is_total() && !sees_steps && asker.delivery_merges(&fields)).then(|| asker.pruning(merge))
         })
     };
     system.wires.iter().map(|wire| of_wire(wire).unwrap_or_default()).collect()

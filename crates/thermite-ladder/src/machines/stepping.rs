@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{Machine, System};
 use crate::{
     Obligation, Value, explain,
-    interp::{self, Entry, Judgement, Run, Trial, World},
-    ir::Unit,
+    interp::{self, Judgement, Run, Trial, World},
+    ir::{Name, Unit},
     print::Printer,
 };
 
@@ -58,6 +58,7 @@ impl Table {
 pub(super) struct Stepper<'a> {
     machine: &'a Machine,
     world: World<'a>,
+    unproved: &'a BTreeSet<Name>,
     pub(super) states: Table,
     /// Its events and its actions.
     pub(super) messages: Table,
@@ -70,7 +71,14 @@ impl<'a> Stepper<'a> {
         let machine = &system.machines[at];
         let world = World { watched: machine.is_proved.then_some(nothing), ..world };
         let known = (system.machines.len() > 1).then(FxHashMap::default);
-        Stepper { machine, world, states: Table::default(), messages: Table::default(), known }
+        Stepper {
+            machine,
+            world,
+            unproved: &system.unproved,
+            states: Table::default(),
+            messages: Table::default(),
+            known,
+        }
     }
 
     pub(super) fn bytes(&self) -> u64 {
@@ -89,7 +97,7 @@ impl<'a> Stepper<'a> {
 
     fn run(&self, state: Value, event: Value) -> Result<(Value, Value), Halt> {
         let (step, trial) = (&*self.machine.step, Trial { args: vec![state, event], choices: Vec::new() });
-        let run = interp::run(step, self.world, Entry::Subject, &trial);
+        let run = interp::run_checking(step, self.world, self.unproved, &trial);
         let (contract, shape) = (self.machine.contract(), &self.machine.shape);
         let unknown = |what: &str| {
             let show = |at: usize, ty| crate::print::show(&trial.args[at], ty, self.world.definitions);
@@ -144,7 +152,7 @@ impl<'a> Stepper<'a> {
     }
 
     fn with_arity(&self, arity: usize) -> impl Iterator<Item = &str> {
-        let has_it = move |name: &&crate::ir::Name| self.world.definitions.spec_fns[*name].params.len() == arity;
+        let has_it = move |name: &&Name| self.world.definitions.spec_fns[*name].params.len() == arity;
         self.machine.properties.iter().filter(has_it).map(|name| name.as_str())
     }
 }
@@ -163,6 +171,9 @@ pub(super) fn holds(world: World, property: &str, args: Vec<Value>) -> Result<()
 
 /// What went wrong in a run, if something certainly did.
 pub(super) fn failure(unit: &Unit, run: &Run) -> Option<String> {
+    if let Some(callee) = &run.failed_callee {
+        return Some(format!("`{callee}`, which it reaches, traps or breaks a contract"));
+    }
     match run.violations.first() {
         Some(violation) => Some(explain::violation_message(unit, violation)),
         None if run.outcome.is_some() || run.ran_away || !run.admitted => None,
