@@ -5,6 +5,7 @@
 //! | module | holds | printed by |
 //! |---|---|---|
 //! | `types` | structs, enums and consts | `types` |
+//! | `nested` | the drop and the traits of recursive types | `nested` |
 //! | `program` | the fns. They are private, so other Rust reaches only `program::checked`, which checks `req` | `functions`, `body` |
 //! | `contracts` | the clauses that are checked at run time, and the spec fns under them | `contracts`, `spec` |
 //! | `reflection` | how those see the program's values | `reflection` |
@@ -19,10 +20,12 @@ mod contracts;
 mod entry;
 pub mod export;
 mod filter;
+mod frames;
 mod functions;
 mod grants;
 mod layout;
 mod names;
+mod nested;
 mod reflection;
 #[cfg(test)]
 pub mod runtime;
@@ -30,7 +33,7 @@ mod spec;
 mod types;
 
 use std::{
-    cell::RefCell,
+    cell::{OnceCell, RefCell},
     collections::{BTreeMap, BTreeSet},
     ops::Range,
     sync::Arc,
@@ -143,13 +146,14 @@ pub struct Crate {
 }
 
 pub fn generate(package: &Package, wording: &dyn Wording, target: &Target) -> Crate {
-    let printer = Printer { package, wording, target, wanted: RefCell::default() };
+    let printer = Printer::new(package, wording, target);
     let (foreign, foreign_lines) = printer.foreign_module();
     let (program, entry) = (printer.program_module(), printer.entry_module());
     // Each of these prints only what the earlier ones have asked for.
+    let nested = printer.nested_module();
     let contracts = printer.contracts_module();
     let reflection = printer.reflection_module();
-    let modules = [program, printer.types_module(), contracts, foreign, reflection].into_iter().chain(entry);
+    let modules = [program, printer.types_module(), nested, contracts, foreign, reflection].into_iter().chain(entry);
     Crate { root: layout::root(package, target, modules.collect()), foreign_lines }
 }
 
@@ -157,6 +161,11 @@ struct Printer<'a> {
     package: &'a Package,
     wording: &'a dyn Wording,
     target: &'a Target,
+    /// The recursive types, which get a `Drop` and traits of their own.
+    nested: BTreeSet<Name>,
+    /// The sealed and opaque structs that not even the package's own Rust may build or look into.
+    private: BTreeSet<Name>,
+    smallest: OnceCell<nested::Smallest>,
     wanted: RefCell<Wanted>,
 }
 
@@ -169,11 +178,27 @@ struct Wanted {
     spec_fns: BTreeSet<Name>,
     /// The structs and enums whose shapes are.
     shapes: BTreeSet<Name>,
+    /// The structs and enums that a placeholder is made of.
+    placeholders: BTreeSet<Name>,
     /// The lengths of the tuples that are too long for Rust's own.
     long_tuples: BTreeSet<usize>,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(package: &'a Package, wording: &'a dyn Wording, target: &'a Target) -> Printer<'a> {
+        let plain = Printer::for_export(package, wording);
+        let recursive =
+            package.definitions.types.values().filter(|it| package.definitions.is_recursive(&plain.named(it)));
+        let nested = recursive.map(|def| def.name.clone()).collect();
+        Printer { target, nested, private: types::private_structs(package, target), ..plain }
+    }
+
+    /// Another verifier is given plain types, since its values are small and no other Rust is beside them.
+    fn for_export(package: &'a Package, wording: &'a dyn Wording) -> Printer<'a> {
+        let (nested, private, smallest, wanted) = Default::default();
+        Printer { package, wording, target: &Target::Library, nested, private, smallest, wanted }
+    }
+
     fn definitions(&self) -> &Definitions {
         &self.package.definitions
     }

@@ -54,13 +54,70 @@ fn sample_harnesses(sandbox: &Sandbox, source: &str) -> BTreeMap<String, String>
     printed.lines().map(|line| line.split_once(' ').unwrap()).map(|(name, rest)| (name.into(), rest.into())).collect()
 }
 
-#[test]
-fn the_verus_text_compiles_with_its_ghost_code_erased() {
-    let sandbox = Sandbox::new(&[]);
-    let members = export_cases(&sandbox, "verus");
-    sandbox.write("Cargo.toml", format!("[workspace]\nresolver = \"3\"\nmembers = {members:?}\n"));
-    let run = sandbox.cargo("", "check --workspace --keep-going --quiet");
+/// What Verus gives rustc for each crate.
+const ATTRIBUTES_OF_VERUS: &str = "#![feature(register_tool, stmt_expr_attributes, proc_macro_hygiene, rustc_attrs)]\
+    #![feature(unboxed_closures, negative_impls, never_type, tuple_trait)]#![register_tool(verus, verifier, verusfmt)]\
+    #![allow(internal_features, unused_features)]";
+
+/// vstd names allocator traits of a later Rust than ours. No export uses them.
+const FOR_OUR_RUST: [(&str, &str); 8] = [
+    ("allocator_ext", "allocator_api"),
+    ("use alloc::alloc::AllocatorClone;", ""),
+    ("use alloc::alloc::AllocatorNightly;", ""),
+    (", AllocatorClone}", "}"),
+    ("::AllocatorClone", "::Allocator"),
+    ("::AllocatorNightly", "::Allocator"),
+    (": AllocatorClone", ": core::alloc::Allocator + Clone"),
+    (": AllocatorNightly", ": Allocator"),
+];
+
+/// Compiles the vstd that an export depends on, with the signatures of its specs. Gives rustc's arguments for it.
+fn vstd_with_ghost_code(sandbox: &Sandbox, export: &str) -> String {
+    let vendored = sandbox.cargo(export, "vendor --quiet ../vendor");
+    assert_eq!(vendored.code, 0, "{}", vendored.stderr);
+    for file in ["vstd", "std_specs/alloc", "std_specs/btree", "std_specs/core", "std_specs/smart_ptrs"] {
+        let (path, head) = (format!("vendor/vstd/{file}.rs"), if file == "vstd" { ATTRIBUTES_OF_VERUS } else { "" });
+        let text = FOR_OUR_RUST.iter().fold(sandbox.read(&path), |text, (theirs, ours)| text.replace(theirs, ours));
+        sandbox.write(&path, head.to_owned() + &text);
+    }
+    let mut cargo = Command::new("cargo");
+    cargo.args("check --quiet --package vstd --target-dir ../built --config".split(' '));
+    cargo.arg("patch.crates-io.vstd.path='../vendor/vstd'").current_dir(sandbox.path(export));
+    let run = Run::of(cargo.env("RUSTC_BOOTSTRAP", "1").env("RUSTFLAGS", "--cfg verus_keep_ghost -Awarnings"));
     assert_eq!(run.code, 0, "{}", run.stderr);
+    let files = fs::read_dir(sandbox.path("built/debug/deps")).unwrap().map(|it| it.unwrap().file_name());
+    let vstd = files.map(|name| name.into_string().unwrap()).find(|name| name.starts_with("libvstd-")).unwrap();
+    format!("-L built/debug/deps --extern vstd=built/debug/deps/{vstd}")
+}
+
+#[test]
+fn the_verus_text_compiles_and_its_ghost_code_has_the_right_types() {
+    let sandbox = Sandbox::new(&[("Cargo.toml", "[workspace]\n")]);
+    let exports = export_cases(&sandbox, "verus");
+    let vstd = vstd_with_ghost_code(&sandbox, &exports[0]);
+    let compile = |name: &str, head: &str, flags: &str| {
+        sandbox.write("lib.rs", head.to_owned() + &sandbox.read(&format!("{name}/src/lib.rs")));
+        let arguments =
+            format!("lib.rs --edition 2024 --crate-type lib --emit metadata --error-format short {vstd} {flags}");
+        let mut rustc = Command::new("rustc");
+        Run::of(rustc.args(arguments.split(' ')).env("RUSTC_BOOTSTRAP", "1").current_dir(sandbox.path(""))).stderr
+    };
+    for name in &exports {
+        assert_eq!(compile(name, "", "-Dwarnings"), "", "{name}");
+        let text = sandbox.read(&format!("{name}/src/lib.rs"));
+        assert!(!text.contains("[] as "), "Verus refuses that cast in {name}");
+    }
+    // These have most of the models and the specs between them.
+    for name in ["of_directory_tree", "of_moves", "of_patterns", "of_stock_map", "of_insertion_sort"] {
+        let name = exports.iter().find(|it| *it == name).expect(name);
+        let errors =
+            compile(name, ATTRIBUTES_OF_VERUS, "-Awarnings --cfg verus_keep_ghost --cfg verus_keep_ghost_body");
+        // Verus checks no moves in ghost code, and needs no type for a generic lemma in a `broadcast group`.
+        let is_spared = |line: &&str| {
+            ["E0382", "E0505", "E0507", "E0508", "E0283", "aborting due"].iter().any(|it| line.contains(it))
+        };
+        assert_eq!(errors.lines().find(|line| !is_spared(line)), None, "{name}");
+    }
 }
 
 #[test]
@@ -92,6 +149,18 @@ fn a_harness_passes_where_forge_proved_the_fn_and_fails_on_a_planted_bug() {
     assert_eq!(verdicts["odd"], "failed odd: the struct invariants in `e`");
     assert!(verdicts["last"].contains("result == v[v.len() - 1]"), "{verdicts:?}");
     assert_eq!(verdicts["beyond"], "failed a clause reads an unspecified value");
+}
+
+#[test]
+fn an_export_keeps_to_what_its_verifier_can_read() {
+    let source = "fn clear(xs: &mut [u8]) -> () req true ens true fx pure {}
+                  fn both(v: &mut Vec<u8>) -> () req v.len() > 0 ens true fx pure { clear(&mut *v); clear(&mut v[1..]); }
+                  fn same(a: &[u64], b: &[u64]) -> bool req true ens result == (a == b) fx pure { a == b }";
+    let sandbox = Sandbox::new(&[("a.th", source)]);
+    let verus = sandbox.ok("emit a.th --to verus").stdout;
+    assert!(verus.contains("clear(&mut **v);") && verus.contains("clear(&mut (**v)[1..]);"), "{verus}");
+    // Six elements of eight bytes.
+    assert!(sandbox.ok("emit a.th --to kani").stdout.contains("#[kani::unwind(50)]\n    pub fn check_same"));
 }
 
 #[test]

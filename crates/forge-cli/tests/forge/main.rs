@@ -29,3 +29,4 @@ mod repair;
 mod sandbox;
 mod servers;
 mod trials;
+mod values;

@@ -100,7 +100,8 @@ pub(crate) fn export(db: &Database, settings: &Settings, verifier: Verifier) -> 
     };
     // The suffix keeps the name clear of the verifier's own crates.
     let name = format!("{}-{verifier:?}", crate_name(&Inputs::get(db).about(db).package.name)).to_lowercase();
-    let manifest = format!("{MARK}[package]\nname = \"{name}\"\nedition = \"2024\"\n\n{tables}");
+    // With no `[workspace]` of its own, cargo would refuse the crate inside another's folder.
+    let manifest = format!("{MARK}[package]\nname = \"{name}\"\nedition = \"2024\"\n\n{tables}\n[workspace]\n");
     Ok(Exported { emitted: Emitted { report, text }, manifest })
 }
 

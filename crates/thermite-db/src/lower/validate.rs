@@ -62,6 +62,9 @@ impl Lowering<'_> {
             ExprKind::Builtin(builtin @ (Builtin::Clone | Builtin::Last | Builtin::MapGet | Builtin::MapKeys), _) => {
                 self.require_duplicable(&expr.ty, &format!("`{}`", builtin.row().name), range);
             }
+            ExprKind::Builtin(Builtin::ToString, arguments) => {
+                arguments.iter().for_each(|shown| self.require_showable(&shown.ty, range));
+            }
             ExprKind::Block(..) | ExprKind::If(..) | ExprKind::Match(..) if matches!(expr.ty, Ty::Slice(_)) => {
                 self.report_bare_slice(range);
             }
@@ -127,6 +130,21 @@ impl Lowering<'_> {
         if let Some(part) = guarded {
             self.error(ErrorKind::Type, range, format!("{copier} would copy a `{part}`, which is sealed or opaque"))
                 .help("borrow the value, or move it");
+        }
+    }
+
+    /// `to_string` reads every field.
+    fn require_showable(&mut self, ty: &Ty, range: TextRange) {
+        let hidden = self.find_part(ty, range, |this, part| {
+            matches!(part, Ty::Struct(name) if this.type_def(name, range).is_ok_and(|it| it.opaque) && !this.source.world.is_in_same_file(name))
+        });
+        if let Some(part) = hidden {
+            self.error(
+                ErrorKind::Type,
+                range,
+                format!("`to_string` would show the fields of `{part}`, which is opaque outside its file"),
+            )
+            .help("write a fn in the file that defines it, which gives the text that others may see");
         }
     }
 

@@ -6,11 +6,13 @@ mod builtins;
 mod calls;
 mod patterns;
 mod places;
+mod takes;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::takes::Takes;
 use super::{
     Printer, layout,
     names::{self, Scope},
@@ -19,8 +21,8 @@ use super::{
 use crate::{
     builtin::Builtin,
     ir::{
-        ArithOp, BinaryOp, Body, CompareOp, Contract, Expr, ExprKind, Int, Loop, LoopHead, NodeId, ShiftOp, Stmt, Ty,
-        UnaryOp,
+        ArithOp, BinaryOp, Body, CompareOp, Contract, Expr, ExprKind, Int, LocalId, Loop, LoopHead, NodeId, ShiftOp,
+        Stmt, Ty, UnaryOp,
     },
     print::spelling,
 };
@@ -41,6 +43,9 @@ pub(super) struct BodyPrinter<'a, 's> {
     /// What stands for each expression, and for the subscript of each place, that has been evaluated ahead.
     hoisted: FxHashMap<NodeId, TokenStream>,
     subscripts: FxHashMap<NodeId, TokenStream>,
+    takes: Takes,
+    /// In a guard: the bindings of its arm that are not taken yet, and so are references.
+    untaken: FxHashSet<LocalId>,
 }
 
 impl<'a, 's> BodyPrinter<'a, 's> {
@@ -50,8 +55,8 @@ impl<'a, 's> BodyPrinter<'a, 's> {
         body: &'a Body,
         scope: &'s mut Scope<'a>,
     ) -> Self {
-        let (hoisted, subscripts) = Default::default();
-        BodyPrinter { printer, contract, body, scope, checks: false, hoisted, subscripts }
+        let ((hoisted, subscripts, untaken), takes) = (Default::default(), Takes::of(printer, body));
+        BodyPrinter { printer, contract, body, scope, checks: false, hoisted, subscripts, takes, untaken }
     }
 
     pub(super) fn checking(self) -> Self {
@@ -59,7 +64,9 @@ impl<'a, 's> BodyPrinter<'a, 's> {
     }
 
     pub(super) fn print(mut self) -> TokenStream {
-        self.braced(&self.body.expr, Type::Given)
+        let params = (0..self.contract.result().0).map(LocalId).filter(|param| self.takes.sources.contains(param));
+        let rebound = self.rebind(params.collect::<Vec<_>>());
+        self.braced_after(rebound, &self.body.expr, Type::Given)
     }
 
     fn site(&self, expr: &Expr) -> String {
@@ -93,6 +100,10 @@ impl<'a, 's> BodyPrinter<'a, 's> {
     fn expr(&mut self, expr: &Expr, ty: Type) -> TokenStream {
         match &expr.kind {
             _ if let Some(name) = self.hoisted.get(&expr.id) => name.clone(),
+            _ if self.takes.places.contains(&expr.id) => {
+                let place = self.place(expr);
+                self.printer.take(&quote!(&mut (#place)), &expr.ty)
+            }
             ExprKind::Bool(value) => quote!(#value),
             ExprKind::Int(value) => integer(value, expr.ty.as_int().filter(|_| ty == Type::Open)),
             ExprKind::Str(bytes) => {
@@ -120,6 +131,9 @@ impl<'a, 's> BodyPrinter<'a, 's> {
                 let pattern = self.printer.construct(&operand.ty, *variant, Vec::new(), quote!(..));
                 let operand = layout::tidy(self.place(operand));
                 quote!(matches!(#operand, #pattern))
+            }
+            ExprKind::Construct { fields, base: Some(base), .. } if self.takes.bases.contains(&base.id) => {
+                self.updated(&expr.ty, fields, base)
             }
             ExprKind::Construct { variant, fields, base } => {
                 self.construct(expr, *variant, fields, base.as_deref(), ty)
@@ -254,6 +268,10 @@ impl<'a, 's> BodyPrinter<'a, 's> {
     }
 
     fn braced(&mut self, expr: &Expr, ty: Type) -> TokenStream {
+        self.braced_after(quote!(), expr, ty)
+    }
+
+    fn braced_after(&mut self, first: TokenStream, expr: &Expr, ty: Type) -> TokenStream {
         let (statements, tail) = match &expr.kind {
             ExprKind::Block(statements, tail) => (statements.as_slice(), tail.as_deref()),
             _ => (&[][..], Some(expr)),
@@ -266,7 +284,7 @@ impl<'a, 's> BodyPrinter<'a, 's> {
             None if !expr.ty.is_unit() && !leaves => quote!(unreachable!()),
             None => quote!(),
         };
-        quote!({ #(#printed)* #tail })
+        quote!({ #first #(#printed)* #tail })
     }
 
     fn statement(&mut self, statement: &Stmt) -> TokenStream {

@@ -211,7 +211,8 @@ impl<'a> Printer<'a> {
             statements.push(quote!(rt::require_invariants(&#name, #shape, #whence);));
         }
         for (tag, clause) in clauses {
-            let shown = (0..inputs.len()).filter(|at| is_named(&inputs[*at], clause, &printer.snapshots));
+            let is_shown = |input| is_named(input, clause, &printer.snapshots) && !self.is_opaque_part(input);
+            let shown = (0..inputs.len()).filter(|at| is_shown(&inputs[*at]));
             let shown: Vec<_> = shown
                 .map(|at| (&labels[at], &variables[at], &shapes[at]))
                 .map(|(a, b, c)| quote!((#a, &#b, #c)))
@@ -221,6 +222,13 @@ impl<'a> Printer<'a> {
         }
         let name = names::of_value(&contract.name);
         quote!(pub fn #name<'a>(#(#variables: Val<'a>),*) { #(#statements)* })
+    }
+
+    /// Whether it lies in a field of an opaque struct, which no message shows.
+    fn is_opaque_part(&self, input: &Input) -> bool {
+        let is_opaque = |ty: &Ty| matches!(ty.peeled(), Ty::Struct(name) if self.definitions().types[name].opaque);
+        let opens = |expr: &Expr| matches!(&expr.kind, ExprKind::Field(base, _) if is_opaque(&base.ty));
+        matches!(input, Input::Snapshot(nodes) if nodes[0].any(opens))
     }
 
     fn invariant(&self, name: &Name) -> TokenStream {

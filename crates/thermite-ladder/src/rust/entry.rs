@@ -111,6 +111,8 @@ impl Printer<'_> {
         let names: Vec<_> = (0..contract.result().0).map(|param| scope.local(LocalId(param))).collect();
         let [result, arguments, output] =
             [scope.local(contract.result()), scope.fresh("arguments"), scope.fresh("output")];
+        // A test reads the outcome back, as forge shows a witness: to the author of the source.
+        let show = if let Target::Binary { .. } = self.target { quote!(rt::show_outside) } else { quote!(rt::show) };
         let (mut declarations, mut statements, mut args, mut finals) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (param, name) in contract.params.iter().zip(&names) {
             let declaration = format!("{}: {}{}", param.name, if param.mutable { "&mut " } else { "" }, param.ty);
@@ -119,7 +121,9 @@ impl Printer<'_> {
             statements.push(quote!(let mut #name: #owned = rt::argument(#name, #declaration, #shape)?;));
             args.push(quote!(#sign #signs #name));
             let label = format!("final({}) = ", param.name);
-            finals.extend(param.mutable.then(|| quote!(#output += &rt::outcome(#label, &rt::view(&#name), #shape);)));
+            finals.extend(
+                param.mutable.then(|| quote!(#output += &rt::outcome(#label, #show(&rt::view(&#name), #shape));)),
+            );
             declarations.push(declaration);
         }
         // An entry without parameters may read `args()` instead.
@@ -129,7 +133,7 @@ impl Printer<'_> {
         let shown = if contract.returns.is_unit() {
             quote!(String::new())
         } else {
-            quote!(rt::outcome("", &rt::view(&#result), #shape))
+            quote!(rt::outcome("", #show(&rt::view(&#result), #shape)))
         };
         quote!(|#arguments| {
             #unpacked

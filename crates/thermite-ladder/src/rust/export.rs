@@ -8,7 +8,7 @@ mod verus;
 
 use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
 
-use super::{Package, Printer, Target, Wording, types::LONGEST_TUPLE};
+use super::{Package, Printer, Wording, types::LONGEST_TUPLE};
 use crate::ir::{Body, Contract, Name, NodeId, Ty};
 
 pub struct Lemma {
@@ -46,7 +46,7 @@ fn export(
     wording: &dyn Wording,
     print: impl for<'a> FnOnce(&'a Printer<'a>, &'a Refusals) -> Export,
 ) -> Result<Export, Vec<Refusal>> {
-    let printer = Printer { package, wording, target: &Target::Library, wanted: RefCell::default() };
+    let printer = Printer::for_export(package, wording);
     let refusals = Refusals::default();
     refusals.of_types(package, |ty| {
         let is_long = matches!(ty, Ty::Tuple(parts) if parts.len() > LONGEST_TUPLE);

@@ -12,8 +12,8 @@ pub const GENERATED: &str = "thermite";
 macro_rules! runtime {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("runtime/", $name, ".rs")))),*] };
 }
-const CORE_RUNTIME: [(&str, &str); 11] =
-    runtime!("builtins" "calls" "checks" "collections" "int" "logic" "numbers" "reflect" "shape" "show" "val");
+const CORE_RUNTIME: [(&str, &str); 12] =
+    runtime!("builtins" "calls" "checks" "collections" "int" "logic" "nested" "numbers" "reflect" "shape" "show" "val");
 const HOSTED_RUNTIME: [(&str, &str); 6] = runtime!("outside" "literal" "hosts" "process" "sandbox" "traps");
 
 pub struct Module {
@@ -147,11 +147,11 @@ pub(super) fn root(package: &Package, target: &Target, mut modules: Vec<Module>)
 pub(super) fn allowed_lints() -> String {
     text(quote! {
         #![allow(
-            arithmetic_overflow, bindings_with_variant_name, clippy::all, clippy::pedantic, dead_code,
-            double_negations, irrefutable_let_patterns, noop_method_call, nonstandard_style, suspicious_double_ref_op,
-            unconditional_panic, unconditional_recursion, unreachable_code, unreachable_patterns, unused_allocation,
-            unused_assignments, unused_braces, unused_comparisons, unused_imports, unused_labels, unused_mut,
-            unused_variables, while_true
+            arithmetic_overflow, bindings_with_variant_name, clippy::all, clippy::pedantic, const_item_mutation,
+            dead_code, double_negations, irrefutable_let_patterns, noop_method_call, nonstandard_style,
+            suspicious_double_ref_op, unconditional_panic, unconditional_recursion, unreachable_code,
+            unreachable_patterns, unused_allocation, unused_assignments, unused_braces, unused_comparisons,
+            unused_imports, unused_labels, unused_mut, unused_variables, while_true
         )]
     })
 }
@@ -163,7 +163,9 @@ fn runtime(target: &Target) -> Module {
         Target::Harness => 2,
         Target::Binary { .. } | Target::Trials { .. } => HOSTED_RUNTIME.len(),
     };
+    let of_library = runtime!("stack");
     let files = CORE_RUNTIME.iter().chain(&HOSTED_RUNTIME[..hosted]);
+    let files = files.chain(of_library.iter().filter(|_| *target == Target::Library));
     let names = files.clone().map(|(name, _)| names::as_it_is(name));
     let file = |(name, text): &(&str, &str)| Module {
         name: name.to_string(),

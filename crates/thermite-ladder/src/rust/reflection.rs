@@ -64,7 +64,7 @@ impl Printer<'_> {
         let module =
             Module::new("reflection", "How checks see the program's values.", [imports].into_iter().chain(views));
         let shapes = [quote!(
-            use super::super::{contracts::invariants, reflection::shapes, rt};
+            use super::super::{contracts::invariants, reflection::shapes, rt, types};
         )];
         let shapes =
             Module::new("shapes", "Types as data.", shapes.into_iter().chain(types().map(|def| self.definition(def))));
@@ -99,11 +99,15 @@ impl Printer<'_> {
             let clause = self.site(&def.name, invariant.clause.expr.id);
             quote!(Some(rt::Invariant { clause: #clause, holds: invariants::#name }))
         });
-        let (is_recursive, holds_invariant) = (self.definitions().is_recursive(&ty), self.holds_invariant(&ty));
+        let (is_opaque, holds_recursive, holds_invariant) =
+            (def.opaque, self.holds_nested(&ty), self.holds_invariant(&ty));
+        let assemble = if self.is_nested(&ty) { quote!(Some(rt::assemble::<types::#name>)) } else { quote!(None) };
         quote! {
             pub static #name: rt::Definition = rt::Definition {
                 variants: &[#(#variants),*],
-                is_recursive: #is_recursive,
+                is_opaque: #is_opaque,
+                assemble: #assemble,
+                holds_recursive: #holds_recursive,
                 holds_invariant: #holds_invariant,
                 invariant: #invariant,
             };
@@ -125,22 +129,23 @@ impl Printer<'_> {
     /// Only the variants and fields of `ty` matter, and not their types.
     fn view(&self, ty: &Ty, generics: &TokenStream, owner: TokenStream) -> TokenStream {
         let mut scope = names::Scope::new(self.package, &[]);
-        let [value, at, part] = ["value", "position", "part"].map(|name| scope.fresh(name));
-        let (mut numbers, mut counts, mut parts, mut builders) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let [value, ready, at, part] = ["value", "ready", "position", "part"].map(|name| scope.fresh(name));
+        let (mut numbers, mut counts, mut parts) = (Vec::new(), Vec::new(), Vec::new());
         for (variant, fields) in (0..).zip(self.definitions().variants(ty)) {
             let any = self.construct(ty, variant, Vec::new(), quote!(..));
             let (number, count) = (Literal::u32_unsuffixed(variant), position(fields.len()));
             numbers.push(quote!(#any => #number));
             counts.push(quote!(#any => #count));
-            let fields = (0..fields.len() as u32).map(|field| (field, position(field)));
-            parts.extend(fields.clone().map(|(field, position)| {
+            parts.extend((0..fields.len() as u32).map(|field| (field, position(field))).map(|(field, position)| {
                 let pattern = self.construct(ty, variant, vec![(field, quote!(#part))], quote!(..));
                 quote!((#pattern, #position) => rt::view(#part))
             }));
-            let fields = fields.map(|(field, position)| (field, quote!(rt::field(#value, #position)?)));
-            let built = self.construct(ty, variant, fields.collect(), quote!());
-            builders.push(quote!(rt::Val::Data(#number, _) => Some(#built)));
         }
+        let build = if self.is_nested(ty) {
+            quote!(fn build(#value: &rt::Val<'_>, #ready: &mut rt::Ready) -> Option<Self> { rt::build_nested(#value, #ready) })
+        } else {
+            self.builder(ty, "build")
+        };
         quote! {
             impl #generics rt::Parts for #owner {
                 fn count(&self) -> usize { match self { #(#counts,)* } }
@@ -148,8 +153,21 @@ impl Printer<'_> {
             }
             impl #generics rt::Reflect for #owner {
                 fn view(&self) -> rt::Val<'_> { rt::Val::Data(match self { #(#numbers,)* }, rt::Source::Viewed(self)) }
-                fn build(#value: &rt::Val<'_>) -> Option<Self> { match #value { #(#builders,)* _ => None } }
+                #build
             }
         }
+    }
+
+    /// A method that builds a value of `ty` from the fields of a `Val`.
+    pub(super) fn builder(&self, ty: &Ty, name: &str) -> TokenStream {
+        let mut scope = names::Scope::new(self.package, &[]);
+        let ([value, ready], name) = (["value", "ready"].map(|name| scope.fresh(name)), names::as_it_is(name));
+        let arms = (0..).zip(self.definitions().variants(ty)).map(|(variant, fields)| {
+            let fields = (0..fields.len() as u32).map(|field| (field, position(field)));
+            let fields = fields.map(|(field, position)| (field, quote!(rt::field(#value, #position, #ready)?)));
+            let (number, built) = (position(variant), self.construct(ty, variant, fields.collect(), quote!()));
+            quote!(rt::Val::Data(#number, _) => Some(#built))
+        });
+        quote!(fn #name(#value: &rt::Val<'_>, #ready: &mut rt::Ready) -> Option<Self> { match #value { #(#arms,)* _ => None } })
     }
 }

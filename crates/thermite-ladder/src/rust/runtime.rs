@@ -8,6 +8,7 @@ pub mod hosts;
 pub mod int;
 pub mod literal;
 pub mod logic;
+pub mod nested;
 pub mod numbers;
 pub mod outside;
 pub mod process;
@@ -15,6 +16,7 @@ pub mod reflect;
 pub mod sandbox;
 pub mod shape;
 pub mod show;
+pub mod stack;
 pub mod traps;
 pub mod val;
 

@@ -1,12 +1,14 @@
 //! Types, their definitions, and the values of consts.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::{Module, Printer, layout, names};
+use super::{Code, Module, Package, Printer, Target, layout, names};
 use crate::{
     Value,
-    ir::{FieldStyle, Int, IntTy, Ty, TypeDef, Variant},
+    ir::{FieldStyle, Int, IntTy, Name, Ty, TypeDef, Variant},
 };
 
 /// Rust's own tuples compare and hash only up to this length.
@@ -31,6 +33,21 @@ pub(super) fn imports() -> TokenStream {
     quote! {
         use alloc::{boxed::Box, vec::Vec};
         use super::{reflection::{shapes, tuples}, rt::{self, Map, Text}, types::*};
+    }
+}
+
+/// A shim needs the fields of the structs that cross the boundary, and of no other. In a library it can call the fns,
+/// so it must not be able to make up their arguments. In a binary, all that it builds has to cross the boundary.
+pub(super) fn private_structs(package: &Package, target: &Target) -> BTreeSet<Name> {
+    let crosses = |def: &TypeDef| {
+        let foreign = package.functions.values().filter(|function| matches!(function.code, Code::Foreign(_)));
+        let mut types = foreign.flat_map(|it| it.contract.params.iter().map(|it| &it.ty).chain([&it.contract.returns]));
+        types.any(|ty| package.definitions.has_part(ty, |part| matches!(part, Ty::Struct(name) if *name == def.name)))
+    };
+    let guarded = package.definitions.types.values().filter(|def| def.opaque || def.sealed.is_some());
+    match target {
+        Target::Library | Target::Kernel => guarded.filter(|def| !crosses(def)).map(|def| def.name.clone()).collect(),
+        Target::Binary { .. } | Target::Trials { .. } | Target::Harness => BTreeSet::new(),
     }
 }
 
@@ -109,7 +126,8 @@ impl Printer<'_> {
                 let name = names::of_member(&declared.fields[position as usize].name);
                 if name == value.to_string() { value } else { quote!(#name: #value) }
             });
-            return quote!(#path { #(#fields,)* #rest });
+            let seal = self.needs_seal(ty.peeled()).then(|| quote!(seal: (),));
+            return quote!(#path { #(#fields,)* #seal #rest });
         }
         let mut parts = vec![quote!(_); self.definitions().variants(ty)[variant as usize].len()];
         fields.into_iter().for_each(|(position, value)| parts[position as usize] = value);
@@ -118,6 +136,11 @@ impl Printer<'_> {
             Some(Variant { style: FieldStyle::Unit, .. }) | None if parts.is_empty() => path,
             _ => quote!(#path(#(#parts),*)),
         }
+    }
+
+    /// Only a private field keeps the rest of the crate from building a struct, so one with no field is given one.
+    fn needs_seal(&self, ty: &Ty) -> bool {
+        matches!(ty, Ty::Struct(name) if self.private.contains(name) && self.definitions().types[name].variants[0].fields.is_empty())
     }
 
     pub(super) fn constructor(&self, ty: &Ty, variant: u32) -> (TokenStream, Option<&Variant>) {
@@ -187,7 +210,10 @@ impl Printer<'_> {
         let (ty, name) = (self.named(def), names::of_type(&def.name));
         let clone = (!self.is_guarded(&ty)).then(|| quote!(Clone,));
         let copy = self.is_copied(&ty).then(|| quote!(Copy,));
-        let derive = quote!(#[derive(#clone #copy Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]);
+        let text = self.fixed_debug_text(def);
+        let debug = text.is_none().then(|| quote!(Debug,));
+        let derive =
+            (!self.is_nested(&ty)).then(|| quote!(#[derive(#clone #copy #debug PartialEq, Eq, PartialOrd, Ord, Hash)]));
         if let Ty::Enum(_) = ty {
             let variants = def.variants.iter().map(|variant| {
                 let (name, fields) = (names::of_member(&variant.name), self.fields(variant, &quote!()));
@@ -196,15 +222,38 @@ impl Printer<'_> {
             return quote!(#derive pub enum #name { #(#variants),* });
         }
         let doc = layout::quoting(&self.wording.declaration(&def.name));
-        // Only the package's own Rust may build a sealed or an opaque struct.
-        let visibility = if def.opaque || def.sealed.is_some() { quote!(pub(crate)) } else { quote!(pub) };
-        let fields = self.fields(&def.variants[0], &visibility);
+        // `non_exhaustive` keeps other crates from building even a struct that has no field to hide.
+        let (attribute, visibility) = if self.private.contains(&def.name) {
+            (quote!(), quote!(pub(super)))
+        } else if def.opaque || def.sealed.is_some() {
+            (quote!(#[non_exhaustive]), quote!(pub(crate)))
+        } else {
+            (quote!(), quote!(pub))
+        };
+        let fields = if self.needs_seal(&ty) {
+            quote!({ #visibility seal: () })
+        } else {
+            self.fields(&def.variants[0], &visibility)
+        };
+        let debug = text.map(|text| {
+            let out = names::Scope::new(self.package, &[]).fresh("out");
+            quote!(impl core::fmt::Debug for #name {
+                fn fmt(&self, #out: &mut core::fmt::Formatter<'_>) -> core::fmt::Result { #out.write_str(#text) }
+            })
+        });
         let readers = def.variants[0].fields.iter().map(|field| {
             let (name, ty) = (names::of_member(&field.name), self.ty(&field.ty));
             quote!(pub fn #name(&self) -> &#ty { &self.#name })
         });
         let readers = (def.sealed.is_some() && !def.opaque).then(|| quote!(impl #name { #(#readers)* }));
-        quote!(#doc #derive pub struct #name #fields #readers)
+        quote!(#doc #derive #attribute pub struct #name #fields #readers #debug)
+    }
+
+    /// Of a struct whose derived `Debug` would show a field that is not to be seen.
+    fn fixed_debug_text(&self, def: &TypeDef) -> Option<String> {
+        let ty = self.named(def);
+        let text = if def.opaque { format!("{} {{ .. }}", def.name) } else { def.name.to_string() };
+        (!self.is_nested(&ty) && (def.opaque || self.needs_seal(&ty))).then_some(text)
     }
 
     pub(super) fn fields(&self, variant: &Variant, visibility: &TokenStream) -> TokenStream {

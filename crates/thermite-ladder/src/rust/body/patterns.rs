@@ -1,26 +1,24 @@
 //! Patterns, and what matches on them.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 
 use super::{BodyPrinter, Type, is_empty};
-use crate::ir::{Arm, Expr, Pat, PatKind};
+use crate::ir::{Arm, Expr, LocalId, Pat, PatKind};
 
 impl BodyPrinter<'_, '_> {
     pub(super) fn bind(&mut self, pat: &Pat, value: &Expr) -> TokenStream {
-        let mut mutable = Vec::new();
-        pat.walk(&mut |part| match part.kind {
-            PatKind::Bind(local) if self.body.locals[local.index()].mutable => mutable.push(self.scope.local(local)),
-            _ => {}
-        });
         if let PatKind::Bind(local) = pat.kind {
             let (value, ty, name) = (self.given(value), self.printer.ty(&pat.ty), self.scope.local(local));
-            let keyword = (!mutable.is_empty()).then(|| quote!(mut));
+            let keyword = self.is_written(local).then(|| quote!(mut));
             return quote!(let #keyword #name: #ty = #value;);
         }
         let (value, pattern) = (self.place(value), self.nested(pat));
         // Rust allows no `mut` on what is bound through a reference.
-        quote!(let #pattern = #value; #(let mut #mutable = #mutable;)*)
+        let rebound = self.rebind(bindings(pat));
+        quote!(let #pattern = #value; #rebound)
     }
 
     pub(super) fn select_arm(&mut self, scrutinee: &Expr, arms: &[Arm], ty: Type) -> TokenStream {
@@ -28,14 +26,15 @@ impl BodyPrinter<'_, '_> {
         if let [first, last] = arms
             && let (None, None, PatKind::Wild, true) = (&first.guard, &last.guard, &last.pat.kind, is_empty(&last.body))
         {
-            let (pattern, then) = (self.pattern(&first.pat), self.braced(&first.body, ty));
+            let (pattern, rebound) = (self.pattern(&first.pat), self.rebind(bindings(&first.pat)));
+            let then = self.braced_after(rebound, &first.body, ty);
             return quote!(if let #pattern = (#scrutinee) #then);
         }
         let mut flags = Vec::new();
         let arm = |arm: &Arm| {
             let pattern = self.pattern(&arm.pat);
             let guard = arm.guard.as_ref().map(|guard| {
-                let guard = self.given(guard);
+                let guard = self.guard(guard, &arm.pat);
                 if !has_alternatives(&arm.pat) {
                     return quote!(if (#guard));
                 }
@@ -43,7 +42,9 @@ impl BodyPrinter<'_, '_> {
                 flags.push(flag.clone());
                 quote!(if rt::first_try(&mut #flag) && (#guard))
             });
-            let body = self.expr(&arm.body, ty);
+            let rebound = self.rebind(bindings(&arm.pat));
+            let body =
+                if rebound.is_empty() { self.expr(&arm.body, ty) } else { self.braced_after(rebound, &arm.body, ty) };
             quote!(#pattern #guard => (#body))
         };
         let arms: Vec<TokenStream> = arms.iter().map(arm).collect();
@@ -51,6 +52,14 @@ impl BodyPrinter<'_, '_> {
         flags
             .into_iter()
             .fold(quote!(match (#scrutinee) { #(#arms,)* }), |rest, flag| quote!(match false { mut #flag => #rest }))
+    }
+
+    fn guard(&mut self, guard: &Expr, pat: &Pat) -> TokenStream {
+        let outer = self.untaken.clone();
+        self.untaken.extend(bindings(pat).into_iter().filter(|local| self.takes.bindings.contains(local)));
+        let guard = self.given(guard);
+        self.untaken = outer;
+        guard
     }
 
     /// Where a bare `|` cannot stand.
@@ -62,7 +71,11 @@ impl BodyPrinter<'_, '_> {
     fn pattern(&mut self, pat: &Pat) -> TokenStream {
         match &pat.kind {
             PatKind::Wild => quote!(_),
-            PatKind::Bind(local) => self.scope.local(*local).into_token_stream(),
+            PatKind::Bind(local) => {
+                let (mode, name) =
+                    (self.takes.bindings.contains(local).then(|| quote!(ref mut)), self.scope.local(*local));
+                quote!(#mode #name)
+            }
             PatKind::Value(value) => self.printer.constant(value, pat.ty.peeled(), false),
             PatKind::Or(alternatives) => {
                 let alternatives = alternatives.iter().map(|alternative| self.pattern(alternative));
@@ -84,6 +97,12 @@ impl BodyPrinter<'_, '_> {
             }
         }
     }
+}
+
+fn bindings(pat: &Pat) -> BTreeSet<LocalId> {
+    let mut found = BTreeSet::new();
+    pat.walk(&mut |part| found.extend(if let PatKind::Bind(local) = part.kind { Some(local) } else { None }));
+    found
 }
 
 fn has_alternatives(pat: &Pat) -> bool {

@@ -24,8 +24,16 @@ impl BodyPrinter<'_, '_> {
     pub(super) fn place(&mut self, expr: &Expr) -> TokenStream {
         match &expr.kind {
             ExprKind::Local(local) => {
-                let (star, name) = (self.is_mut_parameter(*local).then(|| quote!(*)), self.scope.local(*local));
+                let is_reference = self.is_mut_parameter(*local) || self.untaken.contains(local);
+                let (star, name) = (is_reference.then(|| quote!(*)), self.scope.local(*local));
                 quote!(#star #name)
+            }
+            ExprKind::Deref(pointer)
+                if let ExprKind::Local(local) = pointer.kind
+                    && self.takes.is_unboxed(local, self.body)
+                    && !self.untaken.contains(&local) =>
+            {
+                self.scope.local(local).into_token_stream()
             }
             ExprKind::Deref(pointer) => {
                 let pointer = self.operand(pointer);
@@ -47,6 +55,8 @@ impl BodyPrinter<'_, '_> {
     pub(super) fn receiver(&mut self, expr: &Expr) -> TokenStream {
         match &expr.kind {
             _ if let Some(name) = self.hoisted.get(&expr.id) => name.clone(),
+            // Only the Verus export has one, and means it.
+            ExprKind::Deref(vector) if matches!(vector.ty, Ty::Vec(_) | Ty::String) => self.operand(expr),
             ExprKind::Deref(inner) | ExprKind::Borrow(inner) | ExprKind::BorrowMut(inner) => self.receiver(inner),
             ExprKind::Local(local) => self.scope.local(*local).into_token_stream(),
             _ => self.operand(expr),
@@ -54,10 +64,17 @@ impl BodyPrinter<'_, '_> {
     }
 
     pub(super) fn borrow(&mut self, sign: TokenStream, place: &Expr, referent: &Ty) -> TokenStream {
+        if place.kind == ExprKind::Array(Vec::new()) {
+            let referent = self.printer.ty(referent);
+            return quote!(rt::typed::<#sign #referent>(#sign []));
+        }
         let root = root_of(place);
         // Rust keeps a borrowed literal for the whole run only if the `&` stands right before it.
-        let is_kept = root.id != place.id && is_literal(root);
-        if is_kept {
+        // And never one with a `Drop`, unless it is a constant.
+        if is_literal(root) && self.printer.holds_nested(&root.ty) {
+            let literal = self.operand(root);
+            self.hoisted.insert(root.id, quote!((*const { &#literal })));
+        } else if root.id != place.id && is_literal(root) {
             let literal = self.operand(root);
             self.hoisted.insert(root.id, quote!((&#literal)));
         }

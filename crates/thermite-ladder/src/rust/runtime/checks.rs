@@ -22,10 +22,11 @@ pub fn require(verdict: Val<'_>, clause: &str, shown: &[(&str, &Val<'_>, Shape<'
 
 /// Checks every struct invariant in a value, the inner ones first. `whence` says where the value was met.
 pub fn require_invariants(value: &Val<'_>, shape: Shape<'_>, whence: &str) {
-    let structs = value.walk(shape, |_, shape| shape.holds_invariant()).filter_map(|(part, shape)| match shape {
-        Shape::Named(definition) => Some((definition.invariant.as_ref()?, part, shape)),
-        _ => None,
-    });
+    let structs =
+        value.walk(shape, |_, shape| shape.holds(|it| it.holds_invariant)).filter_map(|(part, shape)| match shape {
+            Shape::Named(definition) => Some((definition.invariant.as_ref()?, part, shape)),
+            _ => None,
+        });
     // The last that fails has none inside it that does.
     if let Some((invariant, part, shape)) = structs.filter(|(it, part, _)| !(it.holds)(part.clone()).is_true()).last() {
         require((invariant.holds)(part.clone()), invariant.clause, &[(whence, &part, shape)]);

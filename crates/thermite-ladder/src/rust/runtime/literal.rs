@@ -4,9 +4,8 @@ use super::{
     builtins::Text,
     int::{Int, Width},
     numbers::int,
-    reflect::Reflect,
+    reflect::{Ready, Reflect},
     shape::{Definition, Shape},
-    show::show,
     val::Val,
 };
 
@@ -20,7 +19,8 @@ pub fn arguments<'t, const N: usize>(given: &'t [Text], signature: &str) -> Resu
 pub fn argument<T: Reflect>(text: &[u8], parameter: &str, shape: Shape<'_>) -> Result<T, String> {
     let mut reader = Reader { rest: text };
     let value = reader.value(shape).and_then(|value| reader.end().map(|()| value));
-    let built = value.and_then(|value| T::build(&value).ok_or_else(|| "a value of that type".into()));
+    let built =
+        value.and_then(|value| T::build(&value, &mut Ready::new()).ok_or_else(|| "a value of that type".into()));
     built.map_err(|expected| {
         let found = String::from_utf8_lossy(&reader.rest.trim_ascii()[..reader.rest.trim_ascii().len().min(30)]);
         let place = if found.is_empty() { "at its end".into() } else { format!("at `{}`", found.escape_debug()) };
@@ -28,8 +28,8 @@ pub fn argument<T: Reflect>(text: &[u8], parameter: &str, shape: Shape<'_>) -> R
     })
 }
 
-pub fn outcome(label: &str, value: &Val<'_>, shape: Shape<'_>) -> String {
-    format!("{label}{}\n", show(value, shape))
+pub fn outcome(label: &str, shown: String) -> String {
+    format!("{label}{shown}\n")
 }
 
 /// An error is what was expected.

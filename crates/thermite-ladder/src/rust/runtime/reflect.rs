@@ -1,16 +1,20 @@
 //! Between the values of bodies and those of specs.
 
 use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
+use core::any::Any;
 
 use super::{
     int::Int,
     val::{Entries, Parts, Source, Table, Val},
 };
 
+/// The values of recursive types that have been built ahead of the value that holds them.
+pub type Ready = Vec<Box<dyn Any>>;
+
 pub trait Reflect: Sized {
     fn view(&self) -> Val<'_>;
     /// `None` if the value lies outside this type. No reference can be built.
-    fn build(_value: &Val<'_>) -> Option<Self> {
+    fn build(_value: &Val<'_>, _ready: &mut Ready) -> Option<Self> {
         None
     }
 }
@@ -20,8 +24,8 @@ pub fn view(value: &impl Reflect) -> Val<'_> {
 }
 
 /// For a generated `build`.
-pub fn field<T: Reflect>(value: &Val<'_>, position: usize) -> Option<T> {
-    T::build(&value.part(position))
+pub fn field<T: Reflect>(value: &Val<'_>, position: usize, ready: &mut Ready) -> Option<T> {
+    T::build(&value.part(position), ready)
 }
 
 macro_rules! integers {
@@ -31,7 +35,7 @@ macro_rules! integers {
                 Val::Int(Int::Small(*self as i128))
             }
 
-            fn build(value: &Val<'_>) -> Option<$ty> {
+            fn build(value: &Val<'_>, _: &mut Ready) -> Option<$ty> {
                 if let Val::Int(Int::Small(value)) = value { (*value).try_into().ok() } else { None }
             }
         }
@@ -44,7 +48,7 @@ impl Reflect for bool {
         Val::Bool(*self)
     }
 
-    fn build(value: &Val<'_>) -> Option<bool> {
+    fn build(value: &Val<'_>, _: &mut Ready) -> Option<bool> {
         value.truth().ok()
     }
 }
@@ -66,8 +70,8 @@ impl<T: Reflect> Reflect for Box<T> {
         T::view(self)
     }
 
-    fn build(value: &Val<'_>) -> Option<Box<T>> {
-        T::build(value).map(Box::new)
+    fn build(value: &Val<'_>, ready: &mut Ready) -> Option<Box<T>> {
+        T::build(value, ready).map(Box::new)
     }
 }
 
@@ -96,13 +100,13 @@ sequences! {
     [T: Reflect] &[T] {}
     [T: Reflect] &mut [T] {}
     [T: Reflect] Vec<T> {
-        fn build(value: &Val<'_>) -> Option<Self> {
-            value.parts().map(|element| T::build(&element)).collect()
+        fn build(value: &Val<'_>, ready: &mut Ready) -> Option<Self> {
+            value.parts().map(|element| T::build(&element, ready)).collect()
         }
     }
     [T: Reflect, const N: usize] [T; N] {
-        fn build(value: &Val<'_>) -> Option<Self> {
-            Vec::build(value)?.try_into().ok()
+        fn build(value: &Val<'_>, ready: &mut Ready) -> Option<Self> {
+            Vec::build(value, ready)?.try_into().ok()
         }
     }
 }
@@ -122,8 +126,8 @@ impl<T: Reflect> Reflect for Option<T> {
         Val::Data(self.is_some().into(), Source::Viewed(self))
     }
 
-    fn build(value: &Val<'_>) -> Option<Self> {
-        if value.has_variant(0) { Some(None) } else { field(value, 0).map(Some) }
+    fn build(value: &Val<'_>, ready: &mut Ready) -> Option<Self> {
+        if value.has_variant(0) { Some(None) } else { field(value, 0, ready).map(Some) }
     }
 }
 
@@ -142,8 +146,8 @@ impl<T: Reflect, E: Reflect> Reflect for Result<T, E> {
         Val::Data(self.is_err().into(), Source::Viewed(self))
     }
 
-    fn build(value: &Val<'_>) -> Option<Self> {
-        if value.has_variant(0) { field(value, 0).map(Ok) } else { field(value, 0).map(Err) }
+    fn build(value: &Val<'_>, ready: &mut Ready) -> Option<Self> {
+        if value.has_variant(0) { field(value, 0, ready).map(Ok) } else { field(value, 0, ready).map(Err) }
     }
 }
 
@@ -153,7 +157,7 @@ impl<K: Reflect + Ord, V: Reflect> Entries for BTreeMap<K, V> {
     }
 
     fn under(&self, key: &Val<'_>) -> Option<Val<'_>> {
-        self.get(&K::build(key)?).map(V::view)
+        self.get(&K::build(key, &mut Ready::new())?).map(V::view)
     }
 
     fn in_order(&self) -> Vec<(Val<'_>, Val<'_>)> {
@@ -166,9 +170,11 @@ impl<K: Reflect + Ord, V: Reflect> Reflect for BTreeMap<K, V> {
         Val::Map(Table::Viewed(self))
     }
 
-    fn build(value: &Val<'_>) -> Option<Self> {
+    fn build(value: &Val<'_>, ready: &mut Ready) -> Option<Self> {
         let listed = value.listed();
-        (0..value.count()).map(|entry| field(&listed, 2 * entry).zip(field(&listed, 2 * entry + 1))).collect()
+        (0..value.count())
+            .map(|entry| field(&listed, 2 * entry, ready).zip(field(&listed, 2 * entry + 1, ready)))
+            .collect()
     }
 }
 
@@ -192,8 +198,8 @@ macro_rules! tuples {
                 Val::Data(0, Source::Viewed(self))
             }
 
-            fn build(value: &Val<'_>) -> Option<Self> {
-                value.has_variant(0).then_some(($(field::<$part>(value, $position)?,)*))
+            fn build(value: &Val<'_>, _ready: &mut Ready) -> Option<Self> {
+                value.has_variant(0).then_some(($(field::<$part>(value, $position, _ready)?,)*))
             }
         }
     )*};

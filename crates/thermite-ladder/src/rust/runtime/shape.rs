@@ -1,9 +1,11 @@
 //! Types as data, for all that follows a value's type: its range, its invariants, and its text.
 
-use alloc::{vec, vec::Vec};
+use alloc::{boxed::Box, vec, vec::Vec};
+use core::any::Any;
 
 use super::{
     int::{U8, Width},
+    reflect::Ready,
     val::{Source, Table, Val},
 };
 
@@ -27,11 +29,18 @@ pub enum Shape<'s> {
 /// A struct or an enum.
 pub struct Definition {
     pub variants: &'static [Variant],
-    pub is_recursive: bool,
+    pub is_opaque: bool,
+    /// Present if it is recursive.
+    pub assemble: Option<Assemble>,
+    /// Whether it, or a type at any depth inside it, is recursive.
+    pub holds_recursive: bool,
     /// Whether it, or a type at any depth inside it, has an invariant.
     pub holds_invariant: bool,
     pub invariant: Option<Invariant>,
 }
+
+/// Builds one level of a recursive type.
+pub type Assemble = fn(&Val<'_>, &mut Ready) -> Option<Box<dyn Any>>;
 
 pub struct Variant {
     /// Such as `Point` or `List::Cons`.
@@ -65,13 +74,14 @@ impl<'s> Shape<'s> {
         }
     }
 
-    pub(super) fn holds_invariant(self) -> bool {
+    /// Whether one of the outermost structs and enums in it passes `test`.
+    pub(super) fn holds(self, test: fn(&Definition) -> bool) -> bool {
         match self {
             Shape::Bool | Shape::Machine(_) | Shape::Int | Shape::Nat | Shape::Text => false,
-            Shape::Boxed(a) | Shape::Seq(a) | Shape::Array(a, _) | Shape::Option(a) => a.holds_invariant(),
-            Shape::Map(a, b) | Shape::Result(a, b) => a.holds_invariant() || b.holds_invariant(),
-            Shape::Tuple(parts) => parts.iter().any(|part| part.holds_invariant()),
-            Shape::Named(definition) => definition.holds_invariant,
+            Shape::Boxed(a) | Shape::Seq(a) | Shape::Array(a, _) | Shape::Option(a) => a.holds(test),
+            Shape::Map(a, b) | Shape::Result(a, b) => a.holds(test) || b.holds(test),
+            Shape::Tuple(parts) => parts.iter().any(|part| part.holds(test)),
+            Shape::Named(definition) => test(definition),
         }
     }
 }
@@ -123,7 +133,7 @@ impl<'a> Val<'a> {
     pub fn reduced(&self, width: Width, shape: Shape<'_>) -> Val<'a> {
         match (self, shape.unboxed()) {
             (Val::Int(_), _) => self.wrapped(width),
-            (_, Shape::Named(definition)) if definition.is_recursive => self.clone(),
+            (_, Shape::Named(definition)) if definition.assemble.is_some() => self.clone(),
             (Val::Data(variant, _), _) => {
                 Val::data(*variant, self.parts_with(shape).map(|(part, shape)| part.reduced(width, shape)))
             }

@@ -51,10 +51,14 @@ pub struct Built<'a>(pub(super) VecDeque<Val<'a>>);
 impl Drop for Built<'_> {
     fn drop(&mut self) {
         while let Some(part) = self.0.pop_back() {
-            if let Val::Data(_, Source::Built(mut inner)) | Val::Seq(Source::Built(mut inner), _) = part
-                && let Some(inner) = Rc::get_mut(&mut inner)
-            {
-                self.0.append(&mut inner.0);
+            match part {
+                Val::Data(_, Source::Built(mut inner)) | Val::Seq(Source::Built(mut inner), _) => {
+                    Rc::get_mut(&mut inner).into_iter().for_each(|inner| self.0.append(&mut inner.0));
+                }
+                Val::Map(Table::Built(entries)) => {
+                    self.0.extend(Rc::into_inner(entries).into_iter().flatten().flat_map(|(key, value)| [key, value]));
+                }
+                _ => {}
             }
         }
     }

@@ -8,8 +8,8 @@ use quote::{format_ident, quote};
 use super::{BOUND, Kani, models::Property, spec::SpecPrinter};
 use crate::{
     Value,
-    builtin::PRELUDE_PREFIX,
-    ir::{Contract, Expr, ExprKind, Local, LocalId, Name, Ty},
+    builtin::{Builtin, PRELUDE_PREFIX},
+    ir::{BinaryOp, CompareOp, Contract, Expr, ExprKind, Local, LocalId, Name, Ty},
     rust::{
         Function,
         contracts::outcome,
@@ -127,7 +127,8 @@ impl Kani<'_> {
         conditions
     }
 
-    /// The longest array, literal or pair of generated collections that a call may loop over.
+    /// The longest array, literal or pair of generated collections that a call may loop over; in bytes if a body
+    /// compares sequences of integers.
     fn longest_sequence(&self, contract: &Contract) -> u64 {
         let definitions = self.printer.definitions();
         let longest = std::cell::Cell::new(2 * BOUND);
@@ -157,7 +158,36 @@ impl Kani<'_> {
                 });
             }
         }
-        longest.get()
+        let bodies = reached.iter().filter_map(|name| self.printer.package.functions.get(*name)?.body());
+        longest.get().saturating_mul(bodies.map(|body| self.widest_compared(&body.expr)).max().unwrap_or(1))
+    }
+
+    /// Rust's `==` on a sequence of integers is a `memcmp`, whose loop takes a round for each byte of an element.
+    fn widest_compared(&self, body: &Expr) -> u64 {
+        fn bytes(element: &Ty) -> Option<u64> {
+            match element {
+                Ty::Bool => Some(1),
+                Ty::Int(int) => Some(u64::from(int.bits()?) / 8),
+                Ty::Array(inner, length) => Some(bytes(inner)?.saturating_mul(*length)),
+                _ => None,
+            }
+        }
+        let widest = std::cell::Cell::new(1);
+        body.walk(&mut |expr| {
+            let compared = match &expr.kind {
+                ExprKind::Binary(BinaryOp::Compare(CompareOp::Eq | CompareOp::Ne), left, _) => Some(&left.ty),
+                ExprKind::Builtin(Builtin::Contains | Builtin::SameExcept | Builtin::SameExceptTwo, args) => {
+                    args[0].ty.element()
+                }
+                _ => None,
+            };
+            let note = |part: &Ty| {
+                widest.set(widest.get().max(part.element().and_then(bytes).unwrap_or(1)));
+                false
+            };
+            compared.into_iter().for_each(|ty| _ = self.printer.definitions().has_part(ty, note));
+        });
+        widest.get()
     }
 
     fn text_of(&self, name: &Name) -> Vec<&Expr> {

@@ -156,7 +156,7 @@ impl Kani<'_> {
         let cell = self.pattern(ty, cons, field_names(2));
         Some(quote! {
             pub fn items(self) -> rt::Seq<#element> {
-                match self { #cell => rt::joined(&[part_0], part_1.items()), _ => &[] }
+                match self { #cell => rt::joined(rt::seq(&[part_0]), part_1.items()), _ => rt::seq(&[]) }
             }
         })
     }

@@ -151,6 +151,7 @@ impl<'a> Rewriter<'a> {
             ExprKind::Loop(the_loop) => expr.kind = self.repeat(the_loop),
             ExprKind::Continue => expr.kind = self.next_round(expr),
             ExprKind::Builtin(Builtin::Panic, _) => expr.kind = ExprKind::Block(vec![self.run("stop")], None),
+            ExprKind::Borrow(array) if array.kind == ExprKind::Array(Vec::new()) => {}
             ExprKind::Call(callee, args) => {
                 if callee.starts_with(PRELUDE_PREFIX) {
                     *callee = format!("{PRELUDE_PREFIX}{}", prelude_name(callee)).into();
@@ -202,7 +203,17 @@ impl<'a> Rewriter<'a> {
 
     /// Of an expression whose parts have been rewritten.
     fn finish(&mut self, expr: &mut Expr) {
+        match &mut expr.kind {
+            ExprKind::Slice(base, ..) => self.view_as_slice(base),
+            ExprKind::BorrowMut(place) if matches!(expr.ty, Ty::Slice(_)) => self.view_as_slice(place),
+            _ => {}
+        }
         match &expr.kind {
+            // The compiler gives it a type by a cast, which Verus refuses.
+            ExprKind::Array(elements) if elements.is_empty() => {
+                let (local, literal) = (self.lowering.fresh("empty", &expr.ty), Expr { id: self.id(), ..expr.clone() });
+                expr.kind = ExprKind::Block(vec![self.bind(local, literal)], Some(self.local(local).into()));
+            }
             ExprKind::Is(operand, variant) => expr.kind = self.test_variant(operand, *variant),
             ExprKind::Construct { .. } if self.verus.printer.definitions().invariant_of(&expr.ty).is_some() => {
                 let (local, literal) = (self.lowering.fresh("built", &expr.ty), Expr { id: self.id(), ..expr.clone() });
@@ -214,6 +225,13 @@ impl<'a> Rewriter<'a> {
             }
             _ if !is_native(expr) => expr.kind = self.outlined(expr.clone()),
             _ => {}
+        }
+    }
+
+    /// vstd has no spec for `&mut vector[..]`, but has one for the `*` of a `Vec`, and for a range of that slice.
+    fn view_as_slice(&mut self, sequence: &mut Expr) {
+        if let (Ty::Vec(_) | Ty::String, Some(element)) = (&sequence.ty, sequence.ty.element()) {
+            *sequence = self.node(&Ty::Slice(element.clone().into()), ExprKind::Deref(sequence.clone().into()));
         }
     }
 

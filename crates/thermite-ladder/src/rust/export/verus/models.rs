@@ -192,7 +192,9 @@ impl Verus<'_> {
             method(property.method(), "bool", invariant.map_or(fields.clone(), |own| fields.infix("&&", &own)))
         });
         let items = list_cell(self.printer.definitions(), &ty).map(|(cons, element)| {
-            let cell = (self.pattern(&ty, cons, &part_names(2)), Text::atom("seq![the_part_0] + the_part_1.items()"));
+            let head = self.unboxed(Text::atom("the_part_0"), &ty, cons, 0);
+            let items = Text::atom(format!("seq![{head}] + the_part_1.items()"));
+            let cell = (self.pattern(&ty, cons, &part_names(2)), items);
             let body = this.select_arm([cell, ("_".into(), Text::atom("Seq::empty()"))]);
             method("items", &format!("Seq<{}>", model_type(&element)), body)
         });

@@ -1,6 +1,6 @@
 //! The operations of specs. A model is never freed, so it is `Copy` and leaves Kani no drop to unroll.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Deref};
 
 /// Why a spec has no value here.
 #[derive(Clone, Copy)]
@@ -12,7 +12,28 @@ pub enum Stuck {
 pub type Spec<T> = Result<T, Stuck>;
 
 /// A `Map` is the sequence of its entries, in the order of their keys.
-pub type Seq<T> = &'static [T];
+#[derive(Clone, Copy, Eq, PartialOrd, Ord)]
+pub struct Seq<T: 'static>(&'static [T]);
+
+/// A slice of integers is compared by `memcmp`, whose loop Kani would have to unwind 16 times for each element.
+impl<T: PartialEq> PartialEq for Seq<T> {
+    fn eq(&self, other: &Seq<T>) -> bool {
+        self.len() == other.len() && self.iter().zip(other.0).all(|(a, b)| a == b)
+    }
+}
+
+impl<T> Deref for Seq<T> {
+    type Target = [T];
+    fn deref(&self) -> &[T] {
+        self.0
+    }
+}
+
+impl<T> FromIterator<T> for Seq<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Seq<T> {
+        Seq(Vec::from_iter(elements).leak())
+    }
+}
 
 /// For an assumption: a clause that is unspecified may be true, so that case is not left out.
 pub fn admits(clause: impl FnOnce() -> Spec<bool>) -> bool {
@@ -99,15 +120,15 @@ pub fn keep<T>(value: T) -> &'static T {
 }
 
 pub fn seq<T: Copy>(elements: &[T]) -> Seq<T> {
-    elements.to_vec().leak()
+    Seq(elements.to_vec().leak())
 }
 
 pub fn repeated<T: Copy>(element: T, count: usize) -> Seq<T> {
-    vec![element; count].leak()
+    Seq(vec![element; count].leak())
 }
 
-pub fn joined<T: Copy>(front: &[T], back: &[T]) -> Seq<T> {
-    [front, back].concat().leak()
+pub fn joined<T: Copy>(front: Seq<T>, back: Seq<T>) -> Seq<T> {
+    Seq([front.0, back.0].concat().leak())
 }
 
 pub fn at<T: Copy>(sequence: Seq<T>, index: i128) -> Spec<T> {
@@ -116,17 +137,17 @@ pub fn at<T: Copy>(sequence: Seq<T>, index: i128) -> Spec<T> {
 
 pub fn slice<T>(sequence: Seq<T>, from: i128, to: i128) -> Spec<Seq<T>> {
     specified_if(0 <= from && from <= to && to <= sequence.len() as i128)?;
-    Ok(&sequence[from as usize..to as usize])
+    Ok(Seq(&sequence.0[from as usize..to as usize]))
 }
 
 pub fn with<T: Copy>(sequence: Seq<T>, index: i128, element: T) -> Spec<Seq<T>> {
     at(sequence, index)?;
     let changed = sequence.to_vec().leak();
     changed[index as usize] = element;
-    Ok(changed)
+    Ok(Seq(changed))
 }
 
-pub fn is_permutation<T: PartialEq>(a: Seq<T>, b: Seq<T>) -> bool {
+pub fn is_permutation<T: Copy + PartialEq>(a: Seq<T>, b: Seq<T>) -> bool {
     let count = |sequence: Seq<T>, wanted: &T| sequence.iter().filter(|each| *each == wanted).count();
     a.len() == b.len() && a.iter().all(|each| count(a, each) == count(b, each))
 }
@@ -140,20 +161,20 @@ pub fn get<K: Copy + Ord, V: Copy>(map: Seq<(K, V)>, key: K) -> Option<V> {
 }
 
 pub fn without<K: Copy + Ord, V: Copy>(map: Seq<(K, V)>, key: K) -> Seq<(K, V)> {
-    elements(map).filter(|entry| entry.0 != key).collect::<Vec<_>>().leak()
+    elements(map).filter(|entry| entry.0 != key).collect()
 }
 
 pub fn with_entry<K: Copy + Ord, V: Copy>(map: Seq<(K, V)>, key: K, value: V) -> Seq<(K, V)> {
     let (below, above) = (elements(map).filter(|entry| entry.0 < key), elements(map).filter(|entry| entry.0 > key));
-    below.chain([(key, value)]).chain(above).collect::<Vec<_>>().leak()
+    below.chain([(key, value)]).chain(above).collect()
 }
 
 pub fn elements<T: Copy>(sequence: Seq<T>) -> impl Iterator<Item = T> {
-    sequence.iter().copied()
+    sequence.0.iter().copied()
 }
 
 pub fn keys<K: Copy, V>(map: Seq<(K, V)>) -> impl Iterator<Item = K> {
-    map.iter().map(|entry| entry.0)
+    map.0.iter().map(|entry| entry.0)
 }
 
 pub fn clamped(bound: i128) -> usize {
@@ -212,14 +233,14 @@ models! {
     [T: Modelled + ?Sized] &T => T::Model, |value| T::model(value);
     [T: Modelled + ?Sized] &mut T => T::Model, |value| T::model(value);
     [T: Modelled] Box<T> => T::Model, |value| T::model(value);
-    [T: Modelled] [T] => Seq<T::Model>, |value| value.iter().map(model).collect::<Vec<_>>().leak();
+    [T: Modelled] [T] => Seq<T::Model>, |value| value.iter().map(model).collect();
     [T: Modelled] Vec<T> => Seq<T::Model>, |value| model(&value[..]);
     [T: Modelled, const N: usize] [T; N] => Seq<T::Model>, |value| model(&value[..]);
     [T: Modelled] Option<T> => Option<T::Model>, |value| value.as_ref().map(model);
     [T: Modelled, E: Modelled] Result<T, E> => Result<T::Model, E::Model>,
         |value| value.as_ref().map(model).map_err(model);
     [K: Modelled, V: Modelled] BTreeMap<K, V> => Seq<(K::Model, V::Model)>,
-        |value| value.iter().map(|entry| model(&entry)).collect::<Vec<_>>().leak();
+        |value| value.iter().map(|entry| model(&entry)).collect();
 }
 
 macro_rules! integer_models {

@@ -1,0 +1,90 @@
+//! How much stack a fn's arrays take. A library runs on its caller's stack, which may not hold them.
+
+use std::{cell::Cell, collections::BTreeSet};
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::{Function, Printer, Target, types::position};
+use crate::ir::{ExprKind, Name, Ty};
+
+/// A quarter of the stack that Rust gives a thread.
+const MOST_ON_THE_CALLERS_STACK: u64 = 512 << 10;
+/// Unoptimised code copies a value several times on its way.
+const COPIES: u64 = 8;
+const SPARE: u64 = 8 << 20;
+
+impl Printer<'_> {
+    /// Moves a library's `call` of the fn `name` to a thread with a large enough stack, if it needs one.
+    pub(super) fn with_enough_stack(&self, name: &Name, call: TokenStream) -> TokenStream {
+        let bytes = if *self.target == Target::Library { self.bytes_of_frames(name) } else { 0 };
+        if bytes <= MOST_ON_THE_CALLERS_STACK {
+            return call;
+        }
+        let size = position(bytes.saturating_mul(COPIES).saturating_add(SPARE));
+        quote!(*rt::on_own_stack(#size, || Box::new(#call)))
+    }
+
+    /// Of all the values that it and the fns below it bind or compute.
+    fn bytes_of_frames(&self, name: &Name) -> u64 {
+        let (mut reached, mut pending, mut total) = (BTreeSet::from([name]), vec![name], 0_u64);
+        while let Some(name) = pending.pop() {
+            let Some(function @ Function { contract, .. }) = self.package.functions.get(name) else { continue };
+            let Some(body) = function.body() else { continue };
+            let mut add = |bytes: u64| total = total.saturating_add(bytes);
+            body.locals[contract.params.len() + 1..].iter().for_each(|local| add(self.array_bytes(&local.ty)));
+            body.expr.walk(&mut |expr| {
+                if let ExprKind::Call(callee, args) = &expr.kind {
+                    pending.extend(reached.insert(callee).then_some(callee));
+                    let by_value = args.iter().filter(|arg| !matches!(arg.kind, ExprKind::BorrowMut(_)));
+                    by_value.for_each(|arg| add(self.array_bytes(&arg.ty)));
+                }
+                add(match expr.kind {
+                    ExprKind::Builtin(..) => self.largest_part(&expr.ty),
+                    ExprKind::BorrowMut(_) => 0,
+                    _ if expr.place_root().is_some() => 0,
+                    _ => self.array_bytes(&expr.ty),
+                });
+            });
+        }
+        total
+    }
+
+    /// A built-in may pass what lies on the heap through the stack, as `clone` does.
+    fn largest_part(&self, ty: &Ty) -> u64 {
+        let largest = Cell::new(0);
+        self.definitions().has_part(ty, |part| {
+            largest.set(largest.get().max(self.array_bytes(part)));
+            false
+        });
+        largest.get()
+    }
+
+    /// Roughly its size, if it holds an array in place; else 0.
+    fn array_bytes(&self, ty: &Ty) -> u64 {
+        self.bytes_by(ty, Self::array_bytes)
+    }
+
+    fn bytes(&self, ty: &Ty) -> u64 {
+        let own = match ty {
+            Ty::Bool => 1,
+            Ty::Int(int) => int.bits().map_or(8, u64::from) / 8,
+            Ty::Box(_) | Ty::Option(_) | Ty::Result(..) | Ty::Enum(_) => 8,
+            Ty::Ref(_) | Ty::Slice(_) | Ty::Vec(_) | Ty::String | Ty::Map(..) => 24,
+            Ty::Tuple(_) | Ty::Struct(_) | Ty::Array(..) => 0,
+        };
+        self.bytes_by(ty, Self::bytes).saturating_add(own)
+    }
+
+    /// Of the parts that lie in place, with `field` for those of a variant.
+    fn bytes_by(&self, ty: &Ty, field: fn(&Self, &Ty) -> u64) -> u64 {
+        match ty {
+            Ty::Array(element, length) => self.bytes(element).saturating_mul(*length),
+            Ty::Tuple(_) | Ty::Struct(_) | Ty::Enum(_) | Ty::Option(_) | Ty::Result(..) => {
+                let total = |fields: &Vec<Ty>| fields.iter().map(|it| field(self, it)).fold(0, u64::saturating_add);
+                self.definitions().variants(ty).iter().map(total).max().unwrap_or(0)
+            }
+            Ty::Bool | Ty::Int(_) | Ty::Box(_) | Ty::Ref(_) | Ty::Slice(_) | Ty::Vec(_) | Ty::String | Ty::Map(..) => 0,
+        }
+    }
+}
