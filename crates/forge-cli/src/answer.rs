@@ -10,7 +10,7 @@ use std::{
 use clap::error::ErrorKind;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
-use thermite_db::Error;
+use thermite_db::{Error, Finding, FindingKind};
 
 use crate::render::{self, terminal};
 
@@ -27,6 +27,14 @@ pub trait Answer: Serialize {
     /// It may hold colours. Whatever came from the user must have been through [`terminal::harmless`].
     fn text(&self) -> String;
     fn fault(&self) -> Option<Fault>;
+}
+
+impl Fault {
+    /// Whose fault it is that a package with these findings does not pass.
+    pub fn behind<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Fault {
+        let is_ours = findings.into_iter().any(|finding| finding.kind == FindingKind::Toolchain);
+        if is_ours { Fault::Toolchain } else { Fault::Program }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -175,4 +183,11 @@ pub fn deliver_usage(error: &clap::Error, format: Format) -> ExitCode {
         _ => return format.deliver(&Failure::usage(text.trim_start_matches("error: ").trim_end())),
     };
     format.deliver(&Help { schema: "thermite/help/1", text, styled: error.render().ansi().to_string(), fault })
+}
+
+#[test]
+fn a_run_that_breaks_a_proof_is_the_toolchains_fault() {
+    let finding = |kind| serde_json::from_value::<Finding>(json!({ "kind": kind, "message": "" })).unwrap();
+    assert_eq!(Fault::behind(&["ensures", "toolchain"].map(finding)) as u8, 3);
+    assert_eq!(Fault::behind(&["ensures", "degraded"].map(finding)) as u8, 1);
 }

@@ -49,9 +49,9 @@ impl Report {
         self.findings.is_empty() && self.items.iter().all(|item| item.level > Level::L0)
     }
 
-    /// Whether a run broke something that was proved, which is a bug in the toolchain.
-    pub fn blames_the_toolchain(&self) -> bool {
-        self.items.iter().flat_map(|item| &item.findings).any(|finding| finding.kind == FindingKind::Toolchain)
+    /// The package's findings, and then those of each item.
+    pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(self.items.iter().flat_map(|item| &item.findings))
     }
 
     /// The first entry of this name.

@@ -195,10 +195,11 @@ builtins! {
     MapWithout: Owner::Map, "without"(k: Key) -> Map, Spec, Nothing, "`m` with nothing under `k`";
 
     StringNew: Owner::Path("String"), "new"() -> String, Body, Alloc, "`\"\"`";
-    StringFromByte: Owner::Path("String"), "from_byte"(b: AnyInteger) -> String, Body, Alloc, "`[b as u8]`";
+    StringFromByte: Owner::Path("String"), "from_byte"(b: AnyInteger) -> String, Body, Alloc, "needs `0 <= b <= 255`; `[b]`";
     StringLen: Owner::String, "len"() -> U64, Both, Nothing, "the number of bytes";
     ByteAt: Owner::String, "byte_at"(i: AnyInteger) -> U64, Both, Nothing, "needs `0 <= i < s.len()`; the byte there";
-    PushByte: Owner::String, "push_byte"(b: AnyInteger) -> String, Body, Alloc, "`s.concat([b as u8])`";
+    PushByte: Owner::String, "push_byte"(b: AnyInteger) -> String, Body, Alloc,
+        "needs `0 <= b <= 255`; `s.concat([b])`";
     StringConcat: Owner::String, "concat"(t: Read(&String)) -> String, Body, Alloc, "the bytes of `s`, then those of `t`";
     StringSlice: Owner::String, "slice"(from: AnyInteger, to: AnyInteger) -> String, Body, Alloc,
         "needs `0 <= from <= to <= s.len()`; `s[from..to]`";

@@ -57,7 +57,7 @@ impl Answer for Audit {
     }
 
     fn fault(&self) -> Option<Fault> {
-        (!self.passed).then_some(Fault::Program)
+        (!self.passed).then(|| Fault::behind(&self.findings))
     }
 }
 
@@ -67,6 +67,6 @@ impl Answer for Recheck {
     }
 
     fn fault(&self) -> Option<Fault> {
-        (!self.passed).then_some(Fault::Program)
+        (!self.passed).then(|| Fault::behind(self.report.all_findings()))
     }
 }

@@ -131,6 +131,6 @@ impl Answer for Built {
     }
 
     fn fault(&self) -> Option<Fault> {
-        self.report.fault().filter(|_| !self.passed).or((!self.passed).then_some(Fault::Program))
+        (!self.passed).then(|| Fault::behind(self.report.all_findings()))
     }
 }

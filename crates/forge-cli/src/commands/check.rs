@@ -185,6 +185,6 @@ impl Answer for Report {
     }
 
     fn fault(&self) -> Option<Fault> {
-        (!self.passed).then_some(if self.blames_the_toolchain() { Fault::Toolchain } else { Fault::Program })
+        (!self.passed).then(|| Fault::behind(self.all_findings()))
     }
 }

@@ -95,6 +95,6 @@ impl Answer for Emitted {
     }
 
     fn fault(&self) -> Option<Fault> {
-        self.text.is_none().then_some(Fault::Program)
+        self.text.is_none().then(|| Fault::behind(self.report.iter().flat_map(|it| it.all_findings())))
     }
 }

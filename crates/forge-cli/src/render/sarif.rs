@@ -30,8 +30,7 @@ pub struct Sarif {
 
 impl Sarif {
     pub fn new(report: &Report, package: &Package) -> Sarif {
-        let findings: Vec<&Finding> =
-            report.findings.iter().chain(report.items.iter().flat_map(|it| &it.findings)).collect();
+        let findings: Vec<&Finding> = report.all_findings().collect();
         let kinds: BTreeSet<FindingKind> = findings.iter().map(|finding| finding.kind).collect();
         let rules: Vec<Value> = kinds.into_iter().map(rule).collect();
         // Code scanning drops a result that has no place.

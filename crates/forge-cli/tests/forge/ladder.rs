@@ -50,8 +50,8 @@ fn a_spent_budget_lowers_a_fn_to_l2_and_its_callers_lean_on_it() {
     let caller = "fn caller() -> bool req true ens !result fx pure { is_a_sum(3, 4, 5) }";
     let report = check(&format!("{CUBES}{caller}"), SMALL_BUDGET);
     let [item, caller] = [&report["items"][0], &report["items"][1]];
-    assert_eq!(verdict(item), "certified L2 degraded");
-    assert_eq!([&report["passed"], &item["lowered_assurance"]], [true; 2]);
+    assert_eq!(verdict(item), "degraded L2 degraded");
+    assert_eq!([&report["passed"], &item["lowered_assurance"]], [false, true]);
     assert!(item["bounds"]["magnitude"].is_u64(), "{item}");
     assert_eq!(item["findings"][0]["profile"]["obligation"], "ensures");
     assert_eq!([&caller["level"], &caller["scope"], &report["level"]], ["L3", "to_boundary", "L2"]);
@@ -63,17 +63,38 @@ fn bounds_that_hold_no_input_leave_l1() {
     let source = CUBES.replace("x > 0 && y > 0", "x > 30000 && y > 30000");
     let report = check(&source, SMALL_BUDGET);
     let item = &report["items"][0];
-    assert_eq!(verdict(item), "certified L1 degraded");
+    assert_eq!(verdict(item), "degraded L1 degraded");
     assert_eq!((&item["lowered_assurance"], item.get("bounds")), (&json!(true), None));
 }
 
 #[test]
-fn a_lower_rung_never_reads_as_a_proof_and_a_least_level_refuses_it() {
+fn a_degraded_fn_passes_only_at_a_level_that_was_accepted_and_never_reads_as_proved() {
     let sandbox = Sandbox::new(&[("a.th", CUBES)]);
-    let text = sandbox.forge(&format!("check a.th --no-battery {SMALL_BUDGET}")).stdout;
+    let check = |flags: &str| sandbox.forge(&format!("check a.th --no-battery {SMALL_BUDGET} {flags}"));
+    assert_eq!(["", "--min-level l3", "--min-level l2", "--min-level l1"].map(|it| check(it).code), [1, 1, 0, 0]);
+    assert!(check("").stdout.contains("degraded") && !check("").stdout.contains("certified"), "{}", check("").stdout);
+    let text = check("--min-level l2").stdout;
     assert!(text.contains("is_a_sum  not proved (checked for lengths up to"), "{text}");
     assert!(text.lines().last().unwrap().starts_with("passed, level L2 (some contracts are checked only"), "{text}");
-    assert_eq!(sandbox.forge(&format!("check a.th --no-battery {SMALL_BUDGET} --min-level l3")).code, 1);
+}
+
+#[test]
+fn a_degraded_fn_is_built_and_checked_at_run_time() {
+    let source = format!("#[loose(reason = \"it is always false\")]{CUBES}");
+    let sandbox = Sandbox::new(&[("a.th", &source)]);
+    let built = sandbox.ok(&format!("build a.th --out a --json {SMALL_BUDGET}")).json();
+    assert_eq!([&built["passed"], &built["report"]["passed"]], [true, false]);
+    assert_eq!(built["manifest"]["items"][0]["lowered_assurance"], true);
+    assert_eq!(sandbox.run("a", &["3", "4", "5"]).all(), "[0] false\n");
+    assert_eq!(sandbox.forge(&format!("audit a.th {SMALL_BUDGET}")).code, 1);
+}
+
+#[test]
+fn a_fn_that_is_false_only_at_the_edge_of_its_req_does_not_degrade() {
+    let source = "fn product(a: u64, b: u64, most: u64) -> u64
+          req a <= most && b <= most && most <= 4294967296 ens result == a * b fx pure { a.wrapping_mul(b) }";
+    let item = &check(source, "--budget 0.0000001")["items"][0];
+    assert_eq!([&item["status"], &item["findings"][0]["witness"]["values"]["b"]], ["failed", "4294967296"]);
 }
 
 #[test]

@@ -11,5 +11,6 @@ mod ide;
 mod isolation;
 mod packages;
 mod reuse;
+mod spot_check;
 mod statuses;
 mod store;

@@ -26,7 +26,8 @@ fn every_axiom_holds_on_seeded_values() {
         assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 
         let symbols = "BitClear BitSet BitTest Bits Concat Count CountOnes Delete EmptyMap Fold Keys Len Literal \
-                       Mismatch Permutation Put Rank Repeat Same Shift Size SpecFn TrailingZeros Typed Update Window";
+                       Mismatch Permutation Put Rank Repeat Same Shift Size SpecFn TrailingZeros Typed Update WideBits \
+                       WideShift Window";
         assert_eq!(heads(tests.iter().map(|test| test.about.clone())), symbols);
         let facts = unit.definitions.facts.values().flatten().map(|fact| match fact {
             Fact::Split { combiner, proper, .. } => format!("{}{combiner:?}", if *proper { "Proper" } else { "" }),

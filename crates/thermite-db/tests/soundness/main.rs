@@ -12,6 +12,7 @@ mod kernel;
 mod mutants;
 mod planted;
 mod programs;
+mod theories;
 
 use std::{env, ops::Range, panic, thread};
 

@@ -92,13 +92,12 @@ impl Encoder<'_> {
             SameExcept | SameExceptTwo => self.same_except(args[0], args[1], &args[2..]),
             Concat | StringConcat => self.terms.concat(args[0], args[1]),
             VecNew | StringNew => self.array(&call.ty, &[]),
-            StringFromByte => {
-                let byte = self.terms.wrap(args[0], IntTy::U8);
-                self.array(&call.ty, &[byte])
-            }
-            PushByte => {
-                let byte = self.terms.wrap(args[1], IntTy::U8);
-                self.terms.push(args[0], byte)
+            StringFromByte | PushByte => {
+                let (byte, end) = (args[args.len() - 1], self.terms.int(256));
+                let needs = Some((ObligationKind::Requires, self.terms.between(Term::ZERO, byte, end)));
+                let result =
+                    if builtin == PushByte { self.terms.push(args[0], byte) } else { self.array(&call.ty, &[byte]) };
+                return Applied { needs, result, receiver: None };
             }
             ByteAt | StringSlice | With | Last | Swap | Push | Insert | Pop | PopLast | Remove => {
                 return self.sequence_builtin(builtin, args[0], &args[1..]);

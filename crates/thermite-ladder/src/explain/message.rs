@@ -2,6 +2,7 @@
 
 use crate::{
     Obligation, ObligationKind, Value,
+    builtin::Builtin,
     interp::{Excerpt, Violation},
     ir::{ArithOp, BinaryOp, Definitions, Expr, ExprKind, IntTy, NodeId, Ty, Unit},
     print::{self, Printer, show},
@@ -142,6 +143,9 @@ impl<'a> Site<'a> {
                 ),
             },
             ObligationKind::Requires => match kind {
+                Some(ExprKind::Builtin(Builtin::PushByte | Builtin::StringFromByte, _)) => {
+                    both("is given a byte", "can be given a number that is no byte")
+                }
                 Some(ExprKind::Builtin(..)) => both("has an element to give", "can find no element"),
                 Some(ExprKind::LemmaCall(..)) if needs.is_empty() => both(
                     "fits the lemma's types and meets its `req`",

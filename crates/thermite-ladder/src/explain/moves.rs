@@ -131,6 +131,15 @@ impl<'a> Site<'a> {
     /// The callee's failing `req`, in the caller's terms.
     fn missing_requirement(&self, violation: Option<&Violation>) -> Option<String> {
         let (callee, args) = match &self.expr?.kind {
+            ExprKind::Builtin(Builtin::PushByte | Builtin::StringFromByte, args) => {
+                let byte = args.last()?;
+                let (is_signed, byte) = (byte.ty.as_int()?.is_signed(), self.printer.at(byte, COMPARED));
+                return Some(if is_signed {
+                    format!("0 <= {byte} && {byte} <= 255")
+                } else {
+                    format!("{byte} <= 255")
+                });
+            }
             ExprKind::Builtin(_, args) => {
                 return Some(format!("{}.len() > 0", self.printer.at(&args[0], print::POSTFIX)));
             }

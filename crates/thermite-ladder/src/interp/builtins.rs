@@ -55,6 +55,17 @@ impl<'a> Machine<'a> {
         Ok(result)
     }
 
+    fn byte(&mut self, frame: &Frame<'a>, expr: &'a Expr, value: &Int) -> Eval<'a> {
+        if IntTy::U8.contains(value) {
+            return Ok(Value::Int(value.clone()));
+        }
+        self.fault(
+            frame,
+            expr,
+            Fault::new(ObligationKind::Requires, "is given no byte", [("the value", value.clone())]),
+        )
+    }
+
     /// A built-in that writes to its receiver changes `args[0]`.
     fn apply_builtin(
         &mut self,
@@ -70,7 +81,6 @@ impl<'a> Machine<'a> {
         let exact = |op| ints::apply(op, int(0), int(1));
         let checked = |op| Value::option(Some(exact(op)).filter(|value| ty.contains(value)).map(Value::Int));
         let word = || ints::pattern(IntTy::U64, int(0));
-        let byte = |position| Value::Int(IntTy::U8.wrap(int(position)));
         Ok(match builtin {
             Min => Value::Int(int(0).min(int(1)).clone()),
             Max => Value::Int(int(0).max(int(1)).clone()),
@@ -116,8 +126,8 @@ impl<'a> Machine<'a> {
             }
             Concat | StringConcat => Value::seq([args[0].parts(), args[1].parts()].concat()),
             VecNew | StringNew => Value::seq(Vec::new()),
-            StringFromByte => Value::seq(vec![byte(0)]),
-            PushByte => Value::seq([args[0].parts(), &[byte(1)]].concat()),
+            StringFromByte => Value::seq(vec![self.byte(frame, expr, int(0))?]),
+            PushByte => Value::seq([args[0].parts(), &[self.byte(frame, expr, int(1))?]].concat()),
             ByteAt => args[0].parts()[self.index(frame, expr, int(1), args[0].parts().len())?].clone(),
             StringSlice => {
                 let (from, to) = self.range(frame, expr, int(1), int(2), args[0].parts().len())?;

@@ -61,7 +61,7 @@ const SPECIAL: &[(Feature, &[&str])] = &[
     (
         Feature::String,
         &[
-            "text = text.push_byte($i);",
+            "text = text.push_byte($i as u8);",
             "text = text.concat(s);",
             "if text.len() $c 1 { text = text.slice(1, text.len()); }",
             "text = text.trim();",

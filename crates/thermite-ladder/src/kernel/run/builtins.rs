@@ -128,11 +128,11 @@ impl<'a> Run<'a> {
                 _ => self.unknown(&call.ty),
             },
             VecNew | StringNew => self.shapes.literal(call.ty.element().expect("a sequence"), &[]),
-            StringFromByte => self.byte(&args[0]),
+            StringFromByte => self.byte(call, &args[0]),
             Len | StringLen => Shape::Scalar(args[0].seq().length),
             Concat | StringConcat | PushByte => {
                 let (seq, more) =
-                    (args[0].seq(), if builtin == PushByte { self.byte(&args[1]) } else { args[1].clone() });
+                    (args[0].seq(), if builtin == PushByte { self.byte(call, &args[1]) } else { args[1].clone() });
                 self.shapes.splice(seq, seq.length, seq.length, more.seq())
             }
             ByteAt | Last => {
@@ -166,9 +166,11 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn byte(&mut self, value: &Shape) -> Shape {
-        let byte = Shape::Scalar(self.shapes.logic.wrap(value.node(), IntTy::U8));
-        self.shapes.literal(&Ty::U8, &[byte])
+    fn byte(&mut self, call: &Expr, value: &Shape) -> Shape {
+        let byte = self.shapes.logic.wrap(value.node(), IntTy::U8);
+        let is_a_byte = self.shapes.compare(CompareOp::Eq, &Shape::Scalar(byte), value);
+        self.require(call.id, ObligationKind::Requires, is_a_byte);
+        self.shapes.literal(&Ty::U8, &[Shape::Scalar(byte)])
     }
 
     fn predicate(&mut self, builtin: Builtin, exprs: &[Expr], args: &[Shape]) -> Node {

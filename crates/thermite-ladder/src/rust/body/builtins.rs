@@ -111,14 +111,14 @@ impl BodyPrinter<'_, '_> {
 
     fn text(&mut self, expr: &Expr, builtin: Builtin, args: &[Expr]) -> TokenStream {
         if builtin == Builtin::StringFromByte {
-            let byte = self.converted(&args[0], &Ty::U8);
+            let byte = self.byte(expr, &args[0]);
             return quote!(Text::from([#byte]));
         }
         let is_indexed = matches!(builtin, Builtin::ByteAt | Builtin::StringSlice) && !self.checks;
         let text = if is_indexed { self.receiver(&args[0]) } else { self.bytes(&args[0]) };
         let argument = |arg| match builtin {
             Builtin::StringConcat => self.bytes(arg),
-            Builtin::PushByte => self.converted(arg, &Ty::U8),
+            Builtin::PushByte => self.byte(expr, arg),
             _ => self.converted(arg, &Ty::USIZE),
         };
         let args: Vec<TokenStream> = args[1..].iter().map(argument).collect();
@@ -132,6 +132,15 @@ impl BodyPrinter<'_, '_> {
                 quote!(rt::#name(#text, #(#args,)* #site))
             }
         }
+    }
+
+    /// The argument that `call` takes as a byte.
+    pub(super) fn byte(&mut self, call: &Expr, value: &Expr) -> TokenStream {
+        if !self.checks || value.ty == Ty::U8 {
+            return self.converted(value, &Ty::U8);
+        }
+        let (value, site) = (self.converted(value, &Ty::INT), self.site(call));
+        quote!(rt::byte(#value, #site))
     }
 
     fn shown(&mut self, value: &Expr) -> TokenStream {

@@ -193,25 +193,25 @@ impl BodyPrinter<'_, '_> {
     fn append_in_place(&mut self, place: &Expr, value: &Expr) -> Option<TokenStream> {
         let (mut text, mut appended) = (value, Vec::new());
         while let ExprKind::Builtin(builtin @ (Builtin::PushByte | Builtin::StringConcat), args) = &text.kind {
-            appended.push((*builtin, &args[1]));
+            appended.push((*builtin, text, &args[1]));
             text = args[0].peeled();
         }
         let is_same = fields_to(text) == fields_to(place) && bounds_of(text).is_empty() && bounds_of(place).is_empty();
         let may_leave = |expr: &Expr| expr.any(super::leaves);
         // The first may read the text, which is still as it was; but not borrow it.
-        let is_safe = |(later, (builtin, more)): (usize, &(Builtin, &Expr))| {
+        let is_safe = |(later, (builtin, _, more)): (usize, &(Builtin, &Expr, &Expr))| {
             !may_leave(more) && ((later == 0 && *builtin == Builtin::PushByte) || !self.touches(more, place))
         };
         if appended.is_empty() || !is_same || !appended.iter().rev().enumerate().all(is_safe) {
             return None;
         }
-        let append = |(builtin, more): (Builtin, &Expr)| {
+        let append = |(builtin, call, more): (Builtin, &Expr, &Expr)| {
             let text = self.receiver(place);
             if builtin == Builtin::StringConcat {
                 let more = self.bytes(more);
                 return quote!(#text.extend_from_slice(#more););
             }
-            let byte = self.converted(more, &Ty::U8);
+            let byte = self.byte(call, more);
             if !self.touches(more, place) {
                 return quote!(#text.push(#byte););
             }

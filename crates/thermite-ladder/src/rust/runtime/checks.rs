@@ -115,6 +115,10 @@ pub fn element<T>(element: Option<T>, site: &str) -> T {
     element.unwrap_or_else(|| violated(format_args!("{site} has no element to give")))
 }
 
+pub fn byte(value: i128, site: &str) -> u8 {
+    value.try_into().unwrap_or_else(|_| violated(format_args!("{site} is given no byte\n  the value is {value}")))
+}
+
 pub fn byte_at(text: &[u8], at: usize, site: &str) -> u64 {
     text[index(at, text.len(), site)].into()
 }

@@ -121,6 +121,8 @@ impl Operation {
                 format!("{b} <= {a}.len()")
             }
             ExprKind::Builtin(ByteAt | Remove, _) => format!("0 <= {b} < {a}.len()"),
+            ExprKind::Builtin(StringFromByte, _) => format!("0 <= {a} <= 255"),
+            ExprKind::Builtin(PushByte, _) => format!("0 <= {b} <= 255"),
             ExprKind::Builtin(Swap, _) => format!("{b} < {a}.len() && {c} < {a}.len()"),
             ExprKind::Builtin(Last | PopLast, _) => format!("{a}.len() > 0"),
             _ => return None,
@@ -156,8 +158,8 @@ impl Operation {
                 let is_ordered = self.0.ty.element().and_then(Ty::as_int).map(|_| format!("rt::sorted({result})"));
                 [format!("rt::lists_keys({result}, {a})")].into_iter().chain(is_ordered).collect()
             }
-            StringFromByte => vec![gives(&format!("seq![rt::as_u8::wrap({a})]"))],
-            PushByte => vec![gives(&format!("{a}.push(rt::as_u8::wrap({b}))"))],
+            StringFromByte => vec![gives(&format!("seq![{a}]"))],
+            PushByte => vec![gives(&format!("{a}.push({b})"))],
             StringConcat => vec![gives(&format!("{a}.add({b})"))],
             StringSlice => vec![gives(&format!("{a}.subrange({b}, {c})"))],
             Min
