@@ -19,7 +19,7 @@ pub use self::{
 use crate::{
     Obligation, Proof, Value,
     interp::{self, Entry, Trial, World},
-    ir::{Body, Name, Program, Unit},
+    ir::{Body, Name, Program, Subject, Unit},
     sample::Sampler,
     witness::own_body,
 };
@@ -64,6 +64,12 @@ pub fn execute(unit: &Unit, program: &Program, inputs: &[Vec<Value>]) -> Vec<Exe
         run.admitted.then(|| Execution { args: args.clone(), breaches: breaches.collect(), outcome: run.outcome })
     };
     inputs.iter().filter_map(execute).collect()
+}
+
+/// The interpreter's value of a spec fn with no parameter; `None` if that is unspecified.
+pub fn value_of(unit: &Unit) -> Option<Value> {
+    let Subject::SpecFn(function) = &unit.subject else { panic!("the subject is no spec fn") };
+    world_of(unit).apply(function, Vec::new())
 }
 
 /// What the prover did not prove, whatever the runs that follow a proof make of it.

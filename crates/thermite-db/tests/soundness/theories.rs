@@ -5,7 +5,7 @@ mod grammar;
 
 use fastrand::Rng;
 use thermite_db::{FindingKind, Status};
-use thermite_ladder::{ObligationKind, Value, ir::Int, testing::readings};
+use thermite_ladder::{ObligationKind, Value, ir::Int, testing::value_of};
 
 use self::grammar::Theory;
 use crate::{
@@ -49,14 +49,11 @@ impl Case<'_> {
     fn assert_well_formed(&self) {
         let report = self.bench.host.snapshot().check().unwrap();
         let faulty = report.items.iter().filter(|item| item.status == Status::Error).flat_map(|item| &item.findings);
-        let faults: Vec<_> =
-            faulty.filter(|it| it.kind != FindingKind::Termination).map(|it| (&it.message, &it.location)).collect();
-        assert!(
-            faults.is_empty(),
-            "SOUNDNESS_SEED={}\n{:#?}\n{faults:?}",
-            self.seed,
-            self.bench.host.snapshot().files()
-        );
+        let faults: Vec<_> = faulty
+            .filter(|it| it.kind != FindingKind::Termination)
+            .map(|it| format!("{}: {:?}", it.message, it.location))
+            .collect();
+        assert!(faults.is_empty(), "SOUNDNESS_SEED={}\n{}", self.seed, faults.join("\n"));
     }
 
     fn refuse(&mut self, params: &str, requires: &str, ensures: &str) {
@@ -69,7 +66,7 @@ impl Case<'_> {
     fn compare_with_the_interpreter(&mut self, term: &str) {
         self.bench.set("claim.th", &format!("spec fn term() -> int {{ {term} }}"));
         let Some(item) = self.bench.item("term") else { return self.assert_well_formed() };
-        let Some(Value::Int(value)) = readings(&item.unit, &[Vec::new()]).remove(0).interpreted else {
+        let Some(Value::Int(value)) = value_of(&item.unit) else {
             self.tally.unspecified += 1;
             return;
         };

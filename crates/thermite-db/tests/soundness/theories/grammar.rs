@@ -226,6 +226,7 @@ impl Theory {
         let mut rest = form.chars();
         while let Some(next) = rest.next() {
             match next {
+                '$' if text.ends_with("match ") => text += &self.scrutinee(rest.next().unwrap(), depth),
                 '$' => text += &self.expression(rest.next().unwrap(), depth),
                 '@' => text += &self.beyond_a_type(depth),
                 '#' => {
@@ -242,7 +243,7 @@ impl Theory {
             // A `let` binds its names only after its value, and an arm's end with it.
             if text.ends_with(" = ") {
                 let bound = self.scope.split_off(outer);
-                text += &self.expression(rest.nth(1).unwrap(), depth);
+                text += &self.scrutinee(rest.nth(1).unwrap(), depth);
                 self.scope.extend(bound);
             } else if matches!(next, '$' | '@') && rest.as_str().starts_with(", ") && form.starts_with("(match") {
                 self.scope.truncate(outer);
@@ -280,6 +281,13 @@ impl Theory {
                 self.expand(form, below)
             }
         }
+    }
+
+    /// Patterns are checked against the declared type, which a literal of another length lacks.
+    fn scrutinee(&mut self, letter: char, depth: u32) -> String {
+        let value = self.expression(letter, depth);
+        let is_a_name = self.scope.iter().any(|(_, name)| *name == value);
+        if is_a_name { value } else { format!("({{ let it: {} = {value}; it }})", kind(letter).1) }
     }
 
     fn leaf(&mut self, letter: char) -> String {
