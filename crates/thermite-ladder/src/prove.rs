@@ -209,12 +209,10 @@ impl Climb<'_> {
             self.session.settings.aims_at_bounded
                 && matches!(it.obligation.kind, InvariantEntry | InvariantStep | Decreases)
         };
-        let (mut excused, mut broken): (Vec<_>, Vec<_>) =
+        let (excused, mut broken): (Vec<_>, Vec<_>) =
             refuted(self.hunter.sample_thoroughly()).into_iter().partition(is_excused);
-        if broken.is_empty() {
-            refuted(self.hunter.try_edges())
-                .into_iter()
-                .for_each(|it| if is_excused(&it) { &mut excused } else { &mut broken }.push(it));
+        if broken.is_empty() && !self.session.settings.aims_at_bounded {
+            broken = refuted(self.hunter.try_edges());
         }
         let is_refuted =
             !broken.is_empty() || explain::has_witness(self.unit, undecided, self.session.settings, self.solver);

@@ -257,7 +257,8 @@ impl<'e, 'a> Builder<'e, 'a> {
         if self.encoder.terms.is_closed(term) {
             axioms.iter().for_each(|axiom| self.apply_ground(axiom, term));
             self.describe_table(term);
-            if let Func::Shift(..) = symbol.func {
+            // An instance of the axiom on its range is simplified away, by that very range.
+            if matches!(symbol.func, Func::Shift(..)) || (matches!(symbol.func, Func::Bits(..)) && !self.tuning.bits) {
                 let range = self.encoder.terms.interval(term).clone();
                 let in_range = self.encoder.terms.declare_range(term, &range);
                 self.assert(in_range);

@@ -125,7 +125,7 @@ fn a_broken_manifest_is_shown_like_any_finding() {
 fn the_least_level_and_the_budget_are_honoured() {
     let sandbox = Sandbox::new(&[("a.th", GOOD)]);
     let flags = ["--min-level l3", "--min-level L4 --level l3", "--budget 0.0000001", "--budget 1e12"];
-    assert_eq!(flags.map(|flag| sandbox.forge(&format!("check a.th {flag}")).code), [0, 1, 0, 0]);
+    assert_eq!(flags.map(|flag| sandbox.forge(&format!("check a.th {flag}")).code), [0, 1, 1, 0]);
     let starved = sandbox.forge("check a.th --budget 0.0000001 --json").json();
     assert_eq!(starved["items"][0]["findings"][0]["kind"], "degraded");
 }

@@ -202,7 +202,9 @@ fn after_random_edits_the_report_equals_a_cold_one() {
             statuses.extend(report.items.iter().map(|item| item.status));
         }
     }
-    assert_eq!(Vec::from_iter(statuses), Status::ALL, "the edits should reach every status");
+    // These proofs are too small to use up a budget.
+    let missing = Status::ALL.iter().filter(|status| !statuses.contains(status));
+    assert_eq!(Vec::from_iter(missing), [&Status::Degraded], "the edits should reach every other status");
 }
 
 #[test]

@@ -100,7 +100,7 @@ fn an_item_that_had_degraded_is_raised_to_l3() {
     settings.budget = Duration::from_millis(50);
     let repaired = run(&source, settings, &Orders::default(), None);
     let item = &repaired.repair.items[0];
-    assert!(item.previous_status == Status::Certified && item.previous_level < Level::L3, "{item:?}");
+    assert!(item.previous_status == Status::Degraded && item.previous_level < Level::L3, "{item:?}");
     assert_eq!((item.outcome, item.level), (Outcome::Proved, Level::L3));
 }
 

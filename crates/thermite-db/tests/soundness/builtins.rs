@@ -36,6 +36,9 @@ const PARAMS: [(&str, &str); 13] = [
     ("other", "String"),
 ];
 
+/// The statements for Lean leave these unspecified.
+pub const TOO_WIDE_FOR_LEAN: [&str; 3] = ["(a << 70) ^ (b - 3)", "(a << (n % 200)) >> 3", "a & !(1 << (n % 70))"];
+
 /// An expression, its type, and where it may stand.
 pub struct Row {
     pub text: String,
@@ -123,16 +126,17 @@ pub fn rows(ty: IntTy) -> Vec<Row> {
         "(a - b) & (a * 3)",
         "(a + b) >> n",
         "(a - b) | (b << 9)",
-        "(a << 70) ^ (b - 3)",
+        "(a << 50) ^ (b - 3)",
         "((a << 5) | b) as INT",
-        "(a << (n % 200)) >> 3",
-        "a & !(1 << (n % 70))",
+        "(a << (n % 64)) >> 3",
+        "a & !(1 << (n % 64))",
         "!(a - b)",
         "(a + b).saturating_sub(b)",
         "[3, 1, a][i]",
         "a / ((1 as u64) << (n % 7))",
         "a % ((1 as u64) << (n % 7))",
     ];
+    let only_in_specs = only_in_specs.into_iter().chain(TOO_WIDE_FOR_LEAN);
     rows.extend(only_in_specs.map(|text| Row { usage: Usage::Spec, ..row(text.to_owned(), "int") }));
     rows.retain(|row| {
         let params = params_of(&row.text);

@@ -13,7 +13,7 @@ use thermite_ladder::{
 
 use crate::{
     bench::{Bench, Item},
-    builtins::{Row, inputs_for, params_of, rows},
+    builtins::{Row, TOO_WIDE_FOR_LEAN, inputs_for, params_of, rows},
     generate::MACHINE_TYPES,
     programs::Trials,
     seeds, with_deep_stack,
@@ -145,7 +145,9 @@ fn lean_and_the_interpreter_agree_on_random_values() {
 /// Each operator and built-in at some type: in a body, in a spec and under a tag.
 fn cases_of(seed: u64) -> Vec<Case> {
     let (mut bench, mut random, mut cases) = (Bench::new(), fastrand::Rng::with_seed(seed), Vec::new());
-    for Row { text, returns, usage } in rows(IntTy::I64) {
+    for Row { text, returns, usage } in
+        rows(IntTy::I64).into_iter().filter(|it| !TOO_WIDE_FOR_LEAN.contains(&&*it.text))
+    {
         let types = MACHINE_TYPES.into_iter().filter(|&ty| rows(ty).iter().any(|row| row.text == text));
         let (ty, params) = (random.choice(Vec::from_iter(types)).unwrap(), params_of(&text));
         let mut lower = |source: &str| {

@@ -251,5 +251,37 @@ fn whatever_is_no_longer_said_of_a_machine_or_a_system_is_a_setback() {
         let edited = |text: &str| edits.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
         summary(&package(&edited(declared), &edited(source)).snapshot().diff(&old.snapshot()).unwrap())
     };
-    expect![[r#""#]].assert_eq(&changes.map(compared).concat());
+    expect![[r#"
+        weakened
+          s machine: `safe` is no longer said of `pump`
+        weakened
+          stay stronger +req {"s": "7", "e": "In::Tick"}
+          extra machine: the `req` of `stay` no longer says all that it did of the state, which is a property of the machine
+          idle machine: the `req` of `stay` no longer says all that it did of the state, which is a property of the machine
+        fine
+          stay equivalent
+        weakened
+          stay equivalent
+          extra machine: the `req` of `stay` no longer says all that it did of the state, which is a property of the machine
+          idle machine: the `req` of `stay` no longer says all that it did of the state, which is a property of the machine
+        weakened
+          rise stronger [is_low] +req {"s": "3", "e": "false"}
+          pump machine: the `req` of `rise` no longer says all that it did of the state, which is a property of the machine
+        fine
+          rise stronger +req {"s": "0", "e": "false"}
+        weakened
+          pump machine: its initial state may have changed
+        weakened
+          idle machine: `receives` no longer lists `Got`
+        weakened
+          pump machine: `Put` is no longer `flow.source`
+        weakened
+          s machine: its `fx` has gained `panic`
+          s machine: it newly allows cycles
+        fine
+        weakened
+          s machine: `pump.Put` newly waits for room on the wire to `extra.Got`
+        weakened
+          min-level policy: it asks less than it did
+    "#]].assert_eq(&changes.map(compared).concat());
 }

@@ -249,5 +249,11 @@ fn a_state_or_an_event_may_be_a_slice() {
         machine("fill", "properties = ['is_low']").replace("\"0\"", "'[0; 2]'"),
     ];
     let found = |declared: String| outcome(&explore(&package(&declared, source), "m", |_| {})) + "\n";
-    expect![[r#""#]].assert_eq(&declarations.map(found).concat());
+    expect![[r#"
+        certified: its properties hold at first, and the solver proved that every step keeps them
+        violated: `is_short` is false; [1, 2, 3]
+        refused: `true` is no value of `[u8]`: expected `&[u8]`, found `&bool`
+        violated: `is_low` is false; false
+    "#]]
+    .assert_eq(&declarations.map(found).concat());
 }

@@ -184,7 +184,7 @@ fn text_built_ins_are_lenient_about_references_and_widths() {
     accepts(
         r#"fn text(s: &String, n: i32) -> Option<String> % {
             print("a"); print(s); print(&s.concat(s).concat("b").concat(&n.to_string()).push_byte(n));
-            if s.starts_with("a") && s.contains(&s) { s.trim().split(s.byte_at(n)).pop() } else { None }
+            if s.starts_with("a") && s.contains(&s) { s.trim().split(s.byte_at(n) as u8).pop() } else { None }
         }"#,
     );
 }

@@ -2,8 +2,8 @@
 
 use super::{Address, Encoder, Scope, machine_type};
 use crate::{
-    ir::{BinaryOp, BitOp, Expr, ExprKind, IntTy, ShiftOp, Ty},
-    term::{Sort, Term},
+    ir::{BinaryOp, BitOp, Expr, ExprKind, IntTy, MAX_SHIFT, ShiftOp, Ty},
+    term::{Interval, Sort, Term},
 };
 
 impl Encoder<'_> {
@@ -44,7 +44,10 @@ impl Encoder<'_> {
                 self.terms.bitwise(*op, a, b, ty.into())
             }
             ExprKind::Binary(BinaryOp::Shift(ShiftOp::Left), value, by) => {
-                let (value, by) = (self.low_bits(scope, value, ty), self.spec(scope, by));
+                // An unspecified shift is a function of the whole operand.
+                let by = self.spec(scope, by);
+                let is_specified = self.terms.interval(by).is_within(&Interval::new(0, MAX_SHIFT));
+                let value = if is_specified { self.low_bits(scope, value, ty) } else { self.spec(scope, value) };
                 self.terms.wrapped_shift_left(value, by, ty)
             }
             _ => self.spec(scope, expr),

@@ -2,7 +2,7 @@
 //!
 //! Its termination has been proved by now, so its definition may be used, and induction may follow its calls.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, slice};
 
 use super::attempts::{Effort, Session, Verdict};
 use crate::{
@@ -29,28 +29,40 @@ pub(super) fn discover(unit: &Unit, function: &SpecFn, session: &Session) -> Vec
     sampler.learn_literals(&function.body);
     let inputs = (0..SAMPLES).filter_map(|_| sampler.values(function.params.iter().map(|param| &param.ty)));
     let samples: Vec<_> = inputs.filter_map(|args| Some((args.clone(), world.apply(function, args)?))).collect();
-    let mut facts = Vec::new();
+    let mut facts = signed_range(unit, function, session);
     for rivals in guesses(unit, function) {
         let plausible = rivals.into_iter().filter(|fact| leaves_room(&facts, fact)).filter(|fact| {
             let tests: Vec<bool> =
                 samples.iter().filter_map(|(args, value)| test(world, function, fact, args, value)).collect();
             tests.len() >= MIN_EVIDENCE && !tests.contains(&false)
         });
-        let proved = plausible.take(MAX_RIVALS).find(|fact| is_proved(unit, function, session, &facts, fact));
-        facts.extend(proved);
+        let proved =
+            plausible.take(MAX_RIVALS).find(|fact| are_proved(unit, function, session, &facts, slice::from_ref(fact)));
+        facts.extend(proved.filter(|fact| !facts.contains(fact)));
     }
     facts
+}
+
+/// A fold of `^` over a signed type stays above that type's least value only while it stays below the greatest, so
+/// these two are proved as one.
+fn signed_range(unit: &Unit, function: &SpecFn, session: &Session) -> Vec<Fact> {
+    let has_bit_operator = function.body.any(|it| matches!(it.kind, ExprKind::Binary(BinaryOp::Bit(_), ..)));
+    let ty = function.returns.as_int().filter(|ty| ty.is_signed() && has_bit_operator);
+    let ends = ty.and_then(|ty| Some(vec![Fact::AtLeast(ty.lowest()?), Fact::AtMost(ty.highest()?)]));
+    ends.filter(|ends| are_proved(unit, function, session, &[], ends)).unwrap_or_default()
 }
 
 /// Whether, on any arguments, some value keeps both the known bounds and a new one. [`bound_step`] assumes them all of
 /// calls that are not smaller, where a contradiction would prove anything.
 fn leaves_room(known: &[Fact], fact: &Fact) -> bool {
-    let most = match fact {
-        Fact::AtMost(most) => most,
-        Fact::AtMostLength(_) => &Int::ZERO,
-        Fact::Fits | Fact::AtLeast(_) | Fact::Split { .. } | Fact::Prefix { .. } => return true,
-    };
-    !known.iter().any(|other| matches!(other, Fact::AtLeast(least) if least > most))
+    let all = || known.iter().chain([fact]);
+    let least = all().filter_map(|it| if let Fact::AtLeast(least) = it { Some(least) } else { None }).max();
+    let most = all().filter_map(|it| match it {
+        Fact::AtMost(most) => Some(most.clone()),
+        Fact::AtMostLength(_) => Some(Int::ZERO),
+        Fact::Fits | Fact::AtLeast(_) | Fact::Split { .. } | Fact::Prefix { .. } => None,
+    });
+    least.zip(most.min()).is_none_or(|(least, most)| *least <= most)
 }
 
 /// Groups of which at most one is kept, the strongest first. Bounds come first, since splits may need them.
@@ -155,7 +167,9 @@ fn test<'a>(world: World<'a>, function: &'a SpecFn, fact: &Fact, args: &[Value],
     cuts.map(|(front, back)| combine(front, back).as_ref() == Some(value)).reduce(|a, b| a && b)
 }
 
-fn is_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact], fact: &Fact) -> bool {
+/// `guesses` is one fact, or several bounds on an integer.
+fn are_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact], guesses: &[Fact]) -> bool {
+    let fact = &guesses[0];
     let mut encoder = Encoder::new(unit, &unit.definitions);
     let is_bound = !matches!(fact, Fact::Split { .. } | Fact::Prefix { .. });
     if is_bound {
@@ -163,7 +177,9 @@ fn is_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact], 
     }
     let func = encoder.func(Meaning::SpecFn(function.name.clone()));
     known.iter().for_each(|fact| encoder.learn(&function.name, fact.clone()));
-    members_for(unit, fact).filter(|_| is_bound).for_each(|member| encoder.learn(member, fact.clone()));
+    for member in members_for(unit, fact).filter(|_| is_bound) {
+        guesses.iter().for_each(|bound| encoder.learn(member, bound.clone()));
+    }
     let definition = encoder.definition(func);
     let args = unknown_arguments(&mut encoder, &definition);
     let (facts, claim) = match *fact {
@@ -172,7 +188,8 @@ fn is_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact], 
         }
         Fact::Prefix { sequence, end } => prefix_step(&mut encoder, &definition, sequence, end, &args),
         Fact::Fits | Fact::AtLeast(_) | Fact::AtMost(_) | Fact::AtMostLength(_) => {
-            (Term::TRUE, bound_step(&mut encoder, unit, fact))
+            let steps: Vec<Term> = guesses.iter().map(|bound| bound_step(&mut encoder, unit, bound)).collect();
+            (Term::TRUE, encoder.terms.all(steps))
         }
     };
     session.search(facts, claim).finish(&mut encoder, Effort::Quick) == Verdict::Proved && !encoder.is_too_large()

@@ -8,7 +8,7 @@ use super::Session;
 use crate::{
     Unproved,
     interp::{self, Entry, Trial, World},
-    ir::{Subject, Unit},
+    ir::{ExprKind, Subject, Unit},
     sample::Sampler,
     witness::own_body,
 };
@@ -23,6 +23,10 @@ const WORK_PER_STEP: u64 = 4;
 
 /// An obligation that a run breaks, with the run.
 pub(super) fn contradiction(unit: &Unit, session: &Session) -> Option<Unproved> {
+    // What depends on a hole has not been asked of the prover.
+    if unit.subject.roots().iter().any(|root| root.any(|part| matches!(part.kind, ExprKind::Hole(_)))) {
+        return None;
+    }
     let laws = unit.subject.claims()?.laws.iter().map(|&(site, law)| Entry::Law(site, law));
     let has_proved_body = matches!(unit.subject, Subject::Callable { .. });
     let (bodies, mut sampler) = (own_body(unit), Sampler::new(&unit.definitions, session.settings.seed.into()));

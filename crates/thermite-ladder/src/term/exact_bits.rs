@@ -83,7 +83,7 @@ impl Terms {
         self.first_case(cases, otherwise)
     }
 
-    /// `(value << by) as ty`. Only the low bits of `value` matter, so it may stand for any integer that has those.
+    /// `(value << by) as ty`. Where the shift is specified, `value` may be any integer with the same low bits.
     pub(crate) fn wrapped_shift_left(&mut self, value: Term, by: Term, ty: IntTy) -> Term {
         let is_short = self.lies_in(by, &Interval::new(0, Word::from(ty).bits - 1));
         let short = self.shift(ShiftOp::Left, value, by, ty.into());

@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{BodyPrinter, Type, is_empty};
-use crate::ir::{Arm, Expr, LocalId, Pat, PatKind};
+use crate::ir::{Arm, Expr, ExprKind, LocalId, Pat, PatKind};
 
 impl BodyPrinter<'_, '_> {
     pub(super) fn bind(&mut self, pat: &Pat, value: &Expr) -> TokenStream {
@@ -22,7 +22,7 @@ impl BodyPrinter<'_, '_> {
     }
 
     pub(super) fn select_arm(&mut self, scrutinee: &Expr, arms: &[Arm], ty: Type) -> TokenStream {
-        let scrutinee = self.place(scrutinee);
+        let (root, scrutinee) = (scrutinee.place_root(), self.place(scrutinee));
         if let [first, last] = arms
             && let (None, None, PatKind::Wild, true) = (&first.guard, &last.guard, &last.pat.kind, is_empty(&last.body))
         {
@@ -32,9 +32,20 @@ impl BodyPrinter<'_, '_> {
         }
         let mut flags = Vec::new();
         let arm = |arm: &Arm| {
-            let pattern = self.pattern(&arm.pat);
+            let (mut pattern, mut by_reference) = (self.pattern(&arm.pat), bindings(&arm.pat));
+            let mut rebound = self.rebind(bindings(&arm.pat));
+            // A guard cannot read what is bound by `ref mut`. It gets shared references, and the arm matches again.
+            let reads_scrutinee =
+                |guard: &Expr| guard.any(|part| Some(&part.kind) == root.map(ExprKind::Local).as_ref());
+            if arm.guard.as_ref().is_some_and(reads_scrutinee) && by_reference.iter().any(|it| self.is_taken(it)) {
+                let again = self.nested(&arm.pat);
+                rebound = quote!(let #again = (#scrutinee) else { unreachable!() }; #rebound);
+                pattern = self.pattern_binding(&arm.pat, &|_, _| quote!(ref));
+            } else {
+                by_reference.retain(|local| self.is_taken(local));
+            }
             let guard = arm.guard.as_ref().map(|guard| {
-                let guard = self.guard(guard, &arm.pat);
+                let guard = self.guard(guard, by_reference);
                 if !has_alternatives(&arm.pat) {
                     return quote!(if (#guard));
                 }
@@ -42,7 +53,6 @@ impl BodyPrinter<'_, '_> {
                 flags.push(flag.clone());
                 quote!(if rt::first_try(&mut #flag) && (#guard))
             });
-            let rebound = self.rebind(bindings(&arm.pat));
             let body =
                 if rebound.is_empty() { self.expr(&arm.body, ty) } else { self.braced_after(rebound, &arm.body, ty) };
             quote!(#pattern #guard => (#body))
@@ -54,9 +64,13 @@ impl BodyPrinter<'_, '_> {
             .fold(quote!(match (#scrutinee) { #(#arms,)* }), |rest, flag| quote!(match false { mut #flag => #rest }))
     }
 
-    fn guard(&mut self, guard: &Expr, pat: &Pat) -> TokenStream {
+    fn is_taken(&self, local: &LocalId) -> bool {
+        self.takes.bindings.contains(local)
+    }
+
+    fn guard(&mut self, guard: &Expr, by_reference: BTreeSet<LocalId>) -> TokenStream {
         let outer = self.untaken.clone();
-        self.untaken.extend(bindings(pat).into_iter().filter(|local| self.takes.bindings.contains(local)));
+        self.untaken.extend(by_reference);
         let guard = self.given(guard);
         self.untaken = outer;
         guard
@@ -69,30 +83,35 @@ impl BodyPrinter<'_, '_> {
     }
 
     fn pattern(&mut self, pat: &Pat) -> TokenStream {
+        self.pattern_binding(pat, &|this, local| if this.is_taken(local) { quote!(ref mut) } else { quote!() })
+    }
+
+    /// `mode` gives what stands before each name.
+    fn pattern_binding(&mut self, pat: &Pat, mode: &dyn Fn(&Self, &LocalId) -> TokenStream) -> TokenStream {
         match &pat.kind {
             PatKind::Wild => quote!(_),
             PatKind::Bind(local) => {
-                let (mode, name) =
-                    (self.takes.bindings.contains(local).then(|| quote!(ref mut)), self.scope.local(*local));
+                let (mode, name) = (mode(self, local), self.scope.local(*local));
                 quote!(#mode #name)
             }
             PatKind::Value(value) => self.printer.constant(value, pat.ty.peeled(), false),
             PatKind::Or(alternatives) => {
-                let alternatives = alternatives.iter().map(|alternative| self.pattern(alternative));
+                let alternatives = alternatives.iter().map(|alternative| self.pattern_binding(alternative, mode));
                 quote!(#(#alternatives)|*)
             }
             PatKind::Construct { variant, fields } => {
                 let is_whole = fields.len() == self.printer.definitions().variants(&pat.ty)[*variant as usize].len();
-                let fields = fields.iter().map(|(position, field)| (*position, self.pattern(field))).collect();
+                let fields =
+                    fields.iter().map(|(position, field)| (*position, self.pattern_binding(field, mode))).collect();
                 self.printer.construct(&pat.ty, *variant, fields, if is_whole { quote!() } else { quote!(..) })
             }
             PatKind::Slice { prefix, rest, suffix } => {
-                let mut parts: Vec<TokenStream> = prefix.iter().map(|part| self.pattern(part)).collect();
+                let mut parts: Vec<TokenStream> = prefix.iter().map(|part| self.pattern_binding(part, mode)).collect();
                 parts.extend(rest.as_deref().map(|rest| {
-                    let name = (rest.kind != PatKind::Wild).then(|| self.pattern(rest)).into_iter();
+                    let name = (rest.kind != PatKind::Wild).then(|| self.pattern_binding(rest, mode)).into_iter();
                     quote!(#(#name @)* ..)
                 }));
-                parts.extend(suffix.iter().map(|part| self.pattern(part)));
+                parts.extend(suffix.iter().map(|part| self.pattern_binding(part, mode)));
                 quote!([#(#parts),*])
             }
         }

@@ -71,7 +71,9 @@ impl BodyPrinter<'_, '_> {
         let root = root_of(place);
         // Rust keeps a borrowed literal for the whole run only if the `&` stands right before it.
         // And never one with a `Drop`, unless it is a constant.
-        if is_literal(root) && self.printer.holds_nested(&root.ty) {
+        // A constant cannot drop a `..base`.
+        let has_base = root.any(|part| matches!(part.kind, ExprKind::Construct { base: Some(_), .. }));
+        if is_literal(root) && self.printer.holds_nested(&root.ty) && !has_base {
             let literal = self.operand(root);
             self.hoisted.insert(root.id, quote!((*const { &#literal })));
         } else if root.id != place.id && is_literal(root) {
