@@ -173,6 +173,6 @@ pub fn value_of(unit: &Unit, program: &Program) -> Result<Value, String> {
     stepping::failure(unit, &run).map_or(Ok(()), Err)?;
     let value = run.outcome.and_then(|mut outcome| outcome.pop()).ok_or("it takes too long to run")?;
     // A const that is not certified can hold such a value, of which no proof speaks.
-    let is_ruled_out = unit.subject.contract().is_some_and(|it| world.rules_out(&value, &it.returns));
-    if is_ruled_out { Err("it breaks the `inv` of a struct".into()) } else { Ok(value) }
+    let is_valid = unit.subject.contract().is_none_or(|it| world.is_valid(&value, &it.returns));
+    if is_valid { Ok(value) } else { Err("it does not keep the `inv` of a struct".into()) }
 }

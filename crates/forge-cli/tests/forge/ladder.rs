@@ -85,6 +85,7 @@ fn a_degraded_fn_is_built_and_checked_at_run_time() {
     let built = sandbox.ok(&format!("build a.th --out a --json {SMALL_BUDGET}")).json();
     assert_eq!([&built["passed"], &built["report"]["passed"]], [true, false]);
     assert_eq!(built["manifest"]["items"][0]["lowered_assurance"], true);
+    crate::audit::assert_fits_the_schema(&sandbox.read("a.manifest.json"));
     assert_eq!(sandbox.run("a", &["3", "4", "5"]).all(), "[0] false\n");
     assert_eq!(sandbox.forge(&format!("audit a.th {SMALL_BUDGET}")).code, 1);
 }

@@ -182,6 +182,8 @@ fn a_property_with_no_value_is_violated_by_either_method() {
         spec fn half(n: nat) -> int { n / 2 }
         spec fn total(xs: &[u8]) -> int dec xs.len() { if xs.len() == 0 { 0 } else { xs[0] + total(&xs[1..]) } }
         spec fn upto(xs: &[u8], n: nat) -> int dec n { if n == 0 { 0 } else { xs[n - 1] + upto(xs, n - 1) } }
+        spec fn first(a: [u8; 2]) -> int { let [x, _] = a; x }
+        spec fn second(a: [u8; 2], n: nat) -> int dec n { if n == 0 { a[1] } else { second(a, n - 1) } }
         spec fn p(s: S) -> bool { CLAIM }";
     let verdict = |claim: &str| {
         let declared = machine("step", "properties = ['p']").replace("\"0\"", "'S { at: 0, xs: [1, 1], count: 0 }'");
@@ -197,8 +199,18 @@ fn a_property_with_no_value_is_violated_by_either_method() {
         "upto(s.xs, s.at + 1)",
         "forall_range(0, s.at + 1, |i| s.xs[i] == s.xs[i])",
         "match s.at { 2 if s.xs[s.at] > 0 => 1, _ => 0 }",
+        "first(s.xs[s.at / 2..])",
+        "second(s.xs[s.at / 2..], 0)",
     ] {
         assert_eq!(verdict(&format!("({value}) == ({value})")), (Verdict::Violated, true), "{value}");
+    }
+    // Each has a value at first that its condition misses, so it must not be assumed.
+    for claim in [
+        "(10 / (s.at - s.at) == 1 || true) && s.at < 2",
+        "exists_range(0, 9, |i| [0, 1][i] == s.at) && s.at < 2",
+        "(s.at << 64) < (2 << 64)",
+    ] {
+        assert_eq!(verdict(claim).0, Verdict::Violated, "{claim}");
     }
     // There are too many states to search, so these are certified by induction.
     for claim in [
@@ -233,7 +245,10 @@ fn a_first_state_that_breaks_its_inv_is_refused() {
         const ODD: Even = Even { n: 1 };
         fn step(s: Even, event: u16) -> Even req true ens result == s fx pure { s }";
     let found = explore(&package(&machine("step", "").replace("\"0\"", "'ODD'"), source), "m", |_| {});
-    assert_eq!(outcome(&found), "refused: `ODD` is no value of `Even`: it breaks the `inv` of a struct");
+    assert_eq!(outcome(&found), "refused: `ODD` is no value of `Even`: it does not keep the `inv` of a struct");
+    let unspecified = source.replace("n % 2 == 0", "n == 0 || (1 / (n - 1) == 3 && 1 / (n - 1) == 4)");
+    let found = explore(&package(&machine("step", "").replace("\"0\"", "'ODD'"), &unspecified), "m", |_| {});
+    assert_eq!(found.verdict, Verdict::Refused);
 }
 
 #[test]

@@ -9,11 +9,10 @@ use std::{collections::BTreeMap, sync::Arc};
 use crate::{
     builtin::Builtin,
     ir::{
-        ArithOp, Arm, BinaryOp, CompareOp, Definitions, Domain, Expr, ExprKind, IntTy, LocalId, LogicOp, Name, NodeId,
-        Pat, PatKind, Quantifier, QuantifierKind, Scheme, SchemeKind, SpecFn, Stmt, Ty, Unit,
+        ArithOp, Arm, BinaryOp, CompareOp, Definitions, Domain, Expr, ExprKind, IntTy, LocalId, LogicOp, MAX_SHIFT,
+        Name, NodeId, Pat, PatKind, Quantifier, QuantifierKind, Scheme, SchemeKind, ShiftOp, SpecFn, Stmt, Ty, Unit,
     },
     prove::{self, Session},
-    refinement::claiming,
     variant::{build, made_up, truth},
 };
 
@@ -68,11 +67,10 @@ fn define(unit: &mut Unit, name: Name, like: &SpecFn, body: Condition) {
 }
 
 fn is_total(unit: &Unit, function: &SpecFn, session: &Session) -> bool {
-    let (mut unit, name) = (unit.clone(), Name::new("asked::total"));
-    // A spec can pass a struct that breaks its `inv`.
-    unit.definitions.invariants.clear();
-    define(&mut unit, name.clone(), function, condition_of(function));
-    prove::ensures_hold(&unit.with_no_body(claiming(&unit.definitions.spec_fns[&name])), session)
+    let (mut unit, [condition, always]) = (unit.clone(), ["asked::total", "asked::always"].map(Name::new));
+    define(&mut unit, condition.clone(), function, condition_of(function));
+    define(&mut unit, always.clone(), function, None);
+    prove::spec_fns_agree(&unit, [&condition, &always], session)
 }
 
 fn condition_of(function: &SpecFn) -> Condition {
@@ -138,9 +136,8 @@ impl Conditions {
             Binary(BinaryOp::Arith(ArithOp::Div | ArithOp::Rem), _, divisor) => {
                 Some(build::compare(divisor, CompareOp::Ne, &build::number(0)))
             }
-            Binary(BinaryOp::Shift(_), _, amount) => {
-                below(amount, &build::number(expr.ty.as_int().and_then(IntTy::bits).unwrap_or(64)))
-            }
+            Binary(BinaryOp::Shift(ShiftOp::Left), _, amount) => ascending(&[amount, &build::number(MAX_SHIFT)]),
+            Binary(BinaryOp::Shift(ShiftOp::Right), _, amount) => ascending(&[amount]),
             Cast(operand, IntTy::Nat) if build::is_integer(operand) => ascending(&[operand]),
             SpecCall(callee, args) => Some(build::holds(&domain_of(callee), &Vec::from_iter(args))),
             Builtin(builtin, args) => of_builtin(*builtin, args),
@@ -169,7 +166,11 @@ impl Conditions {
     fn of_block(&mut self, statements: &[Stmt], tail: Option<&Expr>) -> Condition {
         for statement in statements {
             let (bound, condition) = match statement {
-                Stmt::Let(pat, value) => (build::bound_by(pat), self.of(value)),
+                Stmt::Let(pat, value) => {
+                    let arm = Arm { pat: pat.clone(), guard: None, body: truth(true) };
+                    let matches = (!pat.is_total_in_spec()).then(|| matching(value, vec![arm]));
+                    (build::bound_by(pat), all([self.of(value), matches]))
+                }
                 Stmt::SpecLet(local, value) => (vec![*local], self.of(value)),
                 Stmt::Expr(_) | Stmt::Assert(_) | Stmt::Assign { .. } => continue,
             };

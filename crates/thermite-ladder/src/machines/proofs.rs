@@ -1,8 +1,9 @@
 //! What the solver can say of machines: that properties are inductive, and that a wire keeps its receiver's `req`.
 
-use super::{Machine, System, Wire, definedness};
+use super::{Machine, System, Wire, definedness, stepping::STEPS};
 use crate::{
     ObligationKind, Settings, Witness, explain,
+    interp::{Judgement, World},
     ir::{Clause, Contract, Definitions, Expr, ExprKind, LocalId, LogicOp, Name, NodeId, Unit},
     prove::{self, Effort, Session},
     solver::Solver,
@@ -19,8 +20,8 @@ impl Machine {
     }
 }
 
-/// The properties of a lone machine that every step keeps, given them all; `None` if its own `req` is not kept. The
-/// step must be total, and the initial state is not looked at.
+/// The properties of a lone machine that hold at first and that every step keeps, given them all; `None` if its own
+/// `req` is not among them. The step must be total.
 pub fn inductive(system: &System, settings: &Settings, solver: &dyn Solver) -> Option<Vec<Name>> {
     let (machine, session) = (&system.machines[0], Session::new(settings, solver));
     let (contract, body) = (machine.contract(), machine.step.subject.body()?);
@@ -41,7 +42,16 @@ pub fn inductive(system: &System, settings: &Settings, solver: &dyn Solver) -> O
         let is_each = events.iter().map(|it| build::equal(&event, &build::constant(it, &event.ty)));
         is_each.reduce(|any, next| build::logic(&any, LogicOp::Or, &next))
     };
-    let mut kept: Vec<&Name> = machine.properties.iter().collect();
+    // The base case is of the very predicates that the step assumes, which can be stronger than the properties.
+    let world = World { definitions: &unit.definitions, bodies: &Default::default(), watched: None, steps: STEPS };
+    let holds_at_first = |name: &Name| {
+        let function = &unit.definitions.spec_fns[&strict[name]];
+        world.judge_claim(&function.locals, vec![machine.initial.clone()], &function.body) == Judgement::Allowed
+    };
+    if !holds_at_first(&of_states) {
+        return None;
+    }
+    let mut kept: Vec<&Name> = machine.properties.iter().filter(|it| !is_of_states(it) || holds_at_first(it)).collect();
     loop {
         let assumed = kept.iter().copied().filter(is_of_states).map(|name| holds(name, &[&state]));
         let assumed = assumed.chain([holds(&of_states, &[&state, &event])]);

@@ -286,7 +286,7 @@ impl Theory {
     /// Patterns are checked against the declared type, which a literal of another length lacks.
     fn scrutinee(&mut self, letter: char, depth: u32) -> String {
         let value = self.expression(letter, depth);
-        let is_a_name = self.scope.iter().any(|(_, name)| *name == value);
+        let is_a_name = self.scope.iter().any(|(of, name)| *of == letter && *name == value);
         if is_a_name { value } else { format!("({{ let it: {} = {value}; it }})", kind(letter).1) }
     }
 
