@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use thermite_ladder::ir::Name;
 
 use crate::{
-    ContractQuality, Declaration, Error, ItemKind, ItemReport, Level, Settings, Status, check,
+    ContractQuality, Declaration, Error, ItemKind, ItemReport, Level, Scope, Settings, Status, check,
     compile::wording::declaration,
     db::{Database, Db, Def, Inputs},
     digest, files,
@@ -36,6 +36,8 @@ pub struct Reviewed {
     pub status: Status,
     /// How sure that is.
     pub level: Level,
+    /// What its certificate leans on. A fn at `L0` has none.
+    pub scope: Option<Scope>,
     /// The comment above it, which nothing checks.
     pub comment: String,
     /// Its text without the body.
@@ -148,6 +150,7 @@ pub(crate) fn review(db: &Database, settings: &Settings, names: &[&str]) -> Resu
             item: item.item,
             status: item.status,
             level: item.level,
+            scope: item.scope,
             contract_quality: item.contract_quality,
         }
     };

@@ -192,7 +192,12 @@ impl<'e, 'a> Builder<'e, 'a> {
     fn prepare(&mut self, term: Term) -> Term {
         let term = self.encoder.plain(term);
         let (full, amount) = (self.encoder.full_fuel(), self.encoder.fuel(self.tuning.fuel));
-        self.encoder.terms.rewrite(term, &mut self.prepared, &mut |_, term| if term == full { amount } else { term })
+        self.encoder.terms.rewrite(term, &mut self.prepared, &mut |terms, term| match terms.func(term) {
+            // Operands were ordered while they still had their ranges on them.
+            Some(Func::Bits(..)) => terms.with_sorted_operands(term),
+            _ if term == full => amount,
+            _ => term,
+        })
     }
 
     fn assert(&mut self, fact: Term) {

@@ -9,7 +9,9 @@ use std::sync::Arc;
 use self::bridge::Bridge;
 use crate::{
     ObligationKind, Settings, Witness, explain,
-    ir::{CallableKind, Clause, Contract, Definitions, Effects, Local, LocalId, Param, SpecFn, Subject, Ty, Unit},
+    ir::{
+        CallableKind, Clause, Contract, Definitions, Effects, Local, LocalId, Name, Param, SpecFn, Subject, Ty, Unit,
+    },
     solver::Solver,
     variant::build,
 };
@@ -94,4 +96,13 @@ pub fn claiming(predicate: &SpecFn) -> Contract {
     let ensures = vec![Clause { tag: None, expr: build::holds(&predicate.name, &args.iter().collect::<Vec<_>>()) }];
     let (name, kind, effects) = (predicate.name.clone(), CallableKind::Lemma, Effects::Row(Vec::new()));
     Contract { name, kind, params, returns: Ty::unit(), locals, requires: Vec::new(), ensures, effects, measure: None }
+}
+
+/// A contract that gives any value of a struct, so that two versions of its `inv` can be compared.
+pub fn giving(name: &Name) -> Contract {
+    let returns = Ty::Struct(name.clone());
+    let locals = vec![Local { name: "result".into(), ty: returns.clone(), mutable: false }];
+    let (params, requires, ensures) = Default::default();
+    let (kind, effects) = (CallableKind::Fn, Effects::Row(Vec::new()));
+    Contract { name: name.clone(), kind, params, returns, locals, requires, ensures, effects, measure: None }
 }

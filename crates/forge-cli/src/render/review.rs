@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use thermite_db::{
-    Status,
+    Scope, Status,
     review::{Agreement, Opinion, Review, Reviewed},
 };
 
@@ -44,7 +44,8 @@ fn heading(item: &Reviewed) -> String {
     let state = if item.status == Status::Certified { item.level.name() } else { item.status.name() };
     let killed = item.contract_quality.as_ref().and_then(|quality| quality.mutants_killed.as_ref());
     let score = killed.map_or(String::new(), |killed| format!(", {killed} mutants killed"));
-    format!("{}: {state}{score}, hash {}", item.item, &item.hash[..SHOWN_DIGITS])
+    let scope = item.scope.filter(|it| *it != Scope::EndToEnd).map_or(String::new(), |it| format!(", {it}"));
+    format!("{}: {state}{scope}{score}, hash {}", item.item, &item.hash[..SHOWN_DIGITS])
 }
 
 pub(super) fn opinion(Opinion { answer, by, source, note, stale, .. }: &Opinion) -> String {

@@ -110,6 +110,18 @@ pub(super) fn keeps_state_requirement(old: &Database, new: &Database, step: &Nam
     Some(directions.map_or(Refinement::Proved, |[kept, _]| kept))
 }
 
+/// Whether a struct's `inv` still implies what it did. A struct with other fields counts as another.
+pub(super) fn keeps_invariant(old: &Database, new: &Database, name: &Name) -> bool {
+    let [had, has] = [old, new].map(|db| {
+        let definitions = unit::definitions(db, Def::of(db, name)).filter(|_| !parts::has_hole(db, Def::of(db, name)));
+        definitions.map(|it| (refinement::giving(name), it.clone()))
+    });
+    let Some((had, has)) = had.zip(has).filter(|((_, had), _)| had.invariants.contains_key(name)) else { return true };
+    let is_dropped = !has.1.invariants.contains_key(name);
+    compare(new, name, &had, &has)
+        .map_or(!is_dropped, |it| it.is_none_or(|[kept, _]| matches!(kept, Refinement::Proved)))
+}
+
 fn distinction(refinement: &Refinement) -> Option<Distinction> {
     match refinement {
         Refinement::Refuses(found) => Some(Distinction { clause: "req".into(), witness: witness(found) }),

@@ -5,9 +5,9 @@ use std::{collections::BTreeSet, path::Path};
 use rustc_hash::FxHashMap;
 use thermite_ladder::ir::{Law, Name};
 
-use super::{Setback, SetbackKind, Side, machines};
+use super::{Setback, SetbackKind, Side, contracts, machines};
 use crate::{
-    Binding, Finding, FindingKind, ItemReport, Level, Report, Scope, checks,
+    Binding, Finding, FindingKind, ItemKind, ItemReport, Level, Report, Scope, checks,
     db::{Database, Def, Inputs},
     graph,
     lower::Trust,
@@ -38,6 +38,12 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
     };
     let moved = path(old).zip(path(new)).filter(|(was, is)| was != is);
     found.extend(moved.map(|(was, is)| (SetbackKind::Boundary, format!("it called `{was}`, and calls `{is}`"))));
+    let origin = |db, path: &String| {
+        let dependency = Inputs::get(db).rust(db).dependencies.get(path.split("::").next()?)?;
+        Some((dependency.package.clone(), dependency.path.clone()))
+    };
+    let swapped = path(new).filter(|&it| path(old) == Some(it) && origin(old, it) != origin(new, it));
+    found.extend(swapped.map(|it| (SetbackKind::Boundary, format!("`{it}` now lies in another crate"))));
     let guards = |db| {
         let ty = unit::definitions(db, Def::of(db, &name))?.types.get(&name)?;
         Some([("sealed", ty.sealed.is_some(), ty.sealed.clone()), ("opaque", ty.opaque, None)])
@@ -47,6 +53,8 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
     found.extend(
         dropped.map(|((guard, ..), _)| (SetbackKind::Guard, format!("it is no longer `#[{guard}]` as it was"))),
     );
+    let is_weaker = after.kind == ItemKind::Struct && before.is_some() && !contracts::keeps_invariant(old, new, &name);
+    found.extend(is_weaker.then(|| (SetbackKind::Guard, "its `inv` is not proved to say all that it did".into())));
     if let Some(before) = before.filter(|it| it.level > Level::L0 && after.level > Level::L0) {
         let (had, has) = (supports(old, before), supports(new, after));
         let gained: Vec<&str> = has.difference(&had).map(Name::as_str).filter(|it| *it != name).collect();

@@ -26,7 +26,8 @@ struct Generics {
 /// The other integer methods with a width depend only on the receiver's low bits.
 fn reads_whole_receiver(builtin: Builtin) -> bool {
     use Builtin::*;
-    matches!(builtin, SaturatingAdd | SaturatingSub | SaturatingMul | CheckedAdd | CheckedSub | CheckedMul | CheckedDiv)
+    matches!(builtin, SaturatingAdd | SaturatingSub | SaturatingMul | BitSet | BitClear)
+        || matches!(builtin, CheckedAdd | CheckedSub | CheckedMul | CheckedDiv)
 }
 
 impl Lowering<'_> {

@@ -131,6 +131,7 @@ pub fn rows(ty: IntTy) -> Vec<Row> {
         "(a << (n % 64)) >> 3",
         "a & !(1 << (n % 64))",
         "!(a - b)",
+        "(a * 3 - b).bit_set(n % 70) + (a << 9).bit_clear(n % 70)",
         "(a + b).saturating_sub(b)",
         "[3, 1, a][i]",
         "a / ((1 as u64) << (n % 7))",

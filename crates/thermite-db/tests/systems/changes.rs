@@ -285,3 +285,13 @@ fn whatever_is_no_longer_said_of_a_machine_or_a_system_is_a_setback() {
           min-level policy: it asks less than it did
     "#]].assert_eq(&changes.map(compared).concat());
 }
+
+#[test]
+fn a_weaker_inv_is_a_setback_though_no_contract_loses_by_it() {
+    let source = "struct Share { percent: u8 } inv percent <= 100
+        fn read(share: &Share) -> u8 req true ens result == share.percent fx pure { share.percent }";
+    let old = package("", source);
+    let weakens = |inv| package("", &source.replace("inv percent <= 100", inv)).snapshot().diff(&old.snapshot());
+    let invs = ["", "inv percent <= 200", "inv percent < 101"];
+    assert_eq!(invs.map(|inv| weakens(inv).unwrap().weakened), [true, true, false]);
+}

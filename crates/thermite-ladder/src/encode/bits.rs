@@ -1,31 +1,68 @@
 //! The bit operators of a spec: exact, unless a tag or a cast says that only the low bits are wanted.
 
+use rustc_hash::FxHashMap;
+
 use super::{Address, Encoder, Scope, machine_type};
 use crate::{
-    ir::{BinaryOp, BitOp, Expr, ExprKind, IntTy, MAX_SHIFT, ShiftOp, Ty},
-    term::{Interval, Sort, Term},
+    ir::{BinaryOp, Expr, ExprKind, IntTy, MAX_SHIFT, ShiftOp, UnaryOp},
+    term::{Interval, Term},
 };
 
+type Operands = FxHashMap<Address, Term>;
+
+/// If no tag is in force.
+pub(super) fn is_exact_bit_operator(expr: &Expr) -> bool {
+    let is_on_bits = matches!(
+        expr.kind,
+        ExprKind::Binary(BinaryOp::Bit(_) | BinaryOp::Shift(_), ..) | ExprKind::Unary(UnaryOp::Not, _)
+    );
+    is_on_bits && expr.ty.as_int().is_some()
+}
+
 impl Encoder<'_> {
-    pub(super) fn spec_not(&mut self, scope: &Scope, value: Term, ty: &Ty) -> Term {
-        match (ty.as_int(), scope.width) {
-            (None, _) => self.terms.not(value),
-            (Some(_), Some(width)) => self.terms.bit_not(value, width),
-            (Some(ty), None) => self.terms.exact_not(value, ty),
-        }
-    }
-
-    pub(super) fn spec_bitwise(&mut self, scope: &Scope, op: BitOp, a: Term, b: Term, ty: &Ty) -> Term {
-        if scope.width.is_none() && self.terms.sort(a) == Sort::INT {
-            return self.terms.exact_bitwise(op, a, b, machine_type(ty));
-        }
-        self.bitwise(op, a, b, scope.width.unwrap_or(machine_type(ty)))
-    }
-
-    pub(super) fn spec_shift(&mut self, scope: &Scope, op: ShiftOp, value: Term, by: Term, ty: &Ty) -> Term {
-        let Some(width) = scope.width else { return self.terms.exact_shift(op, value, by, machine_type(ty)) };
+    pub(super) fn tagged_shift(&mut self, op: ShiftOp, value: Term, by: Term, width: IntTy) -> Term {
         let (is_short, shifted) = (self.is_shift_amount(by, width), self.terms.shift(op, value, by, width.into()));
         self.terms.ite(is_short, shifted, Term::ZERO)
+    }
+
+    /// Exact bit operators, one inside another. An operand such as `s[i]` may lie outside its type, and then the width
+    /// of each operator is a choice that blurs the next. So one choice is made for them all: where every operand lies in
+    /// its type, the tree is the same term as in a body.
+    pub(super) fn exact_bits(&mut self, scope: &mut Scope, tree: &Expr) -> Term {
+        let (mut as_they_are, mut in_their_types, mut fit) = (Operands::default(), Operands::default(), Vec::new());
+        let mut pending = vec![tree];
+        while let Some(expr) = pending.pop() {
+            if std::ptr::eq(expr, tree)
+                || (is_exact_bit_operator(expr) && !scope.captures.contains_key(&Address::of(expr)))
+            {
+                let start = pending.len();
+                expr.each_child(|operand| pending.push(operand));
+                pending[start..].reverse();
+                continue;
+            }
+            let value = self.spec(scope, expr);
+            let range = expr.ty.as_int().filter(|ty| ty.bits().is_some()).map_or(Interval::ALL, Interval::of);
+            fit.push(self.terms.lies_in(value, &range));
+            as_they_are.insert(Address::of(expr), value);
+            let typed = if fit.last() == Some(&Term::FALSE) { value } else { self.terms.within(value, range) };
+            in_their_types.insert(Address::of(expr), typed);
+        }
+        let fit = self.terms.all(fit);
+        let [typed, otherwise] = [in_their_types, as_they_are].map(|operands| self.on_operands(tree, &operands));
+        self.terms.ite(fit, typed, otherwise)
+    }
+
+    fn on_operands(&mut self, expr: &Expr, operands: &Operands) -> Term {
+        if let Some(&value) = operands.get(&Address::of(expr)) {
+            return value;
+        }
+        let (mut args, ty) = (Vec::new(), machine_type(&expr.ty));
+        expr.each_child(|operand| args.push(self.on_operands(operand, operands)));
+        match expr.kind {
+            ExprKind::Binary(BinaryOp::Bit(op), ..) => self.terms.exact_bitwise(op, args[0], args[1], ty),
+            ExprKind::Binary(BinaryOp::Shift(op), ..) => self.terms.exact_shift(op, args[0], args[1], ty),
+            _ => self.terms.exact_not(args[0], expr.ty.as_int().expect("it is on integers")),
+        }
     }
 
     pub(super) fn spec_cast(&mut self, scope: &mut Scope, operand: &Expr, to: IntTy) -> Term {

@@ -4,7 +4,7 @@ use super::{Encoder, Meaning, Unspecified, machine_type};
 use crate::{
     ObligationKind, Value,
     builtin::Builtin,
-    ir::{ArithOp, Expr, IntTy, Ty},
+    ir::{ArithOp, Expr, Int, IntTy, Ty},
     term::{Func, Interval, Sort, Term, width},
 };
 
@@ -72,8 +72,15 @@ impl Encoder<'_> {
             CountOnes => self.terms.apply(Func::CountOnes(width(ty)), args, Sort::INT),
             TrailingZeros => self.terms.apply(Func::TrailingZeros(width(ty)), args, Sort::INT),
             BitTest => self.terms.apply(Func::BitTest, args, Sort::BOOL),
-            BitSet => self.terms.apply(Func::BitSet, args, Sort::INT),
-            BitClear => self.terms.apply(Func::BitClear, args, Sort::INT),
+            BitSet | BitClear => {
+                // A spec's receiver may have more bits, which stay.
+                let low =
+                    self.terms.apply(if builtin == BitSet { Func::BitSet } else { Func::BitClear }, args, Sort::INT);
+                let (is_a_word, word) =
+                    (self.terms.lies_in(args[0], &Interval::of(IntTy::U64)), self.terms.wrap(args[0], IntTy::U64));
+                let whole = self.terms.sum([(Int::ONE, low), (Int::ONE, args[0]), (Int::NEG_ONE, word)]);
+                self.terms.ite(is_a_word, low, whole)
+            }
             BitSetPreservesOther | BitClearPreservesOther => {
                 let (width, same) = (self.terms.int(64), self.terms.identical(args[1], args[2]));
                 let conditions = [self.terms.lt(args[1], width), self.terms.lt(args[2], width), self.terms.not(same)];

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Address, Encoder, Source, Unspecified, context::Context};
+use super::{Address, Encoder, Source, Unspecified, bits::is_exact_bit_operator, context::Context};
 use crate::{
     ir::{
         ArithOp, Arm, BinaryOp, BitOp, Clause, Expr, ExprKind, IntTy, LogicOp, Name, NodeId, Param, Stmt, Ty, UnaryOp,
@@ -136,6 +136,7 @@ impl Encoder<'_> {
 
     fn spec_kind(&mut self, scope: &mut Scope, expr: &Expr) -> Term {
         match &expr.kind {
+            _ if scope.width.is_none() && is_exact_bit_operator(expr) => self.exact_bits(scope, expr),
             ExprKind::Bool(value) => Terms::bool(*value),
             ExprKind::Int(value) => self.terms.int(value.clone()),
             ExprKind::Str(bytes) => self.value(&crate::Value::string(bytes), &Ty::String),
@@ -162,7 +163,10 @@ impl Encoder<'_> {
             }
             ExprKind::Unary(UnaryOp::Not, operand) => {
                 let operand = self.spec(scope, operand);
-                self.spec_not(scope, operand, &expr.ty)
+                match scope.width.filter(|_| expr.ty.as_int().is_some()) {
+                    Some(width) => self.terms.bit_not(operand, width),
+                    None => self.terms.not(operand),
+                }
             }
             ExprKind::Binary(op, left, right) => self.spec_binary(scope, expr, *op, left, right),
             ExprKind::Cast(operand, to) => self.spec_cast(scope, operand, *to),
@@ -312,8 +316,8 @@ impl Encoder<'_> {
                 let (a, b) = (self.reduce(a, &left.ty, scope.width), self.reduce(b, &right.ty, scope.width));
                 self.terms.compare(op, a, b)
             }
-            BinaryOp::Bit(op) => self.spec_bitwise(scope, op, a, b, &expr.ty),
-            BinaryOp::Shift(op) => self.spec_shift(scope, op, a, b, &expr.ty),
+            BinaryOp::Bit(op) => self.bitwise(op, a, b, scope.width.unwrap_or(machine_type(&expr.ty))),
+            BinaryOp::Shift(op) => self.tagged_shift(op, a, b, scope.width.expect("any other shift is exact")),
             BinaryOp::Arith(op @ (ArithOp::Div | ArithOp::Rem)) => {
                 let [a, b] = [(a, 0), (b, 1)].map(|(operand, least)| self.raised(scope, operand, least));
                 let (is_defined, divisor) = self.divisor(b);

@@ -6,7 +6,7 @@ use crate::{
     builtin::Builtin,
     infer::range,
     interp::{Chosen, Violation},
-    ir::{ArithOp, BinaryOp, CompareOp, Expr, ExprKind, LocalId, LogicOp, Loop, LoopHead, NodeId},
+    ir::{ArithOp, BinaryOp, CompareOp, Expr, ExprKind, LocalId, LogicOp, Loop, LoopHead, NodeId, ShiftOp},
     places::loop_writes,
     print::{self, COMPARED, FACTOR, Printer, TERM},
 };
@@ -51,7 +51,7 @@ impl<'a> Site<'a> {
                 bound.map(|bound| self.establish(origin, &bound)).or_else(about_state)
             }
             ObligationKind::Ensures | ObligationKind::Assert | ObligationKind::InvariantStep | ObligationKind::TypeInvariant => {
-                about_state().or_else(|| self.without_witness(origin))
+                about_state().or_else(|| self.without_witness(origin)).or_else(|| self.about_exact_shifts())
             }
             ObligationKind::InvariantEntry => about_state().or(Some(
                 "make it true before the loop, or weaken it: it must hold before the first round, even if there is none".into(),
@@ -66,6 +66,16 @@ impl<'a> Site<'a> {
         (origin == Origin::None).then(|| {
             "no counterexample was found, so this may be true: `assert` the instance that the proof needs, or call a lemma".into()
         })
+    }
+
+    fn about_exact_shifts(&self) -> Option<String> {
+        fn has_bare_shift(expr: &Expr) -> bool {
+            let mut found = matches!(expr.kind, ExprKind::Binary(BinaryOp::Shift(ShiftOp::Left), ..));
+            expr.each_child(|part| found |= !matches!(part.kind, ExprKind::Cast(..)) && has_bare_shift(part));
+            found
+        }
+        let advice = "in a spec `<<` loses no bits: if it should wrap, cast its result, as in `(x << 13) as u32`";
+        self.expr.is_some_and(has_bare_shift).then(|| advice.into())
     }
 
     fn loops_around(&self) -> impl Iterator<Item = &'a Loop> {

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     ObligationKind, Value,
     builtin::Builtin,
-    ir::{ArithOp, Expr, ExprKind, Int, IntTy, NodeId, Ty},
+    ir::{ArithOp, BitOp, Expr, ExprKind, Int, IntTy, NodeId, Ty},
     print::show,
 };
 
@@ -100,8 +100,8 @@ impl<'a> Machine<'a> {
             CountOnes => Value::int(ints::pattern(ty, int(0)).count_ones()),
             TrailingZeros => Value::int(ints::trailing_zeros(ty, int(0))),
             BitTest => Value::Bool(word() & ints::bit(int(1)) != 0),
-            BitSet => Value::int(word() | ints::bit(int(1))),
-            BitClear => Value::int(word() & !ints::bit(int(1))),
+            BitSet => Value::Int(ints::bits(BitOp::Or, int(0), &ints::bit(int(1)).into())),
+            BitClear => Value::Int(ints::bits(BitOp::And, int(0), &!Int::from(ints::bit(int(1))))),
             BitSetPreservesOther | BitClearPreservesOther => {
                 Value::Bool(int(1) != int(2) && int(1).max(int(2)) < &Int::from(64))
             }

@@ -110,7 +110,15 @@ impl<'a> Run<'a> {
         let mask = if builtin == Builtin::BitClear { self.complement(mask, IntTy::U64) } else { mask };
         let bits =
             self.bitwise(if builtin == Builtin::BitSet { BitOp::Or } else { BitOp::And }, word, mask, IntTy::U64);
-        if builtin == Builtin::BitTest { self.shapes.logic.lt(Node::ZERO, bits) } else { bits }
+        let logic = &mut self.shapes.logic;
+        match logic.wrap(word, IntTy::U64) {
+            _ if builtin == Builtin::BitTest => logic.lt(Node::ZERO, bits),
+            low if low == word => bits,
+            low => {
+                let high = logic.sub(word, low);
+                logic.add(high, bits)
+            }
+        }
     }
 
     /// A built-in that leaves its receiver alone.

@@ -36,8 +36,8 @@ impl SpecPrinter<'_> {
             CountOnes => quote!(#a.count_ones(#width)),
             TrailingZeros => quote!(#a.trailing_zeros(#width)),
             BitTest => quote!(#a.bit_and(&#b.mask()).differs_from(&rt::int(0))),
-            BitSet => quote!(#a.bit_or(&#b.mask()).wrapped(rt::U64)),
-            BitClear => quote!(#a.bit_and(&#b.mask().bit_xor(&rt::int(-1))).wrapped(rt::U64)),
+            BitSet => quote!(#a.bit_or(&#b.mask())),
+            BitClear => quote!(#a.bit_and(&#b.mask().bit_xor(&rt::int(-1)))),
             BitSetPreservesOther | BitClearPreservesOther => quote!(#a.has_other_bits(&#b, &#c)),
             Len | StringLen | MapLen => quote!(#a.length()),
             Contains => {

@@ -53,6 +53,7 @@ impl Lowering<'_> {
         let arg = |position: usize| args[position].clone();
         let exact = |op| arg(0).arith(op, arg(1));
         let bits = || arg(0).wrap(ty.unsigned());
+        let keeping_high_bits = |low| arg(0).arith(ArithOp::Sub, bits()).arith(ArithOp::Add, low);
         match builtin {
             WrappingAdd => exact(ArithOp::Add).wrap(ty),
             WrappingSub => exact(ArithOp::Sub).wrap(ty),
@@ -71,8 +72,10 @@ impl Lowering<'_> {
                 bits().apply(Op::TrailingZeros, &here.ty, []).apply(Op::Min, &here.ty, [here.int(width(ty))])
             }
             BitTest => bit(BitOp::And, arg(0), mask(arg(1))).compare(CompareOp::Ne, here.int(0)),
-            BitSet => bit(BitOp::Or, arg(0), mask(arg(1))),
-            BitClear => bit(BitOp::And, arg(0), mask(arg(1)).apply(Op::Complement(IntTy::U64), &Ty::U64, [])),
+            BitSet => keeping_high_bits(bit(BitOp::Or, arg(0), mask(arg(1)))),
+            BitClear => {
+                keeping_high_bits(bit(BitOp::And, arg(0), mask(arg(1)).apply(Op::Complement(IntTy::U64), &Ty::U64, [])))
+            }
             BitSetPreservesOther | BitClearPreservesOther => {
                 let is_bit = |position| arg(position).compare(CompareOp::Lt, here.int(64));
                 is_bit(1).and(is_bit(2)).and(arg(1).compare(CompareOp::Ne, arg(2)))
