@@ -108,7 +108,7 @@ fn the_verus_text_compiles_and_its_ghost_code_has_the_right_types() {
         assert!(!text.contains("[] as "), "Verus refuses that cast in {name}");
     }
     // These have most of the models and the specs between them.
-    for name in ["of_directory_tree", "of_patterns", "of_stock_map", "of_insertion_sort"] {
+    for name in ["of_directory_tree", "of_list_schemes", "of_stock_map", "of_insertion_sort"] {
         let name = exports.iter().find(|it| *it == name).expect(name);
         let errors =
             compile(name, ATTRIBUTES_OF_VERUS, "-Awarnings --cfg verus_keep_ghost --cfg verus_keep_ghost_body");

@@ -8,13 +8,20 @@ use thermite_ladder::{
     machines::{self, Shape},
     refinement::{self, Refinement, Version},
 };
+use thermite_syntax::ast::{self, AstNode};
 
-use super::{Contrast, Distinction, Relation, Side};
+use super::{Contrast, Distinction, Relation, Side, is_unchanged};
 use crate::{
     ItemKind,
     db::{Database, Def, Inputs, is_prelude},
     digest,
-    queries::{parts, remark::witness, unit},
+    lower::DefKind,
+    queries::{
+        items::{kind_of, parse_of},
+        parts,
+        remark::witness,
+        unit,
+    },
     solver::ItemSolver,
 };
 
@@ -110,16 +117,29 @@ pub(super) fn keeps_state_requirement(old: &Database, new: &Database, step: &Nam
     Some(directions.map_or(Refinement::Proved, |[kept, _]| kept))
 }
 
-/// Whether a struct's `inv` still implies what it did. A struct with other fields counts as another.
+/// Whether a struct's `inv` still implies what it did. Where the two cannot be compared, as after a new field, it must
+/// have the same words, and the same spec fns and consts under it.
 pub(super) fn keeps_invariant(old: &Database, new: &Database, name: &Name) -> bool {
     let [had, has] = [old, new].map(|db| {
         let definitions = unit::definitions(db, Def::of(db, name)).filter(|_| !parts::has_hole(db, Def::of(db, name)));
         definitions.map(|it| (refinement::giving(name), it.clone()))
     });
-    let Some((had, has)) = had.zip(has).filter(|((_, had), _)| had.invariants.contains_key(name)) else { return true };
-    let is_dropped = !has.1.invariants.contains_key(name);
-    compare(new, name, &had, &has)
-        .map_or(!is_dropped, |it| it.is_none_or(|[kept, _]| matches!(kept, Refinement::Proved)))
+    let Some(had) = had.filter(|(_, had)| had.invariants.contains_key(name)) else { return true };
+    let Some(has) = has.filter(|_| kind_of(new, Def::of(new, name)) == Some(DefKind::Struct)) else { return false };
+    match compare(new, name, &had, &has) {
+        Ok(directions) => directions.is_none_or(|[kept, _]| matches!(kept, Refinement::Proved)),
+        Err(_) => {
+            let [was, is] = [old, new].map(|db| words_of_invariant(db, name));
+            let is_a_type = |it: &Name| had.1.types.contains_key(it);
+            was == is && digest::reached_by(old, name).iter().all(|it| is_a_type(it) || is_unchanged(old, new, it))
+        }
+    }
+}
+
+fn words_of_invariant(db: &Database, name: &Name) -> Option<Vec<String>> {
+    let clause = parse_of(db, Def::of(db, name))?.syntax().descendants().find_map(ast::InvClause::cast)?;
+    let tokens = clause.syntax().descendants_with_tokens().filter_map(|it| it.into_token());
+    Some(tokens.filter(|it| !it.kind().is_trivia()).map(|it| it.text().into()).collect())
 }
 
 fn distinction(refinement: &Refinement) -> Option<Distinction> {

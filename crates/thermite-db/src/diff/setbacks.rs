@@ -39,7 +39,8 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
     let moved = path(old).zip(path(new)).filter(|(was, is)| was != is);
     found.extend(moved.map(|(was, is)| (SetbackKind::Boundary, format!("it called `{was}`, and calls `{is}`"))));
     let origin = |db, path: &String| {
-        let dependency = Inputs::get(db).rust(db).dependencies.get(path.split("::").next()?)?;
+        let mut dependencies = Inputs::get(db).rust(db).dependencies.iter();
+        let (_, dependency) = dependencies.find(|(key, _)| path.split("::").next() == Some(&key.replace('-', "_")))?;
         Some((dependency.package.clone(), dependency.path.clone()))
     };
     let swapped = path(new).filter(|&it| path(old) == Some(it) && origin(old, it) != origin(new, it));
@@ -53,7 +54,8 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
     found.extend(
         dropped.map(|((guard, ..), _)| (SetbackKind::Guard, format!("it is no longer `#[{guard}]` as it was"))),
     );
-    let is_weaker = after.kind == ItemKind::Struct && before.is_some() && !contracts::keeps_invariant(old, new, &name);
+    let is_weaker =
+        before.is_some_and(|it| it.kind == ItemKind::Struct) && !contracts::keeps_invariant(old, new, &name);
     found.extend(is_weaker.then(|| (SetbackKind::Guard, "its `inv` is not proved to say all that it did".into())));
     if let Some(before) = before.filter(|it| it.level > Level::L0 && after.level > Level::L0) {
         let (had, has) = (supports(old, before), supports(new, after));

@@ -3,7 +3,7 @@
 use rowan::TextRange;
 use thermite_ladder::{
     builtin::Builtin,
-    ir::{ArithOp, BinaryOp, BitOp, CompareOp, Expr, ExprKind, IntTy, LogicOp, ShiftOp, Ty, UnaryOp},
+    ir::{ArithOp, BinaryOp, BitOp, CompareOp, Expr, ExprKind, Int, IntTy, LogicOp, ShiftOp, Ty, UnaryOp},
 };
 use thermite_syntax::ast;
 
@@ -72,7 +72,9 @@ impl Lowering<'_> {
             }
             ast::UnaryOp::Not => {
                 let operand = self.bits(node.expr());
-                let ty = self.bitwise_type(&[&operand]);
+                let is_exact =
+                    self.in_spec() && self.peeled_kind_of(&operand).is_integer() && self.reads_an_int(&operand);
+                let ty = if is_exact { Type::INT } else { self.bitwise_type(&[&operand]) };
                 (UnaryOp::Not, operand, ty)
             }
         };
@@ -151,6 +153,18 @@ impl Lowering<'_> {
             && !matches!(other.kind, ExprKind::Unary(UnaryOp::Not, _))
         {
             self.drafts[mask.id.0 as usize].ty = Type::INT;
+        }
+    }
+
+    /// Whether an `int` or a `nat` goes into it. A literal is neither, so `!0` has 64 bits as in a body.
+    fn reads_an_int(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Int(value) => *value < Int::ZERO,
+            ExprKind::Binary(BinaryOp::Bit(_) | BinaryOp::Arith(_), a, b) => {
+                self.reads_an_int(a) || self.reads_an_int(b)
+            }
+            ExprKind::Binary(BinaryOp::Shift(_), value, _) | ExprKind::Unary(_, value) => self.reads_an_int(value),
+            _ => self.leaf_type(expr).is_none(),
         }
     }
 

@@ -294,4 +294,14 @@ fn a_weaker_inv_is_a_setback_though_no_contract_loses_by_it() {
     let weakens = |inv| package("", &source.replace("inv percent <= 100", inv)).snapshot().diff(&old.snapshot());
     let invs = ["", "inv percent <= 200", "inv percent < 101"];
     assert_eq!(invs.map(|inv| weakens(inv).unwrap().weakened), [true, true, false]);
+
+    let old = package("", "struct S { p: u8 } inv p <= 100");
+    let versions = [
+        "struct S { p: u8 } inv@bv8 p <= 200",
+        "struct S { p: u8, q: u8 } inv true",
+        "enum S { A }",
+        "struct S { q: u8, p: u8 } inv p <= 100",
+    ];
+    let weakens = |source| package("", source).snapshot().diff(&old.snapshot()).unwrap().weakened;
+    assert_eq!(versions.map(weakens), [true, true, true, false]);
 }
