@@ -14,8 +14,9 @@ use crate::{
 };
 
 /// For each way in: the inputs that are run, and those that are drawn to find them.
-const RUNS: usize = 6;
-const DRAWS: usize = 24;
+const RUNS_AND_DRAWS: (usize, usize) = (6, 24);
+/// The same after a proof that needed no solver, and so took next to no time.
+const FEW_RUNS_AND_DRAWS: (usize, usize) = (3, 5);
 /// The steps of all runs: this many, and one for so many units of the solver's work. A step takes about a tenth of the
 /// time of a unit, so the runs cost a small share of the proof.
 const BASE_STEPS: u64 = 1_500;
@@ -33,9 +34,10 @@ pub(super) fn contradiction(unit: &Unit, session: &Session) -> Option<Unproved> 
     // The laws of a slag fn are proved from its contract.
     let bodies = if has_proved_body { bodies } else { Default::default() };
     unit.subject.roots().into_iter().for_each(|root| sampler.learn_literals(root));
+    let (most_runs, draws) = if session.work() == 0 { FEW_RUNS_AND_DRAWS } else { RUNS_AND_DRAWS };
     for entry in has_proved_body.then_some(Entry::Subject).into_iter().chain(laws) {
         let (params, mut runs, mut steps) = (entry.params(unit), 0, BASE_STEPS + session.work() / WORK_PER_STEP);
-        for _ in 0..if params.is_empty() { 1 } else { DRAWS } {
+        for _ in 0..if params.is_empty() { 1 } else { draws } {
             let trial = Trial { args: sampler.values(params.iter().map(|(_, ty)| ty))?, choices: Vec::new() };
             // One long run must not take the steps of all the others.
             let world = World { definitions: &unit.definitions, bodies: &bodies, watched: None, steps: steps / 2 };
@@ -47,7 +49,7 @@ pub(super) fn contradiction(unit: &Unit, session: &Session) -> Option<Unproved> 
             }
             runs += usize::from(run.admitted);
             steps = steps.saturating_sub(run.steps + trial.args.iter().map(|arg| arg.size(steps)).sum::<u64>());
-            if runs == RUNS || steps < BASE_STEPS / 10 {
+            if runs == most_runs || steps < BASE_STEPS / 10 {
                 break;
             }
         }
