@@ -14,7 +14,6 @@ mod explore;
 mod fmt;
 mod goal;
 mod hunt;
-mod migrate;
 mod new;
 mod repair;
 mod review;
@@ -89,8 +88,6 @@ pub enum Command {
     Emit(emit::Args),
     /// Give the source files the one layout
     Fmt(fmt::Args),
-    /// Rewrite older spellings, unless a verdict would change
-    Migrate(migrate::Args),
     /// Make a package that checks
     New(new::Args),
     /// Check again whenever a file changes
@@ -140,7 +137,6 @@ impl Command {
             Command::Audit(args) => audit::run(args, common, format)?,
             Command::Emit(args) => format.deliver(&emit::run(args, common)?),
             Command::Fmt(args) => format.deliver(&fmt::run(args, common)?),
-            Command::Migrate(args) => format.deliver(&migrate::run(args, common)?),
             Command::New(args) => format.deliver(&new::run(args)?),
             Command::Skill => format.deliver(&skill::run()),
             Command::Doctor => format.deliver(&doctor::run(common)),

@@ -19,7 +19,7 @@
 //!
 //! | module | its job |
 //! |---|---|
-//! | `host`, `snapshot`, `settings`, `isolation`, `report`, `formatting`, `migration`, `error` | the API |
+//! | `host`, `snapshot`, `settings`, `isolation`, `report`, `formatting`, `error` | the API |
 //! | `package` | files, `forge.toml` and `forge.lock`, from disk |
 //! | `db`, `queries` | the salsa database: from a file's text to an item's certificate |
 //! | `lower` | one item's syntax to the core form |
@@ -67,7 +67,6 @@ mod isolation;
 mod lean;
 mod lower;
 pub mod machines;
-mod migration;
 mod outputs;
 mod package;
 mod policy;
@@ -107,7 +106,6 @@ pub use crate::{
     goal::{Claim, Declaration, Goal, Hole, HolePosition, Obligation, ObligationState, Variable},
     host::Host,
     isolation::{Isolation, serve_solver},
-    migration::{ChangedVerdict, Migration},
     outputs::{has_schema, require_replaceable},
     package::{Binding, Package, create_package, enclosing_package, is_package_path},
     report::{

@@ -51,7 +51,6 @@ use self::state::{Context, Lowering};
 pub(crate) use self::{
     attributes::{FOR_FNS, FOR_STRUCTS},
     combinators::Combinator,
-    loops::tested_variant,
 };
 use crate::checks::Checker;
 
@@ -113,8 +112,6 @@ pub(crate) struct Lowered<T> {
 pub(crate) struct SourceMap {
     /// By [`NodeId`].
     pub(crate) ranges: Vec<TextRange>,
-    /// The calls in this part alone that are older spellings, which it takes names and types to tell.
-    pub(crate) older_spellings: Vec<(OlderSpelling, TextRange)>,
     /// The `BorrowMut`s that are written out, and so are not taken in two phases.
     pub(crate) written_mut_borrows: FxHashSet<TextRange>,
     /// For an editor: what it takes types to resolve, by the end of its name.
@@ -132,18 +129,6 @@ pub(crate) enum Member {
     Method(Builtin),
     /// Not one of these fields and methods, which the receiver has.
     Missing(Vec<Name>, Vec<Name>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum OlderSpelling {
-    /// `v.get(i)` for `v[i]`.
-    Get,
-    /// `a.array_eq(b)` for `a == b`.
-    ArrayEq,
-    /// `lex(a, b)` for `(a, b)`.
-    Lex,
-    /// One for which [`Builtin::is_older_spelling`] holds.
-    Builtin(Builtin),
 }
 
 impl SourceMap {

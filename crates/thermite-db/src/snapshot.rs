@@ -3,8 +3,8 @@
 use std::{fmt, sync::Arc, time::Duration};
 
 use crate::{
-    Audit, Build, Emitted, Error, Finding, Formatting, Goal, ItemReport, Migration, Report, Settings, Shard, Statement,
-    Target, audit, check,
+    Audit, Build, Emitted, Error, Finding, Formatting, Goal, ItemReport, Report, Settings, Shard, Statement, Target,
+    audit, check,
     compile::{self, Lock},
     db::{Database, Handle, Inputs},
     diff::{self, Diff},
@@ -12,7 +12,6 @@ use crate::{
     hunt::{self, Hunt},
     lean,
     machines::{self, Certificate, Composition, Exploration, Limits},
-    migration,
     repair::{self, Event, Orders, Proposer, Repair},
     review::{self, Opinion, Review},
     smt,
@@ -106,14 +105,6 @@ impl Snapshot {
     /// The text that each file has in the one layout. Nothing is changed or written.
     pub fn format(&self) -> Result<Formatting, Error> {
         self.ask(|db| Ok(formatting::format(db)))
-    }
-
-    /// The text that each file has without the first implementation's spellings. Nothing is changed or written.
-    ///
-    /// If there is anything to rewrite, the package is checked with and without the rewrites.
-    pub fn migrate(&self) -> Result<Migration, Error> {
-        let settings = &self.settings;
-        self.ask(|db| migration::migrate(db, settings))
     }
 
     /// Looks for proofs of the items below L3, on a copy of the package. Nothing is changed or written.

@@ -4,14 +4,13 @@ use clap::Arg;
 use thermite_db::{FindingKind, Level, Origin, Scope, Status};
 
 /// The skill file has room only for the names of these.
-const FOR_PEOPLE: [&str; 15] = [
+const FOR_PEOPLE: [&str; 14] = [
     "explore",
     "compose",
     "hunt",
     "solve",
     "review",
     "emit",
-    "migrate",
     "watch",
     "lsp",
     "mcp",

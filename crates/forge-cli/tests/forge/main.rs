@@ -22,7 +22,6 @@ mod jobs;
 mod kernel;
 mod ladder;
 mod machines;
-mod migrate;
 mod outputs;
 mod providers;
 mod repair;

@@ -7,7 +7,7 @@ use thermite_ladder::{
 use thermite_syntax::ast;
 
 use super::{
-    ErrorKind, OlderSpelling,
+    ErrorKind,
     calls::Call,
     expr::without_parentheses,
     resolve::{Reported, Resolved},
@@ -51,9 +51,6 @@ impl Lowering<'_> {
             };
             self.error(ErrorKind::Cage, call.range, format!("`{name}` {message}")).help(help);
             return Err(Reported);
-        }
-        if builtin.is_older_spelling() {
-            self.note_older_spelling(OlderSpelling::Builtin(builtin), call.range);
         }
         self.require_arity(call, &row.params.iter().map(|(name, _)| name).collect::<Vec<_>>())
     }

@@ -8,7 +8,7 @@ use thermite_ladder::{
 use thermite_syntax::ast;
 
 use super::{
-    DefKind, ErrorKind, Lookup, Member, OlderSpelling,
+    DefKind, ErrorKind, Lookup, Member,
     calls::Call,
     hints,
     resolve::{Reported, Resolved, STRING_METHOD_PREFIX, prelude_name},
@@ -41,12 +41,10 @@ impl Lowering<'_> {
             (Some(builtin), _) => self.builtin_method(builtin, receiver, call),
             (None, "get") if matches!(kind, Kind::Vec(_)) || (self.in_spec() && kind.element().is_some()) => {
                 self.require_arity(&call, &["i"])?;
-                self.note_older_spelling(OlderSpelling::Get, call.range);
                 self.element_at(receiver, call.arguments.first().cloned(), call.range)
             }
             (None, "array_eq") if kind.element().is_some() => {
                 self.require_arity(&call, &["b"])?;
-                self.note_older_spelling(OlderSpelling::ArrayEq, call.range);
                 let other = self.expr(call.arguments.first().cloned(), Expect::Hint(self.type_of(&receiver)));
                 let receiver = self.autoderef(receiver);
                 Ok(self.comparison(CompareOp::Eq, receiver, other, call.range))

@@ -8,7 +8,7 @@ use thermite_ladder::ir::{BvTag, Expr, ExprKind, IntTy, LocalId, NodeId};
 use thermite_syntax::ast::{self, AstNode};
 
 use super::{
-    ErrorKind, OlderSpelling,
+    ErrorKind,
     calls::Call,
     expr::{lone_name, without_parentheses},
     resolve::{Reported, Resolved},
@@ -96,7 +96,6 @@ impl Lowering<'_> {
             && let Some(name) = lone_name(call.callee()).filter(|name| name == "lex")
             && matches!(self.item(&name, range_of(&call)), Ok(None))
         {
-            self.note_older_spelling(OlderSpelling::Lex, range_of(&call));
             return self.tuple(call.args().collect(), range_of(&call), Expect::Nothing);
         }
         self.infer(node)

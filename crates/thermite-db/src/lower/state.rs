@@ -11,7 +11,7 @@ use thermite_ladder::{
 use thermite_syntax::{AstNode, ThermiteLanguage, ast};
 
 use super::{
-    Diagnostic, ErrorKind, Lowered, OlderSpelling, Source, SourceMap,
+    Diagnostic, ErrorKind, Lowered, Source, SourceMap,
     finish::Exported,
     loops::Enclosing,
     scope::Scope,
@@ -219,10 +219,6 @@ impl<'a> Lowering<'a> {
             self.block_on(self.source.name, TextRange::default());
         }
         child
-    }
-
-    pub(super) fn note_older_spelling(&mut self, spelling: OlderSpelling, range: TextRange) {
-        self.source_map.older_spellings.push((spelling, range));
     }
 
     pub(super) fn draft(&mut self, range: TextRange, ty: Type) -> NodeId {
