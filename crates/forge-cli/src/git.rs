@@ -66,13 +66,7 @@ impl Version {
         let cause = match &self.package {
             None => self.files.gap_on_the_way(),
             Some(_) if snapshot.require_readable().is_err() => self.files.nearest_gap(),
-            Some(package) => {
-                let mut listed = snapshot.files().into_iter().filter(|_| package.older_manifest.is_some());
-                let absolute = listed.find(|(file, _)| Path::new(file).is_absolute());
-                absolute.map(|(file, _)| {
-                    format!("its manifest lists {file}, which is read as it is today; make that path relative")
-                })
-            }
+            Some(_) => None,
         };
         cause.map_or(Ok(()), |cause| Err(Failure::usage(format!("the commit {commit} cannot be read whole: {cause}"))))
     }
@@ -175,7 +169,7 @@ impl Loader<'_> {
 }
 
 fn is_a_manifest(path: &Path) -> bool {
-    path.ends_with(MANIFEST) || path.to_string_lossy().ends_with(".thpkg.json")
+    path.ends_with(MANIFEST)
 }
 
 fn is_a_source(path: &Path) -> bool {

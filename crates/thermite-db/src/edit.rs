@@ -130,9 +130,7 @@ fn start_file(db: &dyn Db, edit: &Edit, saving: Saving) -> Result<bool, Error> {
     if !path.ends_with(".th") || file_named(db, path).is_some() {
         return Ok(false);
     }
-    let is_package = !package.root.as_os_str().is_empty()
-        && package.older_manifest.is_none()
-        && Inputs::get(db).faults(db).is_empty();
+    let is_package = !package.root.as_os_str().is_empty() && Inputs::get(db).faults(db).is_empty();
     if !is_package || !package::is_source_name(path) || edit.expect.is_some() {
         return Err(Error::Invalid(format!(
             "there is no file {path}; a package gets a new one as `src/NAME.th`, with no hash expected"

@@ -122,10 +122,10 @@ impl Host {
         });
     }
 
-    /// Replaces all files with those of a `.th` file, a package's folder or a `NAME.thpkg.json`. Loading again
-    /// costs only what has changed.
+    /// Replaces all files with those of a `.th` file or a package's folder. Loading again costs only
+    /// what has changed.
     ///
-    /// It fails if `path` is none of these. A broken manifest or an unreadable file in a package is a finding.
+    /// It fails if `path` is neither. A broken manifest or an unreadable file in a package is a finding.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<Package, Error> {
         self.load_with(path, &[])
     }

@@ -1,7 +1,6 @@
 //! Finds and reads the files of a package.
 
 mod document;
-mod legacy;
 pub(crate) mod machines;
 mod manifest;
 mod rust;
@@ -44,8 +43,6 @@ pub struct Package {
     pub seed: u32,
     /// What the bare names in effect rows stand for.
     pub resources: BTreeMap<String, Binding>,
-    /// The `NAME.thpkg.json` that lists its files, if it is a package of the first implementation.
-    pub older_manifest: Option<String>,
 }
 
 /// What `forge.toml` says that a resource name stands for.
@@ -108,7 +105,7 @@ pub(crate) fn is_source_name(path: &str) -> bool {
 }
 
 fn is_package_folder(folder: &Path) -> bool {
-    has_entry(&folder.join(MANIFEST)) || legacy::only_manifest_in(folder).is_some()
+    has_entry(&folder.join(MANIFEST))
 }
 
 /// A dangling link counts, so that it is reported and not passed over.
@@ -119,25 +116,21 @@ fn has_entry(path: &Path) -> bool {
 pub(crate) fn read(path: &Path) -> Result<Loaded, Error> {
     let metadata = fs::metadata(path).map_err(Error::io(path))?;
     let invalid = |why: &str| Err(Error::Invalid(format!("{} {why}", path.display())));
-    if metadata.is_dir() {
-        match legacy::only_manifest_in(path) {
-            _ if has_entry(&path.join(MANIFEST)) => Ok(read_folder(path)),
-            Some(manifest) => Ok(legacy::read(&manifest)),
-            None => invalid("is not a package: it has no forge.toml; name a .th file, or run `forge new NAME`"),
-        }
+    if metadata.is_dir() && is_package_folder(path) {
+        Ok(read_folder(path))
+    } else if metadata.is_dir() {
+        invalid("is not a package: it has no forge.toml; name a .th file, or run `forge new NAME`")
     } else if !metadata.is_file() {
         invalid("is not a regular file")
     } else if path.ends_with(MANIFEST) {
         Ok(read_folder(path.parent().unwrap_or(path)))
-    } else if legacy::is_manifest(path) {
-        Ok(legacy::read(path))
     } else if is_source(path) {
         let name = path.to_string_lossy();
         let mut loaded = Loaded::empty(path, Path::new(""));
         loaded.files.insert(name.to_string(), source::read(path, &name).map_err(Error::io(path))?);
         Ok(loaded)
     } else {
-        invalid("is not a .th file, a package's folder or a .thpkg.json file")
+        invalid("is not a .th file or a package's folder")
     }
 }
 

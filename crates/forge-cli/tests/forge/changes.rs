@@ -157,12 +157,9 @@ fn what_no_commit_holds_is_refused() {
     assert_diff(&sandbox, "HEAD", 2, "git ignores src/made.th");
     fs::remove_file(sandbox.path("src/made.th")).unwrap();
     symlink(outside.path("a.th"), sandbox.path("src/linked.th")).unwrap();
-    let listed = serde_json::json!({ "modules": [{ "path": outside.path("a.th") }] });
-    sandbox.write("older/a.thpkg.json", listed.to_string());
     commit(&sandbox);
     outside.write("a.th", weaker());
     assert_diff(&sandbox, "HEAD", 2, "the link src/linked.th leads to nothing that the commit holds");
-    assert_diff(&sandbox, "HEAD older", 2, "make that path relative");
     assert_eq!(sandbox.ok("check --changes --json").json()["items"][0]["item"], "next");
 }
 

@@ -74,9 +74,7 @@ impl Wording for Source<'_> {
 /// A file's name as a build records it. That of a lone file must not depend on the folder from which it was named.
 pub(crate) fn portable(db: &dyn Db, file: &str) -> String {
     let about = Inputs::get(db).about(db);
-    let is_lone = about.settings_files.is_empty()
-        && about.package.older_manifest.is_none()
-        && Inputs::get(db).files(db).len() == 1;
+    let is_lone = about.settings_files.is_empty() && Inputs::get(db).files(db).len() == 1;
     Path::new(file).file_name().filter(|_| is_lone).map_or(file.into(), |name| name.to_string_lossy().into())
 }
 

@@ -40,15 +40,6 @@ fn the_sample_of_format_1_is_read_in_full() {
 }
 
 #[test]
-fn the_sample_of_the_older_format_is_read_by_its_file_or_its_folder() {
-    for (package, report) in ["thpkg/sample.thpkg.json", "thpkg"].map(sample) {
-        assert!(report.passed);
-        assert_eq!(package.name, "sample");
-        assert_eq!(Vec::from_iter(report.items.iter().map(|item| &item.file)), ["modules/next.th", "modules/skip.th"]);
-    }
-}
-
-#[test]
 fn all_sources_share_one_namespace_in_sorted_order() {
     let package = folder(&[
         ("forge.toml", MANIFEST),
@@ -88,8 +79,6 @@ fn a_broken_manifest_or_lock_names_its_line() {
     let locks = ["format = 9\n", "format = 1\ntoolchain = \"0\"\nsolver = \"z\"\nseed = -1\n"];
     let packages = (manifests.iter().map(|text| folder(&[("forge.toml", text)])))
         .chain(locks.iter().map(|text| folder(&[("forge.toml", MANIFEST), ("forge.lock", text)])))
-        .chain([folder(&[("p.thpkg.json", "{\n  \"modules\": [{}]\n}")])])
-        .chain([folder(&[("p.thpkg.json", "{ \"modules\": [{ \"path\": \"gone.th\" }] }")])])
         .chain([folder(&[("forge.toml", &format!("\u{feff}{}", MANIFEST.replace('\n', "\r\n")))])]);
     let findings: String = packages.map(|package| verdicts(&load(package.path()).1)).collect();
     expect![[r#"
@@ -107,8 +96,6 @@ fn a_broken_manifest_or_lock_names_its_line() {
         forge.toml:2:16 package: forge.toml is not valid TOML: it has curly quotes in place of straight ones
         forge.lock:1:10 package: forge.lock has format 9, but toolchain VERSION reads up to format 1 [update the toolchain]
         forge.lock:4:8 package: `seed` must be a whole number from 0 to 4294967295
-        p.thpkg.json:2:16 package: p.thpkg.json is not a list of modules: missing field `path` at line 2 column 16 [the form is `{ "modules": [{ "path": "a.th" }] }`]
-        gone.th:1:1 package: cannot read `gone.th`: No such file or directory (os error 2)
         src:1:1 package: cannot read `src`: No such file or directory (os error 2)
     "#]].assert_eq(&findings.replace(thermite_db::VERSION, "VERSION"));
 }
