@@ -90,6 +90,7 @@ fn each_change_gets_its_relation_and_values_that_tell_the_contracts_apart() {
           clamp stronger [LIMIT] +ens {"x": "0", "result": "100"}
         inv n % 2 == 0 || n == 7: weakened
           zero weaker [Even] -ens {"result": "Even { n: 7 }"}
+          Even guard: its `inv` is not proved to say all that it did
         total(n - 1) + n: fine
           none equivalent [total]
         { 0 } else { 2 * n + total: fine

@@ -73,7 +73,7 @@ fn bit_operators_in_a_spec_work_at_a_machine_type() {
             Shift(Left)<u8>(Arith(Add)<int>(a, 1:int), b)
             Shift(Left)<u64>(1:int, a)
             WrappingAdd<u8>(Cast<u8>(Arith(Add)<int>(a, 1:int)), b)
-            BitSet<u64>(Cast<u64>(a), 1:int)
+            BitSet<u64>(Block<u64>(a), 1:int)
         "#]],
     );
 }
