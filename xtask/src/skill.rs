@@ -89,14 +89,11 @@ mod tests {
     }
 
     #[test]
-    fn the_skill_teaches_every_builtin_and_no_older_spelling() {
+    fn the_skill_teaches_every_builtin() {
         let [skill, _] = generate().unwrap();
         for builtin in Builtin::ALL {
             let call = format!("{}(", builtin.row().name);
-            assert_eq!(skill.text.contains(&call), !builtin.is_older_spelling(), "{call}");
-        }
-        for spelling in ["array_eq", "while let", "prop fn", "lex(", "proof {", "proof for", "thpkg"] {
-            assert!(!skill.text.contains(spelling), "{spelling}");
+            assert!(skill.text.contains(&call), "{call}");
         }
     }
 }

@@ -205,24 +205,6 @@ builtins! {
         "needs `0 <= from <= to <= s.len()`; `s[from..to]`";
 
     Panic: Owner::Free, "panic"(why: Message) -> Never, Body, Panic, "stops the program";
-
-    PopLast: Owner::Vec, "pop_last"() -> Element, Mutating, Nothing, "needs `s.len() > 0`; `s.remove(s.len() - 1)`";
-    SameExcept: Owner::Sequence, "array_same_except"(t: Read(&Sequence), i: Usize) -> Bool, Both, Nothing,
-        "the lengths are equal, and so are the elements at every index but `i`";
-    SameExceptTwo: Owner::Sequence, "array_same_except_two"(t: Read(&Sequence), i: Usize, j: Usize) -> Bool, Both,
-        Nothing, "the lengths are equal, and so are the elements at every index but `i` and `j`";
-    BitSetPreservesOther: Owner::U64, "bit_set_preserves_other"(i: AnyInteger, j: AnyInteger) -> Bool, Both, Nothing,
-        "`i < 64 && j < 64 && i != j`";
-    BitClearPreservesOther: Owner::U64, "bit_clear_preserves_other"(i: AnyInteger, j: AnyInteger) -> Bool, Both,
-        Nothing, "`i < 64 && j < 64 && i != j`";
-}
-
-impl Builtin {
-    /// Accepted for programs written against the first implementation, and not taught.
-    pub fn is_older_spelling(self) -> bool {
-        use Builtin::*;
-        matches!(self, PopLast | SameExcept | SameExceptTwo | BitSetPreservesOther | BitClearPreservesOther)
-    }
 }
 
 impl Owner {

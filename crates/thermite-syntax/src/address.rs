@@ -61,7 +61,7 @@ pub fn all(item: &ast::Item) -> Vec<(Address, SyntaxNode)> {
             FX_CLAUSE => Part::Fx,
             DEC_CLAUSE => Part::Dec,
             INV_CLAUSE => Part::Inv,
-            BLOCK | PROOF_BLOCK if item.syntax().kind() != CONST => Part::Body,
+            BLOCK if item.syntax().kind() != CONST => Part::Body,
             _ => return None,
         };
         Some((part, node))

@@ -10,8 +10,8 @@ mod habits;
 mod items;
 mod patterns;
 mod statements;
-mod trailers;
 mod types;
+mod witnesses;
 
 use rowan::TextRange;
 

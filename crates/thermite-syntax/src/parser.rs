@@ -120,14 +120,9 @@ impl<'t> Parser<'t> {
     }
 
     pub(crate) fn bump_as(&mut self, kind: SyntaxKind) {
-        self.bump_many_as(1, kind);
-    }
-
-    /// Consumes `count` tokens, and the trivia between them, as a single token.
-    pub(crate) fn bump_many_as(&mut self, count: usize, kind: SyntaxKind) {
-        if let Some((first, last)) = self.token(0).zip(count.checked_sub(1).and_then(|n| self.token(n))) {
-            self.push_token(kind, first.range.cover(last.range));
-            self.position += count;
+        if let Some(&Token { range, .. }) = self.token(0) {
+            self.push_token(kind, range);
+            self.position += 1;
         }
     }
 

@@ -192,9 +192,6 @@ impl File<'_> {
             ENUM_KW => Some((ItemKind::Enum, index + 1)),
             SPEC_KW if self.kind(index + 1) == FN_KW => Some((ItemKind::SpecFn, index + 2)),
             IDENT => match self.text(index) {
-                "prop" if self.kind(index + 1) == FN_KW && !self.is_operand(index) => {
-                    Some((ItemKind::SpecFn, index + 2))
-                }
                 "const" if named_then(COLON) => Some((ItemKind::Const, index + 1)),
                 "lemma" if named_then(L_PAREN) => Some((ItemKind::Lemma, index + 1)),
                 _ => None,

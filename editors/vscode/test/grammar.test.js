@@ -75,8 +75,6 @@ const PLACES = {
   inhabit: "witness { inhabit(1, 2); }",
   lemma: "lemma grows(a: nat)",
   nowrap: "ens@bv32(nowrap) result == a",
-  proof: "proof { omega }\nproof for f { omega }",
-  prop: "prop fn small(x: int) -> bool",
   witness: "} witness { falsify 1; }",
 };
 

@@ -11,8 +11,8 @@ use thermite_db::{Host, Level, Settings, Status, ide::Role};
 use super::{Bench, cases};
 use crate::Result;
 
-const FOLDERS: [&str; 10] =
-    ["battery", "compiled", "components", "core", "kernel", "language", "machines", "older", "regressions", "stretch"];
+const FOLDERS: [&str; 9] =
+    ["battery", "compiled", "components", "core", "kernel", "language", "machines", "regressions", "stretch"];
 const SEEDS: u32 = 10;
 
 /// By the item's name in the original.

@@ -19,10 +19,8 @@ pub(super) const RESERVED_WORDS: &[&str] = &[
 ];
 
 /// Lexed as identifiers; the parser gives them these kinds where they act as keywords.
-pub(super) const CONTEXTUAL_WORDS: &[&str] = &[
-    "assert", "const", "exists", "falsify", "for", "forall", "in", "inhabit", "lemma", "nowrap", "proof", "prop",
-    "witness",
-];
+pub(super) const CONTEXTUAL_WORDS: &[&str] =
+    &["assert", "const", "exists", "falsify", "for", "forall", "in", "inhabit", "lemma", "nowrap", "witness"];
 
 /// Tokens with no fixed spelling. The grammar writes `INT` as `'#int'`.
 pub(super) const CLASSES: &[&str] = &[
@@ -31,7 +29,6 @@ pub(super) const CLASSES: &[&str] = &[
     "CHAR",
     "STRING",
     "HOLE",
-    "TACTIC_TEXT",
     "WHITESPACE",
     "COMMENT",
     "COMPOUND_ASSIGN",

@@ -5,7 +5,7 @@ use thermite_ladder::builtin::{Builtin, Needs, Owner, Row, Shape, Usage};
 /// The built-ins that are taught, by heading, in the order of the table.
 fn groups() -> Vec<(&'static str, Vec<&'static Row>)> {
     let mut groups: Vec<(&str, Vec<&Row>)> = Vec::new();
-    for row in Builtin::ALL.iter().filter(|builtin| !builtin.is_older_spelling()).map(|builtin| builtin.row()) {
+    for row in Builtin::ALL.iter().map(|builtin| builtin.row()) {
         match groups.iter_mut().find(|(known, _)| *known == heading(row.owner)) {
             Some((_, rows)) => rows.push(row),
             None => groups.push((heading(row.owner), vec![row])),

@@ -27,11 +27,6 @@ fn battery() {
 }
 
 #[test]
-fn older() {
-    assert_stated_verdicts("older");
-}
-
-#[test]
 fn stretch() {
     assert_stated_verdicts("stretch");
 }

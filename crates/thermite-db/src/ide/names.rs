@@ -97,7 +97,6 @@ impl<'db> Item<'db> {
                 self.member(name, &text).or_else(|| self.item(&format!("{PRELUDE_PREFIX}string_{text}").into()))
             }
             (_, FIELD_EXPR | RECORD_EXPR_FIELD | RECORD_PAT_FIELD) => self.member(name, &text),
-            (_, PROOF_FOR) => self.item(&text),
             _ => None,
         };
         shorthand.flatten().into_iter().chain(own).collect()

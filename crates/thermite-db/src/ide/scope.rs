@@ -117,16 +117,7 @@ pub(crate) fn is_in_spec(node: &SyntaxNode) -> bool {
     let is_spec = |kind| {
         matches!(
             kind,
-            REQ_CLAUSE
-                | ENS_CLAUSE
-                | INV_CLAUSE
-                | DEC_CLAUSE
-                | ASSERT_STMT
-                | SPEC_LET_STMT
-                | SPEC_FN
-                | LEMMA
-                | WITNESS
-                | REFINEMENT
+            REQ_CLAUSE | ENS_CLAUSE | INV_CLAUSE | DEC_CLAUSE | ASSERT_STMT | SPEC_LET_STMT | SPEC_FN | LEMMA | WITNESS
         )
     };
     node.ancestors().any(|outer| is_spec(outer.kind()))

@@ -106,18 +106,14 @@ impl Lowering<'_> {
         let kind = if matches!(item, ast::Item::Lemma(_)) { CallableKind::Lemma } else { CallableKind::Fn };
 
         self.context = Context::Requires;
-        let refinements = item.params().filter_map(|param| param.refinement()).map(|refinement| refinement.expr());
-        let conditions = [item.req()?.expr()].into_iter().chain(refinements);
-        let requires = conditions.map(|node| self.clause(node, None).expr).collect();
+        let requires = vec![self.clause(item.req()?.expr(), None).expr];
         let measure = self.item_measure(item);
 
         self.context = Context::Ensures;
         if kind == CallableKind::Fn {
             self.scope.reveal(result);
         }
-        let refinement = item.ret_type().and_then(|returns| returns.refinement());
-        let promises = item.ens_clauses().map(|it| (it.expr(), it.tag())).chain(refinement.map(|it| (it.expr(), None)));
-        let ensures = promises.map(|(node, tag)| self.clause(node, tag)).collect();
+        let ensures = item.ens_clauses().map(|it| self.clause(it.expr(), it.tag())).collect();
 
         let Signature { params, returns, effects } = Signature::clone(&signature);
         let (name, locals) = (self.source.name.clone(), self.finish_locals());
@@ -131,7 +127,7 @@ impl Lowering<'_> {
 
     /// Off a call cycle a `dec` is ignored, so one of another type is dropped here, and reported only if it is needed.
     fn item_measure(&mut self, item: &ast::Item) -> Option<Expr> {
-        let measure = self.measure(item.dec()?.expr());
+        let measure = self.infer(item.dec()?.expr());
         (self.is_measure(&measure) && !self.may_diverge).then(|| self.finish(measure))
     }
 
@@ -151,12 +147,6 @@ impl Lowering<'_> {
     pub(super) fn lower_spec_fn(&mut self, item: &ast::Item) -> Option<SpecFn> {
         self.attributes(item);
         let signature = self.enter(item)?;
-        let refinements =
-            item.params().map(|param| param.refinement()).chain(item.ret_type().map(|it| it.refinement()));
-        for refinement in refinements.flatten() {
-            self.error(ErrorKind::Type, range_of(&refinement), "a spec fn has no contract, so it takes no refinement")
-                .help("state the property in a lemma");
-        }
         let measure = self.item_measure(item);
         let body = self.check(item.body().map(Into::into), self.returns);
         let body = self.finish(body);
@@ -216,10 +206,7 @@ impl Lowering<'_> {
     }
 
     fn code(&mut self, item: &ast::Item) -> Option<Expr> {
-        let expr = match item {
-            ast::Item::Lemma(lemma) if let Some(tactics) = lemma.proof_block() => self.empty_block(range_of(&tactics)),
-            _ => self.check(Some(item.body()?.into()), self.returns),
-        };
+        let expr = self.check(Some(item.body()?.into()), self.returns);
         self.settle();
         Some(self.finish(expr))
     }

@@ -213,7 +213,7 @@ impl Lowering<'_> {
         let param = self.required(node.param()).ok_or(Reported)?;
         let name = self.required(param.name()).ok_or(Reported)?;
         let ty = self.annotation(param.ty());
-        if !matches!(self.types.kind(ty), Kind::Int(_) | Kind::Error) || param.refinement().is_some() {
+        if !matches!(self.types.kind(ty), Kind::Int(_) | Kind::Error) {
             self.error(ErrorKind::Type, range_of(&param), "this variable ranges over indices")
                 .help(format!("write `{}: usize`", name.text()));
             return Err(Reported);

@@ -66,12 +66,12 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn empty_block(&mut self, range: TextRange) -> Expr {
+    fn empty_block(&mut self, range: TextRange) -> Expr {
         self.node(range, Type::UNIT, ExprKind::Block(Vec::new(), None))
     }
 
     /// `_ => body`.
-    pub(super) fn default_arm(&mut self, subject: &Expr, body: Expr) -> Arm {
+    fn default_arm(&mut self, subject: &Expr, body: Expr) -> Arm {
         Arm { pat: self.pat(self.span(&body), self.type_of(subject), PatKind::Wild), guard: None, body }
     }
 

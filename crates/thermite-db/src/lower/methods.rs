@@ -3,7 +3,7 @@
 use rowan::TextRange;
 use thermite_ladder::{
     builtin::{Builtin, Owner, PRELUDE_PREFIX, Usage},
-    ir::{CompareOp, Expr, IntTy, Name},
+    ir::{Expr, IntTy, Name},
 };
 use thermite_syntax::ast;
 
@@ -12,7 +12,7 @@ use super::{
     calls::Call,
     hints,
     resolve::{Reported, Resolved, STRING_METHOD_PREFIX, prelude_name},
-    state::{Expect, Lowering, range_of},
+    state::{Lowering, range_of},
     table::Kind,
 };
 
@@ -32,24 +32,14 @@ impl Lowering<'_> {
         }
         let method = self.find_method(&kind, &call.name);
         self.source_map.members.extend(method.map(|method| (range_of(&name).end(), Member::Method(method))));
-        match (method, call.name.as_str()) {
-            (Some(builtin), _) if builtin.row().usage == Usage::Mutating && !self.in_spec() => {
+        match method {
+            Some(builtin) if builtin.row().usage == Usage::Mutating && !self.in_spec() => {
                 let temporary = self.name_temporary(&mut receiver);
                 let call = self.builtin_method(builtin, receiver, call)?;
                 Ok(self.after_temporaries(Vec::from_iter(temporary), call))
             }
-            (Some(builtin), _) => self.builtin_method(builtin, receiver, call),
-            (None, "get") if matches!(kind, Kind::Vec(_)) || (self.in_spec() && kind.element().is_some()) => {
-                self.require_arity(&call, &["i"])?;
-                self.element_at(receiver, call.arguments.first().cloned(), call.range)
-            }
-            (None, "array_eq") if kind.element().is_some() => {
-                self.require_arity(&call, &["b"])?;
-                let other = self.expr(call.arguments.first().cloned(), Expect::Hint(self.type_of(&receiver)));
-                let receiver = self.autoderef(receiver);
-                Ok(self.comparison(CompareOp::Eq, receiver, other, call.range))
-            }
-            (None, _) => Err(self.report_missing_method(&receiver, &kind, &call.name, range_of(&name))),
+            Some(builtin) => self.builtin_method(builtin, receiver, call),
+            None => Err(self.report_missing_method(&receiver, &kind, &call.name, range_of(&name))),
         }
     }
 
@@ -90,8 +80,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn method_names(&self, receiver: &Kind) -> Vec<Name> {
-        let taught = self.methods(receiver).filter(|builtin| self.may_use(*builtin) && !builtin.is_older_spelling());
-        let mut names: Vec<Name> = taught.map(|builtin| builtin.row().name.into()).collect();
+        let usable = self.methods(receiver).filter(|builtin| self.may_use(*builtin));
+        let mut names: Vec<Name> = usable.map(|builtin| builtin.row().name.into()).collect();
         if *receiver == Kind::String && !self.in_spec() {
             let all = self.source.world.all_names();
             let methods =

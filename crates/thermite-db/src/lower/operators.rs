@@ -212,7 +212,7 @@ impl Lowering<'_> {
     }
 
     /// A reference compares as what it points at, and slices, arrays and `Vec`s with one another.
-    pub(super) fn comparison(&mut self, op: CompareOp, left: Expr, right: Expr, range: TextRange) -> Expr {
+    fn comparison(&mut self, op: CompareOp, left: Expr, right: Expr, range: TextRange) -> Expr {
         let (left, right) = (self.strip_references(left), self.strip_references(right));
         let (left_kind, right_kind) = (self.kind_of(&left), self.kind_of(&right));
         let are_arrays = matches!((&left_kind, &right_kind), (Kind::Array(..), Kind::Array(..)));

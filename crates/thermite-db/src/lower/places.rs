@@ -96,10 +96,7 @@ impl Lowering<'_> {
 
     pub(super) fn index(&mut self, node: &ast::IndexExpr) -> Resolved<Expr> {
         let base = self.infer(node.base());
-        self.element_at(base, node.index(), range_of(node))
-    }
-
-    pub(super) fn element_at(&mut self, base: Expr, index: Option<ast::Expr>, range: TextRange) -> Resolved<Expr> {
+        let (index, range) = (node.index(), range_of(node));
         let base = self.autoderef(base);
         let Ok(element) = self.element_of(&base) else { return Err(self.salvage(index)) };
         let index = self.check(index, Type::USIZE);

@@ -13,7 +13,7 @@ use super::{
     expr::{lone_name, without_parentheses},
     resolve::{Reported, Resolved},
     scope::Role,
-    state::{Context, Expect, Lowering, range_of},
+    state::{Context, Lowering},
     table::{Kind, Type},
 };
 
@@ -80,25 +80,15 @@ impl Lowering<'_> {
                 this.scope.set_type(local, this.type_of(&value));
                 value
             }
-            SpecTask::UnusedMeasure => this.measure(node),
+            SpecTask::UnusedMeasure => this.infer(node),
             SpecTask::Measure => {
-                let measure = this.measure(node);
+                let measure = this.infer(node);
                 if !this.is_measure(&measure) {
                     this.report_bad_measure(this.span(&measure));
                 }
                 measure
             }
         })
-    }
-
-    pub(super) fn measure(&mut self, node: Option<ast::Expr>) -> Expr {
-        if let Some(ast::Expr::CallExpr(call)) = without_parentheses(node.clone())
-            && let Some(name) = lone_name(call.callee()).filter(|name| name == "lex")
-            && matches!(self.item(&name, range_of(&call)), Ok(None))
-        {
-            return self.tuple(call.args().collect(), range_of(&call), Expect::Nothing);
-        }
-        self.infer(node)
     }
 
     pub(super) fn is_measure(&mut self, measure: &Expr) -> bool {

@@ -158,14 +158,9 @@ impl Lowering<'_> {
             let compared = match &expr.kind {
                 ExprKind::Binary(BinaryOp::Compare(_), left, _) => Some(&left.ty),
                 ExprKind::Builtin(Builtin::Contains, arguments) => arguments.first().and_then(|it| it.ty.element()),
-                ExprKind::Builtin(
-                    Builtin::Sorted
-                    | Builtin::PermutationOf
-                    | Builtin::Disjoint
-                    | Builtin::SameExcept
-                    | Builtin::SameExceptTwo,
-                    arguments,
-                ) => arguments.first().map(|sequence| &sequence.ty),
+                ExprKind::Builtin(Builtin::Sorted | Builtin::PermutationOf | Builtin::Disjoint, arguments) => {
+                    arguments.first().map(|sequence| &sequence.ty)
+                }
                 _ => None,
             };
             if let Some(ty) = compared

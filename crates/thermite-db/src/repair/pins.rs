@@ -109,8 +109,7 @@ pub(super) fn require_kept(db: &dyn Db, before: &BTreeMap<Name, Pin>) -> Result<
 pub(super) fn of_package(db: &dyn Db) -> BTreeMap<Name, Pin> {
     let of_item = |name: &Name| {
         let item = items::parse_of(db, Def::of(db, name))?.item()?;
-        let is_proof =
-            |node: &SyntaxNode| matches!(item, ast::Item::Lemma(_)) && matches!(node.kind(), BLOCK | PROOF_BLOCK);
+        let is_proof = |node: &SyntaxNode| matches!(item, ast::Item::Lemma(_)) && node.kind() == BLOCK;
         let part = |child| match child {
             NodeOrToken::Node(node) if is_proof(&node) => None,
             NodeOrToken::Node(node) => pin(db, &node, matches!(item, ast::Item::Fn(_)) && node.kind() == BLOCK),

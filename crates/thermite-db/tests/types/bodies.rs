@@ -188,3 +188,29 @@ fn text_built_ins_are_lenient_about_references_and_widths() {
         }"#,
     );
 }
+
+#[test]
+fn forms_of_other_languages_spoil_only_their_own_item() {
+    refuses(
+        "fn drain(o: Option<u8>) -> () % { while let Some(x) = o inv true { } }
+        fn first(v: Vec<u8>) -> u8 $ { v.get(0) }
+        fn top(v: &mut Vec<u8>) -> u8 $ { v.pop_last() }
+        fn narrow(x: u8{x < 9}) -> u8 $ { x }
+        fn positive() -> u8{result > 0} $ { 1 }
+        prop fn small(x: u8) -> bool { x < 9 }
+        spec fn down(a: nat) -> nat dec lex(a, a) { 0 }
+        lemma tactics() req true ens true proof { omega }
+        fn sound() -> () $ { }
+        proof for sound { omega }",
+        expect![[r#"
+            drain Syntax: Thermite has no `while let` | write `while e is Variant`, or a `loop` with a `match` that breaks
+            first Name: `Vec<u8>` has no method `get` | compare the index with `xs.len()`, then write `xs[i]`
+            top Name: `Vec<u8>` has no method `pop_last` | the methods are `push`, `insert`, `pop`, `remove`, `len`, `contains`, `swap`, `last`, ...
+            narrow Syntax: a type takes no condition | state it in `req`, or test it with `if`
+            positive Syntax: a type takes no condition | state it in `ens`
+            small Syntax: Thermite has no `prop` before an item | write `spec fn` in place of `prop fn`
+            down Name: cannot find the fn `lex`
+            tactics Syntax: expected `{` to open the body, found `proof` | the clauses of a `lemma` are `req`, `ens` and `dec`, in that order; its body may be `{}`
+        "#]],
+    );
+}

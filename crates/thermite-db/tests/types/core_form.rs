@@ -40,7 +40,7 @@ fn implied_borrows_and_dereferences_are_written_out() {
         "fn read(xs: &[u8]) -> () $ { }
         fn write(xs: &mut [u8]) -> () $ { }
         fn f(v: &mut Vec<u8>, r: &Box<Vec<u8>>, x: &u8) -> () % {
-            read(v); read(r); write(v); v.push(x + 1); v.contains(x); r.len(); v[0] = r.get(1); args().pop();
+            read(v); read(r); write(v); v.push(x + 1); v.contains(x); r.len(); v[0] = r[1]; args().pop();
             write(&mut [1]);
         }",
         expect![[r#"
@@ -79,12 +79,11 @@ fn bit_operators_in_a_spec_work_at_a_machine_type() {
 }
 
 #[test]
-fn while_let_tests_a_variant_or_binds_its_payload() {
+fn a_while_may_test_a_variant() {
     lowers(
-        "fn f(o: Option<u8>) -> () % { while let Some(..) = o inv true { } while let Some(x) = o inv true { x; } }",
+        "fn f(o: Option<u8>) -> () % { while o is Some inv true { } }",
         expect![[r#"
             Loop<()>(Is<bool>(o), Bool<bool>(), Block<()>())
-            Loop<()>(Bool<bool>(), Match<()>(o, Block<()>(x), Break<()>()))
         "#]],
     );
 }

@@ -133,7 +133,7 @@ fn a_tagged_clause_compares_no_unbounded_value() {
 fn a_measure_matters_only_where_it_is_needed() {
     refuses(
         "spec fn ignored(xs: &[u8]) -> bool dec xs { true }
-        spec fn older(a: u8, b: u8) -> bool dec lex(a, b) { a == 0 || older(a - 1, b) }
+        spec fn pair(a: u8, b: u8) -> bool dec (a, b) { a == 0 || pair(a - 1, b) }
         spec fn needed(xs: &[u8]) -> bool dec xs { xs.len() == 0 || needed(&xs[1..]) }
         fn nested(a: u8) -> () $ { while a > 0 inv true dec (a, (a, a)) { } }",
         expect![[r#"

@@ -81,11 +81,6 @@ impl Encoder<'_> {
                 let whole = self.terms.sum([(Int::ONE, low), (Int::ONE, args[0]), (Int::NEG_ONE, word)]);
                 self.terms.ite(is_a_word, low, whole)
             }
-            BitSetPreservesOther | BitClearPreservesOther => {
-                let (width, same) = (self.terms.int(64), self.terms.identical(args[1], args[2]));
-                let conditions = [self.terms.lt(args[1], width), self.terms.lt(args[2], width), self.terms.not(same)];
-                self.terms.all(conditions)
-            }
             Clone | BoxNew => args[0],
             ToString => self.text(args[0], receiver),
             Len | StringLen => self.terms.len(args[0]),
@@ -96,7 +91,6 @@ impl Encoder<'_> {
                 let permutation = self.func(Meaning::Permutation(self.terms.sort(args[0])));
                 self.apply_defined(permutation, args, Sort::BOOL)
             }
-            SameExcept | SameExceptTwo => self.same_except(args[0], args[1], &args[2..]),
             Concat | StringConcat => self.terms.concat(args[0], args[1]),
             VecNew | StringNew => self.array(&call.ty, &[]),
             StringFromByte | PushByte => {
@@ -106,7 +100,7 @@ impl Encoder<'_> {
                     if builtin == PushByte { self.terms.push(args[0], byte) } else { self.array(&call.ty, &[byte]) };
                 return Applied { needs, result, receiver: None };
             }
-            ByteAt | StringSlice | With | Last | Swap | Push | Insert | Pop | PopLast | Remove => {
+            ByteAt | StringSlice | With | Last | Swap | Push | Insert | Pop | Remove => {
                 return self.sequence_builtin(builtin, args[0], &args[1..]);
             }
             MapNew => self.value(&Value::Map(Default::default()), &call.ty),
@@ -173,10 +167,7 @@ impl Encoder<'_> {
                 let (popped, rest) = (terms.element(sequence, last), terms.window(sequence, Term::ZERO, last));
                 (None, terms.option(has_any, popped), Some(terms.ite(has_any, rest, sequence)))
             }
-            _ => {
-                let rest = (builtin == Builtin::PopLast).then(|| terms.window(sequence, Term::ZERO, last));
-                (Some((ObligationKind::Requires, has_any)), terms.element(sequence, last), rest)
-            }
+            _ => (Some((ObligationKind::Requires, has_any)), terms.element(sequence, last), None),
         };
         Applied { needs, result, receiver }
     }

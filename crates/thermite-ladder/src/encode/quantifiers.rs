@@ -140,17 +140,6 @@ impl Encoder<'_> {
         self.terms.not(meet)
     }
 
-    pub(super) fn same_except(&mut self, a: Term, b: Term, excepted: &[Term]) -> Term {
-        let (length, other_length) = (self.terms.len(a), self.terms.len(b));
-        let (index, in_range, _) = self.terms.index_variable(Term::ZERO, length);
-        let (left, right) = (self.terms.element(a, index), self.terms.element(b, index));
-        let mut reasons: Vec<Term> = excepted.iter().map(|&excepted| self.terms.identical(index, excepted)).collect();
-        reasons.push(self.terms.equal(left, right));
-        let agree = self.terms.any(reasons);
-        let parts = [self.terms.identical(length, other_length), self.terms.forall(index, in_range, agree)];
-        self.terms.all(parts)
-    }
-
     /// The view that a definition is applied to in place of a spec's `s[i..j]`, if `s` is not itself a subslice.
     /// No case split is needed then: a definition says nothing of a view that is out of bounds.
     pub(super) fn unguarded_view(&mut self, sequence: Term) -> Option<View> {

@@ -102,9 +102,6 @@ impl<'a> Machine<'a> {
             BitTest => Value::Bool(word() & ints::bit(int(1)) != 0),
             BitSet => Value::Int(ints::bits(BitOp::Or, int(0), &ints::bit(int(1)).into())),
             BitClear => Value::Int(ints::bits(BitOp::And, int(0), &!Int::from(ints::bit(int(1))))),
-            BitSetPreservesOther | BitClearPreservesOther => {
-                Value::Bool(int(1) != int(2) && int(1).max(int(2)) < &Int::from(64))
-            }
             Clone | BoxNew => args[0].clone(),
             ToString if *receiver.peeled() == Ty::String => args[0].clone(),
             ToString => Value::string(show(&args[0], receiver.peeled(), self.world.definitions).as_bytes()),
@@ -119,11 +116,6 @@ impl<'a> Machine<'a> {
             Disjoint => {
                 Value::Bool(BTreeSet::from_iter(args[0].parts()).is_disjoint(&args[1].parts().iter().collect()))
             }
-            SameExcept | SameExceptTwo => {
-                let (a, b) = (args[0].parts(), args[1].parts());
-                let excused = |index: usize| args[2..].contains(&Value::int(index));
-                Value::Bool(a.len() == b.len() && (0..a.len()).all(|index| excused(index) || a[index] == b[index]))
-            }
             Concat | StringConcat => Value::seq([args[0].parts(), args[1].parts()].concat()),
             VecNew | StringNew => Value::seq(Vec::new()),
             StringFromByte => Value::seq(vec![self.byte(frame, expr, int(0))?]),
@@ -133,9 +125,7 @@ impl<'a> Machine<'a> {
                 let (from, to) = self.range(frame, expr, int(1), int(2), args[0].parts().len())?;
                 Value::seq(args[0].parts()[from..to].to_vec())
             }
-            Swap | With | Push | Insert | Pop | PopLast | Remove | Last => {
-                self.edit_sequence(frame, expr, builtin, args)?
-            }
+            Swap | With | Push | Insert | Pop | Remove | Last => self.edit_sequence(frame, expr, builtin, args)?,
             MapNew => Value::Map(Arc::default()),
             MapLen => Value::int(args[0].entries().len()),
             MapKeys => Value::seq(args[0].entries().keys().cloned().collect()),
@@ -174,11 +164,7 @@ impl<'a> Machine<'a> {
                 return Ok(sequence.clone());
             }
             _ => {
-                let last = if builtin == Builtin::Last {
-                    sequence.parts().last().cloned()
-                } else {
-                    sequence.parts_mut().pop()
-                };
+                let last = sequence.parts().last().cloned();
                 let empty = || Fault::new(ObligationKind::Requires, "has no element to give", []);
                 return last.map_or_else(|| self.fault(frame, expr, empty()), Ok);
             }

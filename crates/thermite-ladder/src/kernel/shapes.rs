@@ -439,7 +439,7 @@ impl<'a> Shapes<'a> {
             (Shape::Scalar(a), Shape::Scalar(b)) | (Shape::Numbered(a, _), Shape::Numbered(b, _)) => {
                 self.logic.eq(*a, *b)
             }
-            (Shape::Seq(a), Shape::Seq(b)) => self.same_except(a, b, &[]),
+            (Shape::Seq(a), Shape::Seq(b)) => self.equal_sequences(a, b),
             _ => {
                 let (a, b) = (self.data(a), self.data(b));
                 let mut conditions = vec![self.logic.eq(a.tag, b.tag)];
@@ -457,13 +457,11 @@ impl<'a> Shapes<'a> {
         }
     }
 
-    pub(super) fn same_except(&mut self, a: &Seq, b: &Seq, excepted: &[Node]) -> Node {
+    fn equal_sequences(&mut self, a: &Seq, b: &Seq) -> Node {
         let length = if self.logic.as_int(b.length).is_some() { b.length } else { a.length };
         let agree = self.forall(Node::ZERO, length, |shapes, index| {
             let (left, right) = (shapes.element(a, index), shapes.element(b, index));
-            let mut reasons: Vec<Node> = excepted.iter().map(|&excepted| shapes.logic.eq(index, excepted)).collect();
-            reasons.push(shapes.equal(&left, &right));
-            shapes.logic.any(reasons)
+            shapes.equal(&left, &right)
         });
         let same_length = self.logic.eq(a.length, b.length);
         self.logic.all([same_length, agree])

@@ -229,7 +229,6 @@ impl Const {
     pub fn eq_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::EQ) }
     pub fn value(&self) -> Option<Expr> { support::child(&self.0) }
     pub fn semicolon_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::SEMICOLON) }
-    pub fn proof_fors(&self) -> AstChildren<ProofFor> { support::children(&self.0) }
 }
 
 ast_struct!(ContinueExpr = CONTINUE_EXPR);
@@ -265,7 +264,6 @@ impl Enum {
     pub fn enum_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::ENUM_KW) }
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
     pub fn variant_list(&self) -> Option<VariantList> { support::child(&self.0) }
-    pub fn proof_fors(&self) -> AstChildren<ProofFor> { support::children(&self.0) }
 }
 
 ast_struct!(ExprStmt = EXPR_STMT);
@@ -317,7 +315,6 @@ impl Fn {
     pub fn body(&self) -> Option<Block> { support::child(&self.0) }
     pub fn semicolon_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::SEMICOLON) }
     pub fn witnesses(&self) -> AstChildren<Witness> { support::children(&self.0) }
-    pub fn proof_fors(&self) -> AstChildren<ProofFor> { support::children(&self.0) }
 }
 
 ast_struct!(ForStmt = FOR_STMT);
@@ -391,8 +388,6 @@ impl Lemma {
     pub fn ens_clauses(&self) -> AstChildren<EnsClause> { support::children(&self.0) }
     pub fn dec(&self) -> Option<DecClause> { support::child(&self.0) }
     pub fn body(&self) -> Option<Block> { support::child(&self.0) }
-    pub fn proof_block(&self) -> Option<ProofBlock> { support::child(&self.0) }
-    pub fn proof_fors(&self) -> AstChildren<ProofFor> { support::children(&self.0) }
 }
 
 ast_struct!(LetStmt = LET_STMT);
@@ -487,7 +482,6 @@ impl Param {
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
     pub fn colon_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::COLON) }
     pub fn ty(&self) -> Option<Type> { support::child(&self.0) }
-    pub fn refinement(&self) -> Option<Refinement> { support::child(&self.0) }
 }
 
 ast_struct!(ParamList = PARAM_LIST);
@@ -542,20 +536,6 @@ impl PathType {
 ast_struct!(PrefixExpr = PREFIX_EXPR);
 impl PrefixExpr {
     pub fn expr(&self) -> Option<Expr> { support::child(&self.0) }
-}
-
-ast_struct!(ProofBlock = PROOF_BLOCK);
-impl ProofBlock {
-    pub fn proof_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::PROOF_KW) }
-    pub fn tactics(&self) -> Option<Tactics> { support::child(&self.0) }
-}
-
-ast_struct!(ProofFor = PROOF_FOR);
-impl ProofFor {
-    pub fn proof_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::PROOF_KW) }
-    pub fn for_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::FOR_KW) }
-    pub fn name_ref(&self) -> Option<NameRef> { support::child(&self.0) }
-    pub fn tactics(&self) -> Option<Tactics> { support::child(&self.0) }
 }
 
 ast_struct!(QuantifierExpr = QUANTIFIER_EXPR);
@@ -638,13 +618,6 @@ impl RefType {
     pub fn ty(&self) -> Option<Type> { support::child(&self.0) }
 }
 
-ast_struct!(Refinement = REFINEMENT);
-impl Refinement {
-    pub fn l_brace_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::L_BRACE) }
-    pub fn expr(&self) -> Option<Expr> { support::child(&self.0) }
-    pub fn r_brace_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::R_BRACE) }
-}
-
 ast_struct!(RepeatExpr = REPEAT_EXPR);
 impl RepeatExpr {
     pub fn l_brack_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::L_BRACK) }
@@ -670,7 +643,6 @@ ast_struct!(RetType = RET_TYPE);
 impl RetType {
     pub fn thin_arrow_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::THIN_ARROW) }
     pub fn ty(&self) -> Option<Type> { support::child(&self.0) }
-    pub fn refinement(&self) -> Option<Refinement> { support::child(&self.0) }
 }
 
 ast_struct!(ReturnExpr = RETURN_EXPR);
@@ -710,14 +682,12 @@ ast_struct!(SpecFn = SPEC_FN);
 impl SpecFn {
     pub fn attrs(&self) -> AstChildren<Attr> { support::children(&self.0) }
     pub fn spec_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::SPEC_KW) }
-    pub fn prop_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::PROP_KW) }
     pub fn fn_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::FN_KW) }
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
     pub fn param_list(&self) -> Option<ParamList> { support::child(&self.0) }
     pub fn ret_type(&self) -> Option<RetType> { support::child(&self.0) }
     pub fn dec(&self) -> Option<DecClause> { support::child(&self.0) }
     pub fn body(&self) -> Option<Block> { support::child(&self.0) }
-    pub fn proof_fors(&self) -> AstChildren<ProofFor> { support::children(&self.0) }
 }
 
 ast_struct!(SpecLetStmt = SPEC_LET_STMT);
@@ -737,14 +707,6 @@ impl Struct {
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
     pub fn field_list(&self) -> Option<FieldList> { support::child(&self.0) }
     pub fn inv(&self) -> Option<InvClause> { support::child(&self.0) }
-    pub fn proof_fors(&self) -> AstChildren<ProofFor> { support::children(&self.0) }
-}
-
-ast_struct!(Tactics = TACTICS);
-impl Tactics {
-    pub fn l_brace_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::L_BRACE) }
-    pub fn tactic_text_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::TACTIC_TEXT) }
-    pub fn r_brace_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::R_BRACE) }
 }
 
 ast_struct!(TupleExpr = TUPLE_EXPR);

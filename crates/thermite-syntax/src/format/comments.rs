@@ -66,12 +66,11 @@ impl Gap {
     }
 }
 
-/// The gap after each token that the layout prints. Tactics count as one token, and a trailing comma as none.
+/// The gap after each token that the layout prints. A trailing comma counts as none.
 fn gaps(root: &SyntaxNode) -> VecDeque<Gap> {
     let mut gaps = VecDeque::from([Gap::new(false)]);
     for token in root.descendants_with_tokens().filter_map(NodeOrToken::into_token) {
-        let is_inside_tactics = token.kind() != R_BRACE && token.parent().is_some_and(|node| node.kind() == TACTICS);
-        if is_inside_tactics || layout::is_trailing_comma(&token) {
+        if layout::is_trailing_comma(&token) {
             continue;
         }
         match gaps.back_mut() {

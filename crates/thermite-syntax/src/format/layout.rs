@@ -33,7 +33,6 @@ pub(super) fn of_node(node: &SyntaxNode) -> Vec<Piece> {
         }
         // The extra space lines the row up with the text of `req` and `ens`.
         FX_CLAUSE => out.part(&parts[0]).ops([TwoSpaces]).inline(FX_CLAUSE, &parts[1..]),
-        TACTICS => out.0.push(Piece::Token(with_lf(&node.to_string()))),
         FIELD_LIST if parent_kind(node) == Some(VARIANT) => out.list(&parts),
         FIELD_LIST | VARIANT_LIST | MATCH_ARM_LIST => out.entries(&parts),
         WITNESS => out.witness(&parts),
@@ -88,10 +87,6 @@ fn is_one_tuple(node: &SyntaxNode) -> bool {
     matches!(node.kind(), TUPLE_EXPR | TUPLE_PAT | TUPLE_TYPE) && node.children().take(2).count() == 1
 }
 
-fn with_lf(text: &str) -> SmolStr {
-    text.split('\n').map(|line| line.trim_end_matches('\r')).collect::<Vec<_>>().join("\n").into()
-}
-
 /// The opening bracket, what is inside, and the closing bracket.
 pub(super) fn bracketed(parts: &[SyntaxElement]) -> (&SyntaxElement, &[SyntaxElement], &SyntaxElement) {
     match parts {
@@ -101,13 +96,13 @@ pub(super) fn bracketed(parts: &[SyntaxElement]) -> (&SyntaxElement, &[SyntaxEle
 }
 
 fn is_spaced(parent: SyntaxKind, left: SyntaxKind, right: SyntaxKind) -> bool {
-    let is_tight = matches!(parent, PATH | ATTR | BV_TAG | EFFECT | REFINEMENT | TYPE_ARG_LIST | CLOSURE_PARAM_LIST)
+    let is_tight = matches!(parent, PATH | ATTR | BV_TAG | EFFECT | TYPE_ARG_LIST | CLOSURE_PARAM_LIST)
         || matches!(
             parent,
             REF_TYPE | REF_EXPR | PREFIX_EXPR | FIELD_EXPR | METHOD_CALL_EXPR | INDEX_EXPR | SLICE_EXPR
         )
         || matches!(parent, RANGE | RECORD_BASE | REST_PAT | LITERAL_PAT);
-    let clings_left = matches!(right, R_PAREN | R_BRACK | COMMA | SEMICOLON | COLON | DOT | REFINEMENT | BV_TAG)
+    let clings_left = matches!(right, R_PAREN | R_BRACK | COMMA | SEMICOLON | COLON | DOT | BV_TAG)
         || matches!(right, PARAM_LIST | ARG_LIST | TYPE_ARG_LIST | TUPLE_FIELD_LIST);
     !clings_left && (matches!(left, COMMA | MUT_KW) || !(is_tight || matches!(left, L_PAREN | L_BRACK)))
 }
@@ -164,8 +159,8 @@ impl Layout {
             match (previous, part.kind()) {
                 (None, _) => &mut *self,
                 (_, kind) if has_own_line(kind) => self.ops([Indent, HardLine]),
-                (_, WITNESS | PROOF_FOR) => self.ops([BlankLine]),
-                (Some(left), BLOCK | PROOF_BLOCK) if is_clause(left) => self.ops([HardLine]),
+                (_, WITNESS) => self.ops([BlankLine]),
+                (Some(left), BLOCK) if is_clause(left) => self.ops([HardLine]),
                 (Some(ATTR), _) => self.ops([HardLine]),
                 (Some(left), right) => self.ops(is_spaced(node.kind(), left, right).then_some(Space)),
             };

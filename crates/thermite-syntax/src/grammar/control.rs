@@ -10,7 +10,7 @@ pub(super) fn if_expression(p: &mut Parser<'_>) -> CompletedMarker {
     let mut chain = Vec::new();
     loop {
         p.bump();
-        condition(p, patterns::pattern);
+        condition(p);
         statements::block(p);
         if !p.eat(ELSE_KW) {
             break;
@@ -27,10 +27,10 @@ pub(super) fn if_expression(p: &mut Parser<'_>) -> CompletedMarker {
     outermost.complete(p, IF_EXPR)
 }
 
-fn condition(p: &mut Parser<'_>, pattern: fn(&mut Parser<'_>)) {
+fn condition(p: &mut Parser<'_>) {
     p.node(CONDITION, |p| {
         if p.eat(LET_KW) {
-            pattern(p);
+            patterns::pattern(p);
             expect(p, EQ);
         }
         head(p);
@@ -103,7 +103,10 @@ pub(super) fn any_loop(p: &mut Parser<'_>) {
     let kind = if p.eat(LOOP_KW) {
         LOOP_STMT
     } else if p.eat(WHILE_KW) {
-        p.with_loop_block(false, |p| condition(p, patterns::variant_test));
+        if p.at(LET_KW) {
+            p.fail("Thermite has no `while let`", "write `while e is Variant`, or a `loop` with a `match` that breaks");
+        }
+        p.with_loop_block(false, condition);
         WHILE_STMT
     } else {
         for_header(p);

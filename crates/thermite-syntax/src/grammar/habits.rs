@@ -93,6 +93,7 @@ fn modifier_help(word: &str) -> Option<&'static str> {
         "pub" => "drop `pub`: every item is visible in its whole package",
         "unsafe" | "extern" => "drop it, and reach Rust code through a `#[boundary(\"crate::path\")]` function",
         "proof" => "write `lemma name(..)` in place of `proof fn name(..)`",
+        "prop" => "write `spec fn` in place of `prop fn`",
         "async" | "const" | "exec" | "open" | "closed" | "ghost" => "drop it",
         _ => return None,
     })
@@ -106,7 +107,7 @@ pub(crate) fn is_modifier(word: &str) -> bool {
 /// Reports modifiers but parses on, so that the item they spoil still has a kind and a name.
 pub(super) fn skip_modifiers(p: &mut Parser<'_>) {
     while let Some(help) = modifier_help(p.nth_text(0)) {
-        if (p.at_word("const") && p.nth(1) == IDENT && p.nth(2) != FN_KW) || trailers::at_trailer(p) {
+        if (p.at_word("const") && p.nth(1) == IDENT && p.nth(2) != FN_KW) || p.nth_text(1) == "for" {
             return;
         }
         p.report(p.range(), Complaint::new(format!("Thermite has no `{}` before an item", p.nth_text(0)), help));
@@ -139,7 +140,8 @@ pub(super) fn not_an_item(p: &mut Parser<'_>) {
         return p.fail_at(p.range(), complaint);
     }
     match p.current() {
-        _ if trailers::at_trailer(p) => trailers::misplaced(p),
+        _ if witnesses::at_witness(p) => witnesses::misplaced(p),
+        IDENT if p.at_word("proof") => p.fail("Thermite has no `proof for`", "remove it, and `assert` in the body"),
         IDENT if p.nth(1) == BANG => refuse_macro(p),
         R_BRACE | R_PAREN | R_BRACK => {
             p.fail(format!("this `{}` closes nothing", p.nth_text(0)), "remove it, or add the bracket that it closes");

@@ -11,7 +11,7 @@ pub(crate) fn item(p: &mut Parser<'_>) {
     habits::skip_modifiers(p);
     let kind = match (p.nth_text(0), p.nth(1)) {
         ("fn", _) => function(p),
-        ("spec" | "prop", FN_KW) => spec_function(p),
+        ("spec", FN_KW) => spec_function(p),
         ("lemma", IDENT) => lemma(p),
         ("struct", _) => structure(p),
         ("enum", _) => enumeration(p),
@@ -21,7 +21,7 @@ pub(crate) fn item(p: &mut Parser<'_>) {
             ERROR
         }
     };
-    trailers::trailers(p, kind);
+    witnesses::witnesses(p, kind);
     marker.complete(p, kind);
 }
 
@@ -62,13 +62,12 @@ fn item_name(p: &mut Parser<'_>) {
 fn function(p: &mut Parser<'_>) -> SyntaxKind {
     p.bump();
     item_name(p);
-    parameters(p, refinement);
-    return_type(p, |p| {
-        // Without a clause after it, the `{` opens the body of a function that has no contract.
-        if p.at(L_BRACE) && p.after_group(0).is_some_and(|n| matches!(p.nth(n), REQ_KW | ENS_KW | FX_KW)) {
-            refinement(p);
-        }
-    });
+    parameters(p);
+    return_type(p);
+    // Without a clause after it, the `{` opens the body of a function that has no contract.
+    if p.at(L_BRACE) && p.after_group(0).is_some_and(|n| matches!(p.nth(n), REQ_KW | ENS_KW | FX_KW)) {
+        p.fail("a type takes no condition", "state it in `ens`");
+    }
     clauses::req_and_ens(p);
     clauses::fx(p);
     clauses::optional_dec(p);
@@ -82,13 +81,11 @@ fn function(p: &mut Parser<'_>) -> SyntaxKind {
 }
 
 fn spec_function(p: &mut Parser<'_>) -> SyntaxKind {
-    p.bump_as(if p.at(SPEC_KW) { SPEC_KW } else { PROP_KW });
+    p.bump();
     p.bump();
     item_name(p);
-    parameters(p, |p| {
-        p.fail("a `spec fn` is total, so its parameters take no refinement", "test the condition with `if`")
-    });
-    return_type(p, |_| {});
+    parameters(p);
+    return_type(p);
     clauses::optional_dec(p);
     body(p, "the only clause of a `spec fn` is one `dec`; state facts about it in a `lemma`");
     SPEC_FN
@@ -97,18 +94,13 @@ fn spec_function(p: &mut Parser<'_>) -> SyntaxKind {
 fn lemma(p: &mut Parser<'_>) -> SyntaxKind {
     p.bump_as(LEMMA_KW);
     item_name(p);
-    parameters(p, refinement);
+    parameters(p);
     if p.at(THIN_ARROW) {
         p.fail("a lemma returns nothing", "remove the `->` and its type");
     }
     clauses::req_and_ens(p);
     clauses::optional_dec(p);
-    if p.at_word("proof") && p.nth(1) == L_BRACE {
-        p.enter_body();
-        trailers::proof_block(p);
-    } else {
-        body(p, "the clauses of a `lemma` are `req`, `ens` and `dec`, in that order; its body may be `{}`");
-    }
+    body(p, "the clauses of a `lemma` are `req`, `ens` and `dec`, in that order; its body may be `{}`");
     LEMMA
 }
 
@@ -121,22 +113,22 @@ fn body(p: &mut Parser<'_>, help: &str) {
     }
 }
 
-fn parameters(p: &mut Parser<'_>, refinement: fn(&mut Parser<'_>)) {
-    p.node(PARAM_LIST, |p| list(p, L_PAREN, R_PAREN, |p| parameter(p, refinement)));
+fn parameters(p: &mut Parser<'_>) {
+    p.node(PARAM_LIST, |p| list(p, L_PAREN, R_PAREN, parameter));
 }
 
-fn parameter(p: &mut Parser<'_>, refinement: fn(&mut Parser<'_>)) {
+fn parameter(p: &mut Parser<'_>) {
     habits::refuse_in_parameter(p);
     p.node(PARAM, |p| {
         binder(p);
         types::ascription(p);
         if p.at(L_BRACE) {
-            refinement(p);
+            p.fail("a type takes no condition", "state it in `req`, or test it with `if`");
         }
     });
 }
 
-fn return_type(p: &mut Parser<'_>, after_type: fn(&mut Parser<'_>)) {
+fn return_type(p: &mut Parser<'_>) {
     if !p.at(THIN_ARROW) {
         let help = "write `-> Type` after the parameters, or `-> ()` if it returns nothing";
         return p.fail_at(p.previous_range(), Complaint::new("this function has no return type", help));
@@ -144,15 +136,6 @@ fn return_type(p: &mut Parser<'_>, after_type: fn(&mut Parser<'_>)) {
     p.node(RET_TYPE, |p| {
         p.bump();
         types::ty(p);
-        after_type(p);
-    });
-}
-
-fn refinement(p: &mut Parser<'_>) {
-    p.node(REFINEMENT, |p| {
-        let opener = open(p, L_BRACE);
-        expr(p);
-        close(p, opener, R_BRACE);
     });
 }
 
@@ -168,7 +151,7 @@ fn structure(p: &mut Parser<'_>) -> SyntaxKind {
         clauses::inv(p);
     }
     // What looks like more of the invariant must not be set aside as stray text, leaving a weaker one.
-    let ends_here = p.at(EOF) || p.nth_starts_line(0) || p.at(R_BRACE) || trailers::at_trailer(p);
+    let ends_here = p.at(EOF) || p.nth_starts_line(0) || p.at(R_BRACE) || witnesses::at_witness(p);
     if has_inv && p.at(INV_KW) {
         p.fail("a struct has one `inv`", "join the conditions with `&&`");
     } else if p.at_word("invariant") || p.at(IFF) || (has_inv && !ends_here) {

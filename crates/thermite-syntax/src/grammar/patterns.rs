@@ -15,20 +15,6 @@ pub(super) fn pattern(p: &mut Parser<'_>) {
     });
 }
 
-/// The pattern of a `while let`, which names one variant and may write its payload as `(..)`.
-pub(super) fn variant_test(p: &mut Parser<'_>) {
-    if !p.at(IDENT) || at_binding(p) {
-        expected_with_help(p, "a variant", "write `while e is Variant`");
-    }
-    named(p, |p| {
-        if p.at(DOT2) {
-            p.node(REST_PAT, Parser::bump);
-        } else {
-            pattern(p);
-        }
-    });
-}
-
 fn alternative(p: &mut Parser<'_>) -> CompletedMarker {
     habits::refuse_in_pattern(p);
     let pattern = match p.current() {
@@ -37,7 +23,7 @@ fn alternative(p: &mut Parser<'_>) -> CompletedMarker {
         L_PAREN => parentheses_or_tuple(p, PAREN_PAT, TUPLE_PAT, pattern),
         L_BRACK => p.node(SLICE_PAT, slice),
         IDENT if at_binding(p) => p.node(BINDING_PAT, name),
-        IDENT => named(p, pattern),
+        IDENT => named(p),
         kind if kind.is_reserved_word() => p.node(BINDING_PAT, name),
         _ => p.node(ERROR, |p| expected(p, "a pattern")),
     };
@@ -60,12 +46,12 @@ fn signed_literal(p: &mut Parser<'_>) {
     literal(p);
 }
 
-fn named(p: &mut Parser<'_>, payload: fn(&mut Parser<'_>)) -> CompletedMarker {
+fn named(p: &mut Parser<'_>) -> CompletedMarker {
     let marker = p.start();
     path(p);
     let kind = match p.current() {
         L_PAREN => {
-            list(p, L_PAREN, R_PAREN, payload);
+            list(p, L_PAREN, R_PAREN, pattern);
             TUPLE_VARIANT_PAT
         }
         L_BRACE => {

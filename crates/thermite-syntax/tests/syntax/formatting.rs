@@ -222,11 +222,9 @@ fn an_item_whose_reading_depends_on_its_spacing_is_untouched() {
 
 /// Puts each insertion after the token that its index picks.
 fn inject(text: &str, insertions: &[(Index, &str)]) -> String {
-    let is_in_tactics = |parent: thermite_syntax::SyntaxNode| parent.kind() == SyntaxKind::TACTICS;
     let tokens = tokens(text);
-    let places: Vec<_> = tokens.iter().filter(|token| !token.parent().is_some_and(is_in_tactics)).collect();
     let mut insertions: Vec<_> =
-        insertions.iter().map(|(index, extra)| (index.get(&places).text_range().end(), extra)).collect();
+        insertions.iter().map(|(index, extra)| (index.get(&tokens).text_range().end(), extra)).collect();
     insertions.sort();
     let mut text = text.to_owned();
     for (number, (offset, extra)) in insertions.into_iter().enumerate().rev() {

@@ -16,13 +16,13 @@ fn check(text: &str, expect: Expect) {
 }
 
 #[test]
-fn attributes_and_trailers_are_inside_and_comments_outside() {
+fn attributes_and_witnesses_are_inside_and_comments_outside() {
     check(
         "\u{feff}// fn no\n#[a] // b\n#[c] fn f() -> () req a ens b fx pure { \"fn\" } // d\n\
-         witness { falsify 1; } proof for f { simp }\n// e\nprop fn p() -> bool { lemma } #[dangling]",
+         witness { falsify 1; }\n// e\nspec fn p() -> bool { lemma } #[dangling]",
         expect![[r##"
-            Fn f: "#[a] // b\n#[c] fn f() -> () req a ens b fx pure { \"fn\" } // d\nwitness { falsify 1; } proof for f { simp }"
-            SpecFn p: "prop fn p() -> bool { lemma }"
+            Fn f: "#[a] // b\n#[c] fn f() -> () req a ens b fx pure { \"fn\" } // d\nwitness { falsify 1; }"
+            SpecFn p: "spec fn p() -> bool { lemma }"
             Stray -: "#[dangling]"  !! expected an item, found the end of the item
         "##]],
     );

@@ -93,11 +93,6 @@ impl<'a> Run<'a> {
             CountOnes => logic.on_bits(Op::CountOnes(width(ty)), &[a]),
             TrailingZeros => logic.on_bits(Op::TrailingZeros(width(ty)), &[a]),
             BitTest | BitSet | BitClear => self.one_bit(builtin, a, args[1]),
-            BitSetPreservesOther | BitClearPreservesOther => {
-                let (width, same) = (logic.int(64), logic.eq(args[1], args[2]));
-                let conditions = [logic.lt(args[1], width), logic.lt(args[2], width), logic.not(same)];
-                logic.all(conditions)
-            }
             _ => unreachable!("{builtin:?} is no method of integers"),
         })
     }
@@ -202,9 +197,6 @@ impl<'a> Run<'a> {
             Builtin::Disjoint => shapes.for_elements(seq, |shapes, _, a| {
                 shapes.for_elements(args[1].seq(), |shapes, _, b| shapes.compare(CompareOp::Ne, &a, &b))
             }),
-            Builtin::SameExcept | Builtin::SameExceptTwo => {
-                shapes.same_except(seq, args[1].seq(), &args[2..].iter().map(Shape::node).collect::<Vec<_>>())
-            }
             _ => unreachable!("{builtin:?} is no predicate on sequences"),
         }
     }
@@ -236,12 +228,10 @@ impl<'a> Run<'a> {
                 let (popped, length) = (shapes.element(seq, last), shapes.logic.ite(has_any, last, seq.length));
                 (Node::TRUE, shapes.option(has_any, popped), shapes.window(seq, Node::ZERO, length))
             }
-            Builtin::PopLast => (has_any, shapes.element(seq, last), shapes.window(seq, Node::ZERO, last)),
             _ => unreachable!("{builtin:?} writes to no sequence"),
         };
         match builtin {
             Builtin::Push | Builtin::Pop => {}
-            Builtin::PopLast => self.require(call.id, ObligationKind::Requires, needs),
             _ => self.require(call.id, ObligationKind::Bounds, needs),
         }
         (result, receiver)

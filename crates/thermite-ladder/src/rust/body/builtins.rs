@@ -25,14 +25,9 @@ impl BodyPrinter<'_, '_> {
                 let receiver = self.receiver(&args[0]);
                 self.method(receiver, builtin.row().name, &args[1..])
             }
-            Last | PopLast | MapGet | MapKeys | MapInsert | StringLen => self.adapted(expr, builtin, args),
-            BitTest | BitSet | BitClear | BitSetPreservesOther | BitClearPreservesOther => self.bit(builtin, args),
+            Last | MapGet | MapKeys | MapInsert | StringLen => self.adapted(expr, builtin, args),
+            BitTest | BitSet | BitClear => self.bit(builtin, args),
             StringFromByte | ByteAt | PushByte | StringConcat | StringSlice => self.text(expr, builtin, args),
-            SameExcept | SameExceptTwo => {
-                let args: Vec<_> = args.iter().map(|arg| self.given(arg)).collect();
-                let (sequences, excused) = args.split_at(2);
-                quote!(rt::is_same_except(#(#sequences,)* &[#(#excused),*]))
-            }
             Clone => {
                 // A receiver that Rust dereferenced by itself might be a box, or a reference, that is cloned instead.
                 let original = match &args[0].kind {
@@ -80,15 +75,13 @@ impl BodyPrinter<'_, '_> {
     /// Those that Rust has with another result.
     fn adapted(&mut self, expr: &Expr, builtin: Builtin, args: &[Expr]) -> TokenStream {
         let receiver = self.receiver(&args[0]);
-        let call =
-            self.method(receiver, if builtin == Builtin::PopLast { "pop" } else { builtin.row().name }, &args[1..]);
+        let call = self.method(receiver, builtin.row().name, &args[1..]);
         let element = match builtin {
             Builtin::MapGet => return quote!(#call.cloned()),
             Builtin::MapKeys => return quote!(#call.cloned().collect::<Vec<_>>()),
             Builtin::MapInsert => return quote!(_ = #call),
             Builtin::StringLen => return quote!(#call as u64),
-            Builtin::Last => quote!(#call.cloned()),
-            _ => call,
+            _ => quote!(#call.cloned()),
         };
         let site = self.checks.then(|| self.site(expr));
         site.map_or(quote!(#element.unwrap()), |site| quote!(rt::element(#element, #site)))
@@ -96,10 +89,6 @@ impl BodyPrinter<'_, '_> {
 
     fn bit(&mut self, builtin: Builtin, args: &[Expr]) -> TokenStream {
         let word = self.operand(&args[0]);
-        if let [_, a, b] = args {
-            let (a, b) = (self.converted(a, &Ty::INT), self.converted(b, &Ty::INT));
-            return quote!(rt::is_another_bit(#word, #a, #b));
-        }
         // A negative position becomes one that is far too high, and has no bit either.
         let position = self.converted(&args[1], &Ty::U64);
         match builtin {

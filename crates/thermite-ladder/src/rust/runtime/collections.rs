@@ -123,15 +123,6 @@ impl<'a> Val<'a> {
         Val::Bool(self.parts().all(|mine| theirs.binary_search_by(|each| each.order(&mine)).is_err()))
     }
 
-    pub fn is_same_except(&self, other: &Val<'a>, excused: &Val<'a>) -> Val<'a> {
-        specified!(self, other, excused);
-        let is_excused = |index: usize| excused.contains(&int(index as i128), |it| it).is_true();
-        let mut pairs = self.parts().zip(other.parts()).enumerate();
-        Val::Bool(
-            self.count() == other.count() && pairs.all(|(index, (a, b))| a.order(&b).is_eq() || is_excused(index)),
-        )
-    }
-
     pub fn get(&self, key: &Val<'a>) -> Val<'a> {
         specified!(key);
         match self {

@@ -153,9 +153,4 @@ impl<'a> Val<'a> {
     pub fn mask(&self) -> Val<'a> {
         int(1).shifted_left(self, Some(63), int(0))
     }
-
-    pub fn has_other_bits(&self, a: &Val<'a>, b: &Val<'a>) -> Val<'a> {
-        specified!(self);
-        a.map_ints(b, |a, b| Val::Bool(a != b && *a.max(b) < Int::Small(64)))
-    }
 }

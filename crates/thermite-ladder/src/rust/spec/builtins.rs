@@ -13,9 +13,9 @@ use crate::{
 impl SpecPrinter<'_> {
     pub(super) fn builtin(&mut self, expr: &Expr, builtin: Builtin, args: &[Expr]) -> TokenStream {
         use Builtin::*;
-        let takes = matches!(builtin, Concat | BoxNew | SameExcept | SameExceptTwo);
+        let takes = matches!(builtin, Concat | BoxNew);
         let mut printed = args.iter().map(|arg| if takes { self.value(arg) } else { self.operand(arg) });
-        let [a, b, c, d] = std::array::from_fn(|_| printed.next());
+        let [a, b, c] = std::array::from_fn(|_| printed.next());
         let width = width(args[0].ty.as_int().unwrap_or(IntTy::U64));
         let outside = self.why(expr, if builtin == Last { "has no element to give" } else { "is out of range" });
         match builtin {
@@ -38,7 +38,6 @@ impl SpecPrinter<'_> {
             BitTest => quote!(#a.bit_and(&#b.mask()).differs_from(&rt::int(0))),
             BitSet => quote!(#a.bit_or(&#b.mask())),
             BitClear => quote!(#a.bit_and(&#b.mask().bit_xor(&rt::int(-1)))),
-            BitSetPreservesOther | BitClearPreservesOther => quote!(#a.has_other_bits(&#b, &#c)),
             Len | StringLen | MapLen => quote!(#a.length()),
             Contains => {
                 let element = self.scope.fresh("element");
@@ -52,7 +51,6 @@ impl SpecPrinter<'_> {
             Sorted => quote!(#a.is_sorted()),
             PermutationOf => quote!(#a.is_permutation_of(&#b)),
             Disjoint => quote!(#a.is_disjoint_from(&#b)),
-            SameExcept | SameExceptTwo => quote!(#a.is_same_except(&#b, &Val::seq([#c, #d]))),
             Last => quote!(#a.last(#outside)),
             ByteAt => quote!(#a.at(&#b, #outside)),
             BoxNew => quote!(#a),
@@ -61,7 +59,7 @@ impl SpecPrinter<'_> {
             MapWith => quote!(#a.with_entry(&#b, Some(&#c))),
             MapWithout => quote!(#a.with_entry(&#b, None)),
             Clone | ToString | Swap | VecNew | Push | Insert | Pop | Remove | MapNew | MapInsert | MapRemove
-            | MapKeys | StringNew | StringFromByte | PushByte | StringConcat | StringSlice | Panic | PopLast => {
+            | MapKeys | StringNew | StringFromByte | PushByte | StringConcat | StringSlice | Panic => {
                 panic!("it stands only in bodies")
             }
         }

@@ -176,9 +176,7 @@ impl Kani<'_> {
         body.walk(&mut |expr| {
             let compared = match &expr.kind {
                 ExprKind::Binary(BinaryOp::Compare(CompareOp::Eq | CompareOp::Ne), left, _) => Some(&left.ty),
-                ExprKind::Builtin(Builtin::Contains | Builtin::SameExcept | Builtin::SameExceptTwo, args) => {
-                    args[0].ty.element()
-                }
+                ExprKind::Builtin(Builtin::Contains, args) => args[0].ty.element(),
                 _ => None,
             };
             let note = |part: &Ty| {

@@ -3,7 +3,7 @@
 use super::{Domain, Form, Lowering, Op, Spec, lower::machine_type};
 use crate::{
     builtin::Builtin,
-    ir::{ArithOp, BitOp, CompareOp, IntTy, LogicOp, QuantifierKind, ShiftOp, Ty},
+    ir::{ArithOp, BitOp, CompareOp, IntTy, QuantifierKind, ShiftOp, Ty},
 };
 
 impl Lowering<'_> {
@@ -76,18 +76,13 @@ impl Lowering<'_> {
             BitClear => {
                 keeping_high_bits(bit(BitOp::And, arg(0), mask(arg(1)).apply(Op::Complement(IntTy::U64), &Ty::U64, [])))
             }
-            BitSetPreservesOther | BitClearPreservesOther => {
-                let is_bit = |position| arg(position).compare(CompareOp::Lt, here.int(64));
-                is_bit(1).and(is_bit(2)).and(arg(1).compare(CompareOp::Ne, arg(2)))
-            }
             Last => arg(0).at(arg(0).len().arith(ArithOp::Sub, here.int(1))),
             BoxNew => arg(0),
             Contains => self.contains_reduced(arg(0), arg(1)),
-            SameExcept | SameExceptTwo => self.same_except(arg(0), arg(1), &args[2..]),
             Min | Max | Len | StringLen | ByteAt | Concat | With | Sorted | PermutationOf | Disjoint | MapLen
             | MapContainsKey | MapGet | MapWith | MapWithout => panic!("it is an `Op`"),
             Clone | ToString | Swap | VecNew | Push | Insert | Pop | Remove | MapNew | MapInsert | MapRemove
-            | MapKeys | StringNew | StringFromByte | PushByte | StringConcat | StringSlice | Panic | PopLast => {
+            | MapKeys | StringNew | StringFromByte | PushByte | StringConcat | StringSlice | Panic => {
                 panic!("it stands only in bodies")
             }
         }
@@ -99,18 +94,6 @@ impl Lowering<'_> {
             self.reduced(wanted.beside(&wanted.ty, Form::Local(element))).compare(CompareOp::Eq, self.reduced(wanted));
         let domain = Domain::Elements(sequence.into(), None, None);
         test.beside(&Ty::Bool, Form::Quantifier(QuantifierKind::Exists, domain, element, test.clone().into()))
-    }
-
-    fn same_except(&mut self, a: Spec, b: Spec, excused: &[Spec]) -> Spec {
-        let binder = self.fresh("index", &Ty::INT);
-        let index = a.beside(&Ty::INT, Form::Local(binder));
-        let counts =
-            excused.iter().fold(a.truth(true), |all, it| all.and(index.clone().compare(CompareOp::Ne, it.clone())));
-        let agrees = a.clone().at(index.clone()).compare(CompareOp::Eq, b.clone().at(index));
-        let indices = Domain::Range(a.int(0).into(), a.clone().len().into());
-        let all =
-            Form::Quantifier(QuantifierKind::Forall, indices, binder, counts.logic(LogicOp::Implies, agrees).into());
-        a.clone().len().compare(CompareOp::Eq, b.len()).and(a.beside(&Ty::Bool, all))
     }
 }
 

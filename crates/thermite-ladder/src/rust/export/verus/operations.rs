@@ -124,7 +124,7 @@ impl Operation {
             ExprKind::Builtin(StringFromByte, _) => format!("0 <= {a} <= 255"),
             ExprKind::Builtin(PushByte, _) => format!("0 <= {b} <= 255"),
             ExprKind::Builtin(Swap, _) => format!("{b} < {a}.len() && {c} < {a}.len()"),
-            ExprKind::Builtin(Last | PopLast, _) => format!("{a}.len() > 0"),
+            ExprKind::Builtin(Last, _) => format!("{a}.len() > 0"),
             _ => return None,
         })
     }
@@ -142,7 +142,6 @@ impl Operation {
             Push => vec![leaves(&format!("{a}.push({b})"))],
             Insert => vec![leaves(&format!("{a}.insert({b}, {c})"))],
             Remove => vec![gives(&format!("{a}[{b}]")), leaves(&format!("{a}.remove({b})"))],
-            PopLast => vec![gives(&format!("{a}.last()")), leaves(&format!("{a}.drop_last()"))],
             Pop => vec![
                 format!("{a}.len() == 0 ==> {result}.is_none() && {}", leaves(a)),
                 format!(
@@ -162,36 +161,10 @@ impl Operation {
             PushByte => vec![gives(&format!("{a}.push({b})"))],
             StringConcat => vec![gives(&format!("{a}.add({b})"))],
             StringSlice => vec![gives(&format!("{a}.subrange({b}, {c})"))],
-            Min
-            | Max
-            | WrappingAdd
-            | WrappingSub
-            | WrappingMul
-            | SaturatingAdd
-            | SaturatingSub
-            | SaturatingMul
-            | CheckedAdd
-            | CheckedSub
-            | CheckedMul
-            | CheckedDiv
-            | RotateLeft
-            | RotateRight
-            | CountOnes
-            | TrailingZeros
-            | BitTest
-            | BitSet
-            | BitClear
-            | BitSetPreservesOther
-            | BitClearPreservesOther
-            | Contains
-            | Last
-            | MapLen
-            | MapContainsKey
-            | MapGet
-            | StringLen
-            | ByteAt
-            | SameExcept
-            | SameExceptTwo => Vec::new(),
+            Min | Max | WrappingAdd | WrappingSub | WrappingMul | SaturatingAdd | SaturatingSub | SaturatingMul
+            | CheckedAdd | CheckedSub | CheckedMul | CheckedDiv | RotateLeft | RotateRight | CountOnes
+            | TrailingZeros | BitTest | BitSet | BitClear | Contains | Last | MapLen | MapContainsKey | MapGet
+            | StringLen | ByteAt => Vec::new(),
             Len | BoxNew | Panic | Concat | With | Sorted | PermutationOf | Disjoint | MapWith | MapWithout => {
                 panic!("no fn is made of it")
             }

@@ -17,14 +17,6 @@ pub fn mask(bit: u64) -> u64 {
     if bit < 64 { 1 << bit } else { 0 }
 }
 
-pub fn is_another_bit(_word: u64, a: i128, b: i128) -> bool {
-    a != b && a.max(b) < 64
-}
-
-pub fn is_same_except<T: PartialEq>(a: &[T], b: &[T], excused: &[usize]) -> bool {
-    a.len() == b.len() && (0..a.len()).all(|index| excused.contains(&index) || a[index] == b[index])
-}
-
 pub fn concat(front: &[u8], back: &[u8]) -> Text {
     [front, back].concat()
 }
