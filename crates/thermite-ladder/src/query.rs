@@ -263,7 +263,7 @@ impl<'e, 'a> Builder<'e, 'a> {
             axioms.iter().for_each(|axiom| self.apply_ground(axiom, term));
             self.describe_table(term);
             // An instance of the axiom on its range is simplified away, by that very range.
-            if matches!(symbol.func, Func::Shift(..)) || (matches!(symbol.func, Func::Bits(..)) && !self.tuning.bits) {
+            if let Func::Shift(..) | Func::Bits(..) = symbol.func {
                 let range = self.encoder.terms.interval(term).clone();
                 let in_range = self.encoder.terms.declare_range(term, &range);
                 self.assert(in_range);

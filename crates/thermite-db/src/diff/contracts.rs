@@ -118,7 +118,7 @@ pub(super) fn keeps_state_requirement(old: &Database, new: &Database, step: &Nam
 }
 
 /// Whether a struct's `inv` still implies what it did. Where the two cannot be compared, as after a new field, it must
-/// have the same words, and the same spec fns and consts under it.
+/// have the same words, which name the same fields, spec fns and consts.
 pub(super) fn keeps_invariant(old: &Database, new: &Database, name: &Name) -> bool {
     let [had, has] = [old, new].map(|db| {
         let definitions = unit::definitions(db, Def::of(db, name)).filter(|_| !parts::has_hole(db, Def::of(db, name)));
@@ -129,9 +129,14 @@ pub(super) fn keeps_invariant(old: &Database, new: &Database, name: &Name) -> bo
     match compare(new, name, &had, &has) {
         Ok(directions) => directions.is_none_or(|[kept, _]| matches!(kept, Refinement::Proved)),
         Err(_) => {
-            let [was, is] = [old, new].map(|db| words_of_invariant(db, name));
-            let is_a_type = |it: &Name| had.1.types.contains_key(it);
-            was == is && digest::reached_by(old, name).iter().all(|it| is_a_type(it) || is_unchanged(old, new, it))
+            let [was, is] = [(old, &had.1), (new, &has.1)].map(|(db, definitions)| {
+                let fields = &definitions.types[name].variants[0].fields;
+                let field = |word: &String| fields.iter().find(|it| it.name == *word).map(|it| it.ty.clone());
+                let words = words_of_invariant(db, name).unwrap_or_default();
+                let under = digest::reached_by(db, name).into_iter().filter(|it| !definitions.types.contains_key(it));
+                (Vec::from_iter(words.iter().map(field)), words, Vec::from_iter(under))
+            });
+            was == is && was.2.iter().all(|it| is_unchanged(old, new, it))
         }
     }
 }

@@ -3,7 +3,7 @@
 use rowan::TextRange;
 use thermite_ladder::{
     builtin::Builtin,
-    ir::{ArithOp, BinaryOp, BitOp, CompareOp, Expr, ExprKind, Int, IntTy, LogicOp, ShiftOp, Ty, UnaryOp},
+    ir::{ArithOp, BinaryOp, BitOp, CompareOp, Expr, ExprKind, IntTy, LogicOp, ShiftOp, Ty, UnaryOp},
 };
 use thermite_syntax::ast;
 
@@ -72,9 +72,10 @@ impl Lowering<'_> {
             }
             ast::UnaryOp::Not => {
                 let operand = self.bits(node.expr());
-                let is_exact =
-                    self.in_spec() && self.peeled_kind_of(&operand).is_integer() && self.reads_an_int(&operand);
-                let ty = if is_exact { Type::INT } else { self.bitwise_type(&[&operand]) };
+                let has_no_width = self.in_spec()
+                    && self.peeled_kind_of(&operand).is_integer()
+                    && self.own_machine_type(&operand).is_none();
+                let ty = if has_no_width { Type::INT } else { self.bitwise_type(&[&operand]) };
                 (UnaryOp::Not, operand, ty)
             }
         };
@@ -97,6 +98,9 @@ impl Lowering<'_> {
                 if op == BinaryOp::Bit(BitOp::And) && self.in_spec() {
                     self.widen_complement(&left, &right);
                     self.widen_complement(&right, &left);
+                } else {
+                    self.adopt_width(&left, &right);
+                    self.adopt_width(&right, &left);
                 }
                 (left, right, ty)
             }
@@ -136,8 +140,7 @@ impl Lowering<'_> {
 
     fn bitwise_type(&mut self, operands: &[&Expr]) -> Type {
         if self.in_spec() && self.peeled_kind_of(operands[0]).is_integer() {
-            let int = self.machine_type(operands).unwrap_or(IntTy::U64);
-            self.types.add(Kind::Int(int))
+            self.machine_type(operands).map_or(Type::INT, |int| self.types.add(Kind::Int(int)))
         } else if self.in_spec() {
             self.types.peel(self.type_of(operands[0]))
         } else {
@@ -147,25 +150,31 @@ impl Lowering<'_> {
 
     /// In `other & !e`, an `e` with no width of its own clears its bits and keeps all others, however wide `other` is.
     fn widen_complement(&mut self, mask: &Expr, other: &Expr) {
-        if let ExprKind::Unary(UnaryOp::Not, cleared) = &mask.kind
-            && self.peeled_kind_of(cleared).is_integer()
-            && !self.has_width(cleared)
-            && !matches!(other.kind, ExprKind::Unary(UnaryOp::Not, _))
-        {
+        let is_open = |it: &Expr| matches!(&it.kind, ExprKind::Unary(UnaryOp::Not, cleared) if self.own_machine_type(cleared).is_some() && !self.has_width(cleared));
+        if is_open(mask) && !is_open(other) {
             self.drafts[mask.id.0 as usize].ty = Type::INT;
         }
     }
 
-    /// Whether an `int` or a `nat` goes into it. A literal is neither, so `!0` has 64 bits as in a body.
-    fn reads_an_int(&self, expr: &Expr) -> bool {
-        match &expr.kind {
-            ExprKind::Int(value) => *value < Int::ZERO,
-            ExprKind::Binary(BinaryOp::Bit(_) | BinaryOp::Arith(_), a, b) => {
-                self.reads_an_int(a) || self.reads_an_int(b)
+    /// In a spec, `!0` beside a `u8` is 255, as in a body.
+    fn adopt_width(&mut self, literals: &Expr, peer: &Expr) {
+        let is_a_variable = |part: &Expr| {
+            !matches!(
+                part.kind,
+                ExprKind::Int(_) | ExprKind::Unary(..) | ExprKind::Binary(BinaryOp::Bit(_) | BinaryOp::Shift(_), ..)
+            )
+        };
+        let Some(width) = self.own_machine_type(peer).filter(|_| self.in_spec()) else { return };
+        let (ty, mut pending, mut complements) = (self.types.add(Kind::Int(width)), vec![literals], Vec::new());
+        while let Some(part) = pending.pop() {
+            match &part.kind {
+                _ if is_a_variable(part) => return,
+                ExprKind::Binary(BinaryOp::Shift(_), value, _) => pending.push(value),
+                _ => part.each_child(|operand| pending.push(operand)),
             }
-            ExprKind::Binary(BinaryOp::Shift(_), value, _) | ExprKind::Unary(_, value) => self.reads_an_int(value),
-            _ => self.leaf_type(expr).is_none(),
+            complements.extend(matches!(part.kind, ExprKind::Unary(UnaryOp::Not, _)).then_some(part.id));
         }
+        complements.into_iter().for_each(|id| self.drafts[id.0 as usize].ty = ty);
     }
 
     fn has_width(&self, expr: &Expr) -> bool {
@@ -214,6 +223,8 @@ impl Lowering<'_> {
     /// A reference compares as what it points at, and slices, arrays and `Vec`s with one another.
     fn comparison(&mut self, op: CompareOp, left: Expr, right: Expr, range: TextRange) -> Expr {
         let (left, right) = (self.strip_references(left), self.strip_references(right));
+        self.adopt_width(&left, &right);
+        self.adopt_width(&right, &left);
         let (left_kind, right_kind) = (self.kind_of(&left), self.kind_of(&right));
         let are_arrays = matches!((&left_kind, &right_kind), (Kind::Array(..), Kind::Array(..)));
         let agrees = match left_kind.element().zip(right_kind.element()) {

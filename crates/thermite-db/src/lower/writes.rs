@@ -1,7 +1,10 @@
 //! Assignments and `&mut` arguments: the places that may be written.
 
 use rowan::TextRange;
-use thermite_ladder::ir::{Expr, ExprKind, PatKind, Stmt};
+use thermite_ladder::{
+    builtin::Builtin,
+    ir::{Expr, ExprKind, PatKind, Stmt},
+};
 use thermite_syntax::ast;
 
 use super::{
@@ -15,7 +18,8 @@ use super::{
 /// Whether it cannot matter if `expr` is evaluated before or after another such expression.
 fn commutes(expr: &Expr) -> bool {
     use ExprKind::{Block, BorrowMut, Break, Call, Continue, Return};
-    !expr.peeled().any(|part| matches!(part.kind, BorrowMut(_) | Call(..) | Block(..) | Return(_) | Break | Continue))
+    let leaves = |part: &Expr| matches!(part.kind, Return(_) | Break | Continue | ExprKind::Builtin(Builtin::Panic, _));
+    !expr.peeled().any(|part| matches!(part.kind, BorrowMut(_) | Call(..) | Block(..)) || leaves(part))
 }
 
 impl Lowering<'_> {

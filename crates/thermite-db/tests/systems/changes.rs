@@ -301,8 +301,9 @@ fn a_weaker_inv_is_a_setback_though_no_contract_loses_by_it() {
         "struct S { p: u8 } inv@bv8 p <= 200",
         "struct S { p: u8, q: u8 } inv true",
         "enum S { A }",
+        "struct S { p: u16 } inv p <= 100",
         "struct S { q: u8, p: u8 } inv p <= 100",
     ];
     let weakens = |source| package("", source).snapshot().diff(&old.snapshot()).unwrap().weakened;
-    assert_eq!(versions.map(weakens), [true, true, true, false]);
+    assert_eq!(versions.map(weakens), [true, true, true, true, false]);
 }

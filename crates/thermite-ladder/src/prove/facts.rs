@@ -9,7 +9,7 @@ use crate::{
     Combiner, Fact, Value,
     encode::{Definition, Encoder, Meaning},
     interp::{World, bits},
-    ir::{ArithOp, BinaryOp, ExprKind, Int, Name, SpecFn, Ty, Unit},
+    ir::{ArithOp, BinaryOp, ExprKind, Int, IntTy, Name, SpecFn, Ty, Unit},
     query::recursion::{Split, agree, bound},
     sample::Sampler,
     term::{Sort, Term, View},
@@ -79,7 +79,9 @@ fn guesses(unit: &Unit, function: &SpecFn) -> Vec<Vec<Fact>> {
         ExprKind::Builtin(crate::builtin::Builtin::WrappingAdd, _) => {
             moduli.extend(expr.ty.as_int().and_then(|ty| ty.highest()).map(|highest| highest + Int::ONE));
         }
-        ExprKind::Binary(BinaryOp::Bit(op), ..) => bit_ops.extend(expr.ty.as_int().map(|ty| (*op, ty))),
+        ExprKind::Binary(BinaryOp::Bit(op), ..) => {
+            bit_ops.extend(expr.ty.as_int().map(|ty| (*op, if ty.bits().is_some() { ty } else { IntTy::U64 })))
+        }
         ExprKind::SpecCall(callee, args) if *callee == function.name => {
             for (param, arg) in args.iter().enumerate() {
                 shrinks[param] |= !matches!(arg.peeled().kind, ExprKind::Local(local) if local.index() == param);
