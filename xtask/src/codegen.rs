@@ -14,7 +14,7 @@ pub(crate) fn run() -> Result<()> {
 }
 
 fn generate() -> Result<[GeneratedFile; 2]> {
-    let syntax_crate = workspace_root().join("crates/thermite-syntax");
+    let syntax_crate = workspace_root().join("thermite-syntax");
     let grammar = fs::read_to_string(syntax_crate.join("thermite.ungram"))?.replace("\r\n", "\n").parse()?;
     let ast = model::lower(&grammar)?;
     Ok([

@@ -45,7 +45,7 @@ async function probe({ command, args, options }) {
     const error = /** @type {import("node:child_process").ExecFileException & { stderr?: string }} */ (caught);
     if (error.code === "ENOENT") {
       throw new Error(
-        `"${command}" was not found. Run "cargo install --locked --path crates/forge-cli" in Thermite's sources, ` +
+        `"${command}" was not found. Run "cargo install --locked --path forge-cli" in Thermite's sources, ` +
           "or set thermite.forgePath to where forge is.",
       );
     }

@@ -57,7 +57,7 @@ function assertScopes(source, expected, grammar) {
 }
 
 function keywords() {
-  const kinds = read(root, "crates/thermite-syntax/src/syntax_kind/generated.rs");
+  const kinds = read(root, "thermite-syntax/src/syntax_kind/generated.rs");
   const words = [...kinds.matchAll(/_KW = "(\w+)"/g)].map((match) => match[1]);
   assert.ok(words.includes("fn") && words.includes("lemma"), "the layout of generated.rs has changed");
   return words;
