@@ -1,29 +1,24 @@
 //! `forge`, the command line of the Thermite toolchain.
 //!
+//! Each module imports only from those above it.
+//!
 //! | module | its job |
 //! |---|---|
-//! | `args` | the flags that every command takes, and the finding of the package that is meant |
+//! | `output` | an answer or a failure, as text or JSON, and its exit code |
+//! | `options` | the flags that every command takes, and the finding of the package that is meant |
+//! | `services` | git, the clients of models, and files that are written or watched |
 //! | `commands` | a module for each command, which asks `thermite-db` and gives back an answer |
-//! | `answer` | an answer or a failure, as text or JSON, and its exit code |
-//! | `lsp`, `mcp` | the same answers for an editor, and for an agent |
-//! | `models`, `serve` | the proposers of a repair; repairs as jobs, over HTTP |
-//! | `files`, `watcher` | changes to files, written or shown as a diff; noticing those of others |
-//! | `git` | a package as a revision has it |
-//! | `render` | findings and reports as text; progress; what is safe to show on a terminal |
+//! | `servers` | the same answers for an editor, for an agent, and as jobs over HTTP |
+//! | `cli` | the list of commands, and their dispatch |
 //!
 //! This crate never decides anything about a program: every verdict is `thermite-db`'s.
 
-mod answer;
-mod args;
+mod cli;
 mod commands;
-mod files;
-mod git;
-mod lsp;
-mod mcp;
-mod models;
-mod render;
-mod serve;
-mod watcher;
+mod options;
+mod output;
+mod servers;
+mod services;
 
 use std::{
     env,
@@ -34,8 +29,8 @@ use std::{
 use clap::{CommandFactory, Parser};
 
 use crate::{
-    answer::{Failure, Format},
-    args::Cli,
+    cli::Cli,
+    output::answer::{Failure, Format},
 };
 
 /// The commands and their flags, for generating documents.
@@ -46,16 +41,17 @@ pub fn command() -> clap::Command {
 /// Does what the process's arguments ask.
 pub fn main() -> ExitCode {
     keep_freed_memory();
-    answer::record_panics();
-    let cli = match Cli::try_parse_from(args::with_code_shielded(env::args_os().collect())) {
+    output::answer::record_panics();
+    let cli = match Cli::try_parse_from(options::with_code_shielded(env::args_os().collect())) {
         Ok(cli) => cli,
         Err(error) => {
             let wants_json = env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json");
-            return answer::deliver_usage(&error, Format::new(wants_json));
+            return output::answer::deliver_usage(&error, Format::new(wants_json));
         }
     };
     let format = Format::new(cli.common.json);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| cli.command.run(&cli.common, format)));
+    let run = || output::log::start().and_then(|()| cli.command.run(&cli.common, format));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(run));
     outcome.unwrap_or_else(|_| Err(Failure::panicked())).unwrap_or_else(|failure| format.deliver(&failure))
 }
 

@@ -15,7 +15,10 @@
 //! ```
 
 mod completion;
+pub(crate) mod edit;
 mod fixes;
+pub(crate) mod formatting;
+pub(crate) mod goal;
 mod hover;
 mod names;
 mod rename;
@@ -26,13 +29,17 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use self::names::Item;
+use self::{goal::Hole, names::Item};
 use crate::{
-    Error, Finding, Hole, ItemKind, Snapshot,
-    check::assemble::item_kind,
-    db::{Database, File, Inputs, file_named},
-    queries::items::Place,
-    report::spelled,
+    base::{
+        error::Error,
+        report::{Finding, ItemKind, spelled},
+    },
+    driver::assemble::item_kind,
+    queries::{
+        db::{Database, File, Handle, file_named},
+        items::Place,
+    },
 };
 
 /// A stretch of a file.
@@ -150,31 +157,29 @@ spelled! {
 }
 
 /// One file of a snapshot. A file that is not in the package has no answers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Editor<'a> {
-    snapshot: &'a Snapshot,
+    db: &'a Handle,
     path: &'a str,
 }
 
-impl Snapshot {
-    /// For questions about places in one file.
-    pub fn editor<'a>(&'a self, path: &'a str) -> Editor<'a> {
-        Editor { snapshot: self, path }
-    }
-
-    /// Every item of the package, in source order.
-    pub fn symbols(&self) -> Result<Vec<Symbol>, Error> {
-        self.ask(|db| Ok(Inputs::get(db).files(db).iter().flat_map(|file| symbols(db, *file)).collect()))
+impl std::fmt::Debug for Editor<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Editor").field("path", &self.path).finish_non_exhaustive()
     }
 }
 
-impl Editor<'_> {
+impl<'a> Editor<'a> {
+    pub(crate) fn new(db: &'a Handle, path: &'a str) -> Editor<'a> {
+        Editor { db, path }
+    }
+
     fn ask<T: Send + Default>(
         self,
         question: impl FnOnce(&Database, File) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         let path = self.path;
-        self.snapshot.ask(|db| file_named(db, path).map_or(Ok(T::default()), |file| question(db, file)))
+        self.db.ask(|db| file_named(db, path).map_or(Ok(T::default()), |file| question(db, file)))
     }
 
     fn ask_at<T: Send + Default>(
@@ -241,7 +246,7 @@ impl Editor<'_> {
     }
 }
 
-fn symbols(db: &Database, file: File) -> impl Iterator<Item = Symbol> {
+pub(crate) fn symbols(db: &Database, file: File) -> impl Iterator<Item = Symbol> {
     Place::all_in(db, file).filter_map(move |place| {
         let ((name, kind), item) = (place.definition(db)?, Item::at(db, place));
         let name_range = item.span(crate::queries::items::name_range(item.parse)).range;

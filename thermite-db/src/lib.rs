@@ -17,104 +17,83 @@
 //! # Ok::<(), thermite_db::Error>(())
 //! ```
 //!
+//! Each module imports only from those above it. A star marks what a certificate at L3 rests on.
+//!
 //! | module | its job |
 //! |---|---|
-//! | `host`, `snapshot`, `settings`, `isolation`, `report`, `formatting`, `error` | the API |
-//! | `package` | files, `forge.toml` and `forge.lock`, from disk |
-//! | `db`, `queries` | the salsa database: from a file's text to an item's certificate |
-//! | `lower` | one item's syntax to the core form |
-//! | `checks` | exhaustiveness, effects and ownership, on the core form |
-//! | `check` | certificates, in parallel, to a report with scopes and positions |
-//! | `goal`, `edit` | the goal loop: what is given and wanted at each hole; changes by address |
-//! | [`repair`] | finding proofs: the cascade, and what a proposer may and may not do |
-//! | [`review`] | the contracts for a reviewer, and the answers that are kept |
-//! | [`trials`], [`machines`], [`hunt`], [`diff`] | tests of compiled code; state machines; both, within a time; two versions |
-//! | [`ide`] | what an editor asks about a place in a file |
-//! | `foreign` | the package's own Rust, and the effects found in it |
-//! | `compile`, `smt` | a certified package to Rust, and through cargo to an artifact; the solver's queries |
-//! | `lean` | which items go to Lean, and their theorems as a file |
-//! | `audit`, `digest` | the trust statement, the manifest, and the hashes in them |
-//! | `policy` | what `forge.toml` and the caller ask of a report |
-//! | `solver`, `store`, `cache` | answers, proofs and reports, kept by the hash of what they depend on |
-//! | `doctor` | what is installed |
-//! | `workers`, `graph`, `files`, `spelling` | threads with deep stacks; cycles; atomic writes; "did you mean" |
+//! | `base` | errors, settings, the data of a report, positions, graphs, files and threads |
+//! | `semantics` * | names, types, lowering, effects, exhaustiveness and ownership, without salsa |
+//! | `store` | results on disk, and the solvers behind them |
+//! | `workspace` | packages, their manifests, their policy and their own Rust |
+//! | `queries` * | the salsa database: from a file's text to an item's certificate |
+//! | `driver` | many items in parallel, to a report with scopes and positions |
+//! | [`ide`] | what an editor asks; goals, edits and formatting |
+//! | `build` | cargo, artifacts, the audit and [`review`]s |
+//! | `tools` | [`repair`], [`trials`], [`machines`], [`hunt`] and [`diff`] |
+//! | `api` | [`Host`] and [`Snapshot`] |
 //!
 //! This crate never prints, speaks no protocol and starts no async runtime. A check touches the disk only under
 //! [`Settings::cache_dir`], and starts processes only for [`Host::isolated`] and for Lean. A build or a test runs cargo.
 
 #![deny(missing_docs)]
 
-mod audit;
-mod cache;
-mod check;
-mod checks;
-mod compile;
-mod db;
-pub mod diff;
-mod digest;
-mod doctor;
-mod edit;
-mod error;
-mod files;
-mod foreign;
-mod formatting;
-mod goal;
-mod graph;
-mod host;
-pub mod hunt;
+mod api;
+mod base;
+mod build;
+mod driver;
 pub mod ide;
-mod isolation;
-mod lean;
-mod lower;
-pub mod machines;
-mod outputs;
-mod package;
-mod policy;
 mod queries;
-pub mod repair;
-mod report;
-pub mod review;
-mod settings;
-mod smt;
-mod snapshot;
-mod solver;
-mod spelling;
+mod semantics;
 mod store;
+#[cfg(feature = "testing")]
 #[doc(hidden)]
 pub mod testing;
-pub mod trials;
-#[doc(hidden)]
-pub mod vocabulary;
-mod workers;
+mod tools;
+mod workspace;
 
+#[doc(hidden)]
+pub use crate::api::vocabulary;
 pub use crate::{
-    audit::{
-        Audit, AuditedItem, Built, Crate, Drift, DriftKind, Enforcement, Gap, Manifest, Recheck, Score, Statement,
-        Toolchain, Trusted, TrustedKind,
+    api::{
+        doctor::{Facility, examine},
+        host::Host,
+        snapshot::Snapshot,
     },
-    cache::{CacheUsage, clean_cache},
-    check::shard::Shard,
-    compile::{
-        Artifact, Build, Emitted, Target,
-        export::{Exported, Verifier},
+    base::{
+        error::Error,
+        files::replace_file,
+        outputs::{has_schema, require_replaceable},
+        report::{
+            Bounds, ContractQuality, Difference, Finding, FindingKind, Hottest, ItemKind, ItemReport, Kernel,
+            KernelObligation, Level, Location, Note, Origin, Profile, Report, Route, Scope, Stats, Status, Survivor,
+            Trustee, Witness,
+        },
+        settings::{Settings, default_cache_dir},
+        shard::Shard,
     },
-    doctor::{Facility, examine},
-    edit::{Change, Edit, Edited, Saving, Shift},
-    error::Error,
-    files::replace_file,
-    formatting::{Formatting, Rewrite},
-    goal::{Claim, Declaration, Goal, Hole, HolePosition, Obligation, ObligationState, Variable},
-    host::Host,
-    isolation::{Isolation, serve_solver},
-    outputs::{has_schema, require_replaceable},
-    package::{Binding, Package, create_package, enclosing_package, is_package_path},
-    report::{
-        Bounds, ContractQuality, Difference, Finding, FindingKind, Hottest, ItemKind, ItemReport, Kernel,
-        KernelObligation, Level, Location, Note, Origin, Profile, Report, Route, Scope, Stats, Status, Survivor,
-        Trustee, Witness,
+    build::{
+        audit::{
+            Audit, AuditedItem, Built, Crate, Drift, DriftKind, Enforcement, Gap, Manifest, Recheck, Score, Statement,
+            Toolchain, Trusted, TrustedKind,
+        },
+        compile::{
+            Artifact, Build, Emitted, Target,
+            export::{Exported, Verifier},
+        },
+        review,
     },
-    settings::{Settings, default_cache_dir},
-    snapshot::{Progress, Snapshot},
+    driver::Progress,
+    ide::{
+        edit::{Change, Edit, Edited, Saving, Shift},
+        formatting::{Formatting, Rewrite},
+        goal::{Claim, Declaration, Goal, Hole, HolePosition, Obligation, ObligationState, Variable},
+    },
+    store::{
+        cache::{CacheUsage, clean_cache},
+        isolation::{Isolation, serve_solver},
+    },
+    tools::{diff, hunt, machines, repair, trials},
+    workspace::package::{Binding, Package, create_package, enclosing_package, is_package_path},
 };
 
 /// The version of this toolchain.

@@ -18,12 +18,17 @@
 
 pub(crate) mod certificate;
 pub(crate) mod cycles;
+pub(crate) mod db;
+pub(crate) mod digest;
+pub(crate) mod foreign_effects;
 pub(crate) mod items;
+pub(crate) mod lean;
 mod mentions;
 pub(crate) mod order;
 pub(crate) mod parts;
 pub(crate) mod proof;
 pub(crate) mod remark;
+pub(crate) mod solver;
 pub(crate) mod unit;
 pub(crate) mod world;
 

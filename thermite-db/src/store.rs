@@ -5,6 +5,10 @@
 //!
 //! There is no index. Each folder has a share of the cap, and a write now and then sweeps the folder that it went to.
 
+pub(crate) mod cache;
+pub(crate) mod isolation;
+pub(crate) mod solver;
+
 use std::{
     fs::{self, File, Metadata},
     io::{self, Read, Write},
@@ -16,7 +20,7 @@ use std::{
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::Report;
+use crate::base::report::Report;
 
 pub(crate) const FOLDER: &str = "store";
 pub(crate) const REPORTS: &str = "reports";
@@ -180,7 +184,7 @@ fn sweep(folder: &Path, most: u64) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::CacheUsage;
+    use crate::store::cache::CacheUsage;
 
     #[test]
     fn a_store_stays_under_its_cap_and_keeps_what_is_in_use() {

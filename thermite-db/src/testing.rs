@@ -9,10 +9,14 @@ use thermite_ladder::{
 };
 
 use crate::{
-    Error, Host, Report, Settings, Snapshot, check,
-    db::{Db, Def},
-    queries::unit,
-    solver::{Backend, lock},
+    api::{host::Host, snapshot::Snapshot},
+    base::{error::Error, report::Report, settings::Settings},
+    driver,
+    queries::{
+        db::{Db, Def},
+        unit,
+    },
+    store::solver::{Backend, lock},
 };
 
 /// What the prover and a replay get of an item; `None` for a type, or an item that has an error or is blocked.
@@ -30,7 +34,7 @@ pub type Files = Vec<(String, String)>;
 /// The files of a library that can run each fn that has a body or a shim, whatever its verdict, and their names.
 /// With `checks`, each is compiled as if it had not been proved.
 pub fn harness(snapshot: &Snapshot, checks: bool) -> Result<(Files, Vec<String>), Error> {
-    snapshot.ask(|db| Ok(crate::compile::harness(db, checks)))
+    snapshot.ask(|db| Ok(crate::build::compile::harness(db, checks)))
 }
 
 /// A host that records what it does.
@@ -77,7 +81,7 @@ impl ObservedHost {
         let (settings, executed) = (snapshot.settings(), &self.executed);
         lock(executed).clear();
         snapshot.ask(|db| {
-            let report = check::check(db, settings, names, &mut |_| {})?;
+            let report = driver::check(db, settings, names, &mut |_| {})?;
             let solved = db.services().meter.items_sent_to_the_solver();
             let items_sent_to_the_solver = sorted(solved.iter().map(Name::to_string));
             let executed_queries = sorted(lock(executed).iter().map(|&query| db.ingredient_debug_name(query).into()));

@@ -12,6 +12,7 @@ mod loops;
 mod patterns;
 mod places;
 mod prelude;
+pub(crate) mod sample;
 mod specs;
 mod subject;
 
@@ -26,12 +27,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::{
     eval::compare,
     ints::{apply, bits, exact_shift},
-    subject::{Entry, Judgement, run, run_as_assumed, run_checking, trace, watch_loops},
+    subject::{Entry, Judgement, entry_of, run, run_as_assumed, run_checking, trace, watch_loops},
 };
-use crate::{
-    Obligation, ObligationKind, Value,
-    ir::{Body, BvTag, Definitions, Expr, Local, Name, NodeId, Ty},
-};
+use crate::ir::{Body, BvTag, Definitions, Expr, Local, Name, NodeId, Obligation, ObligationKind, Ty, Value};
 
 const MAX_DEPTH: u32 = 12_000;
 
@@ -298,7 +296,7 @@ impl Fault {
 const CONSTANT_STEPS: u64 = 20_000_000;
 
 /// The value of a const, or of an array length: a body that calls nothing. `None` if it traps or takes too long;
-/// [`crate::prove`] then says why. Struct invariants are not looked at.
+/// [`crate::ladder`] then says why. Struct invariants are not looked at.
 pub fn evaluate_constant(body: &Body) -> Option<Value> {
     let (definitions, bodies) = (Definitions::default(), BTreeMap::new());
     let mut machine =

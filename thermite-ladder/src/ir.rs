@@ -4,21 +4,31 @@
 //! in the order in which they are stored. The same expression type serves bodies and specs; where it stands
 //! decides whether its integers are machine integers or exact.
 
+pub mod builtin;
 mod expr;
+mod fact;
 mod item;
+pub(crate) mod laws;
+mod obligation;
+pub(crate) mod places;
+pub(crate) mod print;
 mod totality;
 mod ty;
 mod unit;
+mod value;
 mod visit;
 
 pub use expr::*;
+pub use fact::*;
 pub use item::*;
+pub use obligation::*;
 pub use totality::are_total_in_spec;
 pub use ty::*;
 pub use unit::*;
+pub use value::Value;
 
 /// An exact integer.
 pub type Int = dashu_int::IBig;
 
-/// The name of an item, field, variant or local. Items of the prelude start with [`crate::builtin::PRELUDE_PREFIX`].
+/// The name of an item, field, variant or local. Items of the prelude start with [`crate::ir::builtin::PRELUDE_PREFIX`].
 pub type Name = smol_str::SmolStr;

@@ -1,9 +1,11 @@
 //! The one door to a solver: SMT-LIB text in, an answer out.
+//!
+//! A proof rests only on [`Outcome::Unsat`]. So every back end gives it only if the solver read the whole text without
+//! an error and then said so. A crash, a cap, a timeout or an unreadable reply is some other outcome.
 
 mod cvc5;
 mod isolated;
-mod lean;
-mod process;
+pub(crate) mod process;
 mod worker;
 mod z3;
 
@@ -11,9 +13,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::{cvc5::Cvc5, isolated::Isolated, lean::Lean, worker::serve, z3::Z3};
-use crate::{Settings, Value};
+pub use self::{cvc5::Cvc5, isolated::Isolated, worker::serve, z3::Z3};
+use crate::ir::Value;
 
+/// Work units to the nominal second.
+pub(crate) const WORK_PER_SECOND: u64 = 3_000_000;
 /// The wall clock allows this many times the nominal time, since work units do not bound time on products.
 const CLOCK_FACTOR: u64 = 4;
 const CLOCK_FLOOR_MS: u64 = 3_000;
@@ -49,7 +53,7 @@ pub struct Query {
 impl Query {
     /// The wall-clock time after which it is stopped.
     fn backstop(&self) -> Duration {
-        let nominal = self.budget.saturating_mul(1000 * CLOCK_FACTOR) / Settings::WORK_PER_SECOND;
+        let nominal = self.budget.saturating_mul(1000 * CLOCK_FACTOR) / WORK_PER_SECOND;
         Duration::from_millis(CLOCK_FLOOR_MS + nominal)
     }
 }

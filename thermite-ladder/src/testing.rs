@@ -17,11 +17,9 @@ pub use self::{
     readings::{Reading, broken_in_the_model, readings, solve_pinned},
 };
 use crate::{
-    Obligation, Proof, Value,
-    interp::{self, Entry, Trial, World},
-    ir::{Body, Name, Program, Subject, Unit},
-    sample::Sampler,
-    witness::own_body,
+    interp::{self, Entry, Trial, World, sample::Sampler},
+    ir::{Body, Name, Obligation, Program, Subject, Unit, Value, own_body},
+    ladder::verdict::Proof,
 };
 
 const STEPS: u64 = 40_000;

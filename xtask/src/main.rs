@@ -4,6 +4,7 @@ mod bench;
 mod codegen;
 mod dist;
 mod generated;
+mod layers;
 mod skill;
 
 use std::env;
@@ -15,6 +16,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   bench     measure the ratios of docs/performance.md: bench [--forge FORGE] [SECTION..]
   codegen   regenerate the syntax kinds and the typed AST from thermite.ungram
   dist      pack forge and Z3 into target/dist/thermite-VERSION-PLATFORM.tar.gz
+  layers    check the imports of each layer, and print the size of the trusted ones
   skill     regenerate THERMITE.skill.md and docs/language.md from xtask/templates";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -27,6 +29,7 @@ fn main() -> ExitCode {
         ["bench", ref sections @ ..] => bench::run(None, sections),
         ["codegen"] => codegen::run(),
         ["dist"] => dist::run(),
+        ["layers"] => layers::run(),
         ["skill"] => skill::run(),
         _ => {
             eprintln!("{USAGE}");

@@ -69,7 +69,7 @@ fn token_counts(text: &str) -> Result<[(&'static str, usize); 2]> {
 
 #[cfg(test)]
 mod tests {
-    use thermite_ladder::builtin::Builtin;
+    use thermite_ladder::ir::builtin::Builtin;
 
     use super::{BUDGET, generate, token_counts};
 

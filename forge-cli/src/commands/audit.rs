@@ -4,17 +4,19 @@ use std::{path::PathBuf, process::ExitCode};
 
 use thermite_db::{Audit, Recheck};
 
-use super::build::{Kind, Source};
+use super::build::{Kind, PackageArgs};
 use crate::{
-    answer::{Answer, Failure, Fault, Format},
-    args::Common,
-    render,
+    options::Common,
+    output::{
+        answer::{Answer, Failure, Fault, Format},
+        render,
+    },
 };
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    source: Source,
+    source: PackageArgs,
     #[command(flatten)]
     kind: Kind,
     /// Also write the statement as one self-contained page

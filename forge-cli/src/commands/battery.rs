@@ -5,9 +5,11 @@ use thermite_db::{Report, Status};
 
 use super::check::{Effort, Selection};
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::{self, Common},
-    render,
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault},
+        render,
+    },
 };
 
 #[derive(clap::Args)]
@@ -24,7 +26,7 @@ pub struct Args {
 pub struct Scores(Report);
 
 pub fn run(args: &Args, common: &Common) -> Result<Scores, Failure> {
-    let (host, _) = args::load(args.selection.path(), common, args.effort.apply(common.settings()))?;
+    let (host, _) = options::load(args.selection.path(), common, args.effort.apply(common.settings()))?;
     Ok(Scores::new(args.selection.check(&host.snapshot())?, &args.selection.items()))
 }
 

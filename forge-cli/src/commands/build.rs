@@ -7,15 +7,17 @@ use thermite_db::{Build, Host, Level, Manifest, Package, Report, Settings, Targe
 
 use super::check::Effort;
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::{self, Common},
-    render::{self, terminal::harmless},
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault},
+        render::{self, terminal::harmless},
+    },
 };
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    source: Source,
+    source: PackageArgs,
     #[command(flatten)]
     kind: Kind,
     /// The binary's file, or the crate's folder [default: target/bin/NAME, target/lib/NAME or target/kernel/NAME]
@@ -25,16 +27,16 @@ pub struct Args {
 
 /// A whole package, and how hard to check it.
 #[derive(clap::Args)]
-pub struct Source {
+pub struct PackageArgs {
     /// A .th file or a package [default: the package around the current folder]
     path: Option<PathBuf>,
     #[command(flatten)]
     effort: Effort,
 }
 
-impl Source {
+impl PackageArgs {
     pub fn load(&self, common: &Common) -> Result<(ManuallyDrop<Host>, Package), Failure> {
-        args::load(self.path.as_deref(), common, self.settings(common))
+        options::load(self.path.as_deref(), common, self.settings(common))
     }
 
     pub fn settings(&self, common: &Common) -> Settings {

@@ -4,9 +4,11 @@ use serde::Serialize;
 use thermite_db::CacheUsage;
 
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::Common,
-    render::{count, terminal::harmless},
+    options::Common,
+    output::{
+        answer::{Answer, Failure, Fault},
+        render::{count, terminal::harmless},
+    },
 };
 
 #[derive(clap::Args)]

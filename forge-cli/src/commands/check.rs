@@ -10,10 +10,12 @@ use serde::Serialize;
 use thermite_db::{Level, Report, Settings, Shard, Snapshot};
 
 use crate::{
-    answer::{Answer, Failure, Fault, Format},
-    args::{self, Common},
-    git,
-    render::{self, progress::Bar, sarif::Sarif},
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault, Format},
+        render::{self, progress::Bar, sarif::Sarif},
+    },
+    services::git,
 };
 
 #[derive(clap::Args)]
@@ -95,11 +97,11 @@ impl Effort {
 
 impl Selection {
     pub fn path(&self) -> Option<&Path> {
-        args::split_path(&self.words).0
+        options::split_path(&self.words).0
     }
 
     pub fn items(&self) -> Vec<String> {
-        args::split_path(&self.words).1.iter().map(|item| item.to_string_lossy().into_owned()).collect()
+        options::split_path(&self.words).1.iter().map(|item| item.to_string_lossy().into_owned()).collect()
     }
 
     pub fn check(&self, snapshot: &Snapshot) -> Result<Report, Failure> {
@@ -119,7 +121,7 @@ fn level(text: &str) -> Result<Level, &'static str> {
 }
 
 pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Failure> {
-    let (path, settings) = (args::package_path(args.selection.path())?, args.checking.settings(common));
+    let (path, settings) = (options::package_path(args.selection.path())?, args.checking.settings(common));
     let is_a_part = args.shard.map(|_| "--shard").or(args.changes.as_ref().map(|_| "--changes"));
     if let Some(flag) = is_a_part.filter(|_| !args.selection.items().is_empty()) {
         return Err(Failure::usage(format!("{flag} takes a part of the whole package; name no item with it")));
@@ -128,7 +130,9 @@ pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Fai
     let missing = || Failure::usage(format!("HEAD has no package or file at {}; commit it first", path.display()));
     let (snapshot, package) = match &committed {
         Some(version) => (version.host.snapshot(), version.package.clone().ok_or_else(missing)?),
-        None => args::load(Some(&path), common, settings.clone()).map(|(host, package)| (host.snapshot(), package))?,
+        None => {
+            options::load(Some(&path), common, settings.clone()).map(|(host, package)| (host.snapshot(), package))?
+        }
     };
     let older =
         args.changes.as_deref().map(|revision| git::load_older(&path, revision, common, settings)).transpose()?;

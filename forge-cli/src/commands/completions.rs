@@ -3,7 +3,7 @@
 use clap_complete::Shell;
 use serde::Serialize;
 
-use crate::answer::{Answer, Fault};
+use crate::output::answer::{Answer, Fault};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,15 +3,14 @@
 use serde::Serialize;
 use thermite_db::machines::{Composition, Verdict, Wire};
 
-use super::{
-    check::Selection,
-    explore::{Drawn, Search},
-};
+use super::{check::Selection, explore::Search};
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::{self, Common},
-    files::{self, Change},
-    render,
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault},
+        render::{self, Change, Drawn},
+    },
+    services::files,
 };
 
 #[derive(clap::Args)]
@@ -49,7 +48,7 @@ pub fn run(args: &Args, common: &Common) -> Result<Composed, Failure> {
     if names.len() > 1 {
         return Err(Failure::usage("one system is composed at a time"));
     }
-    let (host, package) = args::load(args.selection.path(), common, args.search.settings(common))?;
+    let (host, package) = options::load(args.selection.path(), common, args.search.settings(common))?;
     let Composition { wires, exploration, rewrite, .. } =
         host.snapshot().compose(names.first().map(String::as_str), args.out.as_deref(), &args.search.limits())?;
     let rewrites = Vec::from_iter(rewrite.filter(|it| it.before != it.after));

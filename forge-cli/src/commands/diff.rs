@@ -7,9 +7,12 @@ use thermite_db::diff::Diff;
 
 use super::check::Effort;
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::{self, Common},
-    git, render,
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault},
+        render,
+    },
+    services::git,
 };
 
 #[derive(clap::Args)]
@@ -42,8 +45,8 @@ pub struct Compared {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Compared, Failure> {
-    let (path, settings) = (args::package_path(args.path.as_deref())?, args.effort.apply(common.settings()));
-    let (host, package) = args::load(Some(&path), common, settings.clone())?;
+    let (path, settings) = (options::package_path(args.path.as_deref())?, args.effort.apply(common.settings()));
+    let (host, package) = options::load(Some(&path), common, settings.clone())?;
     let base = if args.no_merge_base { git::Base::Itself } else { git::Base::MergeBase };
     let older = git::load_base(&path, &args.revision, base, common, settings)?;
     older.require_none_ignored(&host.snapshot(), &package)?;

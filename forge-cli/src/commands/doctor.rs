@@ -4,9 +4,11 @@ use serde::Serialize;
 use thermite_db::Facility;
 
 use crate::{
-    answer::{Answer, Fault},
-    args::Common,
-    render::terminal::harmless,
+    options::Common,
+    output::{
+        answer::{Answer, Fault},
+        render::terminal::harmless,
+    },
 };
 
 #[derive(Serialize)]

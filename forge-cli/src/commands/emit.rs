@@ -5,17 +5,19 @@ use std::path::PathBuf;
 use serde::Serialize;
 use thermite_db::{Error, Host, Level, Report, Target, Verifier};
 
-use super::build::{Kind, Source};
+use super::build::{Kind, PackageArgs};
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::Common,
-    render,
+    options::Common,
+    output::{
+        answer::{Answer, Failure, Fault},
+        render,
+    },
 };
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    source: Source,
+    source: PackageArgs,
     /// The tool's language. Rust is the library, unless --entry or --target asks for another
     #[arg(long, value_name = "rust|smt|lean|verus|kani", hide_possible_values = true)]
     to: Language,

@@ -14,9 +14,11 @@ use thermite_db::{
 
 use super::check::{Selection, seconds};
 use crate::{
-    answer::{Answer, Failure, Fault, Format},
-    args::{self, Common},
-    render,
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault, Format},
+        render::{self, Drawn},
+    },
 };
 
 #[derive(clap::Args)]
@@ -88,22 +90,6 @@ pub struct Explorations {
     written: Vec<String>,
 }
 
-#[derive(Serialize)]
-pub struct Drawn {
-    #[serde(flatten)]
-    pub exploration: Exploration,
-    /// Of the violation, in Mermaid.
-    pub diagram: Option<String>,
-    #[serde(skip)]
-    pub shows_diagram: bool,
-}
-
-impl Drawn {
-    pub fn new(exploration: Exploration, shows_diagram: bool) -> Drawn {
-        Drawn { diagram: exploration.violation.as_ref().map(render::diagram), exploration, shows_diagram }
-    }
-}
-
 impl Explorations {
     pub fn new(explorations: Vec<Exploration>, shows_diagram: bool) -> Explorations {
         let certified = explorations.iter().all(|it| it.verdict == Verdict::Certified);
@@ -121,7 +107,7 @@ struct Standing {
 }
 
 pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Failure> {
-    let (host, _) = args::load(args.selection.path(), common, args.search.settings(common))?;
+    let (host, _) = options::load(args.selection.path(), common, args.search.settings(common))?;
     let (snapshot, names, mut limits) = (host.snapshot(), args.selection.items(), args.search.limits());
     limits.induction = !args.no_induction;
     if let Some(path) = &args.recheck {

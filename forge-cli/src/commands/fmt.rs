@@ -6,10 +6,12 @@ use serde::Serialize;
 use thermite_db::{Finding, Formatting, Location};
 
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::{self, Common},
-    files::{self, Change},
-    render::{self, terminal::harmless},
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault},
+        render::{self, Change, terminal::harmless},
+    },
+    services::files,
 };
 
 #[derive(clap::Args)]
@@ -31,7 +33,7 @@ pub struct Formatted {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result<Formatted, Failure> {
-    let (host, package) = args::load(args.path.as_deref(), common, common.settings())?;
+    let (host, package) = options::load(args.path.as_deref(), common, common.settings())?;
     let Formatting { rewrites, unparsed, findings, .. } = host.snapshot().format()?;
     let changed = if args.check { files::preview(&rewrites) } else { files::write(&package.root, &rewrites)? };
     Ok(Formatted { schema: "thermite/fmt/1", check: args.check, changed, unparsed, findings })

@@ -11,9 +11,12 @@ use thermite_db::{Change, Edit, Edited, Goal, Host, Saving, Shift};
 
 use super::check::Checking;
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::{self, Common},
-    files, render,
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault},
+        render,
+    },
+    services::files,
 };
 
 /// More than any source file may hold.
@@ -153,7 +156,7 @@ pub fn goal(args: &GoalArgs, common: &Common) -> Result<GoalState, Failure> {
     if path.is_none() && (item.ends_with(".th") || item.contains('/')) {
         return Err(Failure::usage(format!("name an item too, as in `forge goal {item} NAME`")));
     }
-    GoalState::of(&args::load(path, common, args.checking.settings(common))?.0, item)
+    GoalState::of(&options::load(path, common, args.checking.settings(common))?.0, item)
 }
 
 pub fn fill(args: &FillArgs, common: &Common) -> Result<GoalState, Failure> {
@@ -182,7 +185,7 @@ impl Place {
 
 impl MoveOptions {
     fn make(&self, path: Option<&Path>, mut edit: Edit, common: &Common) -> Result<GoalState, Failure> {
-        let (mut host, _) = args::load(path, common, self.checking.settings(common))?;
+        let (mut host, _) = options::load(path, common, self.checking.settings(common))?;
         edit.expect = self.expect.clone();
         GoalState::after(&mut host, &edit, if self.dry_run { Saving::DryRun } else { Saving::ToDisk })
     }

@@ -2,7 +2,6 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use serde::Serialize;
 use thermite_db::{
     hunt::{Lane, LaneState},
     trials::Trials,
@@ -13,9 +12,11 @@ use super::{
     test,
 };
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::{self, Common},
-    render,
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault},
+        render::{self, Followed, Hunted},
+    },
 };
 
 #[derive(clap::Args)]
@@ -32,24 +33,8 @@ pub struct Args {
     effort: Effort,
 }
 
-#[derive(Serialize)]
-pub struct Hunted {
-    schema: &'static str,
-    found: bool,
-    pub dry_run: bool,
-    pub lanes: Vec<Followed>,
-}
-
-#[derive(Serialize)]
-pub struct Followed {
-    #[serde(flatten)]
-    pub lane: Lane,
-    /// Of its failing test.
-    pub replay: Option<String>,
-}
-
 pub fn run(args: &Args, common: &Common) -> Result<Hunted, Failure> {
-    let (host, _) = args::load(args.path.as_deref(), common, args.effort.apply(common.settings()))?;
+    let (host, _) = options::load(args.path.as_deref(), common, args.effort.apply(common.settings()))?;
     let lanes = host.snapshot().hunt((!args.dry_run).then_some(args.time))?.lanes;
     let found = lanes.iter().any(|lane| lane.state == LaneState::Found);
     let replay = |lane: &Lane| test::replay(lane.test.as_ref()?, args.path.as_deref(), Trials::default().timeout);

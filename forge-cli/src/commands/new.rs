@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::{
+use crate::output::{
     answer::{Answer, Failure, Fault},
     render::terminal::harmless,
 };

@@ -9,17 +9,21 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use thermite_db::{
-    Finding, Host, Package,
-    repair::{Event, Orders, Outcome, Proposer, Repair, Repaired, Task},
+    Host, Package,
+    repair::{Event, Orders, Outcome, Proposer, Repair, Task},
 };
 
 use super::check::{Effort, Selection};
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::{self, Common},
-    files::{self, Change},
-    models::{self, Panel},
-    render::{self, progress::Bar},
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault},
+        render::{self, Change, Repairs, progress::Bar},
+    },
+    services::{
+        files,
+        models::{self, Panel},
+    },
 };
 
 #[derive(clap::Args)]
@@ -56,26 +60,6 @@ struct Work {
     effort: Effort,
     #[command(flatten)]
     models: models::Args,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Repairs {
-    schema: String,
-    /// Whether every item that was taken up is proved.
-    pub repaired: bool,
-    pub passed: bool,
-    pub cancelled: bool,
-    pub written: bool,
-    pub proposer: Option<String>,
-    pub scripted: bool,
-    pub requests: u32,
-    pub tokens: u64,
-    pub drafted: Option<String>,
-    pub undrafted: Option<String>,
-    #[serde(default)]
-    pub findings: Vec<Finding>,
-    pub items: Vec<Repaired>,
-    pub changed: Vec<Change>,
 }
 
 /// An event as it is shown or kept outside the library.
@@ -146,7 +130,7 @@ impl Repairs {
 pub fn repair(args: &Args, common: &Common) -> Result<Repairs, Failure> {
     let (panel, mut orders) = (args.work.models.panel()?, args.work.models.orders());
     orders.items = args.selection.items();
-    let (host, package) = args::load(args.selection.path(), common, args.work.effort.apply(common.settings()))?;
+    let (host, package) = options::load(args.selection.path(), common, args.work.effort.apply(common.settings()))?;
     args.work.run(&host, &package, &orders, panel.as_ref())
 }
 
@@ -154,9 +138,9 @@ pub fn solve(args: &SolveArgs, common: &Common) -> Result<Repairs, Failure> {
     let missing = || Failure::usage("it takes a model to draft a contract; name one with --model, or in FORGE_MODEL");
     let (panel, mut orders) = (args.work.models.panel()?.ok_or_else(missing)?, args.work.models.orders());
     let (settings, mut task) = (args.work.effort.apply(common.settings()), Task::new(&args.task));
-    let path = args.into.clone().or_else(|| args::package_path(None).ok());
+    let path = args.into.clone().or_else(|| options::package_path(None).ok());
     let (host, package) = match path {
-        Some(path) if path.exists() => args::load(Some(&path), common, settings)?,
+        Some(path) if path.exists() => options::load(Some(&path), common, settings)?,
         new => {
             task.file = new.map(|path| path.to_string_lossy().into_owned());
             (ManuallyDrop::new(Host::isolated(settings, common.isolation()?)?), Package::default())

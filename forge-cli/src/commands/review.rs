@@ -7,10 +7,12 @@ use thermite_db::{
 
 use super::check::{Effort, Selection};
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::{self, Common},
-    models::{self, Panel},
-    render,
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault},
+        render,
+    },
+    services::models::{self, Panel},
 };
 
 const MAX_NOTE_CHARACTERS: usize = 2_000;
@@ -52,7 +54,7 @@ fn agreement(word: &str) -> Result<Agreement, &'static str> {
 pub fn run(args: &Args, common: &Common) -> Result<Review, Failure> {
     let missing = || Failure::usage("--ask needs someone to ask; name one with --critic or --model");
     let critic = args.ask.then(|| args.models.critic()?.ok_or_else(missing)).transpose()?;
-    let (host, _) = args::load(args.selection.path(), common, args.effort.apply(common.settings()))?;
+    let (host, _) = options::load(args.selection.path(), common, args.effort.apply(common.settings()))?;
     let (snapshot, names) = (host.snapshot(), args.selection.items());
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
     let review = snapshot.review(&names)?;

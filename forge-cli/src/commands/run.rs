@@ -18,16 +18,16 @@ use std::{
 use serde::Serialize;
 use thermite_db::Target;
 
-use super::build::{Built, Source};
+use super::build::{Built, PackageArgs};
 use crate::{
-    answer::{Answer, Failure, Fault, Format},
-    args::Common,
+    options::Common,
+    output::answer::{Answer, Failure, Fault, Format},
 };
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    source: Source,
+    source: PackageArgs,
     /// The fn to run [default: main, or the only fn]
     #[arg(long, value_name = "FN")]
     entry: Option<String>,

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use crate::answer::{Answer, Fault};
-
-pub const SKILL: &str = include_str!("../../../THERMITE.skill.md");
+use crate::{
+    output::answer::{Answer, Fault},
+    services::models::SKILL,
+};
 
 #[derive(Serialize)]
 pub struct Skill {

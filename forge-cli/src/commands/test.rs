@@ -2,17 +2,15 @@
 
 use std::{path::Path, time::Duration};
 
-use serde::Serialize;
-use thermite_db::{
-    Finding,
-    trials::{Tested, Tests, Trials},
-};
+use thermite_db::trials::{Tested, Tests, Trials};
 
 use super::check::{Selection, seconds};
 use crate::{
-    answer::{Answer, Failure, Fault},
-    args::{self, Common},
-    render,
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Fault},
+        render::{self, Replayable, TestRun},
+    },
 };
 
 #[derive(clap::Args)]
@@ -36,28 +34,12 @@ pub struct Args {
     timeout: Duration,
 }
 
-#[derive(Serialize)]
-pub struct TestRun {
-    schema: &'static str,
-    pub passed: bool,
-    pub items: Vec<Replayable>,
-    pub findings: Vec<Finding>,
-}
-
-#[derive(Serialize)]
-pub struct Replayable {
-    #[serde(flatten)]
-    pub tested: Tested,
-    /// The shell command that runs its failure again.
-    pub replay: Option<String>,
-}
-
 pub fn run(args: &Args, common: &Common) -> Result<TestRun, Failure> {
     let mut trials = Trials::default();
     (trials.items, trials.cases, trials.seed, trials.timeout) =
         (args.selection.items(), args.cases, args.seed, args.timeout);
     trials.inputs = Some(args.inputs.clone()).filter(|inputs| !inputs.is_empty());
-    let (host, _) = args::load(args.selection.path(), common, common.settings())?;
+    let (host, _) = options::load(args.selection.path(), common, common.settings())?;
     Ok(TestRun::new(host.snapshot().test(&trials)?, args.selection.path(), args.timeout))
 }
 

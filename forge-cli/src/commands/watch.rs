@@ -13,10 +13,12 @@ use thermite_db::{Error, Report, Snapshot};
 
 use super::check::Checking;
 use crate::{
-    answer::{Answer, Failure, Format},
-    args::{self, Common},
-    render::terminal,
-    watcher::{self, Watcher},
+    options::{self, Common},
+    output::{
+        answer::{Answer, Failure, Format},
+        render::terminal,
+    },
+    services::watcher::{self, Watcher},
 };
 
 /// An editor saves in several steps, and a file that is half written is not worth a report.
@@ -40,8 +42,8 @@ enum Event {
 
 /// Runs until it is interrupted, or its reader has gone.
 pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Failure> {
-    let path = args::package_path(args.path.as_deref())?;
-    let (mut host, package) = args::load(Some(&path), common, args.checking.settings(common))?;
+    let path = options::package_path(args.path.as_deref())?;
+    let (mut host, package) = options::load(Some(&path), common, args.checking.settings(common))?;
     let (sender, events) = mpsc::channel();
     let on_change = sender.clone();
     let _watcher = Watcher::start(&path, &package, move || _ = on_change.send(Event::Touched));

@@ -2,21 +2,20 @@
 //!
 //! Text that is being typed rarely parses. So a stand-in name is put at the place, and a few endings are tried.
 
-use thermite_ladder::{
+use thermite_ladder::ir::{
+    IntTy, Name,
     builtin::{Builtin, Owner, PRELUDE_PREFIX, Usage},
-    ir::{IntTy, Name},
 };
 use thermite_syntax::{AstNode, Parse, SyntaxKind::*, SyntaxNode, TextRange, parse_item};
 
 use super::{Completion, Role, Signature, names::Item, scope, tokens::role_of_kind};
 use crate::{
-    compile::wording::declaration,
-    db::{Db, Def, File},
-    lower::{Combinator, DefKind, FOR_FNS, FOR_STRUCTS, Member, SourceMap},
     queries::{
-        items::{self, Place},
+        db::{Db, Def, File},
+        items::{self, Place, declaration},
         parts, world,
     },
+    semantics::lower::{Combinator, DefKind, FOR_FNS, FOR_STRUCTS, Member, SourceMap},
 };
 
 const STAND_IN: &str = "standing_in";

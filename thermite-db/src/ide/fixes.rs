@@ -11,9 +11,11 @@ use thermite_syntax::{
 
 use super::{Fix, TextEdit, names::Item};
 use crate::{
-    Finding, FindingKind,
-    db::{Db, File},
-    queries::items::Place,
+    base::report::{Finding, FindingKind},
+    queries::{
+        db::{Db, File},
+        items::Place,
+    },
 };
 
 pub(super) fn fixes(db: &dyn Db, file: File, finding: &Finding) -> Vec<Fix> {

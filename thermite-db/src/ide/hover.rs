@@ -1,14 +1,17 @@
 //! What a name or a hole is.
 
-use thermite_ladder::builtin::PRELUDE;
+use thermite_ladder::ir::builtin::PRELUDE;
 use thermite_syntax::{SyntaxKind, address};
 
 use super::{
-    Hover,
+    Hover, goal,
     names::{Item, Meaning},
     scope::Binding,
 };
-use crate::{compile::wording::declaration, db::is_prelude, goal, lower::Combinator};
+use crate::{
+    queries::{db::is_prelude, items::declaration},
+    semantics::lower::Combinator,
+};
 
 pub(super) fn hover(item: &Item, offset: usize) -> Option<Hover> {
     let node = item.token_at(offset)?.parent()?;

@@ -1,8 +1,8 @@
 //! What each name in an item means: locals by their scopes, items by the name table, and members as the lowering found.
 
-use thermite_ladder::{
+use thermite_ladder::ir::{
+    Name,
     builtin::{Builtin, Owner, PRELUDE_PREFIX},
-    ir::Name,
 };
 use thermite_syntax::{AstNode, Parse, SyntaxKind::*, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
 
@@ -11,12 +11,12 @@ use super::{
     scope::{self, Binding},
 };
 use crate::{
-    db::{Db, Def, is_prelude},
-    lower::{Lookup, Member, SourceMap},
     queries::{
+        db::{Db, Def, is_prelude},
         items::{self, Place},
         parts,
     },
+    semantics::lower::{Lookup, Member, SourceMap},
 };
 
 /// One item of a file, or text that is none.

@@ -9,10 +9,11 @@ use super::{
     scope,
 };
 use crate::{
-    Error,
-    audit::is_builtin,
-    db::{Def, Inputs},
-    queries::items::{self, Place},
+    base::error::Error,
+    queries::{
+        db::{Def, Inputs},
+        items::{self, Place, is_builtin},
+    },
 };
 
 /// The items that may name the thing.

@@ -7,11 +7,13 @@ use thermite_syntax::{
     SyntaxNode, ast,
 };
 
+use super::goal::Variable;
 use crate::{
-    Variable,
-    db::{Db, Def},
-    lower::SourceMap,
-    queries::parts,
+    queries::{
+        db::{Db, Def},
+        parts,
+    },
+    semantics::lower::SourceMap,
 };
 
 #[derive(Clone, PartialEq)]

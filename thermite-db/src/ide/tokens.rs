@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-use thermite_ladder::builtin::Owner;
+use thermite_ladder::ir::builtin::Owner;
 use thermite_syntax::{SyntaxKind::*, SyntaxNode, SyntaxToken};
 
 use super::{
     Role,
     names::{Item, Meaning, is_name},
 };
-use crate::{db::Def, lower::DefKind, queries::items};
+use crate::{
+    queries::{db::Def, items},
+    semantics::lower::DefKind,
+};
 
 pub(super) fn roles(item: &Item) -> Vec<(Range<usize>, Role)> {
     let tokens = item.parse.syntax().descendants_with_tokens().filter_map(|element| element.into_token());

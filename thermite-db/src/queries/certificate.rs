@@ -18,8 +18,10 @@ use thermite_syntax::{
     ast,
 };
 
-pub(crate) use self::{battery::Quality, kernel::Climb, mutant::Mutant};
+pub(crate) use self::{battery::Quality, kernel::KernelResult, mutant::Mutant};
 use super::{
+    db::{Db, Def},
+    foreign_effects,
     items::{kind_of, lookup, name_range, parse_of},
     mentions::Role,
     parts::{self, Diagnostics},
@@ -28,10 +30,8 @@ use super::{
     unit::{self, Defect, Gathered, Need, Obstacle},
 };
 use crate::{
-    Bounds, FindingKind, Level, Status,
-    db::{Db, Def},
-    foreign,
-    lower::{DefKind, SourceMap, Trust},
+    base::report::{Bounds, FindingKind, Level, Status},
+    semantics::lower::{DefKind, SourceMap, Trust},
 };
 
 const MAX_REMARKS: usize = 100;
@@ -45,7 +45,7 @@ pub(crate) struct Certificate {
     /// It counts only if the item is certified or degraded.
     assurance: Assurance,
     pub(crate) quality: Option<Quality>,
-    pub(crate) climb: Option<Climb>,
+    pub(crate) kernel: Option<KernelResult>,
     pub(crate) effects: Vec<String>,
     pub(crate) timed_out: bool,
     pub(crate) remarks: Vec<Remark>,
@@ -55,7 +55,7 @@ impl Certificate {
     pub(crate) fn level(&self) -> Level {
         match (self.status, &self.trust) {
             (Status::Certified | Status::Degraded, Trust::Proved) => match ladder::level(self.assurance) {
-                Level::L3 if self.climb.as_ref().is_some_and(|climb| climb.kernel.needs.is_none()) => Level::L4,
+                Level::L3 if self.kernel.as_ref().is_some_and(|kernel| kernel.kernel.needs.is_none()) => Level::L4,
                 level => level,
             },
             (Status::Certified | Status::Degraded, Trust::Slag { .. } | Trust::Boundary { .. }) => Level::L1,
@@ -70,7 +70,7 @@ impl Certificate {
         }
     }
 
-    pub(crate) fn is_lowered(&self) -> bool {
+    pub(crate) fn is_degraded(&self) -> bool {
         self.remarks.iter().any(|remark| remark.kind == FindingKind::Degraded)
     }
 
@@ -86,7 +86,7 @@ impl Certificate {
             is_loose: false,
             assurance: Assurance::Proved,
             quality: None,
-            climb: None,
+            kernel: None,
             effects: Vec::new(),
             timed_out: false,
             remarks,
@@ -97,22 +97,23 @@ impl Certificate {
 /// `None` unless the name is defined exactly once.
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn certificate<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Certificate> {
+    let _span = tracing::info_span!("query", name = "certificate", item = %def.name(db)).entered();
     let item = Item::new(db, def)?;
     let mut verdict = item.verdict();
     let signature = parts::signature(db, def).filter(|_| kind_of(db, def) == Some(DefKind::Fn));
     let implementation = parts::implementation(db, def).map(|part| &part.value);
     let trust = implementation.map_or(Trust::Proved, |it| it.trust.clone());
     if (verdict.status, verdict.assurance, &trust) == (Status::Certified, Assurance::Proved, &Trust::Proved) {
-        item.climb(unit::unit(db, def).map(|unit| &**unit), &mut verdict);
+        item.kernel(unit::unit(db, def).map(|unit| &**unit), &mut verdict);
     }
-    let Verdict { status, assurance, quality, climb, remarks, timed_out } = verdict;
+    let Verdict { status, assurance, quality, kernel, remarks, timed_out } = verdict;
     Some(Certificate {
         status,
         trust,
         is_loose: implementation.is_some_and(|it| it.loose.is_some()),
         assurance,
         quality,
-        climb,
+        kernel,
         effects: signature.map(|signature| spell_row(&signature.effects)).unwrap_or_default(),
         timed_out,
         remarks: addressed(remarks, item.name, item.parse),
@@ -133,14 +134,14 @@ struct Verdict {
     status: Status,
     assurance: Assurance,
     quality: Option<Quality>,
-    climb: Option<Climb>,
+    kernel: Option<KernelResult>,
     remarks: Vec<Remark>,
     timed_out: bool,
 }
 
 impl Verdict {
     fn new(status: Status, remarks: Vec<Remark>) -> Verdict {
-        Verdict { status, assurance: Assurance::Proved, quality: None, climb: None, remarks, timed_out: false }
+        Verdict { status, assurance: Assurance::Proved, quality: None, kernel: None, remarks, timed_out: false }
     }
 }
 
@@ -167,7 +168,7 @@ impl Item<'_> {
         if !errors.is_empty() {
             return Verdict::new(Status::Error, errors);
         }
-        let (advice, errors): (Vec<_>, _) = foreign::remarks(self.db, self.def)
+        let (advice, errors): (Vec<_>, _) = foreign_effects::remarks(self.db, self.def)
             .into_iter()
             .partition(|remark| remark.kind == FindingKind::UnresolvedCall);
         if !errors.is_empty() {

@@ -11,14 +11,14 @@ use thermite_syntax::ItemKind;
 
 use super::{
     MAX_DEFINITIONS,
+    db::{Db, Def, Inputs, is_prelude},
     items::{file_calls, kind_of, package_names, places},
     mentions::Role,
     parts,
 };
 use crate::{
-    db::{Db, Def, Inputs, is_prelude},
-    graph::{self, Component},
-    lower::DefKind,
+    base::graph::{self, Component},
+    semantics::lower::DefKind,
 };
 
 /// The fns and lemmas that a body calls, or the spec fns that a spec fn does. An item with an error calls nothing.

@@ -3,15 +3,20 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use rustc_hash::FxHashMap;
-use thermite_ladder::{builtin::PRELUDE_PREFIX, ir::Name};
+use thermite_ladder::ir::{
+    Name,
+    builtin::{Builtin, Owner, PRELUDE_PREFIX},
+};
 use thermite_syntax::{AstNode, ItemKind, ItemSpan, Parse, TextRange, ast};
 
+use super::db::{Db, Def, File, Inputs, ItemText, Split, is_prelude};
 use crate::{
-    Finding, FindingKind,
-    check::position::Cursor,
-    db::{Db, Def, File, Inputs, ItemText, Split, is_prelude},
-    lower::{DefKind, Lookup},
-    solver::lock,
+    base::{
+        position::Cursor,
+        report::{Finding, FindingKind},
+    },
+    semantics::lower::{Combinator, DefKind, Lookup},
+    store::solver::lock,
 };
 
 const MAX_ITEMS_IN_A_FILE: usize = 100_000;
@@ -207,4 +212,24 @@ fn variant_table(db: &dyn Db) -> FxHashMap<Name, BTreeSet<Name>> {
 #[salsa::tracked(returns(deref))]
 pub(crate) fn enums_with_variant<'db>(db: &'db dyn Db, variant: Def<'db>) -> Vec<Name> {
     variant_table(db).get(variant.name(db)).into_iter().flatten().cloned().collect()
+}
+
+/// An item as it is written, without the body of a fn or a lemma.
+pub(crate) fn declaration(db: &dyn Db, name: &Name) -> String {
+    let Some(item) = parse_of(db, Def::of(db, name)).and_then(|parse| parse.item()) else { return String::new() };
+    let body = item.body().filter(|_| matches!(item, ast::Item::Fn(_) | ast::Item::Lemma(_)));
+    let whole = item.syntax().text_range();
+    let length = body.map_or(whole.len(), |body| body.syntax().text_range().start() - whole.start());
+    item.syntax().text().slice(..length).to_string().trim().lines().collect::<Vec<_>>().join("\n")
+}
+
+/// Whether a reader could take this name for the language's own.
+pub(crate) fn is_builtin(db: &dyn Db, name: &str) -> bool {
+    let is_function = |builtin: &Builtin| builtin.row().owner == Owner::Free && builtin.row().name == name;
+    prelude_names(db).any(|builtin| builtin.strip_prefix(PRELUDE_PREFIX) == Some(name))
+        || Builtin::ALL.iter().any(is_function)
+        || Combinator::named(name).is_some()
+        || thermite_ladder::ir::IntTy::ALL.iter().any(|ty| ty.name() == name)
+        || ["bool", "Box", "Map", "Option", "Result", "String", "Vec", "old", "final", "Some", "None", "Ok", "Err"]
+            .contains(&name)
 }

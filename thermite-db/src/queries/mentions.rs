@@ -6,7 +6,7 @@ use thermite_ladder::ir::{
     Body, Contract, Expr, ExprKind, Invariant, Local, Name, NodeId, Pat, SpecFn, Stmt, Ty, TypeDef,
 };
 
-use crate::lower::Implementation;
+use crate::semantics::lower::Implementation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Role {

@@ -12,13 +12,10 @@ use thermite_syntax::{AstNode, SyntaxKind::*, SyntaxNode, ast};
 
 use super::{
     MAX_DEFINITIONS,
+    db::{Db, Def, is_prelude},
     items::{enums_with_variant, kind_of, package_names, parse_of},
 };
-use crate::{
-    db::{Db, Def, is_prelude},
-    graph,
-    lower::DefKind,
-};
+use crate::{base::graph, semantics::lower::DefKind};
 
 /// Whether the const, type or signature of `asked` may need that of `asker`, which needs it.
 pub(super) fn leads_back<'db>(db: &'db dyn Db, asker: Def<'db>, asked: Def<'db>) -> bool {

@@ -12,14 +12,12 @@ use thermite_ladder::{
 };
 
 use super::{
+    db::{Db, Def},
     items::{kind_of, parse_of},
     mentions::{Mentioning, Mentions},
     world::{lower, lower_in_order},
 };
-use crate::{
-    db::{Db, Def},
-    lower::{self, DefKind, Diagnostic, Implementation, Lowered, Signature, SourceMap},
-};
+use crate::semantics::lower::{self, DefKind, Diagnostic, Implementation, Lowered, Signature, SourceMap};
 
 /// A part that lowered, without its spans.
 #[derive(Debug, PartialEq, Eq)]

@@ -5,14 +5,14 @@ use std::panic::{self, AssertUnwindSafe};
 use serde::{Serialize, de::DeserializeOwned};
 use thermite_ladder::{
     Assessment, Failure, Inference, Proof, Refusal, Screening,
-    kernel::{Reach, Replay},
+    lean::{Reach, Replay},
 };
 
-use super::unit::{program, unit};
-use crate::{
+use super::{
     db::{Db, Def, Inputs},
     lean,
     solver::ItemSolver,
+    unit::{program, unit},
 };
 
 /// A result, and whether the wall clock had a hand in it.
@@ -71,7 +71,7 @@ pub(super) fn assessment<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<As
 pub(super) fn replay<'db>(db: &'db dyn Db, def: Def<'db>, reach: Reach) -> Option<Timed<Replay>> {
     let (unit, settings, version) = (unit(db, def)?, Inputs::get(db).proving(db), lean::version(db).ok()?);
     Some(stored(db, def, "replay", &(unit, settings, reach, version), |solver| {
-        let (replay, _) = thermite_ladder::kernel::replay(unit, settings, reach, solver, solver);
+        let (replay, _) = thermite_ladder::lean::replay(unit, settings, reach, solver, solver);
         Timed { timed_out: replay.timed_out, value: replay }
     }))
 }
@@ -107,9 +107,11 @@ fn stored<'db, T: Serialize + DeserializeOwned>(
     inputs: &impl Serialize,
     compute: impl FnOnce(&ItemSolver) -> Timed<T>,
 ) -> Timed<T> {
+    let _span = tracing::info_span!("query", name = purpose, item = %def.name(db)).entered();
     let services = db.services();
     let entry = services.store.as_ref().map(|store| (store, services.backend.identity.key(purpose, inputs)));
     if let Some(value) = entry.and_then(|(store, key)| store.get(key)) {
+        tracing::debug!("found in the store");
         services.meter.count_hit();
         return Timed { value, timed_out: false };
     }

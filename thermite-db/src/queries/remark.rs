@@ -1,13 +1,16 @@
 //! Findings whose ranges are still relative to their item, and the words for those that the queries raise.
 
 use rowan::TextRange;
-use thermite_ladder::{Failure, ObligationKind, builtin::PRELUDE_PREFIX, ir::Name};
+use thermite_ladder::{
+    Failure, ObligationKind,
+    ir::{Name, builtin::PRELUDE_PREFIX},
+};
 use thermite_syntax::SyntaxError;
 
 use super::{MAX_DEFINITIONS, certificate::Mutant, cycles::MeasureFault, unit::Defect};
 use crate::{
-    FindingKind, Note, Origin, Profile, Witness,
-    lower::{DefKind, Diagnostic, ErrorKind, Lookup, SourceMap},
+    base::report::{FindingKind, Note, Origin, Profile, Witness},
+    semantics::lower::{DefKind, Diagnostic, ErrorKind, Lookup, SourceMap},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]

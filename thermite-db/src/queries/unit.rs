@@ -14,15 +14,13 @@ use thermite_ladder::{
 use super::{
     MAX_DEFINITIONS,
     cycles::{self, MeasureFault, Recursion},
+    db::{Db, Def, is_prelude},
     items::kind_of,
     mentions::{Mentions, Role},
     parts::{self, Part},
     proof,
 };
-use crate::{
-    db::{Db, Def, is_prelude},
-    lower::{DefKind, Trust},
-};
+use crate::semantics::lower::{DefKind, Trust};
 
 /// A replay runs this many of the nearest bodies; those beyond stand for their contracts. Without a bound, a long
 /// chain of failing fns would take quadratic time.
@@ -73,6 +71,7 @@ pub(super) struct Gathered {
 
 #[salsa::tracked]
 pub(super) fn gather<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Gathered, Obstacle> {
+    let _span = tracing::debug_span!("query", name = "unit", item = %def.name(db)).entered();
     let subject = subject(db, def)?;
     let cycle = match cycles::recursion(db, def) {
         Recursion::None => BTreeSet::new(),

@@ -9,25 +9,30 @@ use thermite_ladder::{
 };
 use thermite_syntax::{Parse, ast};
 
-use super::{MAX_DEFINITIONS, items, order, parts};
-use crate::{
+use super::{
+    MAX_DEFINITIONS,
     db::{Db, Def, is_prelude},
-    lower::{self, Diagnostic, ErrorKind, Lookup, Lowered, Signature, Source, SourceMap, World},
+    items, order, parts,
 };
+use crate::semantics::lower::{self, Diagnostic, ErrorKind, ItemSyntax, Lookup, Lowered, Signature, SourceMap, World};
 
 /// "Did you mean" weighs this many of a package's names. Weighing all would make many errors cost quadratic time.
 const MAX_SUGGESTED_NAMES: usize = 400;
 
 /// Lowers a part that no other lowering asks for.
-pub(super) fn lower<'db, T>(db: &'db dyn Db, def: Def<'db>, part: impl FnOnce(&Source) -> Lowered<T>) -> Lowered<T> {
+pub(super) fn lower<'db, T>(
+    db: &'db dyn Db,
+    def: Def<'db>,
+    part: impl FnOnce(&ItemSyntax) -> Lowered<T>,
+) -> Lowered<T> {
     View::new(db, def).lower(part)
 }
 
 /// Lowers another text in an item's place, for what its source maps say. No query sees it.
 pub(crate) fn source_maps_of_draft<'db>(db: &'db dyn Db, def: Def<'db>, draft: &Parse) -> Vec<SourceMap> {
     let mut view = View::new(db, def);
-    view.own_signature = lower::signature(&Source { name: def.name(db), tree: draft.green(), world: &view }).value;
-    let source = Source { name: def.name(db), tree: draft.green(), world: &view };
+    view.own_signature = lower::signature(&ItemSyntax { name: def.name(db), tree: draft.green(), world: &view }).value;
+    let source = ItemSyntax { name: def.name(db), tree: draft.green(), world: &view };
     match draft.item() {
         Some(ast::Item::Fn(_) | ast::Item::Lemma(_)) if view.own_signature.is_some() => {
             let contract = lower::contract(&source);
@@ -44,7 +49,7 @@ pub(crate) fn source_maps_of_draft<'db>(db: &'db dyn Db, def: Def<'db>, draft: &
 pub(super) fn lower_in_order<'db, T>(
     db: &'db dyn Db,
     def: Def<'db>,
-    part: impl FnOnce(&Source) -> Lowered<T>,
+    part: impl FnOnce(&ItemSyntax) -> Lowered<T>,
 ) -> Lowered<T> {
     if order::is_too_deep(db, def) {
         return too_deep(db, def);
@@ -92,9 +97,9 @@ impl<'db> View<'db> {
         View { db, def, refused: None, last_missing: RefCell::default(), own_signature: None }
     }
 
-    fn lower<T>(&self, part: impl FnOnce(&Source) -> Lowered<T>) -> Lowered<T> {
+    fn lower<T>(&self, part: impl FnOnce(&ItemSyntax) -> Lowered<T>) -> Lowered<T> {
         let parse = items::parse_of(self.db, self.def).expect("only a name that is defined once is lowered");
-        part(&Source { name: self.def.name(self.db), tree: parse.green(), world: self })
+        part(&ItemSyntax { name: self.def.name(self.db), tree: parse.green(), world: self })
     }
 
     fn allowed(&self, name: &Name) -> Option<Def<'db>> {

@@ -126,5 +126,5 @@ fn an_opaque_struct_is_open_only_in_its_file() {
 
 #[test]
 fn the_prelude_is_well_typed() {
-    accepts(&thermite_ladder::builtin::PRELUDE.replace("\nfn ", "\n#[boundary(\"host::function\")] fn "));
+    accepts(&thermite_ladder::ir::builtin::PRELUDE.replace("\nfn ", "\n#[boundary(\"host::function\")] fn "));
 }

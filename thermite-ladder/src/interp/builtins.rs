@@ -7,11 +7,8 @@ use super::{
     ints::{self, machine_type},
     places::Place,
 };
-use crate::{
-    ObligationKind, Value,
-    builtin::Builtin,
-    ir::{ArithOp, BitOp, Expr, ExprKind, Int, IntTy, NodeId, Ty},
-    print::show,
+use crate::ir::{
+    ArithOp, BitOp, Expr, ExprKind, Int, IntTy, NodeId, ObligationKind, Ty, Value, builtin::Builtin, print::show,
 };
 
 /// The place of each `&mut` argument, with the node that borrows it.

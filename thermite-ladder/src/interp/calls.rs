@@ -1,16 +1,16 @@
 //! Calls of fns, spec fns and lemmas.
 
 use super::{
-    Choice, Chosen, Eval, Evidence, Frame, Judgement, Machine, Stop, guessing::Guess, loops::keeps, prelude,
+    Choice, Chosen, Eval, Evidence, Frame, Judgement, Machine, Stop,
+    guessing::Guess,
+    loops::keeps,
+    prelude,
+    sample::{Sampler, digest},
     specs::Verdict,
 };
-use crate::{
-    ObligationKind, Value,
-    builtin::PRELUDE_PREFIX,
-    ir::{Body, CallableKind, Contract, Effects, Expr, ExprKind, Local, Name, SpecFn},
-    places::Writes,
-    print::Printer,
-    sample::{Sampler, digest},
+use crate::ir::{
+    Body, CallableKind, Contract, Effects, Expr, ExprKind, Local, Name, ObligationKind, SpecFn, Value,
+    builtin::PRELUDE_PREFIX, places::Writes, print::Printer,
 };
 
 /// How many seeded outcomes are tried against the contract of a callee with no body.
@@ -139,7 +139,9 @@ impl<'a> Machine<'a> {
             Err(Stop::Unspecified(_)) if frame.in_spec => (Value::unit(), None),
             Err(_) => return Err(Stop::Halt),
         };
-        self.mend(&mut frame, at.unwrap_or(body.expr.id), |path| path.root.index() < contract.params.len())?;
+        self.check_pending_invariants(&mut frame, at.unwrap_or(body.expr.id), |path| {
+            path.root.index() < contract.params.len()
+        })?;
         let finals = contract.mutable_params().map(|param| frame.values[param].iter().flatten().next().cloned());
         let outcome: Outcome = [Some(result.clone())].into_iter().chain(finals).flatten().collect();
         if !frame.is_subject {

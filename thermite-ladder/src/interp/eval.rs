@@ -1,9 +1,8 @@
 //! Expressions and statements.
 
 use super::{Eval, Evidence, Frame, MAX_DEPTH, Machine, Stop, Unspecified};
-use crate::{
-    ObligationKind, Value,
-    ir::{Arm, BinaryOp, Clause, CompareOp, Expr, ExprKind, LocalId, LogicOp, Stmt, UnaryOp},
+use crate::ir::{
+    Arm, BinaryOp, Clause, CompareOp, Expr, ExprKind, LocalId, LogicOp, ObligationKind, Stmt, UnaryOp, Value,
     places::declared_by,
 };
 

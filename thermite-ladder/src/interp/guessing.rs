@@ -1,11 +1,9 @@
 //! Improving a guess at what a callee gives, by reading its `ens` as assignments. The contract has the last word.
 
-use super::{Eval, Frame, Machine, Stop, ints};
-use crate::{
-    Value,
+use super::{Eval, Frame, Machine, Stop, ints, sample::Sampler};
+use crate::ir::{
+    BinaryOp, CompareOp, Domain, Expr, ExprKind, IntTy, LogicOp, Name, PatKind, QuantifierKind, Ty, UnaryOp, Value,
     builtin::Builtin,
-    ir::{BinaryOp, CompareOp, Domain, Expr, ExprKind, IntTy, LogicOp, Name, PatKind, QuantifierKind, Ty, UnaryOp},
-    sample::Sampler,
 };
 
 const MAX_GUESSED_LENGTH: usize = 400;

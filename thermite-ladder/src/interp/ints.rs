@@ -3,10 +3,10 @@
 use dashu_int::ops::BitTest;
 
 use super::{Eval, Fault, Frame, Machine};
-use crate::{
+use crate::ir::{
+    ArithOp, BitOp, Expr, Int, IntTy, MAX_SHIFT,
     ObligationKind::{Division, Overflow, Shift},
-    Value,
-    ir::{ArithOp, BitOp, Expr, Int, IntTy, MAX_SHIFT, ShiftOp, Ty, UnaryOp},
+    ShiftOp, Ty, UnaryOp, Value,
 };
 
 impl<'a> Machine<'a> {

@@ -1,9 +1,8 @@
 //! Loops: run round by round, or entered at a chosen state.
 
 use super::{Choice, Chosen, Eval, Evidence, Frame, Head, Machine, Stop};
-use crate::{
-    ObligationKind, Value,
-    ir::{Expr, Int, LocalId, Loop, LoopHead, NodeId, Ty},
+use crate::ir::{
+    Expr, Int, LocalId, Loop, LoopHead, NodeId, ObligationKind, Ty, Value,
     places::{Writes, loop_writes},
 };
 
@@ -75,7 +74,7 @@ impl<'a> Machine<'a> {
         if let Some(count) = count {
             frame.values[count.counter.index()] = Some(Ok(Value::Int(count.next.clone())));
         }
-        self.mend(frame, site, |_| true)?;
+        self.check_pending_invariants(frame, site, |_| true)?;
         for invariant in &the_loop.invariants {
             self.check_clause(frame, kind, invariant, Evidence::default())?;
         }

@@ -1,10 +1,7 @@
 //! Matching values against patterns.
 
 use super::{Eval, Frame, Machine, Unspecified};
-use crate::{
-    Value,
-    ir::{Pat, PatKind},
-};
+use crate::ir::{Pat, PatKind, Value};
 
 impl<'a> Machine<'a> {
     /// Binds as it goes, so of several alternatives the first that matches has the last word.

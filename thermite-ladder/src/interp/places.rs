@@ -1,9 +1,8 @@
 //! Reading and writing places, and the struct invariants that writes leave to be checked.
 
 use super::{Eval, Evidence, Fault, Frame, Machine, Stop};
-use crate::{
-    ObligationKind, Value,
-    ir::{Expr, ExprKind, Int, NodeId, Ty},
+use crate::ir::{
+    Expr, ExprKind, Int, NodeId, ObligationKind, Ty, Value,
     places::{Path, Step},
 };
 
@@ -31,7 +30,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn read_place(&mut self, frame: &mut Frame<'a>, site: NodeId, place: &Place) -> Eval<'a> {
         if place.temporary.is_none() {
-            self.mend(frame, site, |broken| broken.is_exposed_by(&place.path))?;
+            self.check_pending_invariants(frame, site, |broken| broken.is_exposed_by(&place.path))?;
         }
         let value = place.value(frame)?;
         let Some((from, to)) = place.window else { return Ok(value.clone()) };
@@ -108,7 +107,7 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         let path = &place.path;
-        self.mend(frame, site, |broken| broken.may_alias(path))?;
+        self.check_pending_invariants(frame, site, |broken| broken.may_alias(path))?;
         let Some(Ok(root)) = &mut frame.values[path.root.index()] else { return Err(Stop::Halt) };
         let mut target = root;
         for step in &path.steps {
@@ -128,7 +127,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Checks the invariants of the broken structs that `is_due` picks, at the node `at`.
-    pub(super) fn mend(
+    pub(super) fn check_pending_invariants(
         &mut self,
         frame: &mut Frame<'a>,
         at: NodeId,

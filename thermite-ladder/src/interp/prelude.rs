@@ -1,6 +1,6 @@
 //! The code of the prelude's pure fns. Those that touch the outside have none, and stand for their contracts.
 
-use crate::{Value, builtin::PRELUDE_PREFIX};
+use crate::ir::{Value, builtin::PRELUDE_PREFIX};
 
 pub(super) fn native(name: &str, args: &[Value]) -> Option<Value> {
     let text = |position: usize| args[position].bytes();

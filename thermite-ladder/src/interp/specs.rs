@@ -1,12 +1,9 @@
 //! Executing clauses, quantifiers and schemes, and telling whether a value belongs to its type.
 
 use super::{Eval, Evidence, Frame, Machine, Stop};
-use crate::{
-    ObligationKind, Value,
-    ir::{
-        BinaryOp, BvTag, Domain, Expr, ExprKind, Int, LocalId, LogicOp, Quantifier, QuantifierKind, Scheme, SchemeKind,
-        Ty,
-    },
+use crate::ir::{
+    BinaryOp, BvTag, Domain, Expr, ExprKind, Int, LocalId, LogicOp, ObligationKind, Quantifier, QuantifierKind, Scheme,
+    SchemeKind, Ty, Value,
 };
 
 /// A clause holds, or here is why not.

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{Eval, Evidence, Frame, Head, Machine, Record, Run, Stop, Trial, World, eval::compare};
-use crate::{
-    ObligationKind, Value,
-    ir::{Body, Contract, Expr, Law, Local, LocalId, Name, NodeId, SpecFn, Subject, Ty, Unit},
-    laws::Circuit,
+use crate::ir::{
+    Body, Contract, Expr, Law, Local, LocalId, Name, NodeId, Obligation, ObligationKind, SpecFn, Subject, Ty, Unit,
+    Value, laws::Circuit,
 };
 
 /// What is run, and so what a trial's arguments are.
@@ -150,7 +149,7 @@ impl<'a> World<'a> {
 impl<'a> Machine<'a> {
     fn run(mut self, unit: &'a Unit, entry: Entry, trial: &Trial) -> Run<'a> {
         self.pending.clone_from(&trial.choices);
-        self.seed = crate::sample::digest(&trial.args).rotate_left(17);
+        self.seed = crate::interp::sample::digest(&trial.args).rotate_left(17);
         let mut admitted = false;
         // However the run stops, what it met is in the machine.
         let _ = self.start(unit, entry, trial.args.clone(), &mut admitted);
@@ -268,5 +267,18 @@ impl<'a> Machine<'a> {
             );
         }
         Ok(())
+    }
+}
+
+/// The way in that leads to an obligation.
+pub(crate) fn entry_of(unit: &Unit, obligation: Obligation) -> Entry {
+    let claims = unit.subject.claims();
+    let law = claims.iter().flat_map(|claims| &claims.laws).find(|(site, _)| *site == obligation.site);
+    match law {
+        Some(&(site, law)) if obligation.kind == crate::ir::ObligationKind::Law => Entry::Law(site, law),
+        _ if claims.iter().flat_map(|claims| &claims.inhabitants).any(|(site, _)| *site == obligation.site) => {
+            Entry::Inhabitants
+        }
+        _ => Entry::Subject,
     }
 }

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Int, IntTy, Name, Ty};
-use crate::{Value, builtin::Builtin};
+use super::{Int, IntTy, Name, Ty, Value, builtin::Builtin};
 
 /// Names a node within its item; the front end maps it back to the source. A body's ids continue after those of
 /// its contract, so editing the body renumbers nothing that a caller sees.

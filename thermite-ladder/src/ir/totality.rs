@@ -8,8 +8,7 @@
 //!
 //! A `match` that matches nothing has an unspecified value, and so has each name of a `let` that does not match.
 
-use super::{Arm, Pat, PatKind, Ty};
-use crate::Value;
+use super::{Arm, Pat, PatKind, Ty, Value};
 
 impl Pat {
     /// For the pattern of a `let` in a spec. It may say no where the pattern is total, but never the reverse.

@@ -182,3 +182,7 @@ impl fmt::Display for Ty {
         }
     }
 }
+
+pub(crate) fn width(ty: IntTy) -> u32 {
+    ty.bits().unwrap_or(64)
+}

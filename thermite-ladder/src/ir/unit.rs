@@ -7,8 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Claims, Contract, Expr, Invariant, Local, Name, Param, SpecFn, Ty, TypeDef};
-use crate::Fact;
+use super::{Body, Claims, Contract, Expr, Fact, Invariant, Local, Name, Param, SpecFn, Ty, TypeDef};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Unit {
@@ -92,7 +91,7 @@ pub struct Definitions {
     pub invariants: BTreeMap<Name, Arc<Invariant>>,
     /// Each is proved to terminate, but for those on the subject's own cycle.
     pub spec_fns: BTreeMap<Name, Arc<SpecFn>>,
-    /// What [`crate::Proof::facts`] said of each spec fn that is not on the subject's own cycle.
+    /// What [`crate::ladder::verdict::Proof::facts`] said of each spec fn that is not on the subject's own cycle.
     pub facts: BTreeMap<Name, Vec<Fact>>,
     pub contracts: BTreeMap<Name, Arc<Contract>>,
 }
@@ -149,4 +148,17 @@ pub struct Program {
     pub definitions: Definitions,
     /// A fn that is missing here (a boundary fn, or one with an error) stands for its contract.
     pub bodies: BTreeMap<Name, Arc<Body>>,
+}
+
+pub(crate) type Bodies = BTreeMap<Name, Arc<Body>>;
+
+/// The subject's body alone, so that a run looks at nothing outside its unit.
+pub(crate) fn own_body(unit: &Unit) -> Bodies {
+    match &unit.subject {
+        crate::ir::Subject::Callable { contract, body, .. }
+        | crate::ir::Subject::Trusted { contract, body: Some(body), .. } => {
+            BTreeMap::from([(contract.name.clone(), body.clone())])
+        }
+        _ => BTreeMap::new(),
+    }
 }

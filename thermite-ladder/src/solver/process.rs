@@ -13,23 +13,23 @@ use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, setrlimit};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(20);
 
-pub(super) struct Pipes {
+pub(crate) struct Pipes {
     /// Taking it closes it.
-    pub(super) input: Option<ChildStdin>,
-    pub(super) output: BufReader<ChildStdout>,
+    pub(crate) input: Option<ChildStdin>,
+    pub(crate) output: BufReader<ChildStdout>,
 }
 
 /// Writes a request and reads its reply, blocking for as long as that takes.
-pub(super) type Exchange = fn(&mut Pipes, &[u8]) -> io::Result<Vec<u8>>;
+pub(crate) type Exchange = fn(&mut Pipes, &[u8]) -> io::Result<Vec<u8>>;
 
-pub(super) struct Process {
+pub(crate) struct Process {
     child: Child,
     requests: Sender<Vec<u8>>,
     replies: Receiver<io::Result<Vec<u8>>>,
 }
 
 impl Process {
-    pub(super) fn spawn(mut command: Command, max_bytes: u64, exchange: Exchange) -> io::Result<Process> {
+    pub(crate) fn spawn(mut command: Command, max_bytes: u64, exchange: Exchange) -> io::Result<Process> {
         confine(&mut command, max_bytes);
         let (requests, inbox) = mpsc::channel::<Vec<u8>>();
         let (outbox, replies) = mpsc::channel();
@@ -49,7 +49,7 @@ impl Process {
     }
 
     /// For a program that caps its own memory and starts others. Those outlive this process only by their `lifetime`.
-    pub(super) fn spawn_with_children(
+    pub(crate) fn spawn_with_children(
         mut command: Command,
         lifetime: Duration,
         exchange: Exchange,
@@ -59,12 +59,12 @@ impl Process {
         Process::spawn(command, u64::MAX, exchange)
     }
 
-    pub(super) fn is_alive(&mut self) -> bool {
+    pub(crate) fn is_alive(&mut self) -> bool {
         matches!(self.child.try_wait(), Ok(None))
     }
 
     /// `None` if no reply came in time, and then the process is of no more use.
-    pub(super) fn ask(&mut self, request: Vec<u8>, patience: Duration, checkpoint: &dyn Fn()) -> Option<Vec<u8>> {
+    pub(crate) fn ask(&mut self, request: Vec<u8>, patience: Duration, checkpoint: &dyn Fn()) -> Option<Vec<u8>> {
         self.requests.send(request).ok()?;
         let start = Instant::now();
         loop {

@@ -1,4 +1,8 @@
 //! Z3, in this process.
+//!
+//! It is called through `z3-sys`, the lower half of the `z3` crate. As of 0.22 the upper half cannot do two things that
+//! are needed here: say that SMT-LIB text did not parse, and report each instance of a quantifier, for the profile.
+//! What it adds is the building of terms, and ours go as text, so that a query can be cached and sent to a process.
 
 use std::{
     collections::BTreeMap,
@@ -8,7 +12,7 @@ use std::{
 use z3_sys::*;
 
 use super::{Answer, Outcome, Query, Solver, Strategy};
-use crate::Value;
+use crate::ir::Value;
 
 const VERSION: (u32, u32) = (5, 5);
 

@@ -11,12 +11,13 @@ use super::{
     world_of,
 };
 use crate::{
-    Value,
-    encode::{Encoder, Meaning},
-    ir::{Int, Unit, power_of_two},
-    obligations::{Mode, generate},
-    query::{Builder, Tuning},
-    term::{Func, Op, Sort, Symbol, Term, Terms},
+    ir::{Int, Unit, Value, power_of_two},
+    verify::{
+        encode::{Encoder, Meaning},
+        obligations::{Mode, generate},
+        query::{Builder, Tuning},
+        term::{Func, Op, Sort, Symbol, Term, Terms},
+    },
 };
 
 /// The walk toward a clause's premises starts afresh this often, for values of another size.

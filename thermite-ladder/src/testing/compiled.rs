@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use super::STEPS;
 use crate::{
-    Obligation, ObligationKind, Value,
-    builtin::PRELUDE_PREFIX,
     interp::{self, Entry, Trial, World},
-    ir::{Contract, Effect, Effects, Program, Unit},
-    print::show,
-    witness::own_body,
+    ir::{
+        Contract, Effect, Effects, Obligation, ObligationKind, Program, Unit, Value, builtin::PRELUDE_PREFIX, own_body,
+        print::show,
+    },
 };
 
 pub struct Prediction {

@@ -4,10 +4,11 @@ use std::{ops::Range, sync::Arc};
 
 use super::model::{Assignment, Model, Witness};
 use crate::{
-    Value,
-    encode::{Meaning, Strength, Template},
-    ir::{BitOp, Int, Name, ShiftOp, power_of_two},
-    term::{Func, Sort, Term},
+    ir::{BitOp, Int, Name, ShiftOp, Value, power_of_two},
+    verify::{
+        encode::{Meaning, Strength, Template},
+        term::{Func, Sort, Term},
+    },
 };
 
 impl Model<'_, '_> {

@@ -12,11 +12,12 @@ use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{
-    Value,
-    encode::Encoder,
     interp::World,
-    ir::Int,
-    term::{Func, Op, Sort, SortKind, Sorts, Term},
+    ir::{Int, Value},
+    verify::{
+        encode::Encoder,
+        term::{Func, Op, Sort, SortKind, Sorts, Term},
+    },
 };
 
 const MAX_RANGE: i64 = 400;

@@ -7,13 +7,14 @@ use super::{
     world_of,
 };
 use crate::{
-    Obligation, Value,
-    encode::{Encoder, Scope, Strength},
-    ir::{IntTy, SpecFn, Subject, Ty, Unit},
-    obligations::{Mode, generate},
-    query::{self, Tuning},
+    ir::{IntTy, Obligation, SpecFn, Subject, Ty, Unit, Value},
     solver::{Outcome, Query, Solver, Strategy},
-    term::{Op, Term, Terms},
+    verify::{
+        encode::{Encoder, Scope, Strength},
+        obligations::{Mode, generate},
+        query::{self, Tuning},
+        term::{Op, Term, Terms},
+    },
 };
 
 const BUDGET: u64 = 200_000;

@@ -1,6 +1,6 @@
 //! The rows of [`Builtin`], in short for the skill and in full for the reference.
 
-use thermite_ladder::builtin::{Builtin, Needs, Owner, Row, Shape, Usage};
+use thermite_ladder::ir::builtin::{Builtin, Needs, Owner, Row, Shape, Usage};
 
 /// The built-ins that are taught, by heading, in the order of the table.
 fn groups() -> Vec<(&'static str, Vec<&'static Row>)> {

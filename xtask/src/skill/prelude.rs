@@ -1,6 +1,6 @@
 //! The built-ins that are written in Thermite.
 
-use thermite_ladder::builtin::PRELUDE;
+use thermite_ladder::ir::builtin::PRELUDE;
 use thermite_syntax::{AstNode, ast};
 
 const STRING_METHOD_PREFIX: &str = "string_";

@@ -6,17 +6,17 @@ use thermite_syntax::{AstNode, ast};
 
 use super::{
     Item, Verdict,
-    mutant::{Mutant, Source},
+    mutant::{Mutant, MutantPrinter},
 };
 use crate::{
-    ContractQuality, FindingKind, Status,
-    db::Inputs,
-    lower::{DefKind, Trust},
+    base::report::{ContractQuality, FindingKind, Status},
     queries::{
+        db::Inputs,
         items::{kind_of, name_range},
         parts, proof,
         remark::Remark,
     },
+    semantics::lower::{DefKind, Trust},
 };
 
 const MAX_SURVIVORS_IN_A_FINDING: usize = 3;
@@ -70,7 +70,7 @@ impl Item<'_> {
             nothing_to_constrain: assessment.nothing_to_constrain,
             ..ContractQuality::default()
         };
-        let source = Source::new(self.parse, self.source_map());
+        let source = MutantPrinter::new(self.parse, self.source_map());
         let mut survivors: Vec<Mutant> = assessment.survivors.iter().map(|survivor| source.mutant(survivor)).collect();
         survivors.sort_by_key(|survivor| survivor.range.start());
         Quality { summary, survivors }

@@ -3,36 +3,39 @@
 use rowan::TextRange;
 use thermite_ladder::{
     ir::Unit,
-    kernel::{self, BV_DECIDE_AXIOM, Reach, Replayed},
+    lean::{self, BV_DECIDE_AXIOM, Reach, Replayed},
 };
 use thermite_syntax::address;
 
 use super::{Item, Verdict, address_of};
 use crate::{
-    Kernel, KernelObligation, Route, Trustee,
-    db::Inputs,
-    lean::{self, Aim},
-    queries::{proof, remark::obligation_kind},
+    base::report::{Kernel, KernelObligation, Route, Trustee},
+    queries::{
+        db::Inputs,
+        lean::{Aim, version},
+        proof,
+        remark::obligation_kind,
+    },
 };
 
 /// A [`Kernel`] whose obligations have no lines yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Climb {
+pub(crate) struct KernelResult {
     pub(crate) kernel: Kernel,
     pub(crate) ranges: Vec<TextRange>,
 }
 
 impl Item<'_> {
     /// For an item that is proved. One with no unit is a type, which has no obligation.
-    pub(super) fn climb(&self, unit: Option<&Unit>, verdict: &mut Verdict) {
+    pub(super) fn kernel(&self, unit: Option<&Unit>, verdict: &mut Verdict) {
         let reach = match Inputs::get(self.db).aim(self.db) {
             Aim::Everything => Reach::EveryObligation,
-            Aim::Invited if unit.is_some_and(kernel::invites) => Reach::WholeItems,
+            Aim::Invited if unit.is_some_and(lean::invites) => Reach::WholeItems,
             Aim::Invited | Aim::Nothing => return,
         };
         let mut kernel = Kernel { lean: None, needs: None, obligations: Vec::new() };
         let mut ranges = Vec::new();
-        match lean::version(self.db) {
+        match version(self.db) {
             Ok(version) => kernel.lean = Some(version.to_owned()),
             Err(need) => kernel.needs = Some(need),
         }
@@ -54,17 +57,17 @@ impl Item<'_> {
             };
             verdict.timed_out |= replay.timed_out;
         }
-        verdict.climb = Some(Climb { kernel, ranges });
+        verdict.kernel = Some(KernelResult { kernel, ranges });
     }
 }
 
 fn described(replayed: &Replayed, address: String) -> KernelObligation {
     let routes = replayed.routes.iter().filter(|_| replayed.why_not.is_none()).map(|route| match route {
-        kernel::Route::Trivial => Route::Trivial,
-        kernel::Route::Linear => Route::Linear,
-        kernel::Route::Relation => Route::Relation,
-        kernel::Route::BitVector => Route::BitVector,
-        kernel::Route::Relax => Route::Relax,
+        lean::Route::Trivial => Route::Trivial,
+        lean::Route::Linear => Route::Linear,
+        lean::Route::Relation => Route::Relation,
+        lean::Route::BitVector => Route::BitVector,
+        lean::Route::Relax => Route::Relax,
     });
     let route = routes.max();
     let axioms = if route.is_some() { replayed.axioms.clone() } else { Vec::new() };

@@ -1,13 +1,13 @@
 //! What a spent budget adds to a verdict: a lower rung, and where the work went.
 
-use thermite_ladder::{Assurance, Failure, Proof, Spent, builtin::PRELUDE_PREFIX};
+use thermite_ladder::{Assurance, Failure, Proof, Spent, ir::builtin::PRELUDE_PREFIX};
 use thermite_syntax::address;
 
 use super::{Item, address_of};
 use crate::{
-    Bounds, FindingKind, Hottest, Level, Profile,
-    db::{Def, Inputs, is_prelude},
+    base::report::{Bounds, FindingKind, Hottest, Level, Profile},
     queries::{
+        db::{Def, Inputs, is_prelude},
         items::{name_range, parse_of},
         parts,
         remark::{Remark, obligation_kind},

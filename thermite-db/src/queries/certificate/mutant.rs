@@ -4,7 +4,7 @@ use rowan::{TextRange, TextSize};
 use thermite_ladder::Edit;
 use thermite_syntax::{AstNode, Parse, SyntaxNode, ast};
 
-use crate::{Difference, lower::SourceMap};
+use crate::{base::report::Difference, semantics::lower::SourceMap};
 
 /// How many bytes of a long line are kept on each side of a change.
 const CONTEXT_BYTES: usize = 100;
@@ -19,15 +19,15 @@ pub(crate) struct Mutant {
     pub(crate) difference: Option<Difference>,
 }
 
-pub(super) struct Source<'a> {
+pub(super) struct MutantPrinter<'a> {
     parse: &'a Parse,
     source_map: &'a SourceMap,
     text: String,
 }
 
-impl<'a> Source<'a> {
-    pub(super) fn new(parse: &'a Parse, source_map: &'a SourceMap) -> Source<'a> {
-        Source { parse, source_map, text: parse.syntax().to_string() }
+impl<'a> MutantPrinter<'a> {
+    pub(super) fn new(parse: &'a Parse, source_map: &'a SourceMap) -> MutantPrinter<'a> {
+        MutantPrinter { parse, source_map, text: parse.syntax().to_string() }
     }
 
     pub(super) fn mutant(&self, survivor: &thermite_ladder::Survivor) -> Mutant {

@@ -1,0 +1,5 @@
+//! The same answers for an editor, an agent, or a client over HTTP.
+
+pub(crate) mod lsp;
+pub(crate) mod mcp;
+pub(crate) mod serve;

@@ -1,0 +1,259 @@
+//! One state of a package, which answers questions.
+
+use std::{fmt, sync::Arc, time::Duration};
+
+use crate::{
+    base::{
+        error::Error,
+        report::{Finding, ItemReport, Report},
+        settings::Settings,
+        shard::Shard,
+    },
+    build::{
+        audit::{self, Audit, Statement},
+        compile::{self, Build, Emitted, Lock, Target},
+        review::{self, Opinion, Review},
+        smt, theorems,
+    },
+    driver::{self, Progress},
+    ide::{
+        Editor, Symbol, edit,
+        formatting::{self, Formatting},
+        goal::{self, Goal},
+        symbols,
+    },
+    queries::db::{Database, Handle, Inputs},
+    tools::{
+        diff::{self, Diff},
+        hunt::{self, Hunt},
+        machines::{self, Certificate, Composition, Exploration, Limits},
+        repair::{self, Event, Orders, Proposer, Repair},
+        trials::{self, Tests, Trials},
+    },
+};
+
+/// One state of a [`crate::Host`]. It is cheap, and may be sent to another thread.
+///
+/// Once the host takes a change, work in progress ends with [`Error::Cancelled`]. The change waits for the snapshot to
+/// be dropped, so do not keep one.
+pub struct Snapshot {
+    db: Handle,
+    settings: Settings,
+}
+
+impl Snapshot {
+    pub(crate) fn new(db: Database, settings: Settings) -> Snapshot {
+        Snapshot { db: Handle::new(db), settings }
+    }
+
+    /// Checks every item.
+    pub fn check(&self) -> Result<Report, Error> {
+        self.check_items(&[], |_| {})
+    }
+
+    /// Checks the named items and all that they depend on; every item, if none is named.
+    ///
+    /// `on_progress` is called from other threads, one at a time, and not at all for a report found in the cache.
+    pub fn check_items(
+        &self,
+        names: &[&str],
+        mut on_progress: impl FnMut(Progress<'_>) + Send,
+    ) -> Result<Report, Error> {
+        let settings = &self.settings;
+        self.ask(|db| driver::check(db, settings, names, &mut on_progress))
+    }
+
+    /// Checks one shard of the items. Once the caches of all shards are copied together, a whole check needs no solver.
+    pub fn check_shard(&self, shard: Shard, mut on_progress: impl FnMut(Progress<'_>) + Send) -> Result<Report, Error> {
+        let settings = &self.settings;
+        self.ask(|db| driver::check_some(db, settings, &[], Some(shard), &mut on_progress))
+    }
+
+    /// Gives what is wrong outside the items of one file, and then each item's verdict, without a scope, as soon as it
+    /// is known. Errors, and the item at the offset `first`, are taken up before the rest.
+    ///
+    /// The callbacks are called from other threads, one at a time.
+    pub fn check_file(
+        &self,
+        path: &str,
+        first: Option<usize>,
+        mut on_fault: impl FnMut(Finding) + Send,
+        mut on_verdict: impl FnMut(ItemReport) + Send,
+    ) -> Result<(), Error> {
+        let settings = &self.settings;
+        self.ask(|db| driver::stream::check_file(db, settings, path, first, &mut on_fault, &mut on_verdict))
+    }
+
+    /// What is left to do in an item: what is given and wanted at each hole, and the state of every obligation.
+    pub fn goal(&self, item: &str) -> Result<Goal, Error> {
+        let settings = &self.settings;
+        self.ask(|db| {
+            let name = edit::find_item(db, item)?;
+            Ok(goal::goal(db, &name, &driver::check(db, settings, &[&name], &mut |_| {})?))
+        })
+    }
+
+    /// Each source file's path and text, in order.
+    pub fn files(&self) -> Vec<(String, Arc<str>)> {
+        self.db.texts().into_iter().collect()
+    }
+
+    /// Fails with the reason if the manifest or a source file could not be read.
+    pub fn require_readable(&self) -> Result<(), Error> {
+        self.ask(|db| Inputs::get(db).require_readable(db))
+    }
+
+    /// The text that each file has in the one layout. Nothing is changed or written.
+    pub fn format(&self) -> Result<Formatting, Error> {
+        self.ask(|db| Ok(formatting::format(db)))
+    }
+
+    /// Looks for proofs of the items below L3, on a copy of the package. Nothing is changed or written.
+    ///
+    /// With no proposer the cascade runs alone. The battery always runs, and the aim is always a proof.
+    pub fn repair(
+        &self,
+        orders: &Orders,
+        proposer: Option<&dyn Proposer>,
+        mut on_event: impl FnMut(&Event) + Send,
+    ) -> Result<Repair, Error> {
+        let settings = &self.settings;
+        self.ask(|db| repair::run(db, settings, orders, proposer, &mut on_event))
+    }
+
+    /// The contracts of the named fns, or of all, with their scores and what reviewers have said.
+    pub fn review(&self, names: &[&str]) -> Result<Review, Error> {
+        let settings = &self.settings;
+        self.ask(|db| review::review(db, settings, names))
+    }
+
+    /// Writes answers to the package's file of reviews, in the place of the same reviewers' earlier ones.
+    pub fn record_opinions(&self, opinions: &[Opinion]) -> Result<(), Error> {
+        self.ask(|db| review::record(db, opinions))
+    }
+
+    /// Compiles the fns with every check, and runs them on generated inputs, each in its sandbox.
+    pub fn test(&self, trials: &Trials) -> Result<Tests, Error> {
+        let settings = &self.settings;
+        self.ask(|db| trials::test(db, settings, trials))
+    }
+
+    /// Proves or searches the named machines and systems of `forge.toml`, or all.
+    pub fn explore(&self, names: &[&str], limits: &Limits) -> Result<Vec<Exploration>, Error> {
+        let settings = &self.settings;
+        self.ask(|db| machines::explore_all(db, settings, names, limits))
+    }
+
+    /// Each reason why a machine's certificate is void; none if it stands, and has been found again.
+    pub fn recheck_machine(&self, certificate: &Certificate, limits: &Limits) -> Result<Vec<String>, Error> {
+        let settings = &self.settings;
+        self.ask(|db| machines::recheck(db, settings, certificate, limits))
+    }
+
+    /// Checks the wiring of a system, or of the only one, and searches it. `file` is for its wires' fns, by default
+    /// `src/SYSTEM_wires.th`. Nothing is written.
+    pub fn compose(&self, system: Option<&str>, file: Option<&str>, limits: &Limits) -> Result<Composition, Error> {
+        let settings = &self.settings;
+        self.ask(|db| machines::compose(db, settings, system, file, limits))
+    }
+
+    /// Looks for faults where assurance is lowest, for so long after the check. With no time it only plans the lanes.
+    pub fn hunt(&self, time: Option<Duration>) -> Result<Hunt, Error> {
+        let settings = &self.settings;
+        self.ask(|db| hunt::hunt(db, settings, time))
+    }
+
+    /// What has become of the contracts of an older version, and of its trust, rows and levels.
+    pub fn diff(&self, older: &Snapshot) -> Result<Diff, Error> {
+        let (settings, old) = (&self.settings, Database::clone(&older.db));
+        self.ask(move |db| diff::diff(&old, db, settings))
+    }
+
+    /// Reports only on the items that differ from those of an older version, on all that depend on them, and on what
+    /// those rest on if it is not certified.
+    pub fn check_changes(
+        &self,
+        older: &Snapshot,
+        mut on_progress: impl FnMut(Progress<'_>) + Send,
+    ) -> Result<Report, Error> {
+        let (settings, old) = (&self.settings, Database::clone(&older.db));
+        self.ask(move |db| diff::check_changes(&old, db, settings, &mut on_progress))
+    }
+
+    /// The trust statement: what is proved, what is trusted, and what `target` would enforce.
+    pub fn audit(&self, target: &Target) -> Result<Audit, Error> {
+        let settings = &self.settings;
+        self.ask(|db| audit::audit(db, settings, target))
+    }
+
+    /// Compiles the package with cargo, if it passes its check with the battery. Nothing is written but scratch files
+    /// and, for a package with published dependencies, its `forge.crates.lock`.
+    pub fn build(&self, target: &Target) -> Result<Build, Error> {
+        let settings = &self.settings;
+        self.ask(|db| compile::build(db, settings, target, Lock::Update))
+    }
+
+    /// Also gives the statement of a package that no longer builds.
+    pub(crate) fn rebuild(&self, target: &Target) -> Result<(Build, Statement), Error> {
+        let settings = &self.settings;
+        self.ask(|db| {
+            let build = compile::build(db, settings, target, Lock::Keep)?;
+            let statement = audit::statement(db, settings, &build.report, target);
+            Ok((build, statement))
+        })
+    }
+
+    /// The package as a crate for another verifier. Items that fail are included.
+    pub fn export(
+        &self,
+        verifier: crate::build::compile::export::Verifier,
+    ) -> Result<crate::build::compile::export::Exported, Error> {
+        let settings = &self.settings;
+        self.ask(|db| compile::export::export(db, settings, verifier))
+    }
+
+    /// The Rust that [`Snapshot::build`] compiles, as one file.
+    pub fn emit_rust(&self, target: &Target) -> Result<Emitted, Error> {
+        let settings = &self.settings;
+        self.ask(|db| compile::emit(db, settings, target))
+    }
+
+    /// Each query that the proofs ask of the solver, as one SMT-LIB script.
+    pub fn emit_smt(&self) -> Result<Emitted, Error> {
+        let settings = &self.settings;
+        self.ask(|db| smt::emit(db, settings))
+    }
+
+    /// The theorems that Lean accepts, as one file that it checks with nothing else. It fails if there is no Lean.
+    pub fn emit_lean(&self) -> Result<Emitted, Error> {
+        let settings = &self.settings;
+        self.ask(|db| theorems::emit(db, settings))
+    }
+
+    /// Answers on a deep stack, with a meter of its own.
+    pub(crate) fn ask<T: Send>(&self, question: impl FnOnce(&Database) -> Result<T, Error> + Send) -> Result<T, Error> {
+        self.db.ask(question)
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot").field("settings", &self.settings).finish_non_exhaustive()
+    }
+}
+
+impl Snapshot {
+    /// For questions about places in one file.
+    pub fn editor<'a>(&'a self, path: &'a str) -> Editor<'a> {
+        Editor::new(&self.db, path)
+    }
+
+    /// Every item of the package, in source order.
+    pub fn symbols(&self) -> Result<Vec<Symbol>, Error> {
+        self.ask(|db| Ok(Inputs::get(db).files(db).iter().flat_map(|file| symbols(db, *file)).collect()))
+    }
+}

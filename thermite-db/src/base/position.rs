@@ -1,0 +1,66 @@
+//! Offsets to lines and columns, by moving forward through a text.
+//!
+//! An index of lines would count a column from its line's start each time, which is quadratic on one huge line.
+
+use std::ops::Range;
+
+use super::report::Location;
+
+/// How many bytes of a long line are kept on each side of a position.
+const CONTEXT_BYTES: usize = 200;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    pub(crate) path: &'a str,
+    text: &'a str,
+    offset: usize,
+    pub(crate) line: u32,
+    column: u32,
+}
+
+impl<'a> Cursor<'a> {
+    pub(crate) fn new(path: &'a str, text: &'a str) -> Cursor<'a> {
+        Cursor { path, text, offset: text.len() - without_bom(text).len(), line: 1, column: 1 }
+    }
+
+    /// An offset behind the cursor leaves it where it is.
+    pub(crate) fn moved_to(self, offset: usize) -> Cursor<'a> {
+        let offset = self.text.floor_char_boundary(offset).max(self.offset);
+        let passed = &self.text[self.offset..offset];
+        match passed.rsplit_once('\n') {
+            None => Cursor { offset, column: self.column + width(passed), ..self },
+            Some((lines, last)) => {
+                let line = self.line + 1 + memchr::memchr_iter(b'\n', lines.as_bytes()).count() as u32;
+                Cursor { offset, line, column: 1 + width(last), ..self }
+            }
+        }
+    }
+
+    pub(crate) fn locate(self, range: Range<usize>) -> Location {
+        let start = self.moved_to(range.start);
+        let end = start.moved_to(range.end);
+        let (before, after) = self.text.split_at(start.offset);
+        let before = without_bom(before);
+        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES))..];
+        let before = before.rsplit_once('\n').map_or(before, |(_, last)| last);
+        let after = &after[..after.floor_char_boundary(CONTEXT_BYTES)];
+        let after = after.split_once('\n').map_or(after, |(first, _)| first);
+        Location {
+            file: self.path.into(),
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+            source: [before, after].concat().trim_end_matches('\r').into(),
+            source_column: start.column - width(before),
+        }
+    }
+}
+
+fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+fn width(text: &str) -> u32 {
+    text.chars().count() as u32
+}

@@ -1,0 +1,189 @@
+//! From a certified package to Rust, and through cargo to a binary or a crate.
+
+mod artifact;
+mod cargo;
+mod configuration;
+mod diagnostics;
+pub(crate) mod export;
+mod gather;
+mod project;
+mod refusals;
+mod rustc;
+pub(crate) mod wording;
+
+use serde::{Deserialize, Serialize};
+use thermite_ladder::{
+    codegen::{self, Package},
+    ir::Name,
+};
+
+pub use self::artifact::Artifact;
+pub(crate) use self::{
+    artifact::{LIBRARY_MANIFEST, MANIFEST_SUFFIX, crate_files},
+    gather::{harness, runnable},
+};
+use self::{project::Project, wording::SourceWording};
+use super::audit;
+use crate::{
+    base::{
+        error::Error,
+        files,
+        report::{ItemKind, Level, Report},
+        settings::Settings,
+    },
+    driver,
+    queries::db::{Database, Inputs},
+    workspace::package::CRATES_LOCK,
+};
+
+/// What to build.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Target {
+    /// A program that runs in a sandbox.
+    Binary {
+        /// The fn that it runs. The default is `main`, or else the only fn.
+        entry: Option<String>,
+    },
+    /// A Rust crate that exports every fn.
+    Library,
+    /// The same for `no_std`, with no effect that needs an operating system.
+    Kernel,
+}
+
+/// The outcome of [`crate::Snapshot::build`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Build {
+    /// The check, with any finding that kept the package from building.
+    pub report: Report,
+    /// Present just if the report [is buildable](Report::is_buildable).
+    pub artifact: Option<Artifact>,
+}
+
+/// Text for another tool.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Emitted {
+    /// The check that it rests on.
+    pub report: Report,
+    /// Absent if the report shows why there is none.
+    pub text: Option<String>,
+}
+
+/// Whether a build may write `forge.crates.lock`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lock {
+    Update,
+    Keep,
+}
+
+impl Target {
+    /// With a binary's entry named, if there is a default for it.
+    pub(crate) fn resolved(&self, report: &Report) -> Target {
+        let Target::Binary { entry: None } = self else { return self.clone() };
+        let fns: Vec<&str> = fns(report).collect();
+        let entry = fns.iter().find(|name| **name == "main").or(fns.first().filter(|_| fns.len() == 1));
+        Target::Binary { entry: entry.map(|name| name.to_string()) }
+    }
+}
+
+fn fns(report: &Report) -> impl Iterator<Item = &str> {
+    report.items.iter().filter(|item| item.kind == ItemKind::Fn).map(|item| item.item.as_str())
+}
+
+/// Fails unless `entry` names a fn.
+pub(crate) fn require_entry(db: &Database, report: &Report, entry: Option<&str>) -> Result<Name, Error> {
+    const MAX_LISTED: usize = 8;
+    let Some(entry) = entry else {
+        let listed: Vec<&str> = fns(report).take(MAX_LISTED).collect();
+        let choices = if listed.is_empty() { String::new() } else { format!(" (such as `{}`)", listed.join("`, `")) };
+        return Err(Error::Invalid(format!(
+            "there is no `fn main`: name an entry{choices} with --entry, or build with --lib"
+        )));
+    };
+    let name = driver::known(db, entry)?;
+    fns(report)
+        .any(|it| it == entry)
+        .then_some(name)
+        .ok_or_else(|| Error::Invalid(format!("`{entry}` is not a `fn`, so it cannot be the entry")))
+}
+
+/// The check, and the package as Rust if nothing speaks against building it.
+fn translate(db: &Database, settings: &Settings, target: &Target) -> Result<(Report, Option<codegen::Crate>), Error> {
+    if !settings.battery {
+        return Err(Error::Invalid("only a package that passes the battery is built; turn it on".into()));
+    }
+    let mut report = driver::check(db, settings, &[], &mut |_| {})?;
+    if !report.is_buildable() {
+        return Ok((report, None));
+    }
+    let proved = report.items.iter().filter(|item| item.level >= Level::L3).map(|item| item.item.as_str()).collect();
+    let mut package: Package = gather::package(db, report.items.iter().map(|item| Name::new(&item.item)), &proved);
+    let target = match target.resolved(&report) {
+        Target::Binary { entry } => {
+            let entry = require_entry(db, &report, entry.as_deref())?;
+            package.keep_reached_from(std::slice::from_ref(&entry));
+            let requires_sandbox = Inputs::get(db).policy(db).requires_sandbox_for(package.has_foreign_code());
+            codegen::Target::Binary { entry, requires_sandbox }
+        }
+        Target::Library => codegen::Target::Library,
+        Target::Kernel => codegen::Target::Kernel,
+    };
+    report.fail_with(refusals::find(db, &package, &target));
+    let generated = report.is_buildable().then(|| codegen::generate(&package, &SourceWording::new(db), &target));
+    Ok((report, generated))
+}
+
+pub(crate) fn emit(db: &Database, settings: &Settings, target: &Target) -> Result<Emitted, Error> {
+    let (report, generated) = translate(db, settings, target)?;
+    Ok(Emitted { report, text: generated.map(|generated| generated.root.in_one_file()) })
+}
+
+pub(crate) fn build(db: &Database, settings: &Settings, target: &Target, lock: Lock) -> Result<Build, Error> {
+    let (mut report, generated) = translate(db, settings, target)?;
+    let Some(generated) = generated else { return Ok(Build { report, artifact: None }) };
+    let (package, rust) = (&Inputs::get(db).about(db).package, Inputs::get(db).rust(db));
+    let project = Project::new(package, rust, &generated, target);
+    let compiled = match cargo::compile(&project, settings)? {
+        Ok(compiled) => compiled,
+        Err(failure) => {
+            report.fail_with(diagnostics::explain(db, &project, &generated, &failure)?);
+            return Ok(Build { report, artifact: None });
+        }
+    };
+    let mut statement = audit::statement(db, settings, &report, target);
+    if !compiled.crates.is_empty() {
+        statement.sources.insert(CRATES_LOCK.into(), crate::base::sha256::of_bytes(compiled.lock.as_bytes()));
+        if lock == Lock::Update {
+            files::replace_file(&package.root.join(CRATES_LOCK), compiled.lock.as_bytes())?;
+        }
+    }
+    Ok(Build { report, artifact: Some(Artifact::new(statement, project, compiled)) })
+}
+
+/// A binary that runs any of some fns, or what is wrong with the package's Rust. No lock is written.
+pub(crate) fn for_trials(
+    db: &Database,
+    settings: &Settings,
+    mut package: Package,
+    entries: Vec<Name>,
+) -> Result<Result<Vec<u8>, Vec<crate::base::report::Finding>>, Error> {
+    let inputs = Inputs::get(db);
+    package.keep_reached_from(&entries);
+    let requires_sandbox = inputs.policy(db).requires_sandbox_for(package.has_foreign_code());
+    let target = codegen::Target::Trials { entries, requires_sandbox };
+    let refusals = refusals::find(db, &package, &target);
+    if !refusals.is_empty() {
+        return Ok(Err(refusals));
+    }
+    let generated = codegen::generate(&package, &SourceWording::new(db), &target);
+    // No fn has this name, so cargo's output for it is kept apart from that of any build.
+    let identity = Target::Binary { entry: Some("all tests".into()) };
+    let project = Project::new(&inputs.about(db).package, inputs.rust(db), &generated, &identity);
+    match cargo::compile(&project, settings)? {
+        Ok(compiled) => Ok(Ok(compiled.binary.expect("a binary was built"))),
+        Err(failure) => diagnostics::explain(db, &project, &generated, &failure).map(Err),
+    }
+}

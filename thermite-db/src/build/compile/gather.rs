@@ -1,0 +1,99 @@
+//! The core form of a whole package: the very units that were proved.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+use thermite_ladder::{
+    codegen::{self, Code, Function, Package},
+    ir::{CallableKind, ExprKind, Name, Subject},
+};
+
+use super::wording::SourceWording;
+use crate::{
+    queries::{
+        db::{Db, Def, Inputs, is_prelude},
+        foreign_effects,
+        items::{kind_of, package_names},
+        parts,
+        unit::{self, unit},
+    },
+    semantics::lower::{DefKind, Trust},
+};
+
+/// An item that is not valid is left out.
+pub(super) fn package(db: &dyn Db, names: impl Iterator<Item = Name>, proved: &FxHashSet<&str>) -> Package {
+    let shims = Inputs::get(db).rust(db).sources.shims.keys().cloned().collect();
+    let mut package = Package { resources: foreign_effects::resources(db), shims, ..Package::default() };
+    for name in names {
+        let def = Def::of(db, &name);
+        let Some(definitions) = unit::definitions(db, def).filter(|_| !parts::has_hole(db, def)) else { continue };
+        unit::merge(&mut package.definitions, definitions.clone());
+        match unit(db, def).map(|unit| &unit.subject) {
+            Some(Subject::Const(_)) => {
+                package.consts.extend(parts::const_value(db, def).map(|value| (name, value.clone())))
+            }
+            Some(Subject::Callable { contract, .. } | Subject::Trusted { contract, .. })
+                if contract.kind == CallableKind::Fn =>
+            {
+                let implementation = &parts::implementation(db, def).expect("a fn with a unit has lowered").value;
+                let code = match (&implementation.trust, implementation.body.clone()) {
+                    (Trust::Boundary { path }, _) => Code::Foreign(path.clone()),
+                    (_, Some(body)) if proved.contains(name.as_str()) => Code::Proved(body),
+                    (_, body) => Code::Unproved(body.expect("only a boundary fn has no body")),
+                };
+                package.functions.insert(name, Function { contract: contract.clone(), code });
+            }
+            _ => {}
+        }
+    }
+    let is_struct = |name: &&Name| kind_of(db, Def::of(db, name)) == Some(DefKind::Struct);
+    package.structs = package.definitions.types.keys().filter(is_struct).cloned().collect();
+    let cycle = |name: &Name| {
+        Some((name.clone(), unit(db, Def::of(db, name))?.cycle.clone())).filter(|(_, cycle)| !cycle.is_empty())
+    };
+    package.cycles = package.definitions.spec_fns.keys().filter_map(cycle).collect();
+    package
+}
+
+/// See [`crate::testing::harness`].
+pub(crate) fn harness(db: &dyn Db, checks: bool) -> (Vec<(String, String)>, Vec<String>) {
+    let names = package_names(db);
+    let proved = names.iter().map(Name::as_str).filter(|_| !checks).collect();
+    let mut package = package(db, names.iter().cloned(), &proved);
+    let is_a_shim = |path: &str| package.shims.iter().any(|shim| path.split("::").next() == Some(shim));
+    let outside =
+        package.functions.iter().filter(|(_, it)| matches!(&it.code, Code::Foreign(path) if !is_a_shim(path)));
+    let outside: Vec<Name> = outside.map(|(name, _)| name.clone()).collect();
+    package.functions.retain(|name, _| !outside.contains(name));
+    drop_incomplete(&mut package);
+    let generated = codegen::generate(&package, &SourceWording::new(db), &codegen::Target::Harness);
+    (generated.root.files(), package.functions.keys().map(Name::to_string).collect())
+}
+
+/// The fns of a report that can run, each with all its checks.
+pub(crate) fn runnable(db: &dyn Db, report: &crate::base::report::Report) -> Package {
+    let usable = report.items.iter().filter(|item| {
+        !matches!(item.status, crate::base::report::Status::Error | crate::base::report::Status::Blocked)
+    });
+    // A shim is compiled whole, and may name any type or const.
+    let is_data =
+        |name: &&Name| matches!(kind_of(db, Def::of(db, name)), Some(DefKind::Struct | DefKind::Enum | DefKind::Const));
+    let names: IndexSet<Name> =
+        usable.map(|item| Name::new(&item.item)).chain(package_names(db).iter().filter(is_data).cloned()).collect();
+    let mut package = package(db, names.into_iter(), &FxHashSet::default());
+    drop_incomplete(&mut package);
+    package
+}
+
+/// Drops each fn that calls one which is not there.
+fn drop_incomplete(package: &mut Package) {
+    loop {
+        let is_missing = |expr: &thermite_ladder::ir::Expr| matches!(&expr.kind, ExprKind::Call(callee, _) if !is_prelude(callee) && !package.functions.contains_key(callee));
+        let callers =
+            package.functions.iter().filter(|(_, it)| it.body().is_some_and(|body| body.expr.any(is_missing)));
+        let callers: FxHashSet<Name> = callers.map(|(name, _)| name.clone()).collect();
+        if callers.is_empty() {
+            return;
+        }
+        package.functions.retain(|name, _| !callers.contains(name));
+    }
+}

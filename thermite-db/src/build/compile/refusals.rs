@@ -1,0 +1,75 @@
+//! What a certified package may hold, and a target may not.
+
+use thermite_ladder::{
+    codegen::{Function, Package, Target},
+    ir::{Effect, Effects, ExprKind, Name, Ty, builtin::PRELUDE_PREFIX},
+};
+
+use crate::{
+    base::report::{Finding, FindingKind},
+    driver::assemble::finding_in,
+    queries::{
+        db::{Db, Def, Inputs},
+        items::{name_range, parse_of},
+        remark::Remark,
+    },
+};
+
+pub(super) fn find(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
+    let shims = &Inputs::get(db).rust(db).sources.shims;
+    let hidden = package.definitions.types.keys().filter_map(|name| {
+        let message = format!("the type `{name}` has the name of `{}`, which would hide it", shims.get(name.as_str())?);
+        Some(finding(db, name, FindingKind::Name, message, "rename the type or the file"))
+    });
+    hidden.chain(for_target(db, package, target)).collect()
+}
+
+fn finding(db: &dyn Db, item: &Name, kind: FindingKind, message: String, help: &str) -> Finding {
+    let range = parse_of(db, Def::of(db, item)).map(name_range).unwrap_or_default();
+    finding_in(db, item, &Remark::new(kind, range, message).suggesting(help))
+}
+
+fn for_target(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
+    match target {
+        Target::Kernel => {
+            let refusal = |function: &Function| {
+                let message = format!(
+                    "`{}` needs {}, which a kernel crate does not have",
+                    function.contract.name,
+                    ambient(function)?
+                );
+                let help = "a kernel's fns may have only `alloc`, `panic`, `diverge` and `platform`; reach hardware through a boundary fn";
+                Some(finding(db, &function.contract.name, FindingKind::Effect, message, help))
+            };
+            package.functions.values().filter_map(refusal).collect()
+        }
+        Target::Binary { entry, .. } => {
+            let contract = &package.functions[entry].contract;
+            let is_guarded = |ty: &Ty| matches!(ty, Ty::Struct(name) if package.definitions.types.get(name).is_some_and(|it| it.opaque || it.sealed.is_some()));
+            let forged = contract.params.iter().filter(|param| package.definitions.has_part(&param.ty, is_guarded));
+            let refusal = |param: &thermite_ladder::ir::Param| {
+                let message = format!(
+                    "`{entry}` cannot be the entry: `{}` holds a sealed or opaque struct, which no literal builds",
+                    param.name
+                );
+                finding(db, entry, FindingKind::Type, message, "choose an entry that builds the value itself")
+            };
+            forged.map(refusal).collect()
+        }
+        Target::Library | Target::Trials { .. } | Target::Harness => Vec::new(),
+    }
+}
+
+fn ambient(function: &Function) -> Option<&'static str> {
+    let Effects::Row(row) = &function.contract.effects else { return Some("an operating system (`fx *`)") };
+    let need = |effect: &Effect| match effect {
+        Effect::Read(_) | Effect::Write(_) => Some("files or streams (`read`, `write`)"),
+        Effect::Net(_) => Some("a network (`net`)"),
+        Effect::Time => Some("a clock (`time`)"),
+        Effect::Rand => Some("a source of randomness (`rand`)"),
+        Effect::Term => Some("a terminal (`term`)"),
+        Effect::Alloc | Effect::Panic | Effect::Diverge | Effect::Platform(_) => None,
+    };
+    let is_args = |expr: &thermite_ladder::ir::Expr| matches!(&expr.kind, ExprKind::Call(name, _) if name.strip_prefix(PRELUDE_PREFIX) == Some("args"));
+    row.iter().find_map(need).or_else(|| function.body()?.expr.any(is_args).then_some("a command line (`args`)"))
+}

@@ -1,0 +1,143 @@
+//! Runs the queries of many items in parallel, and gathers their certificates into a report.
+
+pub(crate) mod assemble;
+pub(crate) mod enforcement;
+mod scope;
+pub(crate) mod stream;
+
+use std::sync::{
+    Mutex,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use thermite_ladder::{ir::Name, lean::Lean};
+
+use self::enforcement::enforce;
+use crate::{
+    base::{error::Error, graph, report::Report, settings::Settings, shard::Shard, spelling, workers::Pool},
+    queries::{
+        certificate::certificate,
+        db::{Database, Db, Def, Inputs, is_prelude},
+        items,
+        lean::{self, Aim},
+        parts,
+    },
+    semantics::lower::Lookup,
+    store::{Key, solver::lock},
+};
+
+pub(crate) type OnProgress<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
+
+/// Checks the items in `names` and what they depend on, or all items if it is empty.
+pub(crate) fn check(db: &Database, settings: &Settings, names: &[&str], progress: OnProgress) -> Result<Report, Error> {
+    check_some(db, settings, names, None, progress)
+}
+
+pub(crate) fn check_some(
+    db: &Database,
+    settings: &Settings,
+    names: &[&str],
+    shard: Option<Shard>,
+    progress: OnProgress,
+) -> Result<Report, Error> {
+    settings.validate()?;
+    lean::require(db, settings)?;
+    let services = db.services();
+    let store = services.store.as_ref().filter(|store| store.wants_reports());
+    let entry = store.map(|store| (store, report_key(db, names, shard)));
+    let mut report = if let Some(report) = entry.and_then(|(store, key)| store.get_report(key)) {
+        services.meter.count_hit();
+        report
+    } else {
+        let report = compute(db, settings, names, shard, progress)?;
+        if let Some((store, key)) = entry.filter(|_| !services.backend.ever_stopped()) {
+            store.put_report(key, &report);
+        }
+        report
+    };
+    report.stats = services.meter.stats();
+    for item in &mut report.items {
+        item.solver_time_ms = services.meter.solver_time(&item.item).as_millis().try_into().unwrap_or(u64::MAX);
+    }
+    enforce(Inputs::get(db).policy(db), db, &mut report);
+    Ok(report)
+}
+
+/// Checks these items and what they depend on, even if they are none.
+pub(crate) fn check_exactly(
+    db: &Database,
+    settings: &Settings,
+    names: &[&Name],
+    progress: OnProgress,
+) -> Result<Report, Error> {
+    match names.iter().map(|name| name.as_str()).collect::<Vec<_>>() {
+        names if names.is_empty() => Ok(assemble::report(db, &[], None)),
+        names => check(db, settings, &names, progress),
+    }
+}
+
+/// The hash of all that [`compute`] reads.
+fn report_key(db: &dyn Db, names: &[&str], shard: Option<Shard>) -> Key {
+    let inputs = Inputs::get(db);
+    let digest = |text: &str| *blake3::hash(text.as_bytes()).as_bytes();
+    let files: Vec<_> = inputs.files(db).iter().map(|file| (file.path(db), digest(file.text(db)))).collect();
+    let faults: Vec<_> = inputs.files(db).iter().flat_map(|file| file.fault(db)).chain(inputs.faults(db)).collect();
+    let faults = serde_json::to_string(&faults).expect("findings serialize");
+    let policy = (inputs.battery(db).then(|| inputs.policy(db).floor()), inputs.policy(db).min_level);
+    let foreign =
+        (inputs.rust(db).hashes(), &inputs.rust(db).dependencies, format!("{:?}", inputs.about(db).package.resources));
+    let (backend, aim) = (&db.services().backend, inputs.aim(db));
+    let lean = (aim, (aim != Aim::Nothing).then(|| backend.lean().map(Lean::stamp)));
+    backend.identity.key("report", &(files, faults, foreign, inputs.proving(db), lean, policy, names, shard))
+}
+
+fn compute(
+    db: &Database,
+    settings: &Settings,
+    names: &[&str],
+    shard: Option<Shard>,
+    progress: OnProgress,
+) -> Result<Report, Error> {
+    let roots = names.iter().map(|name| known(db, name)).collect::<Result<Vec<_>, _>>()?;
+    let mut chosen = if roots.is_empty() { items::package_names(db).to_vec() } else { with_dependencies(db, roots) };
+    chosen.retain(|name| shard.is_none_or(|shard| shard.holds(name)));
+    let pool = Pool::new(settings.threads().min(chosen.len()))?;
+    let (done, progress) = (AtomicUsize::new(0), Mutex::new(progress));
+    pool.for_each(db, &chosen, |db, name| {
+        certificate(db, Def::of(db, name));
+        let mut progress = lock(&progress);
+        progress(Progress { item: name, done: done.fetch_add(1, Ordering::Relaxed) + 1, total: chosen.len() });
+    })?;
+    Ok(assemble::report(db, &chosen, shard))
+}
+
+pub(crate) fn known(db: &dyn Db, name: &str) -> Result<Name, Error> {
+    if is_defined(db, &Name::new(name)) {
+        return Ok(name.into());
+    }
+    let suggestion = spelling::closest(name, items::package_names(db).iter().map(Name::as_str));
+    Err(Error::UnknownItem { name: name.into(), suggestion: suggestion.map(String::from) })
+}
+
+fn is_defined(db: &dyn Db, name: &Name) -> bool {
+    !is_prelude(name) && items::lookup(db, Def::of(db, name)) != Lookup::Missing
+}
+
+fn with_dependencies(db: &dyn Db, roots: Vec<Name>) -> Vec<Name> {
+    let dependencies = |name: &Name| {
+        parts::dependencies(db, Def::of(db, name)).into_iter().filter(|name| is_defined(db, name)).collect()
+    };
+    graph::components(roots, dependencies).into_iter().flat_map(|component| component.members).collect()
+}
+
+/// How far a check has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// The item that just got its verdict.
+    pub item: &'a str,
+    /// How many have one.
+    pub done: usize,
+    /// How many will.
+    pub total: usize,
+}

@@ -1,0 +1,232 @@
+//! The salsa database, its inputs and its keys.
+
+use std::{
+    collections::BTreeMap,
+    mem,
+    ops::{Deref, DerefMut},
+    sync::{Arc, Mutex},
+};
+
+use salsa::{Durability, Setter};
+use thermite_ladder::ir::{
+    Name,
+    builtin::{PRELUDE, PRELUDE_PREFIX},
+};
+use thermite_syntax::ItemSpan;
+
+use super::lean::Aim;
+use crate::{
+    base::{error::Error, report::Finding, workers},
+    store::solver::Services,
+    workspace::{
+        foreign::Rust,
+        package::Package,
+        policy::{Policy, SignOff},
+    },
+};
+
+#[salsa::db]
+pub(crate) trait Db: salsa::Database {
+    fn services(&self) -> &Services;
+    fn fork(&self) -> Database;
+}
+
+#[salsa::db]
+#[derive(Clone)]
+pub(crate) struct Database {
+    storage: salsa::Storage<Self>,
+    pub(crate) services: Services,
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+#[salsa::db]
+impl Db for Database {
+    fn services(&self) -> &Services {
+        &self.services
+    }
+
+    fn fork(&self) -> Database {
+        self.clone()
+    }
+}
+
+pub(crate) type Observer = Box<dyn Fn(salsa::Event) + Send + Sync>;
+
+impl Database {
+    pub(crate) fn new(services: Services, proving: thermite_ladder::Settings, observer: Option<Observer>) -> Database {
+        let db = Database { storage: salsa::Storage::new(observer), services };
+        let prelude =
+            File::builder("<prelude>".into(), PRELUDE.into(), None, Mutex::default()).durability(Durability::HIGH);
+        let (aim, policy, about, rust) = Default::default();
+        let _singleton =
+            Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, aim, policy, about, rust);
+        db
+    }
+
+    /// A database of its own with the same package, on which changes can be tried.
+    pub(crate) fn copy(&self, services: Services) -> Database {
+        let own = Inputs::get(self);
+        let mut db = Database::new(services, own.proving(self).clone(), None);
+        let copy = |file: &File| {
+            File::new(&db, file.path(self).clone(), file.text(self).clone(), file.fault(self).clone(), Mutex::default())
+        };
+        let (files, inputs) = (own.files(self).iter().map(copy).collect(), Inputs::get(&db));
+        inputs.set_files(&mut db).to(files);
+        inputs.set_faults(&mut db).to(own.faults(self).clone());
+        inputs.set_battery(&mut db).to(own.battery(self));
+        inputs.set_aim(&mut db).to(own.aim(self));
+        inputs.set_policy(&mut db).to(own.policy(self));
+        inputs.set_about(&mut db).to(own.about(self).clone());
+        inputs.set_rust(&mut db).to(own.rust(self).clone());
+        db
+    }
+
+    pub(crate) fn texts(&self) -> BTreeMap<String, Arc<str>> {
+        Inputs::get(self).files(self).iter().map(|file| (file.path(self).clone(), file.text(self).clone())).collect()
+    }
+
+    /// Makes these the files of a copy.
+    pub(crate) fn set_texts(&mut self, texts: &BTreeMap<String, Arc<str>>) {
+        let mut files = Vec::new();
+        for (path, text) in texts {
+            let new = |db: &Database| File::new(db, path.clone(), text.clone(), None, Mutex::default());
+            let file = file_named(self, path).unwrap_or_else(|| new(self));
+            if file.text(self) != text {
+                file.set_text(self).to(text.clone());
+            }
+            files.push(file);
+        }
+        if *Inputs::get(self).files(self) != files {
+            Inputs::get(self).set_files(self).to(files);
+        }
+    }
+}
+
+/// A handle for threads that are not ours. The last handle frees every tree, so each is dropped on a deep stack.
+pub(crate) struct Handle(Option<Database>);
+
+impl Handle {
+    pub(crate) fn new(db: Database) -> Handle {
+        Handle(Some(db))
+    }
+
+    /// Runs a question on a deep stack, with a meter of its own.
+    pub(crate) fn ask<T: Send>(&self, question: impl FnOnce(&Database) -> Result<T, Error> + Send) -> Result<T, Error> {
+        let mut db = Database::clone(self);
+        db.services.meter = Arc::default();
+        workers::run(move || question(&db))
+    }
+}
+
+impl Deref for Handle {
+    type Target = Database;
+
+    fn deref(&self) -> &Database {
+        self.0.as_ref().expect("it is taken only on drop")
+    }
+}
+
+impl DerefMut for Handle {
+    fn deref_mut(&mut self) -> &mut Database {
+        self.0.as_mut().expect("it is taken only on drop")
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        let db = self.0.take();
+        workers::run_to_completion(|| mem::drop(db));
+    }
+}
+
+#[salsa::input(singleton)]
+pub(crate) struct Inputs {
+    /// Sorted by path.
+    pub(crate) files: Vec<File>,
+    #[returns(copy)]
+    pub(crate) prelude: File,
+    /// What is wrong with the package besides its files.
+    pub(crate) faults: Vec<Finding>,
+    pub(crate) proving: thermite_ladder::Settings,
+    #[returns(copy)]
+    pub(crate) battery: bool,
+    #[returns(copy)]
+    pub(crate) aim: Aim,
+    /// The manifest's, under the caller's settings. No query that reaches a solver reads it.
+    #[returns(copy)]
+    pub(crate) policy: Policy,
+    pub(crate) about: About,
+    pub(crate) rust: Rust,
+}
+
+impl Inputs {
+    /// For an answer that has no place for findings, and would mislead without a part of the package.
+    pub(crate) fn require_readable(self, db: &dyn Db) -> Result<(), crate::base::error::Error> {
+        let mut faults = self.faults(db).iter().chain(self.files(db).iter().flat_map(|file| file.fault(db)));
+        faults.next().map_or(Ok(()), |fault| {
+            let place =
+                fault.location.as_ref().map_or("the package".into(), |it| format!("{}, at line {},", it.file, it.line));
+            let help = fault.suggested_move.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+            Err(crate::base::error::Error::Invalid(format!("{place} cannot be read: {}{help}", fault.message)))
+        })
+    }
+}
+
+/// What is known of a package that was loaded, besides its code.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct About {
+    pub(crate) package: Package,
+    pub(crate) sign_offs: BTreeMap<String, SignOff>,
+    /// The hashes of `forge.toml` and `forge.lock`.
+    pub(crate) settings_files: BTreeMap<String, String>,
+    /// It is read only by a review and an audit, so nothing in it can change a verdict.
+    pub(crate) reviews_file: Option<std::path::PathBuf>,
+    pub(crate) declared: crate::workspace::package::machines::Declared,
+}
+
+#[salsa::input(debug)]
+pub(crate) struct File {
+    pub(crate) path: String,
+    /// Empty if there is a fault.
+    pub(crate) text: Arc<str>,
+    /// Why the file has no text.
+    pub(crate) fault: Option<Finding>,
+    /// Lets the next split reuse the last. It only saves time: the spans are a function of the text.
+    pub(crate) last_split: Mutex<Option<Split>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Split {
+    pub(crate) text: Arc<str>,
+    pub(crate) spans: Arc<[ItemSpan]>,
+}
+
+/// The text of one item, wherever it stands.
+#[salsa::interned(debug)]
+pub(crate) struct ItemText<'db> {
+    #[returns(deref)]
+    pub(crate) text: String,
+}
+
+/// A core name, which any number of items may define. It is the key of every query about an item.
+#[salsa::interned(debug)]
+pub(crate) struct Def<'db> {
+    pub(crate) name: Name,
+}
+
+impl<'db> Def<'db> {
+    pub(crate) fn of(db: &'db dyn Db, name: &Name) -> Def<'db> {
+        Def::new(db, name.clone())
+    }
+}
+
+pub(crate) fn file_named(db: &dyn Db, path: &str) -> Option<File> {
+    let files = Inputs::get(db).files(db);
+    files.binary_search_by(|file| file.path(db).as_str().cmp(path)).ok().map(|index| files[index])
+}
+
+pub(crate) fn is_prelude(name: &str) -> bool {
+    name.starts_with(PRELUDE_PREFIX)
+}

@@ -1,0 +1,128 @@
+//! The solver as the queries see it: behind a cache, metered, and open to cancellation.
+
+use std::{
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Instant,
+};
+
+use salsa::Database as _;
+use thermite_ladder::{
+    ir::Name,
+    lean::{Checker, Ruling, Theorem},
+    solver::{Answer, Outcome, Query, Solver},
+};
+
+use super::db::{Database, Db};
+use crate::store::solver::{Services, lock};
+
+/// For a copy of `host`, whose work ends as if cancelled once `is_over`, or when the host takes a change.
+pub(crate) fn services_until(host: &Database, is_over: impl Fn() -> bool + Send + Sync + 'static) -> Services {
+    let watched = Mutex::new(host.clone());
+    let interrupt = move || {
+        lock(&watched).unwind_if_revision_cancelled();
+        if is_over() {
+            std::panic::resume_unwind(Box::new(salsa::Cancelled::PendingWrite));
+        }
+    };
+    Services { interrupt: Some(Arc::new(interrupt)), ..host.services.clone() }
+}
+
+/// Solves the queries of one item.
+pub(crate) struct ItemSolver {
+    item: Name,
+    services: Services,
+    /// Only to notice a cancellation. A solver is shared between threads, and a handle cannot be.
+    db: Mutex<Database>,
+    stopped: AtomicBool,
+}
+
+impl ItemSolver {
+    pub(crate) fn new(db: &dyn Db, item: Name) -> ItemSolver {
+        db.services().meter.busy_items.fetch_add(1, Relaxed);
+        ItemSolver { item, services: db.services().clone(), db: Mutex::new(db.fork()), stopped: false.into() }
+    }
+
+    /// Whether the wall clock cut one of this item's queries short.
+    pub(crate) fn stopped(&self) -> bool {
+        self.stopped.load(Relaxed)
+    }
+
+    /// This item's share of the threads. It is at least two, since the other items may end long before this one.
+    pub(crate) fn threads(&self) -> usize {
+        let Services { meter, threads, .. } = &self.services;
+        (threads / meter.busy_items.load(Relaxed).max(1)).max(2).min(*threads)
+    }
+
+    pub(crate) fn checkpoint(&self) {
+        lock(&self.db).unwind_if_revision_cancelled();
+        self.services.interrupt.iter().for_each(|interrupt| interrupt());
+    }
+}
+
+impl Drop for ItemSolver {
+    fn drop(&mut self) {
+        self.services.meter.busy_items.fetch_sub(1, Relaxed);
+    }
+}
+
+impl Solver for ItemSolver {
+    fn solve(&self, query: &Query) -> Answer {
+        self.checkpoint();
+        let Services { backend, store, meter, is_forgetful, .. } = &self.services;
+        let key = backend.identity.key("answer", query);
+        if !is_forgetful && let Some(answer) = backend.answers.recall(store.as_deref(), key) {
+            meter.count_hit();
+            return answer;
+        }
+        let _span =
+            tracing::debug_span!("solver", item = %self.item, strategy = ?query.strategy, budget = query.budget)
+                .entered();
+        tracing::trace!("\n{}", query.text);
+        let start = Instant::now();
+        let answer = backend.solver.solve_watched(query, &|| self.checkpoint());
+        tracing::debug!(outcome = ?answer.outcome, work = answer.work);
+        meter.count_query(&self.item, start.elapsed());
+        match answer.outcome {
+            Outcome::Unsat | Outcome::Sat | Outcome::GaveUp | Outcome::OutOfBudget => {
+                backend.answers.remember(store.as_deref(), key, &answer);
+            }
+            Outcome::Stopped => {
+                self.stopped.store(true, Relaxed);
+                backend.note_a_stop();
+            }
+            Outcome::Refused(_) => {}
+        }
+        answer
+    }
+}
+
+impl Checker for ItemSolver {
+    fn check(&self, theorems: &[Theorem]) -> Vec<Ruling> {
+        let Services { backend, store, meter, is_forgetful, .. } = &self.services;
+        let lean = backend.lean().expect("theorems are made only where there is a Lean");
+        let key = |theorem: &Theorem| backend.identity.key("ruling", &(lean.version(), theorem));
+        let recall = |theorem| {
+            let ruling = if *is_forgetful { None } else { backend.rulings.recall(store.as_deref(), key(theorem)) };
+            ruling.inspect(|_| meter.count_hit())
+        };
+        let known: Vec<Option<Ruling>> = theorems.iter().map(recall).collect();
+        let new: Vec<Theorem> =
+            theorems.iter().zip(&known).filter(|(_, it)| it.is_none()).map(|(it, _)| it.clone()).collect();
+        let _span = tracing::debug_span!("lean", item = %self.item, theorems = new.len()).entered();
+        let start = Instant::now();
+        let rulings = lean.check(&new, &|| self.checkpoint());
+        let share = start.elapsed() / new.len().max(1) as u32;
+        for (theorem, ruling) in new.iter().zip(&rulings) {
+            meter.count_query(&self.item, share);
+            match ruling {
+                Ruling::Stopped(_) => backend.note_a_stop(),
+                _ => backend.rulings.remember(store.as_deref(), key(theorem), ruling),
+            }
+        }
+        let mut rulings = rulings.into_iter();
+        known.into_iter().filter_map(|known| known.or_else(|| rulings.next())).collect()
+    }
+}

@@ -1,0 +1,94 @@
+//! Advice for names that do not exist: near misses, and what to write for the parts of Rust that Thermite lacks.
+
+use crate::base::spelling;
+
+pub(super) fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
+    let candidates: Vec<S> = candidates.into_iter().collect();
+    let others = candidates.iter().map(AsRef::as_ref).filter(|candidate| *candidate != name);
+    spelling::closest(name, others).map(|nearest| format!("did you mean `{nearest}`?"))
+}
+
+/// A cheap test that most names of a large package fail, and that a likely misspelling passes.
+pub(super) fn has_similar_letters(a: &str, b: &str) -> bool {
+    let letters = |name: &str| name.bytes().fold(0u128, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 128));
+    a.len().abs_diff(b.len()) <= 3 && (letters(a) ^ letters(b)).count_ones() <= 3
+}
+
+/// A near miss, or else the first few of all that there is.
+pub(super) fn choices<S: AsRef<str>>(name: &str, plural: &str, candidates: &[S]) -> Option<String> {
+    const SHOWN: usize = 8;
+    did_you_mean(name, candidates).or_else(|| {
+        let shown: Vec<_> = candidates.iter().take(SHOWN).map(|each| format!("`{}`", each.as_ref())).collect();
+        let more = if candidates.len() > SHOWN { ", ..." } else { "" };
+        (!shown.is_empty()).then(|| format!("the {plural} are {}{more}", shown.join(", ")))
+    })
+}
+
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(super) fn for_method(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "unwrap" | "expect" | "unwrap_or" | "unwrap_or_else" | "unwrap_or_default" | "ok" | "ok_or" | "and_then"
+        | "map_err" => "take the value apart with `match` or `if let`",
+        "is_some" => "write `x is Some`",
+        "is_none" => "write `x is None`",
+        "is_ok" => "write `x is Ok`",
+        "is_err" => "write `x is Err`",
+        "is_empty" => "write `x.len() == 0`",
+        "iter" | "iter_mut" | "into_iter" | "enumerate" | "map" | "filter" | "sum" | "fold" | "rev" | "zip" => {
+            "there are no iterators: loop with `for i in 0..xs.len()`, and in a spec use a combinator or a spec fn"
+        }
+        "all" => "in a spec write `forall_in(xs, |x| ..)`; in a body, a loop",
+        "any" => "in a spec write `exists_in(xs, |x| ..)`; in a body, a loop",
+        "chars" | "bytes" | "as_bytes" => "a `String` is bytes: read one with `s.byte_at(i)`",
+        "abs" | "unsigned_abs" => "write `if x < 0 { -x } else { x }`",
+        "abs_diff" => "write `a.max(b) - a.min(b)`",
+        "clamp" => "write `x.max(low).min(high)`",
+        "pow" => "multiply in a loop, or shift for a power of two; in a spec, write a recursive spec fn",
+        "first" => "write `xs[0]`",
+        "get" | "get_mut" => "compare the index with `xs.len()`, then write `xs[i]`",
+        "as_slice" => "write `&xs[..]`",
+        "as_ref" | "as_str" => "borrow with `&`",
+        "to_vec" | "extend" | "extend_from_slice" | "append" => "`push` the elements in a loop",
+        "to_owned" | "copied" | "cloned" => "write `x.clone()`, or `*x` for a value that is copied",
+        "push_str" => "write `s = s.concat(t);`",
+        "clear" => "assign a new, empty value",
+        "sort" | "reverse" => "write it as a fn of your own, with `swap`",
+        "into" | "try_into" => "convert integers with `as`",
+        "cmp" | "partial_cmp" | "eq" => "compare with `<`, `==` and `>`",
+        "parse" => "write `parse_u64(&s)`",
+        "values" | "entry" => "use `keys()`, `get(k)` and `insert(k, v)`",
+        _ => return None,
+    })
+}
+
+pub(super) fn for_function(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "min" | "max" => "it is a method: write `a.min(b)` or `a.max(b)`",
+        "len" => "it is a method: write `xs.len()`",
+        "abs" | "pow" => return for_method(name),
+        "assume" => "there is no `assume`: put the fact in `req`, or prove it with a lemma",
+        "println" => "write `print(&s)`",
+        "drop" => "write `let unused = value;`",
+        "from" | "try_from" => "convert integers with `as`; a string literal is a `String` already",
+        "with_capacity" | "default" => "write `new()`",
+        _ => return None,
+    })
+}
+
+pub(super) fn for_type(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "str" => "write `String`",
+        "char" => "a character is an integer: write `u8`",
+        "isize" => "write `i64`",
+        "u128" | "i128" => "the widest integers have 64 bits; specs have `int` and `nat`",
+        "f32" | "f64" => "there is no floating point: scale to an integer",
+        "HashMap" | "BTreeMap" => "write `Map<K, V>`",
+        "HashSet" | "BTreeSet" | "Set" => "write `Map<K, ()>`",
+        "Seq" => "write `&[T]`",
+        "Self" | "_" => "write the type out",
+        _ => return None,
+    })
+}

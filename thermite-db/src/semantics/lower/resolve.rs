@@ -1,0 +1,300 @@
+//! What a name that is not a local means: an item of the package, one of the prelude, or a variant.
+
+use std::sync::Arc;
+
+use rowan::TextRange;
+use thermite_ladder::{
+    Value,
+    ir::{FieldStyle, Name, TypeDef, builtin::PRELUDE_PREFIX},
+};
+use thermite_syntax::ast;
+
+use super::{
+    DefKind, ErrorKind, Lookup, Member, Signature, hints,
+    state::{Lowering, range_of},
+    table::{Kind, Type},
+};
+
+/// Only the first errors of an item get a suggestion that takes a search of the whole package.
+const MAX_SEARCHES: usize = 8;
+
+/// The problem has been recorded, as an error or as a blocker.
+pub(super) struct Reported;
+
+pub(super) type Resolved<T> = Result<T, Reported>;
+
+/// The prelude's fn `string_x` is the method `x` of `String`.
+pub(super) const STRING_METHOD_PREFIX: &str = "string_";
+
+pub(super) fn prelude_name(name: &str) -> Name {
+    smol_str::format_smolstr!("{PRELUDE_PREFIX}{name}")
+}
+
+fn is_prelude_method(name: &str) -> bool {
+    name.starts_with(STRING_METHOD_PREFIX) || name.ends_with("_to_string")
+}
+
+impl DefKind {
+    pub(super) fn noun(self) -> &'static str {
+        match self {
+            DefKind::Fn => "a fn",
+            DefKind::SpecFn => "a spec fn",
+            DefKind::Lemma => "a lemma",
+            DefKind::Struct => "a struct",
+            DefKind::Enum => "an enum",
+            DefKind::Const => "a const",
+        }
+    }
+}
+
+/// `name` or `qualifier::name`.
+pub(super) struct Path {
+    pub(super) qualifier: Option<Name>,
+    pub(super) name: Name,
+    pub(super) range: TextRange,
+}
+
+/// A struct or a variant, as something to build or to match.
+pub(super) struct Constructor {
+    pub(super) name: Name,
+    pub(super) ty: Type,
+    pub(super) variant: u32,
+    pub(super) style: FieldStyle,
+    pub(super) fields: Vec<(Name, Type)>,
+    /// Absent for `Option` and `Result`, whose arguments are fresh variables.
+    pub(super) def: Option<Arc<TypeDef>>,
+}
+
+fn built_in_enum_of(variant: &str) -> Option<&'static str> {
+    match variant {
+        "None" | "Some" => Some("Option"),
+        "Ok" | "Err" => Some("Result"),
+        _ => None,
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn path(&mut self, node: Option<ast::Path>) -> Resolved<Path> {
+        let node = self.required(node).ok_or(Reported)?;
+        let range = range_of(&node);
+        let mut segments: Vec<Name> = node.segments().map(|segment| segment.text()).collect();
+        let name = self.required(segments.pop()).ok_or(Reported)?;
+        if segments.len() > 1 {
+            self.error(ErrorKind::Name, range, format!("cannot find `{}::{name}`", segments.join("::")))
+                .help("there are no modules: all the items of a package share one namespace");
+            return Err(Reported);
+        }
+        Ok(Path { qualifier: segments.pop(), name, range })
+    }
+
+    /// The package's own item wins over the prelude's, and the prelude sees only itself.
+    pub(super) fn item(&mut self, name: &Name, range: TextRange) -> Resolved<Option<(Name, DefKind)>> {
+        let own = if self.in_prelude() { Lookup::Missing } else { self.source.world.lookup(name) };
+        match own {
+            Lookup::Found(kind) => Ok(Some((name.clone(), kind))),
+            Lookup::Duplicate => {
+                self.block_on(name, range);
+                Err(Reported)
+            }
+            Lookup::Missing if is_prelude_method(name) => Ok(None),
+            Lookup::Missing => {
+                let name = prelude_name(name);
+                Ok(if let Lookup::Found(kind) = self.source.world.lookup(&name) { Some((name, kind)) } else { None })
+            }
+        }
+    }
+
+    /// The package's own struct or enum of this name.
+    pub(super) fn type_item(&mut self, name: &Name, range: TextRange) -> Resolved<Option<DefKind>> {
+        let kind = self.item(name, range)?.map(|(_, kind)| kind);
+        Ok(kind.filter(|kind| matches!(kind, DefKind::Struct | DefKind::Enum)))
+    }
+
+    fn usable<T>(&mut self, found: Option<T>, name: &Name, range: TextRange) -> Resolved<T> {
+        found.ok_or_else(|| {
+            self.block_on(name, range);
+            Reported
+        })
+    }
+
+    pub(super) fn type_def(&mut self, name: &Name, range: TextRange) -> Resolved<Arc<TypeDef>> {
+        let world = self.source.world;
+        let found = self.type_defs.entry(name.clone()).or_insert_with(|| world.type_def(name)).clone();
+        self.usable(found, name, range)
+    }
+
+    pub(super) fn signature_of(&mut self, name: &Name, range: TextRange) -> Resolved<Arc<Signature>> {
+        self.usable(self.source.world.signature(name), name, range)
+    }
+
+    pub(super) fn value_of(&mut self, name: &Name, range: TextRange) -> Resolved<(Type, Value)> {
+        let (ty, value) = self.usable(self.source.world.constant(name), name, range)?;
+        Ok((self.types.import(&ty), value))
+    }
+
+    /// The items that a program can name, that pass `wanted` and that resemble `near`, for suggestions.
+    pub(super) fn item_names(&self, wanted: impl Fn(DefKind) -> bool, near: &str) -> Vec<Name> {
+        if self.errors.len() >= MAX_SEARCHES {
+            return Vec::new();
+        }
+        let world = self.source.world;
+        let names = world.all_names().into_iter().filter_map(|core| {
+            let name = core.strip_prefix(PRELUDE_PREFIX).unwrap_or(&core);
+            let is_hidden = name.len() < core.len() && is_prelude_method(name);
+            let is_near = !is_hidden && hints::has_similar_letters(near, name);
+            (is_near && matches!(world.lookup(&core), Lookup::Found(kind) if wanted(kind))).then(|| name.into())
+        });
+        names.collect()
+    }
+
+    /// The variant that `path` names, if it names one. `wanted` chooses among the enums that share a bare name.
+    pub(super) fn variant(&mut self, path: &Path, wanted: Option<Type>) -> Resolved<Option<Constructor>> {
+        if let Some(qualifier) = &path.qualifier {
+            return self.qualified_variant(qualifier, path);
+        }
+        let built_in = built_in_enum_of(&path.name);
+        let wanted = wanted.map(|ty| self.types.peeled_kind(ty));
+        if let Some(Kind::Enum(name)) = &wanted
+            && let Some(found) = self.variant_of(name, path)?
+        {
+            return Ok(Some(found));
+        }
+        if let Some(owner) = built_in {
+            let is_wanted = matches!(wanted, Some(Kind::Option(_) | Kind::Result(..)));
+            if is_wanted || self.type_item(&owner.into(), path.range)?.is_none() {
+                return Ok(self.built_in_variant(&path.name));
+            }
+        }
+        let owners = if self.in_prelude() { Vec::new() } else { self.source.world.enums_with_variant(&path.name) };
+        match owners.as_slice() {
+            [] => Ok(self.built_in_variant(&path.name)),
+            [owner] => self.variant_of(owner, path),
+            _ if wanted == Some(Kind::Error) => Err(Reported),
+            [first, second, ..] => {
+                let name = &path.name;
+                self.error(ErrorKind::Name, path.range, format!("`{name}` is a variant of more than one enum"))
+                    .help(format!("write `{first}::{name}` or `{second}::{name}`"));
+                Err(Reported)
+            }
+        }
+    }
+
+    fn qualified_variant(&mut self, owner: &Name, path: &Path) -> Resolved<Option<Constructor>> {
+        match self.type_item(owner, path.range)? {
+            Some(DefKind::Enum) => self.variant_of(owner, path),
+            None if built_in_enum_of(&path.name) == Some(owner) => Ok(self.built_in_variant(&path.name)),
+            _ => Ok(None),
+        }
+    }
+
+    fn variant_of(&mut self, owner: &Name, path: &Path) -> Resolved<Option<Constructor>> {
+        let def = self.type_def(owner, path.range)?;
+        let position = def.variants.iter().position(|variant| variant.name == path.name);
+        self.source_map.members.extend(position.map(|_| (path.range.end(), Member::Variant(owner.clone()))));
+        Ok(position.map(|position| self.constructor(Kind::Enum(owner.clone()), def, position)))
+    }
+
+    fn constructor(&mut self, kind: Kind, def: Arc<TypeDef>, position: usize) -> Constructor {
+        let variant = &def.variants[position];
+        let fields = variant.fields.iter().map(|field| (field.name.clone(), self.types.import(&field.ty))).collect();
+        let (name, style) = (variant.name.clone(), variant.style);
+        Constructor { name, ty: self.types.add(kind), variant: position as u32, style, fields, def: Some(def) }
+    }
+
+    fn built_in_variant(&mut self, name: &Name) -> Option<Constructor> {
+        let (a, b) = (self.unknown(), self.unknown());
+        let (kind, variant, payload) = match name.as_str() {
+            "None" => (Kind::Option(a), 0, None),
+            "Some" => (Kind::Option(a), 1, Some(a)),
+            "Ok" => (Kind::Result(a, b), 0, Some(a)),
+            "Err" => (Kind::Result(a, b), 1, Some(b)),
+            _ => return None,
+        };
+        let style = if payload.is_some() { FieldStyle::Positional } else { FieldStyle::Unit };
+        let fields = payload.map(|ty| ("0".into(), ty)).into_iter().collect();
+        Some(Constructor { name: name.clone(), ty: self.types.add(kind), variant, style, fields, def: None })
+    }
+
+    pub(super) fn require_variant(&mut self, path: &Path, wanted: Option<Type>) -> Resolved<Constructor> {
+        self.variant(path, wanted)?.ok_or_else(|| self.report_missing(path, "variant", wanted, Vec::new()))
+    }
+
+    /// The struct or variant before `{`, in an expression or a pattern.
+    pub(super) fn record_constructor(&mut self, path: &Path, wanted: Option<Type>) -> Resolved<Constructor> {
+        if path.qualifier.is_none() && self.type_item(&path.name, path.range)? == Some(DefKind::Struct) {
+            if let Some(Kind::Enum(owner)) = wanted.map(|ty| self.types.peeled_kind(ty))
+                && let Some(variant) = self.variant_of(&owner, path)?.filter(|found| found.style == FieldStyle::Named)
+            {
+                return Ok(variant);
+            }
+            let def = self.type_def(&path.name, path.range)?;
+            return Ok(self.constructor(Kind::Struct(path.name.clone()), def, 0));
+        }
+        self.variant(path, wanted)?.ok_or_else(|| {
+            let structs = self.item_names(|kind| kind == DefKind::Struct, &path.name);
+            self.report_missing(path, "struct or variant", wanted, structs)
+        })
+    }
+
+    fn variant_names(&mut self, kind: &Kind, range: TextRange) -> Vec<Name> {
+        match kind {
+            Kind::Enum(name) => {
+                let def = self.type_def(name, range).ok();
+                def.iter().flat_map(|def| &def.variants).map(|variant| variant.name.clone()).collect()
+            }
+            Kind::Option(_) => vec!["None".into(), "Some".into()],
+            Kind::Result(..) => vec!["Ok".into(), "Err".into()],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Reports a path that names no `noun`. It may have meant one of `others`, or a variant of `wanted`.
+    pub(super) fn report_missing(
+        &mut self,
+        path: &Path,
+        noun: &str,
+        wanted: Option<Type>,
+        mut others: Vec<Name>,
+    ) -> Reported {
+        let Path { qualifier, name, range } = path;
+        if let Some(qualifier) = qualifier {
+            return self.report_missing_member(qualifier, name, *range);
+        }
+        let wanted = wanted.map_or(Kind::Unknown, |ty| self.types.peeled_kind(ty));
+        let variants = self.variant_names(&wanted, *range);
+        others.extend_from_slice(&variants);
+        let help = match noun {
+            "variant" => hints::choices(name, "variants", &variants),
+            "fn" => hints::for_function(name).map(String::from).or_else(|| hints::did_you_mean(name, others)),
+            _ => hints::did_you_mean(name, others),
+        };
+        let message = match self.item(name, *range) {
+            Ok(Some((_, kind))) => format!("`{name}` is {}, not a {noun}", kind.noun()),
+            Ok(None) => format!("cannot find the {noun} `{name}`"),
+            Err(reported) => return reported,
+        };
+        self.error(ErrorKind::Name, *range, message).maybe_help(help);
+        Reported
+    }
+
+    fn report_missing_member(&mut self, owner: &Name, name: &Name, range: TextRange) -> Reported {
+        let (message, help) = match self.type_item(owner, range) {
+            Ok(Some(DefKind::Enum)) => {
+                let variants = self.variant_names(&Kind::Enum(owner.clone()), range);
+                (format!("`{owner}` has no variant `{name}`"), hints::choices(name, "variants", &variants))
+            }
+            Ok(Some(_)) => {
+                let help = format!("a struct has no items of its own: write a plain fn, or `{owner} {{ .. }}`");
+                (format!("cannot find `{owner}::{name}`"), Some(help))
+            }
+            Ok(None) => {
+                let enums = self.item_names(|kind| kind == DefKind::Enum, owner);
+                let known = hints::for_type(owner).or_else(|| hints::for_function(name)).map(String::from);
+                (format!("cannot find `{owner}::{name}`"), known.or_else(|| hints::did_you_mean(owner, enums)))
+            }
+            Err(reported) => return reported,
+        };
+        self.error(ErrorKind::Name, range, message).maybe_help(help);
+        Reported
+    }
+}

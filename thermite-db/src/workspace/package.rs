@@ -1,0 +1,187 @@
+//! Finds and reads the files of a package.
+
+mod document;
+pub(crate) mod machines;
+mod manifest;
+mod rust;
+mod scaffold;
+mod source;
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+pub use self::scaffold::create_package;
+pub(crate) use self::source::{Contents, decode, read_member};
+use super::{
+    foreign::Rust,
+    policy::{Policy, SignOff},
+};
+use crate::base::{
+    error::Error,
+    report::{Finding, FindingKind},
+};
+
+pub(crate) const MANIFEST: &str = "forge.toml";
+const LOCK: &str = "forge.lock";
+/// Cargo's lock on the published crates among the dependencies.
+pub(crate) const CRATES_LOCK: &str = "forge.crates.lock";
+
+/// What [`crate::Host::load`] found.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Package {
+    /// From the manifest, else from the name of the file or folder.
+    pub name: String,
+    /// From the manifest.
+    pub version: Option<String>,
+    /// The folder to which the paths of files are relative. It is empty for a lone file.
+    pub root: PathBuf,
+    /// Seeds the solver and every generated input. It comes from `forge.lock`, and is 0 without one.
+    pub seed: u32,
+    /// What the bare names in effect rows stand for.
+    pub resources: BTreeMap<String, Binding>,
+}
+
+/// What `forge.toml` says that a resource name stands for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Binding {
+    /// A file or a folder, for `read` and `write`.
+    Path(String),
+    /// A host, for `net`.
+    Host(String),
+}
+
+#[derive(Default)]
+pub(crate) struct Loaded {
+    pub(crate) package: Package,
+    pub(crate) policy: Policy,
+    pub(crate) files: BTreeMap<String, Contents>,
+    pub(crate) faults: Vec<Finding>,
+    pub(crate) sign_offs: BTreeMap<String, SignOff>,
+    /// The hash of each file that was read and is no source.
+    pub(crate) settings_files: BTreeMap<String, String>,
+    pub(crate) rust: Rust,
+    pub(crate) declared: machines::Declared,
+}
+
+impl Loaded {
+    fn empty(name: &Path, root: &Path) -> Loaded {
+        let name = name.file_name().unwrap_or_default().to_string_lossy();
+        let name = name.split('.').next().unwrap_or_default().into();
+        let package = Package { name, root: root.into(), ..Package::default() };
+        Loaded { package, ..Loaded::default() }
+    }
+
+    fn add_file(&mut self, relative: &Path) {
+        let name = relative.to_string_lossy();
+        let contents = match relative.to_str() {
+            Some(name) => source::read_member(&self.package.root, name),
+            None => Err(source::file_fault(FindingKind::Package, &name, "the name of this file is not UTF-8").into()),
+        };
+        self.files.insert(name.into_owned(), contents);
+    }
+}
+
+/// The nearest folder at or above `folder` that is a package.
+pub fn enclosing_package(folder: &Path) -> Option<PathBuf> {
+    folder.ancestors().find(|folder| is_package_folder(folder)).map(Path::to_path_buf)
+}
+
+/// Whether a word on a command line is meant as a path and not as an item, whose name has no `.` and no `/`.
+pub fn is_package_path(word: &Path) -> bool {
+    word.to_str().is_none_or(|word| word.contains(['.', '/'])) || is_package_folder(word)
+}
+
+/// Whether a package with a `forge.toml` would read a file at this path under its folder.
+pub(crate) fn is_source_name(path: &str) -> bool {
+    path.starts_with("src/")
+        && is_source(Path::new(path))
+        && path.split('/').all(|part| !part.is_empty() && !part.starts_with('.'))
+}
+
+fn is_package_folder(folder: &Path) -> bool {
+    has_entry(&folder.join(MANIFEST))
+}
+
+/// A dangling link counts, so that it is reported and not passed over.
+fn has_entry(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok()
+}
+
+pub(crate) fn read(path: &Path) -> Result<Loaded, Error> {
+    let metadata = fs::metadata(path).map_err(Error::io(path))?;
+    let invalid = |why: &str| Err(Error::Invalid(format!("{} {why}", path.display())));
+    if metadata.is_dir() && is_package_folder(path) {
+        Ok(read_folder(path))
+    } else if metadata.is_dir() {
+        invalid("is not a package: it has no forge.toml; name a .th file, or run `forge new NAME`")
+    } else if !metadata.is_file() {
+        invalid("is not a regular file")
+    } else if path.ends_with(MANIFEST) {
+        Ok(read_folder(path.parent().unwrap_or(path)))
+    } else if is_source(path) {
+        let name = path.to_string_lossy();
+        let mut loaded = Loaded::empty(path, Path::new(""));
+        loaded.files.insert(name.to_string(), source::read(path, &name).map_err(Error::io(path))?);
+        Ok(loaded)
+    } else {
+        invalid("is not a .th file or a package's folder")
+    }
+}
+
+/// Where the answers of reviewers are kept: in a package's folder, or beside a lone file.
+pub(crate) fn reviews_file(path: &Path, package: &Package) -> PathBuf {
+    if is_source(path) && !path.is_dir() {
+        path.with_extension("reviews.json")
+    } else {
+        package.root.join("forge.reviews.json")
+    }
+}
+
+fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "th")
+}
+
+/// No source is read under a broken manifest or lock, since they say how it is to be checked.
+fn read_folder(root: &Path) -> Loaded {
+    let mut loaded = Loaded::empty(root, root);
+    let read = manifest::read(root, &mut loaded).and_then(|()| {
+        read_sources(root, &mut loaded);
+        rust::read(root, &mut loaded.rust)
+    });
+    loaded.faults.extend(read.err().map(|fault| *fault));
+    loaded
+}
+
+/// Editors keep locks and backups under such names.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn read_sources(root: &Path, loaded: &mut Loaded) {
+    let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_path_buf();
+    let walk = WalkDir::new(root.join("src")).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry.path())) {
+        match entry {
+            Ok(entry) if is_source(entry.path()) && !entry.file_type().is_dir() => {
+                loaded.add_file(&relative(entry.path()));
+            }
+            Ok(_) => {}
+            Err(error) if error.path().is_some_and(is_hidden) => {}
+            Err(error) => {
+                let name = relative(error.path().unwrap_or(root));
+                let why = error.io_error().map_or("it links to a folder that holds it".into(), ToString::to_string);
+                let message = format!("cannot read `{}`: {why}", name.display());
+                loaded.faults.push(source::file_fault(FindingKind::Package, &name.to_string_lossy(), message));
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! `forge.toml` and `forge.lock`.
+
+use std::{collections::BTreeMap, path::Path};
+
+use super::{
+    Binding, LOCK, Loaded, MANIFEST,
+    document::{Checked, Document, Table, Value},
+    has_entry, source,
+};
+use crate::{
+    base::sha256,
+    workspace::{
+        foreign::Dependency,
+        policy::{Policy, SignOff},
+    },
+};
+
+/// The newest version of both files. Every older one stays readable.
+pub(super) const FORMAT: u32 = 1;
+
+const STREAMS: [&str; 3] = ["stdin", "stdout", "stderr"];
+
+/// Fills in what the two files say. The lock may be absent.
+pub(super) fn read(root: &Path, loaded: &mut Loaded) -> Checked<()> {
+    let text = source::read_member(root, MANIFEST)?;
+    loaded.settings_files.insert(MANIFEST.into(), sha256::of_bytes(text.as_bytes()));
+    read_manifest(Document { name: MANIFEST, text: &text }, loaded)?;
+    if has_entry(&root.join(LOCK)) {
+        let text = source::read_member(root, LOCK)?;
+        loaded.settings_files.insert(LOCK.into(), sha256::of_bytes(text.as_bytes()));
+        loaded.package.seed = read_lock(Document { name: LOCK, text: &text })?;
+    }
+    Ok(())
+}
+
+fn read_manifest(
+    document: Document,
+    Loaded { package, policy, sign_offs, rust, declared, .. }: &mut Loaded,
+) -> Checked<()> {
+    let entries = document.parse()?;
+    let top = document.top(
+        &entries,
+        &["format", "package", "policy", "resources", "dependencies", "sign-offs", "machines", "systems"],
+    )?;
+    let about = top.required("package")?.table()?;
+    about.allow_only(&["name", "version", "description"])?;
+    package.name = about.required("name")?.string()?.into();
+    package.version = about.get("version").map(|value| value.string()).transpose()?.map(String::from);
+    about.get("description").map(|value| value.string()).transpose()?;
+    if let Some(table) = top.get("dependencies") {
+        rust.dependencies = table.table()?.values().map(|value| read_dependency(&value)).collect::<Checked<_>>()?;
+    }
+    if let Some(table) = top.get("sign-offs") {
+        *sign_offs = table.table()?.values().map(|value| read_sign_off(&value)).collect::<Checked<_>>()?;
+    }
+    if let Some(resources) = top.get("resources") {
+        package.resources = read_resources(&resources.table()?)?;
+    }
+    if let Some(table) = top.get("policy") {
+        *policy = read_policy(&table.table()?)?;
+    }
+    *declared = super::machines::read(&top)?;
+    Ok(())
+}
+
+fn read_policy(table: &Table) -> Checked<Policy> {
+    table.allow_only(&[
+        "min-level",
+        "mutation-floor",
+        "max-slag",
+        "max-loose",
+        "require-sign-off",
+        "require-sandbox",
+    ])?;
+    let flag = |key| table.get(key).map(|value| value.flag()).transpose();
+    Ok(Policy {
+        min_level: table.get("min-level").map(|value| value.level()).transpose()?,
+        mutation_floor: table.get("mutation-floor").map(|value| value.share()).transpose()?,
+        max_slag: table.get("max-slag").map(|value| value.number()).transpose()?,
+        max_loose: table.get("max-loose").map(|value| value.number()).transpose()?,
+        requires_sign_off: flag("require-sign-off")?.unwrap_or(false),
+        requires_sandbox: flag("require-sandbox")?,
+    })
+}
+
+fn read_sign_off(value: &Value) -> Checked<(String, SignOff)> {
+    let table = value.table()?;
+    table.allow_only(&["by", "hash"])?;
+    let (by, hash) = (table.required("by")?.string()?.into(), table.required("hash")?.string()?.into());
+    Ok((value.key.into(), SignOff { by, hash }))
+}
+
+fn read_dependency(value: &Value) -> Checked<(String, Dependency)> {
+    if !is_word(value.key, &['_', '-']) || value.key.starts_with(|first: char| !first.is_ascii_alphabetic()) {
+        return Err(value.fault(format!("`{}` cannot name a crate", value.key)).into());
+    }
+    if let Ok(version) = value.string() {
+        return Ok((value.key.into(), Dependency { version: Some(version.into()), ..Dependency::default() }));
+    }
+    let misshapen = || value.must_be("a version, as in \"1.2\", or a table with a `version` or a `path`");
+    let table = value.table().map_err(|_| misshapen())?;
+    table.allow_only(&["version", "path", "package", "features", "default-features"])?;
+    let text = |key| table.get(key).map(|value| value.string().map(String::from)).transpose();
+    let dependency = Dependency {
+        version: text("version")?,
+        path: text("path")?,
+        package: text("package")?,
+        features: table.get("features").map(|value| value.strings()).transpose()?,
+        default_features: table.get("default-features").map(|value| value.flag()).transpose()?,
+    };
+    let has_source = dependency.version.is_some() || dependency.path.is_some();
+    has_source.then(|| (value.key.into(), dependency)).ok_or_else(misshapen)
+}
+
+fn read_resources(resources: &Table) -> Checked<BTreeMap<String, Binding>> {
+    let document = resources.document;
+    let mut bindings = BTreeMap::new();
+    for (key, value) in resources.entries {
+        let name: &str = key.get_ref();
+        if STREAMS.contains(&name) {
+            return Err(document.fault(key.span(), format!("`{name}` is a stream, and cannot be bound")).into());
+        }
+        if name.starts_with(|first: char| first.is_ascii_digit()) || !is_word(name, &['_']) {
+            return Err(document
+                .fault(key.span(), format!("`{name}` is not a name that an effect row can hold"))
+                .into());
+        }
+        let misshapen = || {
+            let fault = document.fault(value.span(), format!("`{name}` must be bound to one path or one host"));
+            fault.suggesting(format!("write `{name} = {{ path = \"..\" }}` or `{name} = {{ host = \"..\" }}`"))
+        };
+        let target = Value { document, key: name, value }.table().map_err(|_| misshapen())?;
+        target.allow_only(&["path", "host"])?;
+        let binding = match (target.get("path"), target.get("host")) {
+            (Some(path), None) => Binding::Path(path.string()?.into()),
+            (None, Some(host)) => Binding::Host(host.string()?.into()),
+            _ => return Err(misshapen().into()),
+        };
+        bindings.insert(name.into(), binding);
+    }
+    Ok(bindings)
+}
+
+pub(super) fn is_word(text: &str, punctuation: &[char]) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(&c))
+}
+
+/// The seed. The versions are a record of what wrote the lock: no proof is ever shared between toolchains.
+fn read_lock(document: Document) -> Checked<u32> {
+    let entries = document.parse()?;
+    let top = document.top(&entries, &["format", "toolchain", "solver", "seed"])?;
+    top.required("toolchain")?.string()?;
+    top.required("solver")?.string()?;
+    top.required("seed")?.number()
+}

@@ -1,0 +1,48 @@
+//! A new package.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use super::{
+    LOCK, MANIFEST,
+    manifest::{FORMAT, is_word},
+};
+use crate::{VERSION, base::error::Error, store::solver};
+
+const MAIN: &str = "\
+// The point halfway between two others. Change the body to `(lo + hi) / 2`, and `forge check` finds the overflow.
+fn middle(lo: u32, hi: u32) -> u32
+  req lo <= hi
+  ens result == (lo + hi) / 2
+  fx  pure
+{
+  lo + (hi - lo) / 2
+}
+";
+
+/// Makes a package that checks, named after `folder`, which must be new or empty. Gives the files that it wrote.
+pub fn create_package(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+    let folder = folder.as_ref();
+    let absolute = std::path::absolute(folder).map_err(Error::io(folder))?;
+    let name = absolute.file_name().unwrap_or_default().to_string_lossy();
+    if !is_word(&name, &['_', '-']) {
+        return Err(Error::Invalid(format!("`{name}` cannot name a package: use letters, digits, `_` and `-`")));
+    }
+    if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) || folder.is_file() {
+        return Err(Error::Invalid(format!("{} exists already", folder.display())));
+    }
+    let z3 = solver::z3()?;
+    let files = [
+        (MANIFEST, format!("format = {FORMAT}\n\n[package]\nname = \"{name}\"\n")),
+        (LOCK, format!("format = {FORMAT}\ntoolchain = \"{VERSION}\"\nsolver = \"{}\"\nseed = 0\n", z3.version())),
+        ("src/main.th", MAIN.into()),
+    ];
+    fs::create_dir_all(folder.join("src")).map_err(Error::io(folder))?;
+    let write = |(name, text): (&str, String)| {
+        let path = folder.join(name);
+        fs::write(&path, text).map_err(Error::io(&path)).map(|()| path)
+    };
+    files.into_iter().map(write).collect()
+}

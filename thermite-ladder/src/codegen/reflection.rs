@@ -1,0 +1,170 @@
+//! What lets a check look at the program's values: the shape of each type, and its view.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::{Module, Printer, names, types::position};
+use crate::ir::{FieldStyle, IntTy, Ty, TypeDef, print::variant_name};
+
+/// The `Width` of a machine type; `u64`'s for `int` and `nat`.
+pub(super) fn width(ty: IntTy) -> TokenStream {
+    let sign = if ty.bits().is_some() && ty.is_signed() { 'I' } else { 'U' };
+    let name = format_ident!("{sign}{}", ty.bits().unwrap_or(64));
+    quote!(rt::#name)
+}
+
+impl Printer<'_> {
+    pub(super) fn shape(&self, ty: &Ty) -> TokenStream {
+        let parts: Vec<TokenStream> = ty.arguments().into_iter().map(|part| self.shape(part)).collect();
+        let form = match ty {
+            Ty::Ref(_) => return quote!(#(#parts)*),
+            Ty::Bool => quote!(Bool),
+            Ty::Int(IntTy::Int) => quote!(Int),
+            Ty::Int(IntTy::Nat) => quote!(Nat),
+            Ty::Int(int) => {
+                let width = width(*int);
+                quote!(Machine(#width))
+            }
+            Ty::String => quote!(Text),
+            Ty::Slice(_) | Ty::Vec(_) => quote!(Seq(&#(#parts)*)),
+            Ty::Array(_, length) => {
+                let length = position(*length);
+                quote!(Array(&#(#parts)*, #length))
+            }
+            Ty::Box(_) => quote!(Boxed(&#(#parts)*)),
+            Ty::Map(..) => quote!(Map(#(&#parts),*)),
+            Ty::Tuple(_) => quote!(Tuple(&[#(#parts),*])),
+            Ty::Option(_) => quote!(Option(&#(#parts)*)),
+            Ty::Result(..) => quote!(Result(#(&#parts),*)),
+            Ty::Struct(name) | Ty::Enum(name) => {
+                if self.wanted.borrow_mut().shapes.insert(name.clone()) {
+                    self.definitions().variants(ty).iter().flatten().for_each(|field| drop(self.shape(field)));
+                }
+                let name = names::of_type(name);
+                quote!(Named(&shapes::#name))
+            }
+        };
+        quote!(rt::Shape::#form)
+    }
+
+    pub(super) fn holds_invariant(&self, ty: &Ty) -> bool {
+        self.definitions().has_part(ty, |part| self.definitions().invariant_of(part).is_some())
+    }
+
+    pub(super) fn reflection_module(&self) -> Module {
+        let wanted = self.wanted.borrow().shapes.clone();
+        let types = || wanted.iter().map(|name| &*self.definitions().types[name]);
+        let views = types().map(|def| self.view(&self.named(def), &quote!(), self.ty(&self.named(def))));
+        let imports = quote!(
+            use super::{rt, types::*};
+        );
+        let module =
+            Module::new("reflection", "How checks see the program's values.", [imports].into_iter().chain(views));
+        let shapes = [quote!(
+            use super::super::{contracts::invariants, reflection::shapes, rt, types};
+        )];
+        let shapes =
+            Module::new("shapes", "Types as data.", shapes.into_iter().chain(types().map(|def| self.definition(def))));
+        // A type may hold one that no code names.
+        self.definitions()
+            .types
+            .values()
+            .flat_map(|def| &def.variants)
+            .flat_map(|it| &it.fields)
+            .for_each(|it| drop(self.ty(&it.ty)));
+        self.package.consts.values().for_each(|(ty, _)| drop(self.ty(ty)));
+        let lengths = self.wanted.borrow().long_tuples.clone();
+        let tuples = [quote!(
+            use super::{rt, tuples};
+        )]
+        .into_iter()
+        .chain(lengths.into_iter().map(|it| self.long_tuple_definition(it)));
+        let tuples = Module::new("tuples", "Tuples that are longer than Rust can compare.", tuples);
+        module.nesting("pub(super)", &shapes).nesting("pub(super)", &tuples)
+    }
+
+    fn definition(&self, def: &TypeDef) -> TokenStream {
+        let (ty, name) = (self.named(def), names::of_type(&def.name));
+        let variants = (0..).zip(&def.variants).map(|(position, variant)| {
+            let path = variant_name(&ty, position, self.definitions());
+            let names = variant.fields.iter().map(|field| field.name.as_str());
+            let names = if variant.style == FieldStyle::Named { quote!(Some(&[#(#names),*])) } else { quote!(None) };
+            let fields = variant.fields.iter().map(|field| self.shape(&field.ty));
+            quote!(rt::Variant { path: #path, names: #names, fields: &[#(#fields),*] })
+        });
+        let invariant = self.definitions().invariant_of(&ty).map_or(quote!(None), |invariant| {
+            let clause = self.site(&def.name, invariant.clause.expr.id);
+            quote!(Some(rt::Invariant { clause: #clause, holds: invariants::#name }))
+        });
+        let (is_opaque, holds_recursive, holds_invariant) =
+            (def.opaque, self.holds_nested(&ty), self.holds_invariant(&ty));
+        let assemble = if self.is_nested(&ty) { quote!(Some(rt::assemble::<types::#name>)) } else { quote!(None) };
+        quote! {
+            pub static #name: rt::Definition = rt::Definition {
+                variants: &[#(#variants),*],
+                is_opaque: #is_opaque,
+                assemble: #assemble,
+                holds_recursive: #holds_recursive,
+                holds_invariant: #holds_invariant,
+                invariant: #invariant,
+            };
+        }
+    }
+
+    fn long_tuple_definition(&self, length: usize) -> TokenStream {
+        let (name, parts) = (format_ident!("Tuple{length}"), (0..length).map(|part| format_ident!("T{part}")));
+        let parts: Vec<_> = parts.collect();
+        let ty = Ty::Tuple(vec![Ty::Bool; length].into());
+        let view = self.view(&ty, &quote!(<#(#parts: rt::Reflect),*>), quote!(#name<#(#parts),*>));
+        quote! {
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+            pub struct #name<#(#parts),*>(#(pub #parts),*);
+            #view
+        }
+    }
+
+    /// Only the variants and fields of `ty` matter, and not their types.
+    fn view(&self, ty: &Ty, generics: &TokenStream, owner: TokenStream) -> TokenStream {
+        let mut scope = names::Scope::new(self.package, &[]);
+        let [value, ready, at, part] = ["value", "ready", "position", "part"].map(|name| scope.fresh(name));
+        let (mut numbers, mut counts, mut parts) = (Vec::new(), Vec::new(), Vec::new());
+        for (variant, fields) in (0..).zip(self.definitions().variants(ty)) {
+            let any = self.construct(ty, variant, Vec::new(), quote!(..));
+            let (number, count) = (Literal::u32_unsuffixed(variant), position(fields.len()));
+            numbers.push(quote!(#any => #number));
+            counts.push(quote!(#any => #count));
+            parts.extend((0..fields.len() as u32).map(|field| (field, position(field))).map(|(field, position)| {
+                let pattern = self.construct(ty, variant, vec![(field, quote!(#part))], quote!(..));
+                quote!((#pattern, #position) => rt::view(#part))
+            }));
+        }
+        let build = if self.is_nested(ty) {
+            quote!(fn build(#value: &rt::Val<'_>, #ready: &mut rt::Ready) -> Option<Self> { rt::build_nested(#value, #ready) })
+        } else {
+            self.builder(ty, "build")
+        };
+        quote! {
+            impl #generics rt::Parts for #owner {
+                fn count(&self) -> usize { match self { #(#counts,)* } }
+                fn part(&self, #at: usize) -> rt::Val<'_> { match (self, #at) { #(#parts,)* _ => unreachable!() } }
+            }
+            impl #generics rt::Reflect for #owner {
+                fn view(&self) -> rt::Val<'_> { rt::Val::Data(match self { #(#numbers,)* }, rt::Source::Viewed(self)) }
+                #build
+            }
+        }
+    }
+
+    /// A method that builds a value of `ty` from the fields of a `Val`.
+    pub(super) fn builder(&self, ty: &Ty, name: &str) -> TokenStream {
+        let mut scope = names::Scope::new(self.package, &[]);
+        let ([value, ready], name) = (["value", "ready"].map(|name| scope.fresh(name)), names::as_it_is(name));
+        let arms = (0..).zip(self.definitions().variants(ty)).map(|(variant, fields)| {
+            let fields = (0..fields.len() as u32).map(|field| (field, position(field)));
+            let fields = fields.map(|(field, position)| (field, quote!(rt::field(#value, #position, #ready)?)));
+            let (number, built) = (position(variant), self.construct(ty, variant, fields.collect(), quote!()));
+            quote!(rt::Val::Data(#number, _) => Some(#built))
+        });
+        quote!(fn #name(#value: &rt::Val<'_>, #ready: &mut rt::Ready) -> Option<Self> { match #value { #(#arms,)* _ => None } })
+    }
+}

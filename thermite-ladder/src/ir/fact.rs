@@ -1,0 +1,46 @@
+//! What is proved by induction of a recursive spec fn.
+
+use serde::{Deserialize, Serialize};
+
+use super::Int;
+
+/// A routine fact about a recursive spec fn, which holds wherever its arguments fit their types.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Fact {
+    /// The value, which is not itself an integer, fits the result type, so other spec fns are defined on it.
+    Fits,
+    AtLeast(Int),
+    AtMost(Int),
+    /// The value is at most the length of this sequence parameter.
+    AtMostLength(usize),
+    /// The value on a sequence parameter combines the values on the two sides of any cut; of any cut that leaves
+    /// neither side empty, if `proper`.
+    Split {
+        param: usize,
+        combiner: Combiner,
+        proper: bool,
+    },
+    /// The value depends only on the elements of `sequence` below the integer parameter `end`.
+    Prefix {
+        sequence: usize,
+        end: usize,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Combiner {
+    /// Less the value on no elements, so that it is counted once.
+    Add,
+    Mul,
+    Min,
+    Max,
+    And,
+    Or,
+    AddModulo(Int),
+    Bits(crate::ir::BitOp, crate::ir::IntTy),
+    /// The value on one side is passed on as this parameter, front to back or back to front.
+    Accumulate {
+        param: usize,
+        forward: bool,
+    },
+}

@@ -1,0 +1,77 @@
+//! How far each obligation of a unit has come, and the facts about its spec fns, in the user's terms.
+
+use super::verdict::{Assurance, Proof};
+use crate::{
+    ir::{BinaryOp, Combiner, Fact, Obligation, SpecFn, Unit, builtin::PRELUDE_PREFIX, print::spelling},
+    search::explain::claim,
+    verify::obligations::all_obligations,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// On the assumption that those before it hold.
+    Proved,
+    /// It depends on a hole, and holds wherever it does not.
+    Waiting,
+    Failed,
+    /// The budget ran out, or no proof was attempted.
+    Undecided,
+}
+
+/// Each obligation, with what it asks.
+pub fn standings(unit: &Unit, proof: &Proof) -> Vec<(Obligation, String, Standing)> {
+    let mut all = all_obligations(unit);
+    proof.unproved().iter().for_each(|unproved| _ = all.entry(unproved.obligation).or_default());
+    let was_attempted =
+        !proof.too_large() && (proof.assurance().is_none_or(|it| it == Assurance::Proved) || !proof.spent.is_empty());
+    let standing = |(obligation, waits): (Obligation, bool)| {
+        let standing = match proof.unproved().iter().find(|unproved| unproved.obligation == obligation) {
+            Some(unproved) if !unproved.out_of_budget => Standing::Failed,
+            Some(_) => Standing::Undecided,
+            None if !was_attempted || proof.spent.iter().any(|spent| spent.obligation == obligation) => {
+                Standing::Undecided
+            }
+            None if waits => Standing::Waiting,
+            None => Standing::Proved,
+        };
+        (obligation, claim(unit, obligation), standing)
+    };
+    all.into_iter().map(standing).collect()
+}
+
+/// As a formula over the function's own parameters, wherever one says it.
+pub fn describe_fact(function: &SpecFn, fact: &Fact) -> String {
+    let name = |param: usize| function.params[param].name.as_str();
+    let call = |changed: &[(usize, &str)]| {
+        let argument = |param| changed.iter().find(|(it, _)| *it == param).map_or(name(param), |(_, text)| text);
+        let arguments: Vec<&str> = (0..function.params.len()).map(argument).collect();
+        format!("{}({})", function.name.trim_start_matches(PRELUDE_PREFIX), arguments.join(", "))
+    };
+    let whole = call(&[]);
+    let (param, combiner, proper) = match fact {
+        Fact::Fits => return format!("every integer in {whole} lies in its type"),
+        Fact::AtLeast(least) => return format!("{whole} >= {least}"),
+        Fact::AtMost(most) => return format!("{whole} <= {most}"),
+        Fact::AtMostLength(param) => return format!("{whole} <= {}.len()", name(*param)),
+        Fact::Prefix { sequence, end } => {
+            return format!("{whole} depends only on {}[..{}]", name(*sequence), name(*end));
+        }
+        Fact::Split { param, combiner, proper } => (*param, combiner, *proper),
+    };
+    let [front, back] = ["..cut", "cut.."].map(|range| format!("&{}[{range}]", name(param)));
+    let (a, b) = (call(&[(param, &front)]), call(&[(param, &back)]));
+    let combined = match combiner {
+        Combiner::Add => format!("{a} + {b} - {}", call(&[(param, "[]")])),
+        Combiner::Mul => format!("{a} * {b}"),
+        Combiner::Min => format!("{a}.min({b})"),
+        Combiner::Max => format!("{a}.max({b})"),
+        Combiner::And => format!("({a} && {b})"),
+        Combiner::Or => format!("({a} || {b})"),
+        Combiner::AddModulo(modulus) => format!("({a} + {b}) % {modulus}"),
+        Combiner::Bits(op, _) => format!("{a} {} {b}", spelling(BinaryOp::Bit(*op)).0),
+        Combiner::Accumulate { param: so_far, forward: true } => call(&[(param, &back), (*so_far, &a)]),
+        Combiner::Accumulate { param: so_far, forward: false } => call(&[(param, &front), (*so_far, &b)]),
+    };
+    let order = if proper { "<" } else { "<=" };
+    format!("0 {order} cut && cut {order} {}.len() ==> {whole} == {combined}", name(param))
+}

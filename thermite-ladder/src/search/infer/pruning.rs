@@ -1,0 +1,322 @@
+//! From guesses to a proof: drop what is not inductive until the rest is, see if that suffices, then keep the fewest.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    Inference, LoopAnnotations, build,
+    function::FunctionInfo,
+    guesses::{self, Guess, Wave},
+    loop_traces::LoopTraces,
+    measures, spell, traces,
+};
+use crate::{
+    interp::Head,
+    ir::{Clause, CompareOp, Expr, ExprKind, NodeId, Obligation, ObligationKind, Unit},
+    search::unproved,
+    verify::{
+        attempts::{Effort, Session},
+        goals::Unproved,
+        questions,
+        settings::Settings,
+    },
+};
+
+/// The ids of the candidates' clauses count up from here, and those of measures down.
+const FIRST_ID: u32 = u32::MAX / 2;
+/// How often a wave's guesses are picked from, since a failed one may have hidden another.
+const PASSES: usize = 2;
+/// How many guesses that are not cheap join a loop in one pass.
+const MAX_PICKS: usize = 24;
+/// Of such as `i <= xs.len()`.
+const PLAIN_SIZE: usize = 4;
+/// The solver's work on one fn, in default budgets.
+const BUDGETS: u64 = 6;
+
+struct Candidate {
+    /// Its loop.
+    at: usize,
+    clause: Clause,
+    text: String,
+    /// Its position among the loop's own `inv`s.
+    written: Option<usize>,
+    wave: Wave,
+    is_cheap: bool,
+    /// The perturbed states in which it is false.
+    refuted_by: BTreeSet<usize>,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Untried,
+    /// It may yet follow with more guesses beside it.
+    Unproved,
+    Hopeless,
+    Proved,
+}
+
+pub(super) struct Search<'a> {
+    unit: &'a Unit,
+    function: &'a FunctionInfo<'a>,
+    all_traces: &'a [LoopTraces<'a>],
+    session: &'a Session<'a>,
+    perturbed: Vec<Vec<Head>>,
+    candidates: Vec<Candidate>,
+    seen: FxHashSet<(usize, String)>,
+    /// For each loop: its own measure, or a guess in its place.
+    measures: Vec<Option<Expr>>,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(
+        unit: &'a Unit,
+        bare: &Unit,
+        function: &'a FunctionInfo,
+        all_traces: &'a [LoopTraces<'a>],
+        session: &'a Session,
+    ) -> Search<'a> {
+        let perturbed = all_traces
+            .iter()
+            .map(|loop_traces| traces::perturbed(loop_traces, bare, session.settings.seed.into()))
+            .collect();
+        let measures = function.loops.iter().map(|outline| outline.the_loop.measure.clone()).collect();
+        let (candidates, seen) = Default::default();
+        Search { unit, function, all_traces, session, perturbed, candidates, seen, measures }
+    }
+
+    pub(super) fn run(mut self) -> Inference {
+        self.add_written();
+        for wave in Wave::ALL {
+            for at in 0..self.all_traces.len() {
+                guesses::guess(&self.all_traces[at], wave).into_iter().for_each(|guess| self.add(at, guess));
+            }
+            for pass in 0..PASSES {
+                let picks = self.pick(wave, wave == Wave::Cases && pass + 1 == PASSES);
+                let is_first = wave == Wave::Numbers && pass == 0;
+                if !is_first && picks.iter().all(|&pick| self.candidates[pick].state != State::Untried) {
+                    continue;
+                }
+                if (self.prune(picks) || is_first)
+                    && let Some(effort) = self.suffices()
+                {
+                    return self.inference(&self.fewest(effort), true);
+                }
+            }
+        }
+        self.inference(&self.proved(), false)
+    }
+
+    fn is_spent(&self) -> bool {
+        self.session.work() > BUDGETS.saturating_mul(self.session.settings.budget.max(Settings::default().budget))
+    }
+
+    fn add_written(&mut self) {
+        for (at, outline) in self.function.loops.iter().enumerate() {
+            for (position, clause) in outline.the_loop.invariants.iter().enumerate() {
+                if !clause.expr.any(|part| matches!(part.kind, ExprKind::Hole(_)))
+                    && clause.expr.kind != ExprKind::Bool(true)
+                {
+                    let text = spell(self.function.definitions, self.function, &clause.expr);
+                    self.seen.insert((at, text.clone()));
+                    let (clause, written, refuted_by) = (clause.clone(), Some(position), BTreeSet::new());
+                    let (wave, is_cheap, state) = (Wave::Numbers, true, State::Untried);
+                    self.candidates.push(Candidate { at, clause, text, written, wave, is_cheap, refuted_by, state });
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, at: usize, Guess { claim, wave, is_cheap }: Guess) {
+        let text = spell(self.function.definitions, self.function, &claim);
+        if self.seen.insert((at, text.clone())) {
+            let states = self.perturbed[at].iter().enumerate().filter(|_| !is_cheap);
+            let refuting = states.filter(|(_, head)| self.all_traces[at].truth(head, &claim) == Some(false));
+            let refuted_by = refuting.map(|(position, _)| position).collect();
+            let (clause, state) = (Clause { tag: None, expr: claim }, State::Untried);
+            self.candidates.push(Candidate { at, clause, text, written: None, wave, is_cheap, refuted_by, state });
+        }
+    }
+
+    fn in_state(&self, state: State) -> impl Iterator<Item = usize> {
+        (0..self.candidates.len()).filter(move |&each| self.candidates[each].state == state)
+    }
+
+    fn proved(&self) -> Vec<usize> {
+        self.in_state(State::Proved).collect()
+    }
+
+    /// Those that failed before, the cheap ones, and the smallest of the rest that seem to say something new.
+    fn pick(&self, wave: Wave, is_last: bool) -> Vec<usize> {
+        let all = &self.candidates;
+        let untried = self.in_state(State::Untried).filter(|&each| all[each].wave <= wave);
+        let (cheap, mut dear): (Vec<usize>, Vec<usize>) = untried.partition(|&each| all[each].is_cheap);
+        let size = |each: &usize| build::size(&all[*each].clause.expr);
+        dear.sort_by_cached_key(|each| (usize::MAX - all[*each].refuted_by.len(), size(each)));
+        let (mut rivals, mut fresh) = (self.proved(), Vec::new());
+        for each in dear {
+            let is_hidden = all[each].refuted_by.is_empty() || rivals.iter().any(|&it| all[it].hides(&all[each]));
+            if !is_hidden || is_last {
+                rivals.push(each);
+                fresh.push(each);
+            }
+        }
+        fresh.sort_by_cached_key(|each| (all[*each].refuted_by.is_empty(), size(each)));
+        let of_loop = |at| fresh.iter().copied().filter(move |&each| all[each].at == at).take(MAX_PICKS);
+        self.in_state(State::Unproved).chain(cheap).chain((0..self.all_traces.len()).flat_map(of_loop)).collect()
+    }
+
+    fn with(&self, chosen: &[usize]) -> Unit {
+        let clause = |&each: &usize| {
+            let mut clause = self.candidates[each].clause.clone();
+            clause.expr.id = NodeId(FIRST_ID + each as u32);
+            clause
+        };
+        let body = self.function.annotated(&|at, the_loop| {
+            the_loop.invariants = chosen.iter().filter(|&&each| self.candidates[each].at == at).map(clause).collect();
+            the_loop.measure = self.measures[at].clone().map(|measure| Expr { id: measure_id(at), ..measure });
+        });
+        self.unit.with(self.function.contract.clone(), body)
+    }
+
+    fn candidate_of(&self, obligation: Obligation) -> Option<usize> {
+        obligation.site.0.checked_sub(FIRST_ID).map(|each| each as usize).filter(|each| *each < self.candidates.len())
+    }
+
+    /// Says whether any was proved. Each is proved with all the others assumed, so a loss starts another round.
+    fn prune(&mut self, mut open: Vec<usize>) -> bool {
+        open.iter().for_each(|&each| self.candidates[each].state = State::Unproved);
+        while !open.is_empty() && !self.is_spent() {
+            let unit = self.with(&[self.proved(), open.clone()].concat());
+            let is_open = |obligation| self.candidate_of(obligation).is_some_and(|each| open.contains(&each));
+            let Some(failures) = unproved::unproved(&unit, self.session, Effort::Quick, &is_open) else { return false };
+            if failures.is_empty() {
+                open.iter().for_each(|&each| self.candidates[each].state = State::Proved);
+                return true;
+            }
+            for Unproved { obligation, .. } in failures {
+                let each = self.candidate_of(obligation).expect("only candidates were asked about");
+                open.retain(|other| *other != each);
+                if obligation.kind == ObligationKind::InvariantEntry && self.candidates[each].at == 0 {
+                    self.candidates[each].state = State::Hopeless;
+                }
+            }
+        }
+        false
+    }
+
+    /// The effort with which what is proved gives the fn's own obligations, if it does.
+    fn suffices(&mut self) -> Option<Effort> {
+        let (proved, count) = (self.proved(), self.all_traces.len());
+        let is_measure = |obligation: Obligation| (0..count).any(|at| measure_id(at) == obligation.site);
+        let is_own = |obligation| self.candidate_of(obligation).is_none() && !is_measure(obligation);
+        let unit = self.with(&proved);
+        let failures = unproved::unproved(&unit, self.session, Effort::Quick, &is_own)?;
+        let is_left = |obligation| failures.iter().any(|failure| failure.obligation == obligation);
+        let may_follow = failures.iter().all(|failure| failure.trial.is_none()) && !self.is_spent();
+        let holds =
+            failures.is_empty() || (may_follow && questions::holds(&unit, self.session, Effort::Full, &is_left));
+        let effort = if failures.is_empty() { Effort::Quick } else { Effort::Full };
+        (holds && (0..count).all(|at| self.find_measure(at, &proved))).then_some(effort)
+    }
+
+    fn find_measure(&mut self, at: usize, proved: &[usize]) -> bool {
+        let Some(own) = &self.function.loops[at].the_loop.measure else { return true };
+        let own = Some(own.clone()).filter(|own| !own.any(|part| matches!(part.kind, ExprKind::Hole(_))));
+        let loop_traces = &self.all_traces[at];
+        for measure in own.into_iter().chain(std::iter::once_with(|| measures::guess(loop_traces)).flatten()) {
+            self.measures[at] = Some(measure);
+            if questions::holds(&self.with(proved), self.session, Effort::Quick, &|it| it.site == measure_id(at)) {
+                return true;
+            }
+        }
+        self.measures[at].clone_from(&self.function.loops[at].the_loop.measure);
+        false
+    }
+
+    /// What the author wrote stays. Of the guesses, the longest and the latest are the first to go.
+    fn fewest(&self, effort: Effort) -> Vec<usize> {
+        let mut kept = self.proved();
+        let glances =
+            effort == Effort::Quick && questions::holds(&self.with(&kept), self.session, Effort::Glance, &|_| true);
+        let effort = if glances { Effort::Glance } else { effort };
+        loop {
+            let before = kept.len();
+            let mut spare: Vec<usize> =
+                kept.iter().copied().filter(|&it| self.candidates[it].written.is_none()).collect();
+            spare.sort_by_cached_key(|&each| std::cmp::Reverse(self.cost(each)));
+            self.spare(&mut kept, &spare, effort);
+            if kept.len() == before {
+                return kept;
+            }
+        }
+    }
+
+    /// An equation reads better than the two orders that say the same.
+    fn cost(&self, each: usize) -> (bool, bool, usize, &str) {
+        let Candidate { at, clause, text, .. } = &self.candidates[each];
+        let size = build::size(&clause.expr);
+        let is_roundabout = build::as_comparison(&clause.expr).is_some_and(|(left, op, right)| {
+            let beside = self.in_state(State::Proved).map(|it| &self.candidates[it]).filter(|it| it.at == *at);
+            let mut orders = beside.filter_map(|it| build::as_comparison(&it.clause.expr));
+            op != CompareOp::Eq && (size > PLAIN_SIZE || orders.any(|other| other == (right, op, left)))
+        });
+        (is_roundabout, !self.function.needed_for([&clause.expr]).is_empty(), size, text)
+    }
+
+    fn spare(&self, kept: &mut Vec<usize>, some: &[usize], effort: Effort) {
+        if some.is_empty() || self.is_spent() {
+            return;
+        }
+        let rest: Vec<usize> = kept.iter().copied().filter(|each| !some.contains(each)).collect();
+        if questions::holds(&self.with(&rest), self.session, effort, &|_| true) {
+            *kept = rest;
+        } else if some.len() > 1 {
+            some.chunks(some.len().div_ceil(2)).for_each(|half| self.spare(kept, half, effort));
+        }
+    }
+
+    fn inference(&self, chosen: &[usize], is_complete: bool) -> Inference {
+        let function = self.function;
+        let text = |spec: &Expr| spell(function.definitions, function, spec);
+        let new_measure = |at: usize| {
+            self.measures[at].as_ref().filter(|it| Some(*it) != function.loops[at].the_loop.measure.as_ref())
+        };
+        let added = chosen.iter().map(|&each| &self.candidates[each]).filter(|it| it.written.is_none());
+        let specs = added.clone().map(|it| &it.clause.expr).chain((0..function.loops.len()).filter_map(new_measure));
+        let needed = function.needed_for(specs);
+        let name = |local: crate::ir::LocalId| &function.locals()[local.index()].name;
+        let of_loop = |(at, outline): (usize, &super::function::Outline)| {
+            let snapshots = outline.snapshots.iter().filter(|snapshot| needed.contains(&snapshot.local));
+            let own = chosen.iter().map(|&each| &self.candidates[each]).filter(|it| it.at == at);
+            LoopAnnotations {
+                site: outline.site,
+                snapshots: snapshots.map(|it| format!("spec let {} = {};", name(it.local), text(&it.value))).collect(),
+                kept: own.filter_map(|it| it.written).collect(),
+                added: added.clone().filter(|it| it.at == at).map(|it| it.text.clone()).collect(),
+                measure: new_measure(at).map(text),
+            }
+        };
+        let hidden = function.hidden.iter().filter(|(param, _)| needed.contains(param));
+        Inference {
+            is_complete,
+            prologue: hidden.map(|(param, own)| format!("spec let {} = {own};", name(*param))).collect(),
+            loops: function.loops.iter().enumerate().map(of_loop).collect(),
+            guesses: self.candidates.iter().filter(|it| it.state != State::Untried).count(),
+            timed_out: false,
+        }
+    }
+}
+
+impl Candidate {
+    /// Whether it seems to imply another. A sum over a prefix changes with any element, and implies nothing of them.
+    fn hides(&self, other: &Candidate) -> bool {
+        let kind = |it: &Candidate| (it.at, build::has_combinator(&it.clause.expr));
+        kind(self) == kind(other) && other.refuted_by.is_subset(&self.refuted_by)
+    }
+}
+
+fn measure_id(at: usize) -> NodeId {
+    NodeId(FIRST_ID - 1 - at as u32)
+}

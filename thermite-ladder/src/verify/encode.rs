@@ -1,0 +1,230 @@
+//! The meaning of specs, types and operators, as terms.
+//!
+//! Nothing here has a state or a path: [`crate::verify::obligations`] adds those for bodies.
+//!
+//! A spec's term must equal the interpreter's value wherever that is specified, and be a function of the same operands
+//! where it is not. That holds also of values outside their types, which a spec can pass, so nothing is assumed of a
+//! value for its type alone unless it is known to come from a body.
+
+mod bits;
+mod bounds;
+mod builtins;
+mod closures;
+mod context;
+mod definitions;
+mod patterns;
+mod quantifiers;
+mod spec;
+mod types;
+
+use std::{collections::BTreeSet, rc::Rc};
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+pub use self::bounds::Bounds;
+pub(crate) use self::{
+    builtins::Applied,
+    closures::Template,
+    definitions::{Definition, Meaning, is_recursive},
+    spec::{Scope, Side, machine_type},
+    types::Strength,
+};
+use super::term::{Func, Replacements, Sort, Term, Terms};
+use crate::ir::{ArithOp, Definitions, Fact, LocalId, Name, Ty, Unit, Value};
+
+/// Past this many terms an item is refused as too large.
+const MAX_TERMS: usize = 1_500_000;
+
+pub(crate) struct Encoder<'a> {
+    pub(crate) terms: Terms,
+    pub(crate) definitions: &'a Definitions,
+    /// Spec fns whose definitions must not be used: the cycle whose termination is being proved.
+    withheld: BTreeSet<Name>,
+    /// Spec fns that are not inlined, since a quantifier needs their names as triggers.
+    named: FxHashSet<&'a Name>,
+    meanings: IndexSet<Meaning, FxBuildHasher>,
+    defined: FxHashMap<u32, Rc<Definition>>,
+    cycles: FxHashMap<Name, Rc<BTreeSet<Name>>>,
+    inlined: FxHashMap<(Name, Vec<Term>, bool), Term>,
+    /// Facts about spec fns besides those in `definitions`.
+    learned: Vec<(Name, Fact)>,
+    unspecified: FxHashMap<Unspecified, Func>,
+    /// The variables of closure templates, by position and sort, so that equal closures are equal terms.
+    canonical: FxHashMap<(usize, Sort), Term>,
+    /// Facts about the types of fresh values, which are assumed wherever those can be mentioned.
+    granted: FxHashSet<Term>,
+    plain: Replacements,
+    /// By [`Terms::source`], less one.
+    sources: IndexSet<QuantifierOrigin, FxBuildHasher>,
+    /// The source in force when each meaning was first met.
+    first_sources: Vec<u32>,
+    /// The unknowns that stand for holes.
+    pub(crate) holes: FxHashSet<Term>,
+}
+
+/// What a quantifier in a query comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum QuantifierOrigin {
+    SpecFn(Name),
+    /// A combinator or a scheme of any item.
+    Expr(Address),
+}
+
+/// Names a node by where it lies in memory. An id does not say whose node it is, and made-up nodes share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Address(usize);
+
+impl Address {
+    pub(crate) fn of<Node>(node: &Node) -> Address {
+        Address(std::ptr::from_ref(node).addr())
+    }
+}
+
+/// An operation whose result a proof knows only to depend on its operands.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Unspecified {
+    ByZero(ArithOp),
+    /// A `match` on this scrutinee that takes no arm.
+    Unmatched(Address),
+    /// A name of a `let` that does not match.
+    Unbound(Address, LocalId),
+    Negative,
+    Slice,
+    With,
+    OutsideDomain(Name),
+    Text(Ty),
+    /// One of the functions whose existence an axiom about another function claims.
+    Witness(Func, usize),
+}
+
+impl<'a> Encoder<'a> {
+    pub(crate) fn new(unit: &'a Unit, definitions: &'a Definitions) -> Encoder<'a> {
+        Encoder {
+            terms: Terms::new(),
+            definitions,
+            withheld: BTreeSet::new(),
+            named: definitions::called_under_quantifiers(&unit.subject, definitions),
+            meanings: IndexSet::default(),
+            defined: FxHashMap::default(),
+            cycles: FxHashMap::default(),
+            learned: Vec::new(),
+            inlined: FxHashMap::default(),
+            unspecified: FxHashMap::default(),
+            canonical: FxHashMap::default(),
+            granted: FxHashSet::default(),
+            sources: IndexSet::default(),
+            first_sources: Vec::new(),
+            plain: Replacements::default(),
+            holes: FxHashSet::default(),
+        }
+    }
+
+    pub(crate) fn withholding(self, cycle: &BTreeSet<Name>) -> Encoder<'a> {
+        Encoder { withheld: cycle.clone(), ..self }
+    }
+
+    /// Once this holds, what the encoder gives is cut short and means nothing.
+    pub(crate) fn is_too_large(&self) -> bool {
+        self.terms.count() > MAX_TERMS
+    }
+
+    pub(crate) fn sort(&mut self, ty: &Ty) -> Sort {
+        self.terms.sorts.of(ty, self.definitions)
+    }
+
+    pub(crate) fn source(&self, label: u32) -> Option<&QuantifierOrigin> {
+        self.sources.get_index(label.checked_sub(1)? as usize)
+    }
+
+    fn label(&mut self, source: QuantifierOrigin) -> u32 {
+        self.sources.insert_full(source).0 as u32 + 1
+    }
+
+    /// Runs `encode` with the variables that it makes put down to a source.
+    fn sourced<T>(&mut self, label: u32, encode: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.terms.source, label);
+        let result = encode(self);
+        self.terms.source = outer;
+        result
+    }
+
+    /// The term without the ranges that held only along a path.
+    pub(crate) fn plain(&mut self, term: Term) -> Term {
+        self.terms.plain(term, &mut self.plain)
+    }
+
+    fn unknown_function(&mut self, operation: Unspecified) -> Func {
+        *self.unspecified.entry(operation).or_insert_with(|| self.terms.unknown_function())
+    }
+
+    pub(crate) fn witness(&mut self, about: Func, number: usize) -> Func {
+        self.unknown_function(Unspecified::Witness(about, number))
+    }
+
+    fn unspecified(&mut self, operation: Unspecified, operands: &[Term], sort: Sort) -> Term {
+        let func = self.unknown_function(operation);
+        self.terms.apply(func, operands, sort)
+    }
+
+    /// `value` where `defined` holds, and elsewhere an unspecified function of the operands.
+    fn partial(&mut self, defined: Term, value: Term, operation: Unspecified, operands: &[Term]) -> Term {
+        if defined == Term::TRUE {
+            return value;
+        }
+        let otherwise = self.unspecified(operation, operands, self.terms.sort(value));
+        self.terms.ite(defined, value, otherwise)
+    }
+
+    pub(crate) fn value(&mut self, value: &Value, ty: &Ty) -> Term {
+        let ty = ty.peeled();
+        match value {
+            Value::Bool(value) => Terms::bool(*value),
+            Value::Int(value) => self.terms.int(value.clone()),
+            Value::Data(variant, fields) => {
+                let types = self.definitions.variants(ty).swap_remove(*variant as usize);
+                let fields: Vec<Term> = fields.iter().zip(&types).map(|(field, ty)| self.value(field, ty)).collect();
+                let sort = self.sort(ty);
+                self.terms.construct(sort, *variant, &fields)
+            }
+            Value::Seq(elements) => {
+                let ty = ty.element().expect("a sequence has a sequence type");
+                if elements.len() > 1 && elements.iter().all(|element| *element == elements[0]) {
+                    let element = self.value(&elements[0], ty);
+                    return self.terms.repeat(element, elements.len() as u64);
+                }
+                let elements: Vec<Term> = elements.iter().map(|element| self.value(element, ty)).collect();
+                let sort = self.sort(ty);
+                self.terms.literal(sort, &elements)
+            }
+            Value::Map(entries) => {
+                let (sort, types) = (self.sort(ty), ty.arguments());
+                let empty = self.terms.apply(Func::EmptyMap, &[], sort);
+                entries.iter().fold(empty, |map, (key, value)| {
+                    let (key, value) = (self.value(key, types[0]), self.value(value, types[1]));
+                    self.terms.put(map, key, value)
+                })
+            }
+        }
+    }
+
+    /// Whether a measure of this type has fallen, in an order with no endless descent.
+    pub(crate) fn falls(&mut self, ty: &Ty, before: Term, after: Term) -> Term {
+        match ty.peeled() {
+            Ty::Int(_) => self.terms.between(Term::ZERO, after, before),
+            Ty::Tuple(types) => (0..types.len()).rev().fold(Term::FALSE, |later, part| {
+                let [before, after] = [before, after].map(|measure| self.terms.select(measure, 0, part as u32));
+                let falls_here = self.falls(&types[part], before, after);
+                // The cycle's members may have different enums here, and then the part always changes.
+                let is_comparable = self.terms.sort(before) == self.terms.sort(after);
+                let stays = if is_comparable { self.terms.equal(before, after) } else { Term::FALSE };
+                let falls_later = self.terms.and(stays, later);
+                self.terms.or(falls_here, falls_later)
+            }),
+            _ => {
+                let [before, after] = [before, after].map(|value| self.terms.apply(Func::Rank, &[value], Sort::INT));
+                self.terms.lt(after, before)
+            }
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! The closures of `count_where` and the schemes, each lifted into a recursive function of what it captures.
+
+use std::collections::BTreeSet;
+
+use super::{Address, Definition, Encoder, Meaning, Scope, Strength};
+use crate::{
+    ir::{BinaryOp, Combiner, Expr, ExprKind, Fact, Int, LocalId, Scheme, SchemeKind, Stmt, Ty},
+    verify::term::{Func, Interval, Op, Replacements, Sort, Term, Terms, View},
+};
+
+/// A closure's body over canonical variables: its parameters, then its captures. Closures that differ only in what
+/// they capture have one template, and so are one function to the solver.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Template {
+    pub(crate) variables: Vec<Term>,
+    pub(crate) body: Term,
+}
+
+impl Encoder<'_> {
+    fn canonical(&mut self, position: usize, sort: Sort) -> Term {
+        *self.canonical.entry((position, sort)).or_insert_with(|| self.terms.variable(sort))
+    }
+
+    /// Gives the template and the captured values.
+    ///
+    /// The body is encoded on fresh variables and with no context, so nothing that is known or remembered of another
+    /// term can be taken for a fact about a parameter. Only the finished body gets the variables that templates share.
+    pub(super) fn template(
+        &mut self,
+        scope: &mut Scope,
+        params: &[(LocalId, Sort)],
+        body: &Expr,
+    ) -> (Template, Vec<Term>) {
+        let mut inner: Vec<LocalId> = params.iter().map(|(local, _)| *local).collect();
+        body.walk(&mut |expr| inner.extend(bound_by(expr)));
+        let mut outside = Vec::new();
+        find_captures(body, &inner, false, &mut outside);
+        let sides = scope.sides.take();
+        let captured: Vec<Term> = outside.iter().map(|expr| self.spec(scope, expr)).collect();
+        scope.sides = sides;
+        let sorts = params.iter().map(|(_, sort)| *sort).chain(captured.iter().map(|&value| self.terms.sort(value)));
+        let sorts: Vec<Sort> = sorts.collect();
+        let variables: Vec<Term> = sorts.into_iter().map(|sort| self.terms.variable(sort)).collect();
+        let mut values = vec![None; scope.values.len()];
+        params.iter().zip(&variables).for_each(|((local, _), &variable)| values[local.index()] = Some(variable));
+        let mut own = Scope::new(&mut values, &[]);
+        own.width = scope.width;
+        own.captures = outside.into_iter().map(Address::of).zip(variables[params.len()..].iter().copied()).collect();
+        let body = self.spec(&mut own, body);
+        let body = self.plain(body);
+        (self.canonical_form(variables, body), captured)
+    }
+
+    /// Renames all variables, the bound ones too, in the order in which they were made. The renaming is one to one,
+    /// and no canonical variable stands in a term outside a template, so it keeps the meaning.
+    fn canonical_form(&mut self, variables: Vec<Term>, body: Term) -> Template {
+        let terms = &self.terms;
+        let is_open_quantifier = |&part: &Term| *terms.op(part) == Op::Forall && !terms.is_closed(part);
+        let quantifiers = terms.subterms([body]).into_iter().filter(is_open_quantifier);
+        let bound: BTreeSet<Term> = quantifiers.map(|quantifier| terms.arg(quantifier, 0)).collect();
+        let mut renaming = Replacements::default();
+        for (position, &variable) in variables.iter().chain(&bound).enumerate() {
+            renaming.insert(variable, self.canonical(position, self.terms.sort(variable)));
+        }
+        let variables = variables.iter().map(|variable| renaming[variable]).collect();
+        Template { variables, body: self.terms.rewrite(body, &mut renaming, &mut Terms::with_sorted_operands) }
+    }
+
+    /// The count of the elements equal to a value, by which `permutation_of` is defined.
+    pub(crate) fn occurrences(&mut self, element: Sort) -> Func {
+        let variables = vec![self.canonical(0, element), self.canonical(1, element)];
+        let body = self.terms.equal(variables[0], variables[1]);
+        self.func(Meaning::Count(Template { variables, body }))
+    }
+
+    pub(super) fn define_count(&mut self, func: Func, template: &Template) -> Definition {
+        let element = self.terms.sort(template.variables[0]);
+        let sequence = self.terms.literal(element, &[]);
+        let mut definition = self.blank(func, &[self.terms.sort(sequence)], true, Sort::INT);
+        definition.add_params(&template.variables[1..]);
+        let view = definition.view(&definition.params, 0);
+        let last = self.terms.offset(view.to, -1);
+        let shorter = definition.with_view(&definition.params, 0, View { to: last, ..view });
+        let earlier = definition.call(&mut self.terms, definition.fuel, &shorter);
+        let element = self.terms.at(view.base, last);
+        let counts = self.terms.instantiate(template.body, &template.variables[..1], &[element]);
+        let one = self.terms.ite(counts, Term::ONE, Term::ZERO);
+        let (is_empty, total) = (self.terms.le(view.to, view.from), self.terms.add(earlier, one));
+        let split = Fact::Split { param: 0, combiner: Combiner::Add, proper: false };
+        let facts = vec![Fact::AtLeast(Int::ZERO), Fact::AtMostLength(0), split];
+        Definition { body: self.terms.ite(is_empty, Term::ZERO, total), facts, ..definition }
+    }
+
+    pub(super) fn define_permutation(&mut self, func: Func, sequence: Sort) -> Definition {
+        let definition = self.blank(func, &[sequence, sequence], false, Sort::BOOL);
+        let element = self.terms.sorts.element(sequence);
+        let (count, value, fuel) = (self.occurrences(element), self.terms.variable(element), self.full_fuel());
+        let [a, b] = [0, 1].map(|side| {
+            let View { base, from, to } = definition.view(&definition.params, side);
+            self.terms.apply(count, &[fuel, base, from, to, value], Sort::INT)
+        });
+        let same = self.terms.identical(a, b);
+        Definition { body: self.terms.forall(value, Term::TRUE, same), ..definition }
+    }
+
+    /// Every scheme is a fold from the right, with its start as one more parameter.
+    pub(super) fn scheme(&mut self, scope: &mut Scope, scheme: &Scheme, result: &Ty) -> Term {
+        let (list, list_ty) = (self.spec(scope, &scheme.list), scheme.list.ty.peeled());
+        let (cons, sort) = (cons_variant(self, list_ty), self.sort(result));
+        let element = self.terms.sorts.variants(self.terms.sort(list))[cons as usize][0];
+        let (start, accumulator) = match &scheme.kind {
+            SchemeKind::Fold { start, accumulator } => (self.spec(scope, start), *accumulator),
+            SchemeKind::Traverse { accumulator } => (Term::TRUE, *accumulator),
+            SchemeKind::ForAll => (Term::TRUE, scheme.element),
+            SchemeKind::Exists => (Term::FALSE, scheme.element),
+            SchemeKind::Map => (self.terms.construct(sort, 1 - cons, &[]), scheme.element),
+        };
+        // A scheme with no accumulator binds its element twice, and the later binding wins.
+        let params = [(accumulator, sort), (scheme.element, element)];
+        if scope.sides.is_some() {
+            params.iter().for_each(|&(local, sort)| scope.values[local.index()] = Some(self.terms.constant(sort)));
+            self.note_member(scope, list, cons, scheme);
+        }
+        let (Template { variables, body }, captures) = self.template(scope, &params, &scheme.body);
+        let body = match scheme.kind {
+            SchemeKind::Fold { .. } | SchemeKind::Traverse { .. } => body,
+            SchemeKind::ForAll => self.terms.and(body, variables[0]),
+            SchemeKind::Exists => self.terms.or(body, variables[0]),
+            SchemeKind::Map => self.terms.construct(sort, cons, &[body, variables[0]]),
+        };
+        let fold = self.func(Meaning::Fold(Template { variables, body }, list_ty.clone()));
+        let args: Vec<Term> = [self.full_fuel(), list, start].into_iter().chain(captures).collect();
+        self.terms.apply(fold, &args, sort)
+    }
+
+    /// Collects what a scheme's closure meets. Of its element, all that is known is that it is smaller than the list.
+    fn note_member(&mut self, scope: &mut Scope, list: Term, cons: u32, scheme: &Scheme) {
+        let element = scope.values[scheme.element.index()].expect("just bound");
+        let (is_smaller, has_one) = (self.falls(scheme.list.ty.peeled(), list, element), self.terms.is(list, cons));
+        let is_member = self.terms.and(has_one, is_smaller);
+        self.spec_if(scope, is_member, &scheme.body);
+    }
+
+    pub(super) fn define_fold(&mut self, func: Func, template: &Template, list_ty: &Ty) -> Definition {
+        let (list, sort) = (self.sort(list_ty), self.terms.sort(template.body));
+        let mut definition = self.blank(func, &[], true, sort);
+        let (list, start) = (self.terms.variable(list), self.terms.variable(sort));
+        definition.add_params(&[&[list, start], &template.variables[2..]].concat());
+        let cons = cons_variant(self, list_ty);
+        let (head, tail) = (self.terms.select(list, cons, 0), self.terms.select(list, cons, 1));
+        let rest = definition.call(&mut self.terms, definition.fuel, &[&[tail], &definition.params[1..]].concat());
+        let (is_cons, step) =
+            (self.terms.is(list, cons), self.terms.instantiate(template.body, &template.variables[..2], &[rest, head]));
+        let lemma = if sort == self.terms.sort(list) {
+            self.map_fits(&definition, template, list_ty, cons)
+        } else {
+            self.fold_sign(&definition, template, list_ty, cons)
+        };
+        Definition { body: self.terms.ite(is_cons, step, start), lemma, ..definition }
+    }
+
+    /// By induction, a `map` of a list that fits its type does too, if its closure keeps every element in range.
+    fn map_fits(&mut self, definition: &Definition, template: &Template, list_ty: &Ty, cons: u32) -> Term {
+        let [rest, element] = [0, 1].map(|position| template.variables[position]);
+        if *self.terms.op(template.body) != Op::Construct(cons) || self.terms.arg(template.body, 1) != rest {
+            return Term::TRUE;
+        }
+        let (element_ty, image) = (
+            self.definitions.variants(list_ty).swap_remove(cons as usize).swap_remove(0),
+            self.terms.arg(template.body, 0),
+        );
+        if self.terms.free(image).contains(&rest) {
+            return Term::TRUE;
+        }
+        let [given, kept] = [element, image].map(|value| self.typed(value, &element_ty, Strength::Fits));
+        let no_fuel = self.fuel(0);
+        let mapped = definition.call(&mut self.terms, Some(no_fuel), &definition.params);
+        let [list, start, result] =
+            [definition.params[0], definition.params[1], mapped].map(|list| self.typed(list, list_ty, Strength::Fits));
+        let keeps_all = self.terms.forall(element, given, kept);
+        let premises = self.terms.all([list, start, keeps_all]);
+        self.terms.implies(premises, result)
+    }
+
+    /// By induction, a fold is not negative if its start is not, and a step cannot make it so. Ranges show the latter.
+    fn fold_sign(&mut self, definition: &Definition, template: &Template, list_ty: &Ty, cons: u32) -> Term {
+        if definition.sort != Sort::INT {
+            return Term::TRUE;
+        }
+        let element_ty = self.definitions.variants(list_ty).swap_remove(cons as usize).swap_remove(0);
+        let mut bounded: Vec<Term> = template.variables.clone();
+        for variable in &mut bounded {
+            *variable = if self.terms.sort(*variable) == Sort::INT {
+                self.terms.within(*variable, Interval::NATURAL)
+            } else {
+                *variable
+            };
+        }
+        bounded[1] = self.with_ranges(template.variables[1], &element_ty);
+        let step = self.terms.instantiate(template.body, &template.variables, &bounded);
+        if !self.is_natural(step) {
+            return Term::TRUE;
+        }
+        let mut premises = vec![self.typed(definition.params[0], list_ty, Strength::Fits)];
+        for &param in &definition.params[1..] {
+            premises.extend((self.terms.sort(param) == Sort::INT).then(|| self.terms.le(Term::ZERO, param)));
+        }
+        let (premises, no_fuel) = (self.terms.all(premises), self.fuel(0));
+        let value = definition.call(&mut self.terms, Some(no_fuel), &definition.params);
+        let is_natural = self.terms.le(Term::ZERO, value);
+        self.terms.implies(premises, is_natural)
+    }
+
+    /// Like the term's own range, but knowing that the larger of two is at least either.
+    fn is_natural(&self, term: Term) -> bool {
+        if self.terms.interval(term).is_within(&Interval::NATURAL) || *self.terms.op(term) != Op::Ite {
+            return self.terms.interval(term).is_within(&Interval::NATURAL);
+        }
+        let [condition, then, otherwise] = [0, 1, 2].map(|position| self.terms.arg(term, position));
+        let is_max = *self.terms.op(condition) == Op::Le && *self.terms.args(condition) == [otherwise, then];
+        is_max && (self.is_natural(then) || self.is_natural(otherwise))
+    }
+
+    fn with_ranges(&mut self, value: Term, ty: &Ty) -> Term {
+        match &self.definitions.variants(ty)[..] {
+            [types] if !self.definitions.is_recursive(ty.peeled()) => {
+                let fields = self.terms.fields(value, 0);
+                let fields: Vec<Term> =
+                    fields.iter().zip(types).map(|(&field, ty)| self.with_ranges(field, ty)).collect();
+                self.terms.construct(self.terms.sort(value), 0, &fields)
+            }
+            _ => self.assuming_fit(value, ty),
+        }
+    }
+}
+
+fn cons_variant(encoder: &Encoder, list: &Ty) -> u32 {
+    u32::from(encoder.definitions.variants(list)[0].is_empty())
+}
+
+fn bound_by(expr: &Expr) -> Vec<LocalId> {
+    let mut locals = crate::ir::places::declared_by(expr);
+    match &expr.kind {
+        ExprKind::Match(_, arms) => locals.extend(arms.iter().flat_map(|arm| arm.pat.bindings())),
+        ExprKind::Block(statements, _) => {
+            locals.extend(
+                statements.iter().filter_map(|s| if let Stmt::SpecLet(local, _) = s { Some(*local) } else { None }),
+            );
+        }
+        _ => {}
+    }
+    locals
+}
+
+/// The largest subexpressions that mention no inner local. A number stays in place unless it is compared with: there
+/// it keeps arithmetic linear, while `x == 0` should be the same closure as `x == v`.
+fn find_captures<'e>(expr: &'e Expr, inner: &[LocalId], is_compared: bool, found: &mut Vec<&'e Expr>) {
+    if expr.any(|part| matches!(part.kind, ExprKind::Local(local) if inner.contains(&local))) {
+        let is_comparison = matches!(expr.kind, ExprKind::Binary(BinaryOp::Compare(_), ..));
+        expr.each_child(|child| find_captures(child, inner, is_comparison, found));
+    } else if is_compared || expr.any(|part| matches!(part.kind, ExprKind::Local(_) | ExprKind::Old(_))) {
+        found.push(expr);
+    }
+}

@@ -1,0 +1,201 @@
+//! What it means to belong to a type, and unknown values of one.
+
+use std::sync::Arc;
+
+use super::{Encoder, Meaning, Scope};
+use crate::{
+    ir::{IntTy, Ty},
+    verify::term::{Interval, Sort, Term},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Strength {
+    /// Every integer part lies in its type: all that a spec fn asks of an argument.
+    Fits,
+    /// It fits, its lengths are possible and its struct invariants hold: true of every value in a body.
+    Valid,
+}
+
+impl Encoder<'_> {
+    /// An unknown value. It must be assumed [`Strength::Valid`], or at least to fit, before anything mentions it.
+    ///
+    /// It is built from unknown leaves, so that reading a field or matching a variant simplifies away.
+    pub(crate) fn fresh(&mut self, ty: &Ty) -> Term {
+        let (ty, sort) = (ty.peeled(), self.sort(ty));
+        if let Ty::Int(int) = ty {
+            return self.terms.constant_in(Interval::of(*int));
+        }
+        let variants = self.definitions.variants(ty);
+        if variants.is_empty() || self.definitions.is_recursive(ty) || self.is_too_large() {
+            let value = self.terms.constant(sort);
+            let fits = self.typed(value, ty, Strength::Fits);
+            self.granted.insert(fits);
+            return value;
+        }
+        let mut choices: Vec<Term> = Vec::new();
+        for (variant, types) in (0..).zip(&variants) {
+            let fields: Vec<Term> = types.iter().map(|ty| self.fresh(ty)).collect();
+            choices.push(self.terms.construct(sort, variant, &fields));
+        }
+        self.one_of(&choices)
+    }
+
+    fn one_of(&mut self, choices: &[Term]) -> Term {
+        if let [only] = choices {
+            return *only;
+        }
+        let (front, back) = choices.split_at(choices.len() / 2);
+        let (is_front, front, back) = (self.terms.constant(Sort::BOOL), self.one_of(front), self.one_of(back));
+        self.terms.ite(is_front, front, back)
+    }
+
+    /// The same value, for use only where it fits the type: arithmetic on its integers can then rely on their ranges.
+    pub(crate) fn assuming_fit(&mut self, value: Term, ty: &Ty) -> Term {
+        match ty.peeled() {
+            Ty::Int(int) => self.terms.within(value, Interval::of(*int)),
+            _ => value,
+        }
+    }
+
+    /// [`Strength::Fits`], less what is granted of fresh values.
+    pub(super) fn still_to_fit(&mut self, value: Term, ty: &Ty) -> Term {
+        let fits = self.typed(value, ty, Strength::Fits);
+        let mut conjuncts = self.terms.conjuncts(fits);
+        conjuncts.retain(|conjunct| !self.granted.contains(conjunct));
+        self.terms.all(conjuncts)
+    }
+
+    /// For a subslice this speaks of all the sequence that it was cut from. That is more, so it may be proved in its
+    /// place, and it may be assumed of a body's values, which are cut from a body's values.
+    pub(crate) fn typed(&mut self, value: Term, ty: &Ty, strength: Strength) -> Term {
+        let ty = ty.peeled();
+        match ty {
+            Ty::Bool => Term::TRUE,
+            Ty::Int(int) => self.terms.lies_in(value, &Interval::of(*int)),
+            _ if self.is_too_large() => Term::TRUE,
+            Ty::Slice(_) | Ty::Array(..) | Ty::Vec(_) | Ty::String => {
+                let length = self.terms.len(value);
+                let shape = match (strength, ty) {
+                    (Strength::Fits, _) => Term::TRUE,
+                    (_, Ty::Array(_, count)) => {
+                        let count = self.terms.int(*count);
+                        self.terms.identical(length, count)
+                    }
+                    _ => self.terms.lies_in(length, &Interval::of(IntTy::Usize)),
+                };
+                let elements = self.over_view(value, &mut |encoder, view| encoder.predicates(view.base, ty, strength));
+                self.terms.and(shape, elements)
+            }
+            Ty::Map(..) => {
+                let size = self.terms.size(value);
+                let is_bounded = strength == Strength::Valid;
+                let shape = if is_bounded { self.terms.lies_in(size, &Interval::of(IntTy::Usize)) } else { Term::TRUE };
+                let entries = self.predicates(value, ty, strength);
+                self.terms.and(shape, entries)
+            }
+            _ if self.definitions.is_recursive(ty) => self.predicates(value, ty, strength),
+            _ => self.typed_by_variant(value, ty, strength),
+        }
+    }
+
+    /// The named predicates for the contents of a collection or a recursive value.
+    fn predicates(&mut self, value: Term, ty: &Ty, strength: Strength) -> Term {
+        let definitions = self.definitions;
+        let contents = if let Some(element) = ty.element() { vec![element] } else { vec![ty] };
+        let has = |test: &dyn Fn(&Ty) -> bool| contents.iter().any(|ty| definitions.has_part(ty, test));
+        let fitting = has(&|part| part.element().is_some() || part.as_int().is_some_and(|int| int != IntTy::Int));
+        let more = strength == Strength::Valid
+            && has(&|part| {
+                part.element().is_some()
+                    || (matches!(part, Ty::Map(..)) && !std::ptr::eq(part, ty))
+                    || definitions.invariant_of(part).is_some()
+            });
+        let outline = ty.element().map_or_else(|| ty.clone(), |element| Ty::Slice(Arc::new(element.clone())));
+        let wanted = [(fitting, Strength::Fits, loosened(&outline)), (more, Strength::Valid, outline)];
+        let mut atoms = Vec::new();
+        for (_, strength, ty) in wanted.into_iter().filter(|(is_wanted, ..)| *is_wanted) {
+            let predicate = self.func(Meaning::Typed(strength, ty));
+            atoms.push(self.terms.apply(predicate, &[value], Sort::BOOL));
+        }
+        self.terms.all(atoms)
+    }
+
+    /// What a named predicate says of a sequence or a map.
+    pub(super) fn typed_contents(&mut self, value: Term, ty: &Ty, strength: Strength) -> Term {
+        if let Ty::Map(key_ty, value_ty) = ty {
+            let sort = self.sort(key_ty);
+            let key = self.terms.variable(sort);
+            let (is_key, found) = (self.terms.has_key(value, key), self.terms.get(value, key));
+            let found = self.terms.select(found, 1, 0);
+            let entry = [self.typed(key, key_ty, strength), self.typed(found, value_ty, strength)];
+            let entry = self.terms.all(entry);
+            return self.terms.forall(key, is_key, entry);
+        }
+        let length = self.terms.len(value);
+        let (index, in_range, _) = self.terms.index_variable(Term::ZERO, length);
+        let element = self.terms.at(value, index);
+        let element = self.typed(element, ty.element().expect("a sequence"), strength);
+        self.terms.forall(index, in_range, element)
+    }
+
+    pub(crate) fn typed_by_variant(&mut self, value: Term, ty: &Ty, strength: Strength) -> Term {
+        let mut cases = Vec::new();
+        for (variant, types) in (0..).zip(self.definitions.variants(ty)) {
+            if self.terms.is(value, variant) != Term::FALSE {
+                let (is_variant, fields) = self.terms.destructure(value, variant);
+                let fields: Vec<Term> =
+                    fields.iter().zip(&types).map(|(&field, ty)| self.typed(field, ty, strength)).collect();
+                let fields = self.terms.all(fields);
+                cases.push(self.terms.implies(is_variant, fields));
+            }
+        }
+        if strength == Strength::Valid {
+            cases.push(self.invariant(value, ty).0);
+        }
+        self.terms.all(cases)
+    }
+
+    /// A struct's own invariant, and that nothing in it wraps against a `nowrap`.
+    pub(crate) fn invariant(&mut self, value: Term, ty: &Ty) -> (Term, Term) {
+        let Some(invariant) = self.definitions.invariant_of(ty) else { return (Term::TRUE, Term::TRUE) };
+        let mut values: Vec<Option<Term>> = self.terms.fields(value, 0).into_iter().map(Some).collect();
+        values.resize(invariant.locals.len(), None);
+        self.clause(&mut Scope::new(&mut values, &[]), &invariant.clause)
+    }
+
+    /// Under a `@bv` tag: reduces the integers in a value, but not those in sequences, maps and recursive types.
+    pub(super) fn reduce(&mut self, value: Term, ty: &Ty, width: Option<IntTy>) -> Term {
+        let (Some(width), ty) = (width, ty.peeled()) else { return value };
+        if self.terms.sort(value) == Sort::INT {
+            return self.terms.wrap(value, width);
+        }
+        let variants = if self.definitions.is_recursive(ty) { Vec::new() } else { self.definitions.variants(ty) };
+        let mut reduced = None;
+        for (variant, types) in (0..).zip(variants) {
+            if self.terms.is(value, variant) != Term::FALSE {
+                let (is_variant, fields) = self.terms.destructure(value, variant);
+                let fields: Vec<Term> =
+                    fields.iter().zip(&types).map(|(&f, ty)| self.reduce(f, ty, Some(width))).collect();
+                let built = self.terms.construct(self.terms.sort(value), variant, &fields);
+                reduced = Some(reduced.map_or(built, |others| self.terms.ite(is_variant, built, others)));
+            }
+        }
+        reduced.unwrap_or(value)
+    }
+}
+
+/// One name for all the types that the same values fit.
+pub(super) fn loosened(ty: &Ty) -> Ty {
+    let inner = |ty: &Ty| Arc::new(loosened(ty));
+    match ty {
+        Ty::Int(IntTy::Usize) => Ty::U64,
+        Ty::Bool | Ty::Int(_) | Ty::Struct(_) | Ty::Enum(_) => ty.clone(),
+        Ty::Box(ty) | Ty::Ref(ty) => loosened(ty),
+        Ty::Slice(element) | Ty::Array(element, _) | Ty::Vec(element) => Ty::Slice(inner(element)),
+        Ty::String => Ty::Slice(Arc::new(Ty::Int(IntTy::U8))),
+        Ty::Tuple(parts) => Ty::Tuple(parts.iter().map(loosened).collect()),
+        Ty::Option(some) => Ty::Option(inner(some)),
+        Ty::Result(ok, err) => Ty::Result(inner(ok), inner(err)),
+        Ty::Map(key, value) => Ty::Map(inner(key), inner(value)),
+    }
+}
