@@ -109,7 +109,9 @@ impl Command {
             Command::Skill => format.deliver(&skill::run()),
             Command::Doctor => format.deliver(&doctor::run(common)),
             Command::Cache(args) => format.deliver(&cache::run(args, common)?),
-            Command::Completions(args) => format.deliver(&completions::run(args)),
+            Command::Completions(args) => {
+                format.deliver(&completions::run(args, &<Cli as clap::CommandFactory>::command()))
+            }
             Command::SolverWorker => thermite_db::serve_solver().map(|()| ExitCode::SUCCESS)?,
         })
     }

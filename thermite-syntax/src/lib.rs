@@ -14,7 +14,6 @@
 //! | [`address`] | names such as `f.loop#1.inv#2` for the parts of an item |
 //! | [`edit`] | changes by address, each of which keeps to its place |
 //! | `format` | the one layout, through a Wadler-style document |
-//! | `line_index` | offsets to lines and columns |
 //!
 //! This crate never touches salsa, files or any other I/O, and knows nothing of what a name means or what type it has.
 
@@ -25,7 +24,6 @@ mod error;
 mod format;
 mod grammar;
 mod lexer;
-mod line_index;
 mod literal;
 mod parse;
 mod parser;
@@ -39,7 +37,6 @@ pub use crate::ast::AstNode;
 pub use crate::error::{ErrorKind, ErrorRegion, SyntaxError};
 pub use crate::format::format;
 pub use crate::lexer::tokens;
-pub use crate::line_index::{LineCol, LineIndex};
 pub use crate::parse::{MAX_TREE_DEPTH, Parse, parse_file, parse_item};
 pub use crate::parser::MAX_NESTING;
 pub use crate::split::{ItemKind, ItemSpan, resplit, split};

@@ -34,7 +34,10 @@ fn roots(tokens: TokenStream, depth: usize, found: &mut Vec<String>) {
     let is_word = |at: usize, word: &str| matches!(tokens.get(at), Some(TokenTree::Ident(it)) if it == word);
     let is_colon = |at: usize| matches!(tokens.get(at), Some(TokenTree::Punct(it)) if it.as_char() == ':');
     for (at, token) in tokens.iter().enumerate() {
-        if let TokenTree::Group(group) = token {
+        // What `quote!` holds is the code of another crate.
+        if let TokenTree::Group(group) = token
+            && !(at >= 2 && is_word(at - 2, "quote"))
+        {
             let is_module = at >= 2 && is_word(at - 2, "mod");
             roots(group.stream(), depth + usize::from(is_module), found);
         }
@@ -122,7 +125,7 @@ mod tests {
         let layers = layers("//! | `ir` * | a |\n//! | [`mid`] | b |\n//! | `codegen` | c |\n//! | `top` | d |");
         let seen = |layer, text| forbidden(&layers, layer, 2, text).join(" ");
         assert_eq!(seen("mid", "use crate::{ir::{a, top}, mid::b, top::c};"), "top");
-        assert_eq!(seen("mid", "fn f() { m!(crate::top::g()) }"), "top");
+        assert_eq!(seen("mid", "fn f() { m!(crate::top::g()); quote!(crate::rt) }"), "top");
         assert_eq!(seen("mid", "use super::super::top; use super::codegen;"), "top");
         assert_eq!(seen("mid", "mod inner { use super::super::codegen; use super::super::super::top; }"), "top");
         assert_eq!(seen("mid", "use crate::Reexported; pub(crate) const A: &str = \"crate::top\";"), "Reexported");

@@ -17,9 +17,8 @@ pub struct Script {
     text: String,
 }
 
-pub fn run(args: &Args) -> Script {
+pub fn run(args: &Args, whole: &clap::Command) -> Script {
     // The generators would offer hidden commands too.
-    let whole = crate::command();
     let shown = whole.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
     let mut forge = clap::Command::new("forge")
         .version(thermite_db::VERSION)

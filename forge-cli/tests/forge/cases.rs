@@ -1,9 +1,9 @@
-//! Every program in `test-data` gets the verdicts that it states.
+//! Holds a program to the verdicts that it states.
 //!
 //! A line `//~ ITEM STATUS [KIND] [level=..] [scope=..] [origin=..]` states one, and `a|b` allows either. An item
-//! with no such line must be certified at L3 or above. `CASE=name` runs only the cases whose path holds that text.
+//! with no such line must be certified at L3 or above.
 
-use std::{collections::BTreeMap, env, fs};
+use std::{collections::BTreeMap, fs};
 
 use serde_json::Value;
 
@@ -11,66 +11,9 @@ use crate::sandbox::{self, Sandbox};
 
 const MARK: &str = "//~";
 
-#[test]
-fn core() {
-    assert_stated_verdicts("core");
-}
-
-#[test]
-fn language() {
-    assert_stated_verdicts("language");
-}
-
-#[test]
-fn battery() {
-    assert_stated_verdicts("battery");
-}
-
-#[test]
-fn stretch() {
-    assert_stated_verdicts("stretch");
-}
-
-#[test]
-fn components() {
-    assert_stated_verdicts("components");
-}
-
-#[test]
-fn machines() {
-    assert_stated_verdicts("machines");
-}
-
-#[test]
-fn a_bug_in_the_deepest_branch_of_the_dma_queue_has_an_input() {
-    assert_planted_bug_is_found("dma_queue.th", "vector & 0x3f", "vector & 0x1f");
-}
-
-#[test]
-fn a_bug_in_the_deepest_branch_of_the_tcp_connection_has_an_input() {
-    assert_planted_bug_is_found("tcp_connection.th", "(window as u32) << 7", "(window as u32) << 6");
-}
-
-fn assert_planted_bug_is_found(machine: &str, right: &str, wrong: &str) {
-    let source = fs::read_to_string(sandbox::in_workspace("test-data/machines").join(machine)).unwrap();
-    assert_eq!(source.matches(right).count(), 1);
-    let faults = faults(&format!("{}{MARK} step failed ensures origin=input\n", source.replace(right, wrong)));
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
-}
-
-#[test]
-fn regressions() {
-    assert_stated_verdicts("regressions");
-}
-
-fn assert_stated_verdicts(folder: &str) {
-    assert_stated_verdicts_under("", folder);
-}
-
 pub fn assert_stated_verdicts_under(flags: &str, folder: &str) {
-    let wanted = env::var("CASE").unwrap_or_default();
     let mut report = String::new();
-    for case in sandbox::cases(folder).iter().filter(|case| case.to_string_lossy().contains(&wanted)) {
+    for case in &sandbox::cases(folder) {
         for fault in faults_under(flags, &fs::read_to_string(case).unwrap()) {
             report += &format!("{folder}/{}: {fault}\n", case.file_name().unwrap().display());
         }

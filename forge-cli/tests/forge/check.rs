@@ -218,3 +218,19 @@ fn any_text_can_be_shown() {
         assert_eq!((run.code, run.stderr.as_str()), (1, ""), "round {round}");
     }
 }
+
+#[test]
+fn forge_log_shows_spans_on_stderr_and_leaves_the_answer_alone() {
+    let sandbox =
+        Sandbox::new(&[("a.th", "lemma order(a: u8, b: u8) req a < b ens a + 1 <= b && a * b < 65536 && b > 0 {}")]);
+    let with = |level| Run::of(sandbox.command("check a.th --no-cache").env("FORGE_LOG", level));
+    let [quiet, info, debug, wrong] = ["", "info", "debug", "loud"].map(with);
+    assert_eq!((quiet.stderr.as_str(), &quiet.stdout), ("", &debug.stdout));
+    assert!(
+        info.stderr.contains(r#"query{name="proof" item=order}"#) && !info.stderr.contains("solver{"),
+        "{}",
+        info.stderr
+    );
+    assert!(debug.stderr.contains("solver{item=order") && debug.stderr.contains("outcome=Unsat"), "{}", debug.stderr);
+    assert!(wrong.code == 2 && wrong.stderr.contains("set it to `info`"), "{}", wrong.all());
+}

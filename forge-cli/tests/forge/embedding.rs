@@ -12,7 +12,9 @@ fn crate_elsewhere() -> Sandbox {
     assert!(program.lines().count() < 30);
     let sandbox = Sandbox::new(&[("outside/src/main.rs", &program)]);
     // What is tested is the working tree, which need not be a repository.
-    ["crates", "xtask"].iter().for_each(|folder| sandbox.copy_from_workspace(folder, &format!("thermite/{folder}")));
+    ["forge-cli", "thermite-db", "thermite-ladder", "thermite-syntax", "xtask"]
+        .iter()
+        .for_each(|folder| sandbox.copy_from_workspace(folder, &format!("thermite/{folder}")));
     sandbox.write("thermite/Cargo.toml", fs::read(in_workspace("Cargo.toml")).unwrap());
     for step in
         ["init -q", "add .", "-c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit -qm all"]

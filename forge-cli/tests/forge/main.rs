@@ -28,4 +28,5 @@ mod repair;
 mod sandbox;
 mod servers;
 mod trials;
+mod tutorial;
 mod values;

@@ -57,10 +57,47 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// The inverse of [`Cursor::locate`]. A column past the end of its line means that end.
+pub(crate) fn range_of(location: &Location, text: &str) -> Option<Range<usize>> {
+    let offset = |line: u32, column: u32| {
+        let rest = match line.checked_sub(2) {
+            None => without_bom(text),
+            Some(skipped) => &text[memchr::memchr_iter(b'\n', text.as_bytes()).nth(skipped as usize)? + 1..],
+        };
+        let before = rest.lines().next().unwrap_or_default().chars().take(column.checked_sub(1)? as usize);
+        Some(text.len() - rest.len() + before.map(char::len_utf8).sum::<usize>())
+    };
+    let start = offset(location.line, location.column)?;
+    Some(start..offset(location.end_line, location.end_column)?.max(start))
+}
+
 fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 fn width(text: &str) -> u32 {
     text.chars().count() as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEXT: &str = "\u{feff}aé\tb\r\n\nc";
+
+    #[test]
+    fn columns_count_characters_but_not_a_bom() {
+        for (c, line, column, source) in [('a', 1, 1, "aé\tb"), ('b', 1, 4, "aé\tb"), ('c', 3, 1, "c")] {
+            let offset = TEXT.find(c).unwrap();
+            let location = Cursor::new("", TEXT).locate(offset..TEXT.len());
+            assert_eq!((location.line, location.column, &*location.source), (line, column, source));
+            assert_eq!(range_of(&location, TEXT), Some(offset..TEXT.len()));
+        }
+    }
+
+    #[test]
+    fn any_offset_has_a_position() {
+        let locations = [0, 5, 99].map(|offset| Cursor::new("", TEXT).locate(offset..offset));
+        assert_eq!(locations.map(|at| (at.line, at.column)), [(1, 1), (1, 2), (3, 2)]);
+    }
 }

@@ -2,15 +2,16 @@
 //! of code say where it goes. Only what then parses is offered.
 
 use thermite_syntax::{
-    Address, AstNode, LineCol, LineIndex,
+    Address, AstNode,
     SyntaxKind::{self, *},
-    SyntaxNode, TextRange,
+    SyntaxNode, TextRange, TextSize,
     address::{self, Part},
     ast, edit,
 };
 
 use super::{Fix, TextEdit, names::Item};
 use crate::{
+    base::position,
     base::report::{Finding, FindingKind},
     queries::{
         db::{Db, File},
@@ -41,9 +42,8 @@ struct Site<'db> {
 
 impl<'db> Site<'db> {
     fn of(db: &'db dyn Db, file: File, finding: &Finding) -> Option<Site<'db>> {
-        let (location, lines) = (finding.location.as_ref()?, LineIndex::new(file.text(db).clone()));
-        let start = lines.offset(LineCol { line: location.line, column: location.column })?;
-        let end = lines.offset(LineCol { line: location.end_line, column: location.end_column })?.max(start);
+        let range = position::range_of(finding.location.as_ref()?, file.text(db))?;
+        let (start, end) = (TextSize::try_from(range.start).ok()?, TextSize::try_from(range.end).ok()?);
         let item = Item::at(db, Place::at(db, file, start.into())?);
         let (root, range) = (item.parse.syntax(), TextRange::new(start, end) - item.place.span(db).range.start());
         let node =

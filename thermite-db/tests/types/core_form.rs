@@ -61,17 +61,17 @@ fn implied_borrows_and_dereferences_are_written_out() {
 fn bit_operators_in_a_spec_work_at_a_machine_type() {
     lowers(
         "fn f(a: u8, b: u32) -> () $ {
-            assert a & b == 0; assert a | 256 == 0; assert (a + b) ^ 1 == 0; assert (b + 1) & a == 0; assert !0 == 0;
+            assert a & b == 0; assert a | 256 == 0; assert (a + b) ^ 1 == 0; assert (b + 1) & a == 0; assert !0 == a;
             assert (a + 1) << b == 0; assert 1 << a == 0; assert (a + 1).wrapping_add(b) == 0; assert a.bit_set(1) == 0;
         }",
         expect![[r#"
             Bit(And)<u32>(a, b)
             Bit(Or)<u8>(a, 256:int)
             Bit(Xor)<u32>(Arith(Add)<int>(a, b), 1:int)
-            Bit(And)<u8>(Arith(Add)<int>(b, 1:int), a)
-            Unary<u64>(0:int)
+            Bit(And)<u32>(Arith(Add)<int>(b, 1:int), a)
+            Unary<u8>(0:int)
             Shift(Left)<u8>(Arith(Add)<int>(a, 1:int), b)
-            Shift(Left)<u64>(1:int, a)
+            Shift(Left)<int>(1:int, a)
             WrappingAdd<u8>(Cast<u8>(Arith(Add)<int>(a, 1:int)), b)
             BitSet<u64>(Block<u64>(a), 1:int)
         "#]],

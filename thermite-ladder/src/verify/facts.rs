@@ -59,12 +59,17 @@ fn are_consistent<'f>(facts: impl Iterator<Item = &'f Fact> + Clone) -> bool {
 fn are_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact], guesses: &[Fact]) -> bool {
     let fact = &guesses[0];
     let mut encoder = Encoder::new(unit, &unit.definitions);
-    let is_bound = !matches!(fact, Fact::Split { .. } | Fact::Prefix { .. });
+    let is_a_bound = |fact: &Fact| !matches!(fact, Fact::Split { .. } | Fact::Prefix { .. });
+    let is_bound = is_a_bound(fact);
+    if guesses.len() > 1 && !guesses.iter().all(is_a_bound) {
+        return false;
+    }
     if is_bound {
         encoder = encoder.withholding(&unit.cycle);
     }
     let func = encoder.func(Meaning::SpecFn(function.name.clone()));
-    known.iter().for_each(|fact| encoder.learn(&function.name, fact.clone()));
+    // A split could contradict a guessed bound, and `are_consistent` compares only bounds.
+    known.iter().filter(|it| !is_bound || is_a_bound(it)).for_each(|fact| encoder.learn(&function.name, fact.clone()));
     for member in members_for(unit, fact).filter(|_| is_bound) {
         guesses.iter().for_each(|bound| encoder.learn(member, bound.clone()));
     }

@@ -16,6 +16,8 @@ mod rewrite;
 mod sequences;
 pub(crate) mod smtlib;
 mod sort;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 

@@ -4,7 +4,6 @@ mod addresses;
 mod errors;
 mod formatting;
 mod limits;
-mod lines;
 mod samples;
 mod splitting;
 mod strategies;

@@ -2,7 +2,7 @@
 //!
 //! `!e` flips the bits of `e`'s type, and is `-1 - e` for an `int`. But `!0` and `!(a + b)` have that type too, and a
 //! reader takes them at the width that a body would give them. A clause such as `result != Some(!0)` would then say
-//! nothing. So they may stand only where the width makes no difference: as a mask, or under a cast.
+//! nothing. So they may stand only where the width makes no difference: as a mask, or under a cast that does not widen.
 
 use thermite_ladder::ir::{BinaryOp, BitOp, Expr, ExprKind, Ty, UnaryOp, builtin::Builtin};
 
@@ -14,7 +14,7 @@ impl Lowering<'_> {
         match expr.kind {
             // Two masks make one, which is judged where it stands.
             ExprKind::Binary(BinaryOp::Bit(BitOp::And), ..) => return,
-            ExprKind::Cast(_, to) if to.bits().is_some() => return,
+            ExprKind::Cast(ref operand, to) if to.bits().is_some_and(|bits| !is_widened(operand, bits)) => return,
             _ => {}
         }
         let mut doubtful = Vec::new();
@@ -28,6 +28,12 @@ impl Lowering<'_> {
             .help("give its operand a type, as in `!((a + b) as u32)`, or write `u32::MAX` for `!0`");
         }
     }
+}
+
+fn is_widened(operand: &Expr, bits: u32) -> bool {
+    let mut types = Vec::new();
+    find_variables(operand, &mut types);
+    types.iter().filter_map(|ty| ty.as_int()?.bits()).any(|own| own < bits)
 }
 
 fn is_in_doubt(expr: &Expr) -> bool {

@@ -183,11 +183,14 @@ impl Lowering<'_> {
         }
         let (ty, value) = self.value_of(&name, path.range)?;
         // Elsewhere the variant would win, so that the name would mean two things of one type.
-        if let Kind::Enum(owner) = self.types.peeled_kind(ty)
-            && self.type_def(&owner, path.range)?.variants.iter().any(|variant| variant.name == name)
-        {
+        let is_a_variant = match self.types.peeled_kind(ty) {
+            Kind::Enum(owner) => self.type_def(&owner, path.range)?.variants.iter().any(|variant| variant.name == name),
+            Kind::Option(_) => name == "None",
+            _ => false,
+        };
+        if is_a_variant {
             self.error(ErrorKind::Name, path.range, format!("`{name}` is both a const and a variant of its type"))
-                .help(format!("rename the const, or write `{owner}::{name}` for the variant"));
+                .help("rename the const");
             return Err(Reported);
         }
         Ok(Some((name, ty, value)))

@@ -169,31 +169,28 @@ impl Lowering<'_> {
         }
     }
 
-    /// In a spec, `!0` beside a `u8` is 255, as in a body.
-    fn adopt_width(&mut self, literals: &Expr, peer: &Expr) {
-        let is_a_variable = |part: &Expr| {
-            !matches!(
-                part.kind,
-                ExprKind::Int(_) | ExprKind::Unary(..) | ExprKind::Binary(BinaryOp::Bit(_) | BinaryOp::Shift(_), ..)
-            )
-        };
-        let Some(width) = self.own_machine_type(peer).filter(|_| self.in_spec()) else { return };
-        let (ty, mut pending, mut complements) = (self.types.add(Kind::Int(width)), vec![literals], Vec::new());
-        while let Some(part) = pending.pop() {
-            match &part.kind {
-                _ if is_a_variable(part) => return,
-                ExprKind::Binary(BinaryOp::Shift(_), value, _) => pending.push(value),
-                _ => part.each_child(|operand| pending.push(operand)),
+    /// In a spec, `!0` beside a `u8` is 255, as in a body. A `!` that stands deeper in the operand takes no width: it may
+    /// be a mask, and else it is refused.
+    fn adopt_width(&mut self, complement: &Expr, peer: &Expr) {
+        fn is_of_literals(expr: &Expr) -> bool {
+            match &expr.kind {
+                ExprKind::Int(_) => true,
+                ExprKind::Binary(BinaryOp::Shift(_), value, _) => is_of_literals(value),
+                ExprKind::Binary(BinaryOp::Bit(_), a, b) => is_of_literals(a) && is_of_literals(b),
+                _ => false,
             }
-            complements.extend(matches!(part.kind, ExprKind::Unary(UnaryOp::Not, _)).then_some(part.id));
         }
-        complements.into_iter().for_each(|id| self.drafts[id.0 as usize].ty = ty);
+        if self.in_spec()
+            && matches!(&complement.kind, ExprKind::Unary(UnaryOp::Not, operand) if is_of_literals(operand))
+            && let Some(width) = self.own_machine_type(peer)
+        {
+            self.drafts[complement.id.0 as usize].ty = self.types.add(Kind::Int(width));
+        }
     }
 
-    /// The widest machine type among the operands of a spec, or else among their leaves.
+    /// The widest machine type that went into any of these operands of a spec.
     pub(super) fn machine_type(&self, operands: &[&Expr]) -> Option<IntTy> {
-        widest(operands.iter().filter_map(|operand| self.own_machine_type(operand)))
-            .or_else(|| widest(operands.iter().filter_map(|operand| self.leaf_type(operand))))
+        widest(operands.iter().filter_map(|operand| self.leaf_type(operand)))
     }
 
     pub(super) fn own_machine_type(&self, expr: &Expr) -> Option<IntTy> {
