@@ -24,9 +24,11 @@ use std::{
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "testing")]
+pub(crate) use self::ints::exact_shift;
 pub(crate) use self::{
     eval::compare,
-    ints::{apply, bits, exact_shift},
+    ints::{apply, bits},
     subject::{Entry, Judgement, entry_of, run, run_as_assumed, run_checking, trace, watch_loops},
 };
 use crate::ir::{Body, BvTag, Definitions, Expr, Local, Name, NodeId, Obligation, ObligationKind, Ty, Value};

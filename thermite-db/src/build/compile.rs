@@ -18,9 +18,11 @@ use thermite_ladder::{
 };
 
 pub use self::artifact::Artifact;
+#[cfg(feature = "testing")]
+pub(crate) use self::gather::harness;
 pub(crate) use self::{
     artifact::{LIBRARY_MANIFEST, MANIFEST_SUFFIX, crate_files},
-    gather::{harness, runnable},
+    gather::runnable,
 };
 use self::{project::Project, wording::SourceWording};
 use super::audit;

@@ -14,7 +14,6 @@ mod callables;
 mod calls;
 mod coerce;
 mod combinators;
-mod complements;
 mod construct;
 mod control;
 mod data;
@@ -34,6 +33,7 @@ mod state;
 mod statements;
 mod table;
 mod validate;
+mod widths;
 mod writes;
 mod written_types;
 

@@ -118,6 +118,7 @@ impl Meter {
         lock(&self.solver_time).get(item).copied().unwrap_or_default()
     }
 
+    #[cfg(feature = "testing")]
     pub(crate) fn items_sent_to_the_solver(&self) -> Vec<Name> {
         lock(&self.solver_time).keys().cloned().collect()
     }

@@ -23,6 +23,10 @@ pub(super) struct Statement {
     /// Each with its type.
     pub(super) variables: Vec<(String, String)>,
     /// Over the integers: the symbol that each variable stands for.
+    #[cfg_attr(
+        not(feature = "testing"),
+        expect(dead_code, reason = "only the comparison with the interpreter reads it")
+    )]
     pub(super) unknowns: Vec<usize>,
     pub(super) proposition: String,
     /// Whether it needs `Integers.lean`.

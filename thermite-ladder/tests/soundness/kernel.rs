@@ -177,7 +177,9 @@ fn cases_of(seed: u64) -> Vec<Case> {
             let mut inputs = inputs_for(&value);
             // At L4 an exact shift by 64 or more is left unspecified, so nothing is proved of it.
             let is_long = |by: &Value| matches!(by, Value::Int(by) if *by >= 64.into());
-            inputs.retain(|args| !(text.contains("<< b") || text.contains(">> b")) || !is_long(&args[1]));
+            if text.ends_with("<< b") || text.ends_with(">> b") {
+                inputs.retain(|args| !args.last().is_some_and(is_long));
+            }
             let values: Vec<Value> =
                 readings(&value.unit, &inputs).into_iter().filter_map(|it| it.interpreted).collect();
             let pairs = inputs.iter().zip(readings(&value.unit, &inputs)).flat_map(|(args, reading)| {

@@ -107,8 +107,9 @@ fn nothing_false_is_proved_of_generated_spec_fns() {
 const DOMAIN: usize = 4;
 
 type Table = [[usize; DOMAIN]; DOMAIN];
+type HoldsAt = fn(&Table, [usize; 3]) -> bool;
 
-const LAWS: [(&str, fn(&Table, [usize; 3]) -> bool); 4] = [
+const LAWS: [(&str, HoldsAt); 4] = [
     ("commutative", |f, [a, b, _]| f[a][b] == f[b][a]),
     ("associative", |f, [a, b, c]| f[f[a][b]][c] == f[a][f[b][c]]),
     ("idempotent", |f, [a, ..]| f[a][a] == a),

@@ -3,12 +3,12 @@
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use thermite_ladder::{
-    codegen::{self, Code, Function, Package},
+    codegen::{Code, Function, Package},
     ir::{CallableKind, ExprKind, Name, Subject},
 };
 
-use super::wording::SourceWording;
 use crate::{
+    base::report::{Report, Status},
     queries::{
         db::{Db, Def, Inputs, is_prelude},
         foreign_effects,
@@ -55,7 +55,10 @@ pub(super) fn package(db: &dyn Db, names: impl Iterator<Item = Name>, proved: &F
 }
 
 /// See [`crate::testing::harness`].
+#[cfg(feature = "testing")]
 pub(crate) fn harness(db: &dyn Db, checks: bool) -> (Vec<(String, String)>, Vec<String>) {
+    use thermite_ladder::codegen;
+
     let names = package_names(db);
     let proved = names.iter().map(Name::as_str).filter(|_| !checks).collect();
     let mut package = package(db, names.iter().cloned(), &proved);
@@ -65,15 +68,13 @@ pub(crate) fn harness(db: &dyn Db, checks: bool) -> (Vec<(String, String)>, Vec<
     let outside: Vec<Name> = outside.map(|(name, _)| name.clone()).collect();
     package.functions.retain(|name, _| !outside.contains(name));
     drop_incomplete(&mut package);
-    let generated = codegen::generate(&package, &SourceWording::new(db), &codegen::Target::Harness);
+    let generated = codegen::generate(&package, &super::wording::SourceWording::new(db), &codegen::Target::Harness);
     (generated.root.files(), package.functions.keys().map(Name::to_string).collect())
 }
 
 /// The fns of a report that can run, each with all its checks.
-pub(crate) fn runnable(db: &dyn Db, report: &crate::base::report::Report) -> Package {
-    let usable = report.items.iter().filter(|item| {
-        !matches!(item.status, crate::base::report::Status::Error | crate::base::report::Status::Blocked)
-    });
+pub(crate) fn runnable(db: &dyn Db, report: &Report) -> Package {
+    let usable = report.items.iter().filter(|item| !matches!(item.status, Status::Error | Status::Blocked));
     // A shim is compiled whole, and may name any type or const.
     let is_data =
         |name: &&Name| matches!(kind_of(db, Def::of(db, name)), Some(DefKind::Struct | DefKind::Enum | DefKind::Const));

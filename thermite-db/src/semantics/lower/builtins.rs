@@ -115,6 +115,9 @@ impl Lowering<'_> {
         let peers = arguments[1..].iter().zip(row.params).filter(|(_, (_, shape))| *shape == Shape::Receiver);
         let peers: Vec<&Expr> = peers.map(|(peer, _)| peer).collect();
         let found = self.machine_type(&[&arguments[0]]).or_else(|| self.machine_type(&peers));
+        if found.is_none() && row.owner == Owner::Integer {
+            self.require_declared_int(&arguments[0], row.name);
+        }
         let width = found.filter(|_| row.owner == Owner::Integer).unwrap_or(IntTy::U64);
         let ty = self.types.add(Kind::Int(width));
         if self.own_machine_type(&arguments[0]) != Some(width) {

@@ -193,7 +193,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn ghost(&mut self, name: &ast::Name, ty: Type) -> LocalId {
-        self.scope.declare(name.text(), ty, Role::Ghost, range_of(name))
+        self.scope.declare_inferred(name.text(), ty, Role::Ghost, range_of(name))
     }
 
     fn bound_body(&mut self, binders: &[LocalId], node: Option<ast::Expr>, ty: Type) -> Expr {

@@ -131,7 +131,7 @@ impl Lowering<'_> {
     fn binding(&mut self, name: Option<Name>, ty: Type, range: TextRange, bindings: &mut Bindings) -> PatKind {
         let Some(name) = name.filter(|name| name != "_") else { return PatKind::Wild };
         let local = match bindings.declared.get(&name) {
-            None => self.scope.declare(name.clone(), ty, bindings.role, range),
+            None => self.scope.declare_inferred(name.clone(), ty, bindings.role, range),
             Some(&local) if bindings.bound.contains(&local) => {
                 let first = self.scope.get(local).range;
                 self.error(ErrorKind::Name, range, format!("`{name}` is bound twice in one pattern"))

@@ -21,6 +21,8 @@ pub(super) struct Variable {
     pub(super) ty: Type,
     pub(super) role: Role,
     pub(super) range: TextRange,
+    /// Whether it takes its type from a value, as the names in a pattern or a closure do.
+    pub(super) is_inferred: bool,
 }
 
 #[derive(Default)]
@@ -38,8 +40,14 @@ pub(super) struct Mark(usize);
 impl Scope {
     /// Adds a local that no name means yet.
     pub(super) fn declare(&mut self, name: Name, ty: Type, role: Role, range: TextRange) -> LocalId {
-        self.variables.push(Variable { name, ty, role, range });
+        self.variables.push(Variable { name, ty, role, range, is_inferred: false });
         LocalId(self.variables.len() as u32 - 1)
+    }
+
+    pub(super) fn declare_inferred(&mut self, name: Name, ty: Type, role: Role, range: TextRange) -> LocalId {
+        let local = self.declare(name, ty, role, range);
+        self.variables[local.index()].is_inferred = true;
+        local
     }
 
     pub(super) fn reveal(&mut self, local: LocalId) {

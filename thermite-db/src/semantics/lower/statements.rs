@@ -103,6 +103,9 @@ impl Lowering<'_> {
         let declared = node.ty().map(|ty| self.annotation(Some(ty)));
         let value = self.expr(node.value(), declared.map_or(Expect::Nothing, Expect::Exactly));
         let role = if node.is_mut() { Role::MutVariable } else { Role::Variable };
-        Stmt::Let(self.bind_pattern_as(node.pat(), declared.unwrap_or(self.type_of(&value)), role), value)
+        let earlier = self.scope.variables.len();
+        let pat = self.bind_pattern_as(node.pat(), declared.unwrap_or(self.type_of(&value)), role);
+        self.scope.variables[earlier..].iter_mut().for_each(|variable| variable.is_inferred = declared.is_none());
+        Stmt::Let(pat, value)
     }
 }

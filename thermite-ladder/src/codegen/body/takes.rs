@@ -93,7 +93,7 @@ impl Search<'_> {
             ExprKind::Loop(the_loop) => {
                 let specs = the_loop.invariants.iter().map(|clause| &clause.expr).chain(&the_loop.measure);
                 let specs: Vec<NodeId> = specs.map(|spec| spec.id).collect();
-                expr.each_child(|part| (!specs.contains(&part.id)).then(|| self.value(part)).unwrap_or_default());
+                expr.each_child(|part| if specs.contains(&part.id) { Default::default() } else { self.value(part) });
             }
             ExprKind::Unary(..)
             | ExprKind::Binary(..)

@@ -19,6 +19,10 @@ pub(in crate::lean) struct Goals<'a> {
     pub(in crate::lean) facts: Vec<Fact>,
     pub(in crate::lean) goals: Vec<Goal>,
     /// The unknown arguments of a fn or a lemma.
+    #[cfg_attr(
+        not(feature = "testing"),
+        expect(dead_code, reason = "only the comparison with the interpreter reads it")
+    )]
     pub(in crate::lean) inputs: Vec<Shape>,
 }
 
