@@ -116,7 +116,7 @@ impl Lowering<'_> {
         let peers: Vec<&Expr> = peers.map(|(peer, _)| peer).collect();
         let found = self.machine_type(&[&arguments[0]]).or_else(|| self.machine_type(&peers));
         if found.is_none() && row.owner == Owner::Integer {
-            self.require_declared_int(&arguments[0], row.name);
+            [&arguments[0]].into_iter().chain(peers).for_each(|operand| self.require_declared_int(operand, row.name));
         }
         let width = found.filter(|_| row.owner == Owner::Integer).unwrap_or(IntTy::U64);
         let ty = self.types.add(Kind::Int(width));

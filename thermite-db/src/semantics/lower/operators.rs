@@ -198,10 +198,14 @@ impl Lowering<'_> {
     }
 
     fn leaf_type(&self, expr: &Expr) -> Option<IntTy> {
+        // A `!` may have its type from a peer or from a tag, and then that did not go into it.
+        if let ExprKind::Unary(_, operand) = &expr.kind {
+            return self.leaf_type(operand);
+        }
         self.own_machine_type(expr).or_else(|| {
             let parts: Vec<&Expr> = match &expr.kind {
                 ExprKind::Binary(BinaryOp::Arith(_), a, b) | ExprKind::If(_, a, Some(b)) => vec![a, b],
-                ExprKind::Unary(_, a) | ExprKind::Block(_, Some(a)) => vec![a],
+                ExprKind::Block(_, Some(a)) => vec![a],
                 ExprKind::Match(_, arms) => arms.iter().map(|arm| &arm.body).collect(),
                 ExprKind::Builtin(Builtin::Min | Builtin::Max, operands) => operands.iter().collect(),
                 _ => Vec::new(),

@@ -32,7 +32,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// For the receiver of a method, when neither it nor an argument shows a machine type.
+    /// For an operand of a method, when none of them shows a machine type.
     pub(super) fn require_declared_int(&mut self, receiver: &Expr, method: &str) {
         if !leaves(receiver).into_iter().all(|leaf| self.has_declared_type(leaf)) {
             let message = format!("in a spec this is an `int`, and nothing says how many bits `{method}` works on");
