@@ -74,15 +74,10 @@ impl Lowering<'_> {
                 let has_no_width = self.in_spec()
                     && self.peeled_kind_of(&operand).is_integer()
                     && self.own_machine_type(&operand).is_none();
-                // A `@bv` tag gives every operator its own width.
-                let is_tagged = || {
-                    node.syntax().ancestors().flat_map(|it| it.first_child()).any(|it| ast::BvTag::can_cast(it.kind()))
-                };
-                let ty = match has_no_width {
-                    true if is_tagged() => Type::U64,
-                    true => Type::INT,
-                    false => self.bitwise_type(&[&operand]),
-                };
+                if node.syntax().ancestors().flat_map(|it| it.first_child()).any(|it| ast::BvTag::can_cast(it.kind())) {
+                    self.tagged_complements.insert(range);
+                }
+                let ty = if has_no_width { Type::INT } else { self.bitwise_type(&[&operand]) };
                 (UnaryOp::Not, operand, ty)
             }
         };
@@ -161,6 +156,7 @@ impl Lowering<'_> {
             match &expr.kind {
                 ExprKind::Binary(BinaryOp::Shift(op), value, _) => *op == ShiftOp::Left || is_shifted(value),
                 ExprKind::Binary(BinaryOp::Bit(_), a, b) => is_shifted(a) || is_shifted(b),
+                ExprKind::Unary(UnaryOp::Not, a) | ExprKind::Block(_, Some(a)) => is_shifted(a),
                 _ => false,
             }
         }
@@ -198,7 +194,7 @@ impl Lowering<'_> {
     }
 
     fn leaf_type(&self, expr: &Expr) -> Option<IntTy> {
-        // A `!` may have its type from a peer or from a tag, and then that did not go into it.
+        // A `!` may have its type from a peer, and then that did not go into it.
         if let ExprKind::Unary(_, operand) = &expr.kind {
             return self.leaf_type(operand);
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rowan::TextRange;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use thermite_ladder::ir::{Expr, ExprKind, Name, NodeId, Ty, TypeDef, builtin::PRELUDE_PREFIX};
 use thermite_syntax::{AstNode, ThermiteLanguage, ast};
 
@@ -99,6 +99,8 @@ pub(super) struct Lowering<'a> {
     pub(super) unreachable: bool,
     pub(super) enclosing_loop: Enclosing,
     pub(super) has_hole: bool,
+    /// Each `!` under a `@bv` tag, which gives it a width but no type.
+    pub(super) tagged_complements: FxHashSet<TextRange>,
     /// Variables that the body has to determine, each with the expression that introduced it.
     pub(super) must_infer: Vec<(Type, TextRange)>,
     pub(super) postponed: Vec<Postponed>,
@@ -148,6 +150,7 @@ impl<'a> Lowering<'a> {
             unreachable: false,
             enclosing_loop: Enclosing::NoLoop,
             has_hole: false,
+            tagged_complements: FxHashSet::default(),
             must_infer: Vec::new(),
             postponed: Vec::new(),
             lowered_specs: FxHashMap::default(),

@@ -45,7 +45,8 @@ impl Lowering<'_> {
         match &expr.kind {
             ExprKind::Binary(BinaryOp::Bit(BitOp::And), a, b) => self.is_in_doubt(a) && self.is_in_doubt(b),
             ExprKind::Unary(UnaryOp::Not, operand) if expr.ty == Ty::INT => {
-                leaves(operand).is_empty() || self.may_be_narrower(operand, u32::MAX)
+                !self.tagged_complements.contains(&self.source_map.range(expr.id))
+                    && (leaves(operand).is_empty() || self.may_be_narrower(operand, u32::MAX))
             }
             _ => false,
         }
