@@ -15,6 +15,8 @@ impl Lowering<'_> {
         match expr.kind {
             // Two masks make one, which is judged where it stands.
             ExprKind::Binary(BinaryOp::Bit(BitOp::And), ..) => return,
+            // A method casts its receiver, but that cast is not in the source, and so tells a reader nothing.
+            ExprKind::Cast(ref operand, _) if self.source_map.range(expr.id) == self.source_map.range(operand.id) => {}
             ExprKind::Cast(ref operand, to) if to.bits().is_some_and(|bits| !self.may_be_narrower(operand, bits)) => {
                 return;
             }
