@@ -71,10 +71,10 @@ impl Lowering<'_> {
             }
             ast::UnaryOp::Not => {
                 let operand = self.bits(node.expr());
-                let has_no_width = self.in_spec()
-                    && self.peeled_kind_of(&operand).is_integer()
-                    && self.own_machine_type(&operand).is_none();
-                if node.syntax().ancestors().flat_map(|it| it.first_child()).any(|it| ast::BvTag::can_cast(it.kind())) {
+                let is_exact = self.in_spec() && self.peeled_kind_of(&operand).is_integer();
+                let has_no_width = is_exact && self.own_machine_type(&operand).is_none();
+                let mut heads = node.syntax().ancestors().flat_map(|it| it.first_child());
+                if is_exact && heads.any(|it| ast::BvTag::can_cast(it.kind())) {
                     self.tagged_complements.insert(range);
                 }
                 let ty = if has_no_width { Type::INT } else { self.bitwise_type(&[&operand]) };
