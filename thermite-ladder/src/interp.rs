@@ -29,7 +29,7 @@ pub(crate) use self::ints::exact_shift;
 pub(crate) use self::{
     eval::compare,
     ints::{apply, bits},
-    subject::{Entry, Judgement, entry_of, run, run_as_assumed, run_checking, trace, watch_loops},
+    subject::{Judgement, entry_of, run, run_as_assumed, run_checking, trace, watch_loops},
 };
 use crate::ir::{Body, BvTag, Definitions, Expr, Local, Name, NodeId, Obligation, ObligationKind, Ty, Value};
 

@@ -5,6 +5,7 @@
 //! decides whether its integers are machine integers or exact.
 
 pub mod builtin;
+mod entry;
 mod expr;
 mod fact;
 mod item;
@@ -18,6 +19,7 @@ mod unit;
 mod value;
 mod visit;
 
+pub(crate) use entry::Entry;
 pub use expr::*;
 pub use fact::*;
 pub use item::*;

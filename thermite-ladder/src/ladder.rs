@@ -17,6 +17,7 @@ use self::{
 use crate::{
     interp::Trial,
     ir::{Body, CallableKind, Contract, Obligation, ObligationKind, Program, Subject, Unit, own_body},
+    obligations::{Measure, Obligations, measures_to_try},
     search::{
         explain::{FALSE, INPUT, explain_with, has_witness},
         failure::Failure,
@@ -28,7 +29,6 @@ use crate::{
     verify::{
         attempts::{Effort, Session},
         goals::{Decision, Unproved},
-        obligations::{Measure, measures_to_try},
         settings::Settings,
         units::{self, Approach, Decided, Proved},
     },
@@ -38,10 +38,11 @@ use crate::{
 ///
 /// # Panics
 /// If the solver refuses a query, which is a bug of ours.
-pub fn prove(unit: &Unit, settings: &Settings, solver: &dyn Solver) -> Proof {
+pub fn prove(obligations: &Obligations, settings: &Settings, solver: &dyn Solver) -> Proof {
+    let unit = obligations.unit();
     let (session, bodies) = (Session::new(settings, solver), own_body(unit));
     let search = &CounterexampleSearch::new(unit, &unit.definitions, &bodies, &session);
-    let ladder = Ladder { unit, session: &session, search, solver };
+    let ladder = Ladder { unit, obligations, session: &session, search, solver };
     let (conclusion, spent) = match ladder.degradable() {
         Some((contract, body)) if settings.aims_at_bounded => ladder.within_bounds(contract, body),
         _ => ladder.for_all_inputs(),
@@ -62,6 +63,7 @@ fn failure(earlier: &[Unproved], later: Vec<Unproved>) -> Option<Conclusion> {
 
 struct Ladder<'c> {
     unit: &'c Unit,
+    obligations: &'c Obligations,
     session: &'c Session<'c>,
     search: &'c CounterexampleSearch<'c>,
     solver: &'c dyn Solver,
@@ -112,8 +114,8 @@ impl Ladder<'_> {
 
     /// For a fn that is meant for L2. Only its laws are proved.
     fn within_bounds(&self, contract: &Contract, body: &Body) -> (Conclusion, Vec<Spent>) {
-        let approach = Approach { induction: None, effort: Effort::Full, refuter: self.search };
-        let (laws, spent) = self.profiled(units::decide_laws(self.unit, self.session, approach));
+        let approach = Approach { effort: Effort::Full, refuter: Some(self.search) };
+        let (laws, spent) = self.profiled(units::decide_laws(self.obligations, self.session, approach));
         let unproved = match laws {
             Decision::TooLarge => return (Conclusion::TooLarge, spent),
             Decision::Proved(_) => Vec::new(),
@@ -127,24 +129,29 @@ impl Ladder<'_> {
     fn with_induction(&self) -> Attempt {
         let measures = measures_to_try(self.unit);
         if measures.is_empty() {
-            return self.discharge(None, Effort::Full);
+            return self.discharge(Effort::Full);
         }
         let by_induction = |effort, count| {
-            let attempts = measures.iter().take(count).map(|&measure| self.discharge(Some(measure), effort));
+            let attempts = measures.iter().take(count).map(|&measure| self.by_induction(measure, effort));
             attempts.into_iter().find(|(decision, _)| decision.is_proved())
         };
-        let direct = self.discharge(None, Effort::Glance);
+        let direct = self.discharge(Effort::Glance);
         if !matches!(&direct.0, Decision::Failed(failures) if failures.iter().all(|it| it.trial.is_none())) {
             return direct;
         }
         by_induction(Effort::Glance, measures.len()).or_else(|| by_induction(Effort::Quick, 2)).unwrap_or_else(|| {
-            let direct = self.discharge(None, Effort::Full);
+            let direct = self.discharge(Effort::Full);
             if let Decision::Failed(_) = direct.0 { by_induction(Effort::Full, 1).unwrap_or(direct) } else { direct }
         })
     }
 
-    fn discharge(&self, induction: Option<Measure>, effort: Effort) -> Attempt {
-        self.profiled(units::decide(self.unit, self.session, Approach { induction, effort, refuter: self.search }))
+    fn discharge(&self, effort: Effort) -> Attempt {
+        self.profiled(units::decide(self.obligations, self.session, Approach { effort, refuter: Some(self.search) }))
+    }
+
+    fn by_induction(&self, measure: Measure, effort: Effort) -> Attempt {
+        let obligations = Obligations::by_induction(self.unit, measure);
+        (units::decide(&obligations, self.session, Approach { effort, refuter: None }).decision, Vec::new())
     }
 
     fn profiled<P>(&self, Decided { decision, exhausted, mut encoder }: Decided<P>) -> Attempt<P> {

@@ -1,19 +1,19 @@
 //! L4: an item's obligations as theorems that Lean checks.
 //!
-//! `run` reads the core form into goals over `logic`, with `shapes` for compound values. `sequent` splits each goal,
+//! `goals` runs the obligations to goals over `logic`, with `shapes` for compound values. `sequent` splits each goal,
 //! `routes` makes a `theorem` of each part through `integers`, `instances`, `bit_vectors` or `relax`, and a [`Checker`]
 //! rules on it.
 
 #[cfg(feature = "testing")]
 mod agreement;
 mod bit_vectors;
+mod goals;
 mod instances;
 mod integers;
 mod logic;
 mod process;
 mod relax;
 mod routes;
-mod run;
 mod sequent;
 mod shapes;
 mod text;
@@ -29,12 +29,13 @@ pub use self::agreement::{Evaluation, agreement, agreement_prelude};
 pub use self::process::Lean;
 pub use self::theorem::{BV_DECIDE_AXIOM, Checker, Ruling, STANDARD_AXIOMS, Script, Theorem, comment};
 use self::{
+    goals::{Goals, goals_of},
     routes::{Attempt, Prover, RealPoint},
-    run::{Goals, goals_of},
     sequent::{Sequent, Splitter},
 };
 use crate::{
     ir::{Clause, Expr, ExprKind, Obligation, Unit, builtin::Builtin},
+    obligations::Obligations,
     solver::Solver,
     verify::settings::Settings,
 };
@@ -113,14 +114,14 @@ struct Task {
 /// Has `checker` rule on the obligations of a unit, a batch for each round of attempts. Gives the accepted theorems of
 /// each obligation too.
 pub fn replay(
-    unit: &Unit,
+    all: &Obligations,
     settings: &Settings,
     reach: Reach,
     solver: &dyn Solver,
     checker: &dyn Checker,
 ) -> (Replay, Vec<(Obligation, Theorem)>) {
     let too_large = || (Replay { too_large: true, ..Replay::default() }, Vec::new());
-    let Some(Goals { mut shapes, facts, goals, .. }) = goals_of(unit) else { return too_large() };
+    let Some(Goals { mut shapes, facts, goals, .. }) = goals_of(all) else { return too_large() };
     let (logic, mut splitter) = (&mut shapes.logic, Splitter::default());
     let mut tasks = IndexMap::<Sequent, Task>::new();
     let mut obligations = BTreeMap::<Obligation, IndexSet<usize>>::new();

@@ -6,13 +6,15 @@
 //! |---|---|
 //! | [`ir`] * | the core form, its built-ins, values and places |
 //! | `interp` | the interpreter, which defines the language, and its seeded inputs |
+//! | `desugar` * | specs in few shapes: patterns, tags, schemes and derived built-ins, expanded once |
+//! | `obligations` * | what must be proved of a unit, as procedures of assume, assert and havoc |
 //! | [`solver`] * | SMT-LIB in, an answer out |
-//! | `verify` * | obligations, their encoding, the axioms and the attempts. Only it can say that something is proved |
+//! | `verify` * | the encoding of obligations, the axioms and the attempts. Only it can say that something is proved |
 //! | `search` | counterexamples, explanations, guessed facts and inferred invariants |
 //! | `ladder` | [`prove()`], which chooses among L3, L2 and L1 |
 //! | [`lean`] | L4: the obligations as theorems for Lean |
 //! | [`analyses`] | the battery, the comparison of contracts, state machines and generated tests |
-//! | [`codegen`] | Rust, its run-time library, the sandbox and the exports. It imports only `ir` |
+//! | [`codegen`] | Rust, its run-time library, the sandbox and the exports. It imports only `ir` and `desugar` |
 //!
 //! This crate never touches salsa, syntax, spans or files. Its passes recurse on the core form, so call them on a
 //! thread with a stack of [`STACK_SIZE`].
@@ -22,10 +24,12 @@ extern crate alloc;
 
 pub mod analyses;
 pub mod codegen;
+mod desugar;
 mod interp;
 pub mod ir;
 mod ladder;
 pub mod lean;
+mod obligations;
 mod search;
 pub mod solver;
 #[cfg(feature = "testing")]
@@ -44,13 +48,15 @@ pub use crate::{
         standing::{Standing, describe_fact, standings},
         verdict::{Assurance, Proof},
     },
+    obligations::Obligations,
     search::{
+        bounds::Bounds,
         explain::refute,
         failure::{Failure, Origin, Witness},
         infer::{Inference, LoopAnnotations, infer},
         profile::{Hottest, Spent},
     },
-    verify::{encode::Bounds, settings::Settings},
+    verify::settings::Settings,
 };
 
 /// Enough stack for the deepest item that the parser lets through. Only what is used is ever mapped.

@@ -10,11 +10,13 @@
 //! | `infer` | candidates for loop invariants and measures |
 //! | `variant` | builds changed copies of a unit, to ask the prover about |
 
+pub(crate) mod bounds;
 pub(crate) mod explain;
 pub(crate) mod failure;
 pub(crate) mod guessed_facts;
 pub(crate) mod infer;
 pub(crate) mod profile;
 pub(crate) mod unproved;
+pub(crate) mod unroll;
 pub(crate) mod variant;
 pub(crate) mod witness;

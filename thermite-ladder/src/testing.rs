@@ -17,8 +17,8 @@ pub use self::{
     readings::{Reading, broken_in_the_model, readings, solve_pinned},
 };
 use crate::{
-    interp::{self, Entry, Trial, World, sample::Sampler},
-    ir::{Body, Name, Obligation, Program, Subject, Unit, Value, own_body},
+    interp::{self, Trial, World, sample::Sampler},
+    ir::{Body, Entry, Name, Obligation, Program, Subject, Unit, Value, own_body},
     ladder::verdict::Proof,
 };
 

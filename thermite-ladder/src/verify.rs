@@ -1,9 +1,9 @@
 //! The prover: from a unit to the verdict that all its obligations hold. A certificate at L3 rests on this folder.
 //!
 //! # Why a `Proved` is true
-//! 1. [`obligations`] runs the subject on unknown values. Each run of the real body follows one path of the result, and
-//!    all that is assumed on that path is true of the run. So a run that breaks the contract is a model of some goal's
-//!    negation.
+//! 1. [`symbolic`] runs the unit's [obligations](crate::obligations) on unknown values. Each execution follows one path of
+//!    the result, and all that is assumed on that path is true of it. So one that fails an assertion is a model of some
+//!    goal's negation.
 //! 2. [`encode`] gives each spec its value as a term, and [`term`] rewrites terms only to equal ones.
 //! 3. [`query`] adds axioms, each of which is true of the real sequences, maps, bits and functions. So that model is
 //!    still a model of the query.
@@ -21,9 +21,10 @@ pub(crate) mod attempts;
 pub(crate) mod encode;
 pub(crate) mod facts;
 pub(crate) mod goals;
-pub(crate) mod obligations;
+pub(crate) mod paths;
 pub(crate) mod query;
 pub(crate) mod questions;
 pub(crate) mod settings;
+pub(crate) mod symbolic;
 pub(crate) mod term;
 pub(crate) mod units;

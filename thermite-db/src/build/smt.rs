@@ -13,8 +13,8 @@ use crate::{
     driver,
     queries::{
         db::{Database, Def, Inputs},
+        proof,
         solver::ItemSolver,
-        unit::unit,
     },
     store::solver::lock,
 };
@@ -52,9 +52,9 @@ pub(crate) fn emit(db: &Database, settings: &Settings) -> Result<Emitted, Error>
     let mut script =
         String::from("; Each query asks for a way to break obligations of an item, so `unsat` proves them.\n\n");
     for item in report.items.iter().map(|item| Name::new(&item.item)) {
-        let Some(unit) = unit(db, Def::of(db, &item)) else { continue };
+        let Some(obligations) = proof::obligations(db, Def::of(db, &item)) else { continue };
         let recorder = Recorder { solver: ItemSolver::new(db, item.clone()), item, script: Mutex::default() };
-        thermite_ladder::prove(unit, Inputs::get(db).proving(db), &recorder);
+        thermite_ladder::prove(obligations, Inputs::get(db).proving(db), &recorder);
         script += &lock(&recorder.script);
     }
     Ok(Emitted { report, text: Some(script) })

@@ -17,10 +17,9 @@ use crate::{
     queries::{
         db::{Database, Def, Inputs},
         lean::version,
-        parts,
+        parts, proof,
         remark::obligation_kind,
         solver::ItemSolver,
-        unit::unit,
     },
 };
 
@@ -41,10 +40,10 @@ pub(crate) fn emit(db: &Database, settings: &Settings) -> Result<Emitted, Error>
             head += &comment(&format!("Left out: {name}, which is {} at {}.", item.status, item.level));
             continue;
         }
-        let Some((unit, map)) = unit(db, def).zip(parts::source_map(db, def)) else { continue };
+        let Some((all, map)) = proof::obligations(db, def).zip(parts::source_map(db, def)) else { continue };
         let (solver, start) = (ItemSolver::new(db, name.clone()), ItemStart::of(db, &name));
         let (replay, accepted) =
-            lean::replay(unit, Inputs::get(db).proving(db), Reach::EveryObligation, &solver, &solver);
+            lean::replay(all, Inputs::get(db).proving(db), Reach::EveryObligation, &solver, &solver);
         let place = |obligation: thermite_ladder::Obligation| {
             let at = start.locate(map.range(obligation.site));
             format!("{name}, {} at line {}, column {}", obligation_kind(obligation.kind), at.line, at.column)

@@ -179,7 +179,7 @@ pub(crate) fn goal(db: &dyn Db, name: &Name, report: &Report) -> Goal {
             .filter(|(it, _)| matches!(it.part, Part::Hole(_)))
             .map(|(it, node)| hole(db, it, node))
             .collect(),
-        obligations: unit.map(|unit| obligations(db, name, unit, &addresses)).unwrap_or_default(),
+        obligations: obligations(db, name, &addresses),
         facts: facts.collect(),
         context: context(db, name),
         addresses: addresses.iter().map(|(address, _)| address.to_string()).collect(),
@@ -237,11 +237,12 @@ fn describe(db: &dyn Db, name: &Name, unit: &Unit, range: TextRange, hole: &mut 
     hole.want = wanted::after(db, unit, &text, &path);
 }
 
-fn obligations(db: &dyn Db, name: &Name, unit: &Unit, addresses: &[(Address, SyntaxNode)]) -> Vec<Obligation> {
+fn obligations(db: &dyn Db, name: &Name, addresses: &[(Address, SyntaxNode)]) -> Vec<Obligation> {
     let (def, start) = (Def::of(db, name), ItemStart::of(db, name));
     let (Some(proof), Some(map)) = (proof::proof(db, def), parts::source_maps(db, def).pop()) else {
         return Vec::new();
     };
+    let Some(all) = proof::obligations(db, def) else { return Vec::new() };
     let obligation = |(obligation, text, standing): (thermite_ladder::Obligation, String, Standing)| {
         let range = map.range(obligation.site);
         let state = match standing {
@@ -260,7 +261,7 @@ fn obligations(db: &dyn Db, name: &Name, unit: &Unit, addresses: &[(Address, Syn
             state,
         }
     };
-    let mut all: Vec<Obligation> = thermite_ladder::standings(unit, proof).into_iter().map(obligation).collect();
+    let mut all: Vec<Obligation> = thermite_ladder::standings(all, proof).into_iter().map(obligation).collect();
     all.sort_by_key(|obligation| (obligation.line, obligation.column));
     all
 }

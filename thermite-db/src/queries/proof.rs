@@ -4,7 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use serde::{Serialize, de::DeserializeOwned};
 use thermite_ladder::{
-    Assessment, Failure, Inference, Proof, Refusal, Screening,
+    Assessment, Failure, Inference, Obligations, Proof, Refusal, Screening,
     lean::{Reach, Replay},
 };
 
@@ -22,12 +22,24 @@ pub(super) struct Timed<T> {
     pub(super) timed_out: bool,
 }
 
+/// What the proof, the theorems for Lean and the goal state all start from.
+#[salsa::tracked(returns(as_ref))]
+pub(crate) fn obligations<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Obligations> {
+    let _span = tracing::info_span!("query", name = "obligations", item = %def.name(db)).entered();
+    Some(Obligations::of(unit(db, def)?))
+}
+
+/// Of an item that has a unit.
+fn obligations_of<'db>(db: &'db dyn Db, def: Def<'db>) -> &'db Obligations {
+    obligations(db, def).expect("it has a unit")
+}
+
 #[salsa::tracked(returns(as_ref))]
 pub(super) fn attempt<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Proof>> {
     let unit = unit(db, def)?;
     let settings = Inputs::get(db).proving(db);
     Some(stored(db, def, "proof", &(unit, settings), |solver| {
-        let proof = thermite_ladder::prove(unit, settings, solver);
+        let proof = thermite_ladder::prove(obligations_of(db, def), settings, solver);
         Timed { timed_out: proof.timed_out(), value: proof }
     }))
 }
@@ -71,7 +83,7 @@ pub(super) fn assessment<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<As
 pub(super) fn replay<'db>(db: &'db dyn Db, def: Def<'db>, reach: Reach) -> Option<Timed<Replay>> {
     let (unit, settings, version) = (unit(db, def)?, Inputs::get(db).proving(db), lean::version(db).ok()?);
     Some(stored(db, def, "replay", &(unit, settings, reach, version), |solver| {
-        let (replay, _) = thermite_ladder::lean::replay(unit, settings, reach, solver, solver);
+        let (replay, _) = thermite_ladder::lean::replay(obligations_of(db, def), settings, reach, solver, solver);
         Timed { timed_out: replay.timed_out, value: replay }
     }))
 }

@@ -3,6 +3,7 @@
 //! Each question goes to the interpreter first, since one run answers most of them, and only then to the solver.
 //! A contract is refused only on a proof or on a count of mutants, never because something could not be decided.
 
+mod comparison;
 mod mutants;
 mod nearby;
 mod pool;

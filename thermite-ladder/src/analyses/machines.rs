@@ -168,7 +168,7 @@ pub fn value_of(unit: &Unit, program: &Program) -> Result<Value, String> {
         watched: None,
         steps: stepping::STEPS,
     };
-    let run = crate::interp::run(unit, world, crate::interp::Entry::Subject, &Default::default());
+    let run = crate::interp::run(unit, world, crate::ir::Entry::Subject, &Default::default());
     stepping::failure(unit, &run).map_or(Ok(()), Err)?;
     let value = run.outcome.and_then(|mut outcome| outcome.pop()).ok_or("it takes too long to run")?;
     // A const that is not certified can hold such a value, of which no proof speaks.

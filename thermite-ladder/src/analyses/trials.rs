@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 
 pub(crate) use self::inputs::boundaries;
 use crate::{
-    interp::{self, Entry, Trial, World},
+    interp::{self, Trial, World},
     ir::{
-        Bodies, Contract, Effect, Law, Program, Ty, Unit, Value,
+        Bodies, Contract, Effect, Entry, Law, Program, Ty, Unit, Value,
         laws::Circuit,
         own_body,
         print::{read, show},

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use rustc_hash::FxHashMap;
 
 use super::{Module, Printer, layout, names, spec::SpecPrinter, types::position};
-use crate::ir::{
-    BvTag, Contract, Expr, ExprKind, LocalId, Name, NodeId, Ty,
-    builtin::{Builtin, PRELUDE_PREFIX},
+use crate::{
+    desugar::{Address, Desugarer, Form, Spec},
+    ir::{
+        BvTag, Contract, Expr, ExprKind, LocalId, Name, Ty,
+        builtin::{Builtin, PRELUDE_PREFIX},
+    },
 };
 
 /// What a check is given.
@@ -70,7 +72,7 @@ impl<'a> Printer<'a> {
 
     pub(super) fn inputs_of_ensures(&self, contract: &'a Contract) -> Option<Vec<Input<'a>>> {
         let mut locals: BTreeSet<LocalId> =
-            outcome(contract).filter(|it| self.holds_invariant(&contract.locals[it.index()].ty)).collect();
+            contract.outcome().filter(|it| self.holds_invariant(&contract.locals[it.index()].ty)).collect();
         let mut snapshots = BTreeMap::new();
         let promises = promises(contract);
         promises.iter().for_each(|(_, expr)| self.find_inputs(contract, expr, &mut locals, &mut snapshots));
@@ -177,7 +179,7 @@ impl<'a> Printer<'a> {
         });
         let labels = labels.collect();
         let valid =
-            outcome(contract).map(|local| (local, format!("`{}` of `{}`", label(local), contract.name))).collect();
+            contract.outcome().map(|local| (local, format!("`{}` of `{}`", label(local), contract.name))).collect();
         self.check(contract, inputs, labels, valid, promises(contract))
     }
 
@@ -190,19 +192,21 @@ impl<'a> Printer<'a> {
         valid: Vec<(LocalId, String)>,
         clauses: Clauses,
     ) -> TokenStream {
-        let mut printer = SpecPrinter::new(self, &contract.name, &contract.locals, contract.params.len() + 1);
-        let mut declare = |input: &Input<'a>| -> (Ident, &Ty) {
-            match input {
-                Input::Local(local) => (printer.scope.local(*local), &contract.locals[local.index()].ty),
-                Input::Snapshot(nodes) => {
-                    let name = printer.scope.fresh("before");
-                    printer.snapshots.extend(nodes.iter().map(|node| (node.id, name.clone())));
-                    (name, &nodes[0].ty)
-                }
+        let mut desugarer = Desugarer::new(self.definitions(), &contract.locals);
+        let declare = |input: &Input<'a>| match input {
+            Input::Local(local) => *local,
+            Input::Snapshot(nodes) => {
+                let local = desugarer.fresh("before", &nodes[0].ty);
+                let given = |node: &&Expr| (Address::of(*node), Spec::new(node.id, &node.ty, Form::Local(local)));
+                desugarer.given.extend(nodes.iter().map(given));
+                local
             }
         };
-        let (variables, shapes): (Vec<Ident>, Vec<_>) =
-            inputs.iter().map(&mut declare).map(|(name, ty)| (name, self.shape(ty))).unzip();
+        let locals: Vec<LocalId> = inputs.iter().map(declare).collect();
+        let specs: Vec<Spec> = clauses.iter().map(|(tag, expr)| desugarer.tagged(*tag, expr)).collect();
+        let mut printer = SpecPrinter::new(self, &contract.name, &desugarer.locals, contract.params.len() + 1);
+        let variables: Vec<Ident> = locals.iter().map(|local| printer.scope.local(*local)).collect();
+        let shapes: Vec<_> = locals.iter().map(|local| self.shape(&desugarer.locals[local.index()].ty)).collect();
         let mut statements = Vec::new();
         for (local, whence) in
             valid.into_iter().filter(|(local, _)| self.holds_invariant(&contract.locals[local.index()].ty))
@@ -210,14 +214,15 @@ impl<'a> Printer<'a> {
             let (name, shape) = (printer.scope.local(local), self.shape(&contract.locals[local.index()].ty));
             statements.push(quote!(rt::require_invariants(&#name, #shape, #whence);));
         }
-        for (tag, clause) in clauses {
-            let is_shown = |input| is_named(input, clause, &printer.snapshots) && !self.is_opaque_part(input);
-            let shown = (0..inputs.len()).filter(|at| is_shown(&inputs[*at]));
+        for ((tag, clause), holds) in clauses.into_iter().zip(&specs) {
+            let is_named =
+                |local| holds.any(&|part| matches!(part.form, Form::Local(it) | Form::Old(it) if it == local));
+            let shown = (0..inputs.len()).filter(|&at| is_named(locals[at]) && !self.is_opaque_part(&inputs[at]));
             let shown: Vec<_> = shown
                 .map(|at| (&labels[at], &variables[at], &shapes[at]))
                 .map(|(a, b, c)| quote!((#a, &#b, #c)))
                 .collect();
-            let (verdict, site) = (printer.clause(tag, clause), self.site(&contract.name, clause.id));
+            let (verdict, site) = (printer.clause(is_nowrap(tag), holds), self.site(&contract.name, clause.id));
             statements.push(quote!(rt::require(#verdict, #site, &[#(#shown),*]);));
         }
         let name = names::of_value(&contract.name);
@@ -234,21 +239,24 @@ impl<'a> Printer<'a> {
     fn invariant(&self, name: &Name) -> TokenStream {
         let Some(invariant) = self.definitions().invariants.get(name) else { return quote!() };
         let count = self.definitions().types[name].variants[0].fields.len();
-        let mut printer = SpecPrinter::new(self, name, &invariant.locals, count);
+        let mut desugarer = Desugarer::new(self.definitions(), &invariant.locals);
+        let holds = desugarer.clause(&invariant.clause);
+        let mut printer = SpecPrinter::new(self, name, &desugarer.locals, count);
         let fields: Vec<Ident> = (0..count as u32).map(|field| printer.scope.local(LocalId(field))).collect();
         let (whole, positions) = (printer.scope.fresh("whole"), (0..count).map(position));
-        let (name, verdict) = (names::of_type(name), printer.clause(invariant.clause.tag, &invariant.clause.expr));
+        let (name, verdict) = (names::of_type(name), printer.clause(is_nowrap(invariant.clause.tag), &holds));
         quote!(pub fn #name(#whole: Val<'_>) -> Val<'_> { #(let #fields = #whole.part(#positions);)* #verdict })
     }
 
     fn spec_fn(&self, name: &Name) -> TokenStream {
         let function = &self.definitions().spec_fns[name];
-        let mut printer = SpecPrinter::new(self, name, &function.locals, function.params.len());
+        let mut desugarer = Desugarer::new(self.definitions(), &function.locals);
+        let text = desugarer.spec(&function.body);
+        let mut printer = SpecPrinter::new(self, name, &desugarer.locals, function.params.len());
         let params: Vec<Ident> =
             (0..function.params.len() as u32).map(|param| printer.scope.local(LocalId(param))).collect();
         let calls = self.package.cycles.get(name).map(|cycle| printer.recurse_within(cycle));
-        let (arguments, count, body) =
-            (printer.scope.fresh("arguments"), position(params.len()), printer.value(&function.body));
+        let (arguments, count, body) = (printer.scope.fresh("arguments"), position(params.len()), printer.value(&text));
         let body = quote!({
             if let Some(unspecified) = rt::first_unspecified(&#arguments) { return unspecified; }
             let [#(#params),*] = #arguments;
@@ -265,20 +273,6 @@ impl<'a> Printer<'a> {
     }
 }
 
-/// The result, and each `&mut` parameter.
-pub(super) fn outcome(contract: &Contract) -> impl Iterator<Item = LocalId> {
-    [contract.result()].into_iter().chain(contract.mutable_params().map(|param| LocalId(param as u32)))
-}
-
-fn is_named(input: &Input, expr: &Expr, snapshots: &FxHashMap<NodeId, Ident>) -> bool {
-    match (input, &expr.kind) {
-        (Input::Snapshot(nodes), _) => expr.any(|part| nodes.iter().any(|node| node.id == part.id)),
-        _ if snapshots.contains_key(&expr.id) => false,
-        (Input::Local(wanted), ExprKind::Local(local) | ExprKind::Old(local)) => local == wanted,
-        (Input::Local(_), _) => {
-            let mut found = false;
-            expr.each_child(|part| found |= is_named(input, part, snapshots));
-            found
-        }
-    }
+fn is_nowrap(tag: Option<BvTag>) -> bool {
+    tag.is_some_and(|tag| tag.nowrap)
 }

@@ -1,6 +1,6 @@
 //! The core form for other verifiers: as Verus, and as Rust with Kani harnesses.
 //!
-//! Both print bodies with the compiler's printer, and specs from the few forms of `spec`.
+//! Both print bodies with the compiler's printer, and specs from the desugared form.
 
 mod kani;
 mod spec;

@@ -1,8 +1,7 @@
 //! Specs, as expressions of the run-time library's `Val`, in which integers are exact and a value may be unspecified.
 
-mod builtins;
 mod known;
-mod patterns;
+mod operations;
 
 use std::collections::BTreeSet;
 
@@ -12,28 +11,22 @@ use rustc_hash::FxHashMap;
 
 use super::{
     Printer,
-    body::{arithmetic_method, shift_method},
     names::{self, Scope},
-    reflection::width,
     types::{integer, position},
 };
-use crate::ir::{
-    ArithOp, BinaryOp, BitOp, BvTag, CompareOp, Domain, Expr, ExprKind, IntTy, Local, LocalId, LogicOp, MAX_SHIFT,
-    Name, NodeId, Quantifier, QuantifierKind, Scheme, SchemeKind, ShiftOp, Stmt, Ty, UnaryOp, Value,
-    builtin::PRELUDE_PREFIX,
+use crate::{
+    desugar::{Arm, Domain, Fold, Form, Spec},
+    ir::{Local, LocalId, Name, Param, QuantifierKind, Ty, Value, builtin::PRELUDE_PREFIX},
 };
 
 pub(super) struct SpecPrinter<'a> {
     printer: &'a Printer<'a>,
     item: &'a Name,
     pub(super) scope: Scope<'a>,
-    /// The variables that stand for the expressions which were evaluated before the call.
-    pub(super) snapshots: FxHashMap<NodeId, Ident>,
     /// The types that locals are known to lie in, which saves looking at every element of a spec fn's argument.
     known: FxHashMap<LocalId, Ty>,
     /// In a recursive spec fn: its cycle, and the variable through which it calls the members.
     recursion: Option<(&'a BTreeSet<Name>, Ident)>,
-    tag: Option<BvTag>,
     /// The variable that notes a wrap under `nowrap`.
     has_wrapped: Option<Ident>,
 }
@@ -49,8 +42,8 @@ impl<'a> SpecPrinter<'a> {
     /// The first `inputs` locals lie in their types.
     pub(super) fn new(printer: &'a Printer<'a>, item: &'a Name, locals: &'a [Local], inputs: usize) -> SpecPrinter<'a> {
         let known = (0..).map(LocalId).zip(locals[..inputs].iter().map(|local| local.ty.clone())).collect();
-        let (scope, snapshots) = (Scope::new(printer.package, locals), FxHashMap::default());
-        SpecPrinter { printer, item, scope, snapshots, known, recursion: None, tag: None, has_wrapped: None }
+        let scope = Scope::new(printer.package, locals);
+        SpecPrinter { printer, item, scope, known, recursion: None, has_wrapped: None }
     }
 
     /// Gives the variable for the calls within the cycle.
@@ -58,10 +51,9 @@ impl<'a> SpecPrinter<'a> {
         self.recursion.insert((cycle, self.scope.fresh("calls"))).1.clone()
     }
 
-    pub(super) fn clause(&mut self, tag: Option<BvTag>, expr: &Expr) -> TokenStream {
-        self.tag = tag;
-        self.has_wrapped = tag.filter(|tag| tag.nowrap).map(|_| self.scope.fresh("has_wrapped"));
-        let verdict = self.value(expr);
+    pub(super) fn clause(&mut self, is_nowrap: bool, holds: &Spec) -> TokenStream {
+        self.has_wrapped = is_nowrap.then(|| self.scope.fresh("has_wrapped"));
+        let verdict = self.value(holds);
         let Some(has_wrapped) = self.has_wrapped.take() else { return verdict };
         let name = self.scope.fresh("verdict");
         quote!({
@@ -72,196 +64,54 @@ impl<'a> SpecPrinter<'a> {
     }
 
     /// Says why an expression is unspecified.
-    fn why(&self, expr: &Expr, reason: &str) -> String {
-        format!("`{}` {reason}", self.printer.wording.quote(self.item, expr.id))
-    }
-
-    fn variable(&mut self, expr: &Expr) -> Option<Ident> {
-        match &expr.peeled().kind {
-            _ if let Some(snapshot) = self.snapshots.get(&expr.peeled().id) => Some(snapshot.clone()),
-            ExprKind::Local(local) | ExprKind::Old(local) => Some(self.scope.local(*local)),
-            _ => None,
-        }
-    }
-
-    /// A value that is only looked at.
-    fn operand(&mut self, expr: &Expr) -> TokenStream {
-        let value = match self.variable(expr) {
-            Some(name) => name.into_token_stream(),
-            None => self.untagged(expr.peeled()),
-        };
-        match self.tag.filter(|_| expr.ty.as_int().is_some()).map(|tag| width(tag.width)) {
-            Some(width) => quote!((#value).wrapped(#width)),
-            None => quote!((#value)),
-        }
+    fn why(&self, spec: &Spec, reason: &str) -> String {
+        format!("`{}` {reason}", self.printer.wording.quote(self.item, spec.node))
     }
 
     /// A value that is taken.
-    pub(super) fn value(&mut self, expr: &Expr) -> TokenStream {
-        let operand = self.operand(expr);
-        if self.variable(expr).is_some() { quote!(#operand.clone()) } else { operand }
+    pub(super) fn value(&mut self, spec: &Spec) -> TokenStream {
+        let operand = self.operand(spec);
+        if let Form::Local(_) | Form::Old(_) = spec.form { quote!(#operand.clone()) } else { operand }
     }
 
-    fn values<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Vec<TokenStream> {
-        exprs.into_iter().map(|expr| self.value(expr)).collect()
+    fn values(&mut self, specs: &[Spec]) -> Vec<TokenStream> {
+        specs.iter().map(|spec| self.value(spec)).collect()
     }
 
-    fn untagged(&mut self, expr: &Expr) -> TokenStream {
-        match &expr.kind {
-            ExprKind::Bool(value) => constant(&Value::Bool(*value)),
-            ExprKind::Int(value) => constant(&Value::Int(value.clone())),
-            ExprKind::Str(bytes) => {
-                let bytes = Literal::byte_string(bytes);
-                quote!(rt::view(#bytes))
-            }
-            ExprKind::Const(name, _) if self.printer.package.consts.contains_key(name) => {
+    /// A value that is only looked at.
+    fn operand(&mut self, spec: &Spec) -> TokenStream {
+        let value = match &spec.form {
+            Form::Bool(value) => constant(&Value::Bool(*value)),
+            Form::Int(value) => constant(&Value::Int(value.clone())),
+            Form::Const(Some(name), _) if self.printer.package.consts.contains_key(name) => {
                 let name = names::of_value(name);
-                drop(self.printer.shape(&expr.ty));
+                drop(self.printer.shape(&spec.ty));
                 quote!(rt::view(&types::#name))
             }
-            ExprKind::Const(_, value) => constant(value),
-            ExprKind::Field(base, field) => {
-                let (base, field) = (self.operand(base), position(*field));
-                quote!(#base.part(#field))
+            Form::Const(_, text) if spec.ty == Ty::String => {
+                let bytes = Literal::byte_string(&text.bytes());
+                quote!(rt::view(#bytes))
             }
-            ExprKind::Index(base, index) => {
-                let (base, index, why) = (self.operand(base), self.operand(index), self.why(expr, "is out of range"));
-                quote!(#base.at(&#index, #why))
+            Form::Const(_, value) => constant(value),
+            Form::Local(local) | Form::Old(local) => self.scope.local(*local).into_token_stream(),
+            Form::Construct(variant, fields) => {
+                let (variant, fields) = (position(*variant), self.values(fields));
+                quote!(Val::data(#variant, [#(#fields),*]))
             }
-            ExprKind::Slice(base, from, to) => {
-                let (base, why) = (self.operand(base), self.why(expr, "is out of range"));
-                let from = from.as_ref().map_or(quote!(rt::int(0)), |from| self.operand(from));
-                let to = to.as_ref().map(|to| self.operand(to)).map_or(quote!(None), |to| quote!(Some(&#to)));
-                quote!(#base.slice(&#from, #to, #why))
-            }
-            ExprKind::Unary(op, operand) => self.unary(expr, *op, operand),
-            ExprKind::Binary(op, left, right) => self.binary(expr, *op, left, right),
-            ExprKind::Cast(operand, to) => {
-                let (operand, why, width) = (self.operand(operand), self.why(expr, "is negative"), width(*to));
-                match to {
-                    IntTy::Int => quote!(#operand.exact()),
-                    IntTy::Nat => quote!(#operand.natural(#why)),
-                    _ => quote!(#operand.wrapped(#width)),
-                }
-            }
-            ExprKind::Is(operand, variant) => {
-                let (operand, variant) = (self.operand(operand), position(*variant));
-                quote!(#operand.is(#variant))
-            }
-            ExprKind::Construct { variant, fields, base } => self.construct(*variant, fields, base.as_deref()),
-            ExprKind::Array(elements) => {
+            Form::Sequence(elements) => {
                 let elements = self.values(elements);
                 quote!(Val::seq([#(#elements),*]))
             }
-            ExprKind::Repeat(element, count) => {
-                let (element, count) = (self.operand(element), position(*count));
-                quote!(#element.repeated(#count))
-            }
-            ExprKind::SpecCall(callee, args) => self.call(expr, callee, args),
-            ExprKind::Builtin(builtin, args) => self.builtin(expr, *builtin, args),
-            ExprKind::Quantifier(quantifier) => self.quantifier(quantifier),
-            ExprKind::Scheme(scheme) => self.scheme(scheme),
-            ExprKind::Block(statements, tail) => self.block(statements, tail.as_deref()),
-            ExprKind::If(condition, then, otherwise) => {
-                let (condition, then) = (self.operand(condition), self.value(then));
-                let otherwise = otherwise.as_ref().map_or_else(|| constant(&Value::unit()), |it| self.value(it));
-                quote!(match #condition.truth() { Ok(true) => #then, Ok(false) => #otherwise, Err(unspecified) => unspecified })
-            }
-            ExprKind::Match(scrutinee, arms) => self.select_arm(scrutinee, arms),
-            ExprKind::Local(_)
-            | ExprKind::Old(_)
-            | ExprKind::Borrow(_)
-            | ExprKind::Deref(_)
-            | ExprKind::BorrowMut(_) => self.value(expr),
-            ExprKind::Call(..)
-            | ExprKind::LemmaCall(..)
-            | ExprKind::Loop(_)
-            | ExprKind::Break
-            | ExprKind::Continue
-            | ExprKind::Return(_)
-            | ExprKind::Hole(_) => panic!("a clause or a spec fn that is compiled holds no statement and no hole"),
-        }
-    }
-
-    fn noting_a_wrap(&self, exact: TokenStream) -> TokenStream {
-        let Some((tag, has_wrapped)) = self.tag.zip(self.has_wrapped.as_ref()) else { return exact };
-        let width = width(tag.width);
-        quote!(#exact.noting_a_wrap(#width, &#has_wrapped))
-    }
-
-    fn unary(&mut self, expr: &Expr, op: UnaryOp, operand: &Expr) -> TokenStream {
-        let operand = self.operand(operand);
-        match op {
-            UnaryOp::Neg => self.noting_a_wrap(quote!(#operand.negated())),
-            UnaryOp::Not if *expr.ty.peeled() == Ty::Bool => quote!(#operand.denied()),
-            UnaryOp::Not => {
-                let ty = self.tag.map_or(expr.ty.as_int().unwrap_or(IntTy::Int), |tag| tag.width);
-                let ones = constant(&Value::Int(ty.wrap(&(-1).into())));
-                quote!(#operand.bit_xor(&#ones))
-            }
-        }
-    }
-
-    fn binary(&mut self, expr: &Expr, op: BinaryOp, a: &Expr, b: &Expr) -> TokenStream {
-        if let BinaryOp::Logic(op) = op {
-            return self.logic(op, a, b);
-        }
-        let (left, right) = (self.operand(a), self.operand(b));
-        let fault = |reason, under_a_tag| {
-            let why = self.why(expr, reason);
-            if self.tag.is_some() { under_a_tag } else { quote!(Val::Unspecified(#why)) }
+            Form::Op(op, operands) => self.operation(spec, *op, operands),
+            Form::Call(callee, args) => self.call(spec, callee, args),
+            Form::Quantifier(kind, domain, binder, body) => self.quantifier(*kind, domain, *binder, body),
+            Form::Fold(fold) => self.fold(fold),
+            Form::Let(..) => self.block(spec),
+            Form::If(..) => self.first_case(spec),
+            Form::Match(subject, arms) => self.select_arm(subject, arms),
+            Form::Intrinsic(..) | Form::Proof(_) => panic!("what is compiled holds no statement and no hole"),
         };
-        match op {
-            BinaryOp::Arith(ArithOp::Div) => {
-                let by_zero = fault("divides by zero", quote!(rt::int(-1)));
-                quote!(#left.quotient(&#right, #by_zero))
-            }
-            BinaryOp::Arith(ArithOp::Rem) if self.tag.is_some() => quote!(#left.remainder(&#right, None)),
-            BinaryOp::Arith(ArithOp::Rem) => {
-                let by_zero = fault("divides by zero", quote!());
-                quote!(#left.remainder(&#right, Some(#by_zero)))
-            }
-            BinaryOp::Arith(op) => {
-                let method = arithmetic_method(op);
-                self.noting_a_wrap(quote!(#left.#method(&#right)))
-            }
-            BinaryOp::Bit(BitOp::And) => quote!(#left.bit_and(&#right)),
-            BinaryOp::Bit(BitOp::Or) => quote!(#left.bit_or(&#right)),
-            BinaryOp::Bit(BitOp::Xor) => quote!(#left.bit_xor(&#right)),
-            BinaryOp::Shift(op) => {
-                let (method, too_far) = (shift_method(op), fault("shifts too far", quote!(rt::int(0))));
-                let most = match (self.tag.and_then(|tag| tag.width.bits()), op) {
-                    (Some(bits), _) => Some(bits - 1),
-                    (None, ShiftOp::Left) => Some(MAX_SHIFT),
-                    (None, ShiftOp::Right) => None,
-                };
-                let most = most.map(position).map_or_else(|| quote!(None), |most| quote!(Some(#most)));
-                quote!(#left.#method(&#right, #most, #too_far))
-            }
-            BinaryOp::Compare(op) => {
-                let (left, right, method) = (self.reduced(left, &a.ty), self.reduced(right, &b.ty), comparison(op));
-                quote!(#left.#method(&#right))
-            }
-            BinaryOp::Logic(_) => unreachable!("it is printed above"),
-        }
-    }
-
-    /// Under a tag, with the integers inside it wrapped too.
-    fn reduced(&self, value: TokenStream, ty: &Ty) -> TokenStream {
-        let Some(tag) = self.tag.filter(|_| !self.printer.definitions().variants(ty).is_empty()) else { return value };
-        let (width, shape) = (width(tag.width), self.printer.shape(ty));
-        quote!(#value.reduced(#width, #shape))
-    }
-
-    fn logic(&mut self, op: LogicOp, left: &Expr, right: &Expr) -> TokenStream {
-        let left = self.operand(left);
-        let (left, method) = match op {
-            LogicOp::And => (left, "and"),
-            LogicOp::Or => (left, "or"),
-            LogicOp::Implies => (quote!(#left.denied()), "or"),
-        };
-        let value = self.value(right);
-        self.with_closure(left, method, quote!(), quote!(|| #value), right)
+        quote!((#value))
     }
 
     /// A method call whose last argument is a closure around `body`, which is async if it holds a recursive call.
@@ -271,10 +121,10 @@ impl<'a> SpecPrinter<'a> {
         method: &str,
         first: TokenStream,
         closure: TokenStream,
-        body: &Expr,
+        body: &Spec,
     ) -> TokenStream {
         let recurs = |(cycle, _): &(&BTreeSet<Name>, Ident)| {
-            body.any(|part| matches!(&part.kind, ExprKind::SpecCall(callee, _) if cycle.contains(callee)))
+            body.any(&|part| matches!(&part.form, Form::Call(callee, _) if cycle.contains(callee)))
         };
         if self.recursion.as_ref().is_some_and(recurs) {
             let method = names::as_it_is(&format!("{method}_later"));
@@ -284,24 +134,12 @@ impl<'a> SpecPrinter<'a> {
         quote!(#receiver.#method(#first #closure))
     }
 
-    fn construct(&mut self, variant: u32, fields: &[(u32, Expr)], base: Option<&Expr>) -> TokenStream {
-        let mut fields: Vec<_> = fields.iter().map(|(position, field)| (*position, self.value(field))).collect();
-        fields.sort_by_key(|(position, _)| *position);
-        let (positions, fields): (Vec<_>, Vec<_>) = fields.into_iter().map(|(at, field)| (position(at), field)).unzip();
-        let variant = position(variant);
-        match base.map(|base| self.operand(base)) {
-            Some(base) => quote!(#base.with_parts_replaced([#((#positions, #fields)),*])),
-            None => quote!(Val::data(#variant, [#(#fields),*])),
-        }
-    }
-
-    fn call(&mut self, expr: &Expr, callee: &Name, args: &[Expr]) -> TokenStream {
+    fn call(&mut self, call: &Spec, callee: &Name, args: &[Spec]) -> TokenStream {
         self.printer.wanted.borrow_mut().spec_fns.insert(callee.clone());
-        let why = self.why(expr, "has an argument outside its parameter's type");
+        let why = self.why(call, "has an argument outside its parameter's type");
         let params = &self.printer.definitions().spec_fns[callee].params;
-        let argument = |(arg, param): (&Expr, &crate::ir::Param)| {
+        let argument = |(arg, param): (&Spec, &Param)| {
             let value = self.value(arg);
-            let value = self.reduced(value, &arg.ty);
             if self.is_known_to_fit(arg, &param.ty) {
                 return value;
             }
@@ -318,61 +156,83 @@ impl<'a> SpecPrinter<'a> {
         }
     }
 
-    fn quantifier(&mut self, Quantifier { kind, domain, binder, body }: &Quantifier) -> TokenStream {
-        let (sequence, method, bound) = match domain {
-            Domain::Elements(sequence) => (sequence, quote!(elements), None),
-            Domain::Below(sequence, end) => (sequence, quote!(elements_below), Some(end)),
-            Domain::From(sequence, start) => (sequence, quote!(elements_from), Some(start)),
-            Domain::Keys(map) => (map, quote!(keys), None),
-            Domain::Indices(sequence) => (sequence, quote!(indices), None),
-            Domain::Range(from, to) => (from, quote!(up_to), Some(to)),
+    fn quantifier(&mut self, kind: QuantifierKind, domain: &Domain, binder: LocalId, body: &Spec) -> TokenStream {
+        let members = match domain {
+            Domain::Elements(sequence, from, below) => {
+                let elements = self.operand(sequence);
+                self.learn(binder, self.known_type(sequence).and_then(|ty| ty.element().cloned()));
+                let [from, below] = [from, below].map(|bound| bound.as_ref().map(|bound| self.operand(bound)));
+                let [from, below] = [from, below].map(|bound| bound.map_or(quote!(None), |it| quote!(Some(&#it))));
+                quote!(#elements.elements(#from, #below))
+            }
+            Domain::Keys(map) => {
+                let map = self.operand(map);
+                quote!(#map.keys())
+            }
+            Domain::Range(from, to) => {
+                let (from, to) = (self.operand(from), self.operand(to));
+                quote!(#from.up_to(&#to))
+            }
         };
-        if let Domain::Elements(_) | Domain::Below(..) | Domain::From(..) = domain {
-            let element = self.known_type(sequence).and_then(|ty| ty.element().cloned());
-            self.known.extend(element.map(|ty| (*binder, ty)));
-        }
-        let (sequence, bound) = (self.operand(sequence), bound.map(|bound| self.operand(bound)).into_iter());
         let kind = match kind {
             QuantifierKind::Forall => quote!(Forall,),
             QuantifierKind::Exists => quote!(Exists,),
             QuantifierKind::Count => quote!(Count,),
         };
-        let (binder, test) = (self.scope.local(*binder), self.value(body));
-        self.with_closure(quote!(#sequence.#method(#(&#bound)*)), "quantify", kind, quote!(|#binder| #test), body)
+        let (binder, test) = (self.scope.local(binder), self.value(body));
+        self.with_closure(members, "quantify", kind, quote!(|#binder| #test), body)
     }
 
-    /// Each is a fold, from the end of the list.
-    fn scheme(&mut self, Scheme { kind, list, element, body }: &Scheme) -> TokenStream {
-        let so_far = match kind {
-            SchemeKind::Fold { accumulator, .. } | SchemeKind::Traverse { accumulator } => {
-                self.scope.local(*accumulator)
-            }
-            SchemeKind::Map | SchemeKind::ForAll | SchemeKind::Exists => self.scope.fresh("rest"),
-        };
-        let (element, value) = (self.scope.local(*element), self.value(body));
-        let (start, step) = match kind {
-            SchemeKind::Fold { start, .. } => (self.value(start), value),
-            SchemeKind::Traverse { .. } => (quote!(Val::Bool(true)), value),
-            SchemeKind::ForAll => (quote!(Val::Bool(true)), quote!(#value.smaller(&#so_far))),
-            SchemeKind::Exists => (quote!(Val::Bool(false)), quote!(#value.larger(&#so_far))),
-            SchemeKind::Map => {
-                let nil = usize::from(!self.printer.definitions().variants(&list.ty)[0].is_empty());
-                let (nil, cons) = (position(nil), position(1 - nil));
-                (quote!(Val::data(#nil, [])), quote!(Val::data(#cons, [#value, #so_far])))
-            }
-        };
-        let list = self.operand(list);
+    fn fold(&mut self, Fold { list, start, element, accumulator, body }: &Fold) -> TokenStream {
+        let (list, start, step) = (self.operand(list), self.value(start), self.value(body));
+        let [element, so_far] = [element, accumulator].map(|local| self.scope.local(*local));
         self.with_closure(list, "fold", quote!(#start,), quote!(|#element, #so_far| #step), body)
     }
 
-    fn block(&mut self, statements: &[Stmt], tail: Option<&Expr>) -> TokenStream {
-        let binding = |statement: &Stmt| match statement {
-            Stmt::Let(pat, value) => Some(self.bind(pat, value)),
-            Stmt::Assign { .. } | Stmt::Expr(_) | Stmt::Assert(_) | Stmt::SpecLet(..) => None,
+    /// An unspecified value does no harm until it is read.
+    fn block(&mut self, mut spec: &Spec) -> TokenStream {
+        let mut bindings = Vec::new();
+        while let Form::Let(local, value, body) = &spec.form {
+            let (printed, name) = (self.value(value), self.scope.local(*local));
+            self.learn(*local, self.known_type(value));
+            bindings.push(quote!(let #name = #printed;));
+            spec = body;
+        }
+        let last = self.value(spec);
+        quote!({ #(#bindings)* #last })
+    }
+
+    /// A chain of `else if` stays flat, since rustc cannot nest deeply.
+    fn first_case(&mut self, mut spec: &Spec) -> TokenStream {
+        let (mut cases, test) = (Vec::new(), self.scope.fresh("test"));
+        while let Form::If(condition, then, otherwise) = &spec.form {
+            let (condition, then) = (self.operand(condition), self.value(then));
+            cases.push(quote!(if let #test @ (Ok(true) | Err(_)) = #condition.truth() {
+                if let Err(unspecified) = #test { unspecified } else { #then }
+            }));
+            spec = otherwise;
+        }
+        let last = self.value(spec);
+        quote!(#(#cases else)* { #last })
+    }
+
+    fn select_arm(&mut self, subject: &Spec, arms: &[Arm]) -> TokenStream {
+        let (name, value) = (self.scope.fresh("subject"), self.value(subject));
+        let arm = |Arm { variant, bindings, body }: &Arm| {
+            let mut parts = Vec::new();
+            for (variant, &(field, local)) in variant.iter().cycle().zip(bindings) {
+                self.learn(local, self.known_type(subject).and_then(|ty| self.field_type(&ty, *variant, field)));
+                let (local, field) = (self.scope.local(local), position(field));
+                parts.push(quote!(let #local = #name.part(#field);));
+            }
+            let (variant, body) = (variant.map_or(quote!(_), |it| position(it).into_token_stream()), self.value(body));
+            quote!(Val::Data(#variant, _) => { #(#parts)* #body })
         };
-        let bindings: Vec<TokenStream> = statements.iter().filter_map(binding).collect();
-        let tail = tail.map_or_else(|| constant(&Value::unit()), |tail| self.value(tail));
-        if bindings.is_empty() { tail } else { quote!({ #(#bindings)* #tail }) }
+        let arms: Vec<_> = arms.iter().map(arm).collect();
+        quote!({
+            let #name = #value;
+            match #name { #(#arms)* _ => #name }
+        })
     }
 }
 
@@ -396,16 +256,5 @@ fn constant(value: &Value) -> TokenStream {
             quote!(Val::seq([#(#elements),*]))
         }
         Value::Map(_) => panic!("a const does not allocate"),
-    }
-}
-
-fn comparison(op: CompareOp) -> TokenStream {
-    match op {
-        CompareOp::Eq => quote!(equals),
-        CompareOp::Ne => quote!(differs_from),
-        CompareOp::Lt => quote!(less_than),
-        CompareOp::Le => quote!(at_most),
-        CompareOp::Gt => quote!(greater_than),
-        CompareOp::Ge => quote!(at_least),
     }
 }

@@ -4,35 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{Eval, Evidence, Frame, Head, Machine, Record, Run, Stop, Trial, World, eval::compare};
 use crate::ir::{
-    Body, Contract, Expr, Law, Local, LocalId, Name, NodeId, Obligation, ObligationKind, SpecFn, Subject, Ty, Unit,
-    Value, laws::Circuit,
+    Body, Contract, Entry, Expr, Law, Local, LocalId, Name, NodeId, Obligation, ObligationKind, SpecFn, Subject, Ty,
+    Unit, Value, laws::Circuit,
 };
-
-/// What is run, and so what a trial's arguments are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Entry {
-    Subject,
-    Law(NodeId, Law),
-    /// The `inhabit` tuples, which take no arguments.
-    Inhabitants,
-}
-
-impl Entry {
-    /// The names and types of the arguments.
-    pub(crate) fn params(self, unit: &Unit) -> Vec<(String, Ty)> {
-        let params = unit.subject.params();
-        match (self, unit.subject.contract()) {
-            (Entry::Law(_, law), Some(contract)) => {
-                let variables = Circuit::of(law, contract).variables.into_iter().enumerate();
-                variables
-                    .map(|(variable, param)| (Circuit::variable_name(variable), params[param].ty.clone()))
-                    .collect()
-            }
-            (Entry::Inhabitants, _) => Vec::new(),
-            _ => params.iter().map(|param| (param.name.to_string(), param.ty.clone())).collect(),
-        }
-    }
-}
 
 /// What a contract makes of an outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

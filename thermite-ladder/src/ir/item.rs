@@ -93,6 +93,11 @@ impl Contract {
         (0..self.params.len()).filter(|&param| self.params[param].mutable)
     }
 
+    /// The result, and then each `&mut` parameter.
+    pub(crate) fn outcome(&self) -> impl Iterator<Item = LocalId> {
+        [self.result()].into_iter().chain(self.mutable_params().map(|param| LocalId(param as u32)))
+    }
+
     /// Of the result, and then of each `&mut` parameter.
     pub fn outcome_types(&self) -> impl Iterator<Item = &Ty> {
         [&self.returns].into_iter().chain(self.mutable_params().map(|param| &self.params[param].ty))

@@ -142,6 +142,11 @@ impl Ty {
         if let Ty::Int(int) = self.peeled() { Some(*int) } else { None }
     }
 
+    /// The width at which bits of this type are read: its own, or `u64` if it has none.
+    pub(crate) fn machine_type(&self) -> IntTy {
+        self.as_int().filter(|ty| ty.bits().is_some()).unwrap_or(IntTy::U64)
+    }
+
     /// The element type of a slice, array, `Vec` or `String`.
     pub fn element(&self) -> Option<&Ty> {
         match self.peeled() {

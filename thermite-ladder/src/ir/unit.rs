@@ -112,6 +112,26 @@ impl Definitions {
         }
     }
 
+    pub(crate) fn field(&self, ty: &Ty, variant: u32, field: u32) -> Ty {
+        match ty.peeled() {
+            Ty::Struct(name) | Ty::Enum(name) => {
+                self.types[name].variants[variant as usize].fields[field as usize].ty.clone()
+            }
+            ty => self.variants(ty).swap_remove(variant as usize).swap_remove(field as usize),
+        }
+    }
+
+    /// Of an enum that schemes work on: the variant that holds an element, and the element's type.
+    pub(crate) fn list_cell(&self, ty: &Ty) -> Option<(u32, Ty)> {
+        let variants = self.variants(ty);
+        match &variants[..] {
+            [nil, cons] | [cons, nil] if nil.is_empty() && cons.len() == 2 && cons[1].peeled() == ty.peeled() => {
+                Some((u32::from(variants[0].is_empty()), cons[0].clone()))
+            }
+            _ => None,
+        }
+    }
+
     /// Whether `ty`, or a type at any depth inside it, passes `test`.
     pub fn has_part(&self, ty: &Ty, test: impl Fn(&Ty) -> bool) -> bool {
         let mut opened = BTreeSet::new();

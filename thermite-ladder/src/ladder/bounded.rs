@@ -8,12 +8,15 @@ use vec1::Vec1;
 use crate::verify::goals::{Decision, Prover};
 use crate::{
     ir::{Body, Contract, Definitions, Ty, Unit, Value, own_body},
-    search::witness::CounterexampleSearch,
+    search::{
+        bounds::Bounds,
+        unroll::{Unrolling, unroll},
+        witness::CounterexampleSearch,
+    },
     verify::{
         attempts::{Effort, Session},
-        encode::{Bounds, Encoder},
+        encode::Encoder,
         goals::Unproved,
-        obligations::{Mode, Unrolling, generate},
     },
 };
 
@@ -51,9 +54,9 @@ pub(super) fn check(original: &Unit, contract: &Contract, body: &Body, session: 
         let bounds = Bounds { length, depth: length.min(MAX_DEPTH), magnitude };
         let bodies = if unit.cycle.is_empty() { &own } else { &none };
         let mut encoder = Encoder::new(&unit, &unit.definitions);
-        let mode = Mode::Unroll(Unrolling { rounds: length + 1, bodies, bounds: Some(bounds) });
-        let Some(goals) = generate(&mut encoder, &unit, mode) else { continue };
-        let cut_short = goals.paths.violation(&mut encoder.terms, &goals.cut_short);
+        let unrolling = Unrolling { rounds: length + 1, bodies, bounds: Some(bounds) };
+        let Some((goals, cut_short)) = unroll(&mut encoder, &unit, unrolling) else { continue };
+        let cut_short = goals.paths.violation(&mut encoder.terms, &cut_short);
         if !session.disproves(&mut encoder, cut_short) {
             continue;
         }

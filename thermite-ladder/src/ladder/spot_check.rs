@@ -5,8 +5,8 @@
 //! a run that breaks an obligation shows a fault of the toolchain, whatever is wrong with the rest of the package.
 
 use crate::{
-    interp::{self, Entry, Trial, World, sample::Sampler},
-    ir::{ExprKind, Subject, Unit, own_body},
+    interp::{self, Trial, World, sample::Sampler},
+    ir::{Entry, ExprKind, Subject, Unit, own_body},
     verify::{attempts::Session, goals::Unproved},
 };
 

@@ -1,10 +1,17 @@
 //! How far each obligation of a unit has come, and the facts about its spec fns, in the user's terms.
 
+use std::collections::BTreeMap;
+
 use super::verdict::{Assurance, Proof};
 use crate::{
-    ir::{BinaryOp, Combiner, Fact, Obligation, SpecFn, Unit, builtin::PRELUDE_PREFIX, print::spelling},
+    ir::{BinaryOp, Combiner, Fact, Obligation, ObligationKind, SpecFn, builtin::PRELUDE_PREFIX, print::spelling},
+    obligations::{Assertion, Command, Executor, Obligations, Strategy},
     search::explain::claim,
-    verify::obligations::all_obligations,
+    verify::{
+        encode::Encoder,
+        symbolic::{Symbolic, goals_of},
+        term::Term,
+    },
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,9 +25,28 @@ pub enum Standing {
     Undecided,
 }
 
+/// Every obligation that a path reaches, the plainly true ones too, and whether it waits for a hole.
+#[derive(Default)]
+struct Reached(BTreeMap<Obligation, bool>);
+
+impl<'e, 'a> Strategy<Symbolic<'e, 'a>> for Reached {
+    fn command(&mut self, executor: &mut Executor<Symbolic<'e, 'a>>, command: &Command) -> Option<()> {
+        let Command::Assert(Assertion { obligation, claim, .. }) = command else { return executor.step(self, command) };
+        let claim = executor.evaluate(claim);
+        // `req true` is nothing to show.
+        if claim != Term::TRUE || !matches!(obligation.kind, ObligationKind::Requires | ObligationKind::TypeInvariant) {
+            let waits = claim != Term::TRUE && executor.logic.excuse(&executor.path, claim).is_some();
+            *self.0.entry(*obligation).or_default() |= waits;
+        }
+        Some(())
+    }
+}
+
 /// Each obligation, with what it asks.
-pub fn standings(unit: &Unit, proof: &Proof) -> Vec<(Obligation, String, Standing)> {
-    let mut all = all_obligations(unit);
+pub fn standings(obligations: &Obligations, proof: &Proof) -> Vec<(Obligation, String, Standing)> {
+    let (unit, mut reached) = (obligations.unit(), Reached::default());
+    let goals = goals_of(&mut Encoder::of_obligations(unit, &unit.definitions), obligations.procedures(), &mut reached);
+    let mut all = goals.map(|_| reached.0).unwrap_or_default();
     proof.unproved().iter().for_each(|unproved| _ = all.entry(unproved.obligation).or_default());
     let was_attempted =
         !proof.too_large() && (proof.assurance().is_none_or(|it| it == Assurance::Proved) || !proof.spent.is_empty());

@@ -5,8 +5,9 @@ use vec1::Vec1;
 
 use crate::{
     ir::Fact,
+    search::bounds::Bounds,
     search::profile::Spent,
-    verify::{encode::Bounds, goals::Unproved, units::Proved},
+    verify::{goals::Unproved, units::Proved},
 };
 
 /// The outcome of [`crate::ladder`]. Nothing outside this crate can build one, except by deserializing.

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::{
     bit_vectors,
+    goals::{Goals, goals_of},
     integers::Printer,
     logic::{Logic, Nature, Node, Op},
-    run::{Goals, goals_of},
     sequent::{Sequent, Splitter},
     shapes::{Shape, Shapes},
 };
@@ -40,7 +40,9 @@ pub fn agreement_prelude() -> String {
 
 /// `None` if a statement is about more than the arguments, as after a loop or a call.
 pub fn agreement(unit: &Unit, inputs: &[Vec<Value>]) -> Option<Vec<Evaluation>> {
-    let Goals { mut shapes, facts, goals, inputs: unknowns } = goals_of(unit)?;
+    let obligations = crate::obligations::Obligations::of(unit);
+    let Goals { mut shapes, facts, goals, inputs: unknowns } = goals_of(&obligations)?;
+    let unknowns = unknowns.into_iter().next()?;
     let mut points = vec![Tables::default(); inputs.len()];
     for (args, tables) in inputs.iter().zip(&mut points) {
         unknowns.iter().zip(args).for_each(|(shape, value)| tabulate(&mut shapes, shape, value, tables));

@@ -255,6 +255,7 @@ impl Logic {
             (ArithOp::Div, _, _) if b == Node::ZERO => Node::ZERO,
             (ArithOp::Add | ArithOp::Sub | ArithOp::Rem, _, _) if b == Node::ZERO => a,
             (ArithOp::Add, _, _) if a == Node::ZERO => b,
+            (ArithOp::Sub, _, _) if a == b => Node::ZERO,
             (_, Some(x), Some(y)) if x.bit_len() + y.bit_len() <= MAX_CONSTANT_BITS => {
                 self.int(crate::interp::apply(op, x, y))
             }

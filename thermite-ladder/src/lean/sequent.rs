@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{
+    goals::{Fact, Goal},
     logic::{Logic, Nature, Node, Op, Traits},
-    run::{Fact, Goal},
 };
 
 /// Leaving out a hypothesis only makes a sequent say more, so every step here and in the routes may do so.

@@ -44,14 +44,6 @@ pub(super) struct Seq {
 }
 
 impl Shape {
-    pub(super) fn unit() -> Shape {
-        Shape::record(Vec::new())
-    }
-
-    pub(super) fn record(fields: Vec<Shape>) -> Shape {
-        Shape::Data(Rc::new(Data { tag: Node::ZERO, variants: vec![Some(fields)] }))
-    }
-
     pub(super) fn node(&self) -> Node {
         let Shape::Scalar(node) = self else { panic!("{self:?} is not a scalar") };
         *node
@@ -123,6 +115,17 @@ impl<'a> Shapes<'a> {
 
     pub(super) fn beyond(&mut self, ty: &Ty, reason: &'static str) -> Shape {
         self.fresh(ty, Trust::Nothing(Nature::Beyond(reason)), &[])
+    }
+
+    pub(super) fn is_beyond(&self, shape: &Shape) -> bool {
+        let is_beyond = |node: Node| self.logic.traits(node).beyond.is_some();
+        match shape {
+            Shape::Scalar(node) | Shape::Numbered(node, _) => is_beyond(*node),
+            Shape::Data(data) => {
+                is_beyond(data.tag) || data.variants.iter().flatten().flatten().any(|it| self.is_beyond(it))
+            }
+            Shape::Seq(seq) => is_beyond(seq.length) || self.is_beyond(&seq.element),
+        }
     }
 
     /// What an operation gives where it is not defined: anything, but the same on the same operands.
@@ -251,11 +254,6 @@ impl<'a> Shapes<'a> {
         Shape::Data(Rc::new(Data { tag: self.logic.int(variant), variants }))
     }
 
-    pub(super) fn option(&mut self, is_some: Node, value: Shape) -> Shape {
-        let tag = self.logic.ite(is_some, Node::ONE, Node::ZERO);
-        Shape::Data(Rc::new(Data { tag, variants: vec![Some(Vec::new()), Some(vec![value])] }))
-    }
-
     pub(super) fn constant(&mut self, value: &Value, ty: &Ty) -> Shape {
         match value {
             Value::Bool(value) => Shape::Scalar(Logic::bool(*value)),
@@ -347,19 +345,15 @@ impl<'a> Shapes<'a> {
         })
     }
 
-    /// `seq`, with `middle` in place of the elements from `from` up to `to`.
-    pub(super) fn splice(&mut self, seq: &Seq, from: Node, to: Node, middle: &Seq) -> Shape {
-        let (end, removed) = (self.logic.add(from, middle.length), self.logic.sub(to, from));
-        let is_at_the_end = to == seq.length;
-        let growth = self.logic.sub(middle.length, if from == to { Node::ZERO } else { removed });
-        let length = if is_at_the_end { end } else { self.logic.add(seq.length, growth) };
+    pub(super) fn concat(&mut self, front: &Seq, back: &Seq) -> Shape {
+        if back.length == Node::ZERO {
+            return Shape::Seq(front.clone().into());
+        }
+        let length = self.logic.add(front.length, back.length);
         self.tabulate(length, |shapes, index| {
-            let (inside, shifted) = (shapes.logic.sub(index, from), shapes.logic.sub(index, growth));
-            let is_before_end = if is_at_the_end { Node::TRUE } else { shapes.logic.lt(index, end) };
-            let (new, after) = (shapes.element(middle, inside), shapes.element(seq, shifted));
-            let later = if middle.length == Node::ZERO { after } else { shapes.choose(is_before_end, &new, &after) };
-            let (is_before, before) = (shapes.logic.lt(index, from), shapes.element(seq, index));
-            shapes.choose(is_before, &before, &later)
+            let (is_front, further) = (shapes.logic.lt(index, front.length), shapes.logic.sub(index, front.length));
+            let (early, late) = (shapes.element(front, index), shapes.element(back, further));
+            shapes.choose(is_front, &early, &late)
         })
     }
 
@@ -489,22 +483,6 @@ impl<'a> Shapes<'a> {
             CompareOp::Gt | CompareOp::Le => self.less(b, a),
         };
         if matches!(op, CompareOp::Eq | CompareOp::Lt | CompareOp::Gt) { formula } else { self.logic.not(formula) }
-    }
-
-    /// Under a `@bv` tag: reduces the integers in a value, but not those in sequences, maps and recursive types.
-    pub(super) fn reduce(&mut self, value: &Shape, ty: &Ty, width: Option<IntTy>) -> Shape {
-        match (value, width) {
-            (Shape::Scalar(node), Some(width)) if !self.logic.is_formula(*node) => {
-                Shape::Scalar(self.logic.wrap(*node, width))
-            }
-            (Shape::Data(data), Some(_)) if !self.definitions.is_recursive(ty.peeled()) => {
-                let variants = data.variants.iter().zip(self.definitions.variants(ty)).map(|(fields, types)| {
-                    Some(fields.as_ref()?.iter().zip(&types).map(|(field, ty)| self.reduce(field, ty, width)).collect())
-                });
-                Shape::Data(Rc::new(Data { tag: data.tag, variants: variants.collect() }))
-            }
-            _ => value.clone(),
-        }
     }
 }
 

@@ -14,18 +14,20 @@ use self::message::Site;
 use super::{
     failure::{Failure, Origin, Witness},
     infer, unproved,
+    unroll::{Unrolling, unroll},
     witness::{CounterexampleSearch, SIZES, Size, WitnessFilter},
 };
 use crate::{
-    interp::{Entry, Run, Trial, Violation, entry_of},
-    ir::{Bodies, ExprKind, Obligation, Program, Subject, Unit, own_body, print::show},
+    interp::{Run, Trial, Violation, entry_of},
+    ir::{Bodies, Entry, ExprKind, Obligation, Program, Subject, Unit, own_body, print::show},
     solver::Solver,
     verify::{
         attempts::{Effort, Session},
         encode::Encoder,
         goals::Unproved,
-        obligations::{Goal, Mode, Unrolling, generate},
+        questions::all_goals,
         settings::Settings,
+        symbolic::Goal,
     },
 };
 
@@ -115,9 +117,9 @@ pub(crate) fn explain_with(
         if input.is_none() && state.is_none() && position < MAX_SOLVED {
             state = from_solver(
                 &by_contract,
-                Encoder::new(unit, &unit.definitions),
+                Encoder::of_obligations(unit, &unit.definitions),
                 unit,
-                Mode::Prove(None),
+                None,
                 target,
                 of_states,
                 SIZES,
@@ -126,12 +128,12 @@ pub(crate) fn explain_with(
         }
         if input.is_none() && position < MAX_SOLVED && can_unroll(unit) {
             input = UNROLLINGS.into_iter().find_map(|rounds| {
-                let mode = Mode::Unroll(Unrolling { rounds, bodies: &bodies, bounds: None });
-                let encoder = Encoder::new(unit, &program.definitions);
+                let unrolling = Some(Unrolling { rounds, bodies: &bodies, bounds: None });
+                let encoder = Encoder::of_obligations(unit, &program.definitions);
                 // With a state to show, the code may well be right, and every size would be searched in vain.
                 match state {
-                    Some(_) => from_solver(&real, encoder, unit, mode, target, of_inputs, real.thrifty_sizes()),
-                    None => from_solver(&real, encoder, unit, mode, target, of_inputs, SIZES),
+                    Some(_) => from_solver(&real, encoder, unit, unrolling, target, of_inputs, real.thrifty_sizes()),
+                    None => from_solver(&real, encoder, unit, unrolling, target, of_inputs, SIZES),
                 }
             });
         }
@@ -205,15 +207,15 @@ fn from_solver<'a>(
     search: &CounterexampleSearch,
     mut encoder: Encoder<'a>,
     unit: &'a Unit,
-    mode: Mode<'a>,
+    unrolling: Option<Unrolling>,
     target: Obligation,
     filter: WitnessFilter,
     sizes: impl IntoIterator<Item = Size>,
 ) -> Option<Trial> {
-    if let Subject::SpecFn(_) = unit.subject {
-        encoder = encoder.withholding(&unit.cycle);
-    }
-    let goals = generate(&mut encoder, unit, mode)?;
+    let goals = match unrolling {
+        Some(unrolling) => unroll(&mut encoder, unit, unrolling)?.0,
+        None => all_goals(&mut encoder, unit)?,
+    };
     let wanted: Vec<Goal> = goals.goals.iter().copied().filter(|goal| goal.obligation == target).collect();
     search.ask_for_model(&mut encoder, &goals, &wanted, sizes, |trial| search.confirm(target, trial, filter))
 }

@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::explain;
 use crate::{
+    desugar::Owner,
     ir::{Expr, ExprKind, Name, NodeId, Obligation, Unit, print::Printer},
     verify::{
         attempts::Session,
-        encode::{Address, Encoder, QuantifierOrigin},
+        encode::{Encoder, QuantifierOrigin},
         goals::Exhausted,
         query::{self, Tuning},
     },
@@ -56,41 +57,40 @@ pub(crate) fn profile(unit: &Unit, encoder: &mut Encoder, session: &Session, exh
 }
 
 fn locate(unit: &Unit, source: &QuantifierOrigin, instances: u64) -> Option<Hottest> {
-    let address = match source {
+    let (owner, site) = match source {
         QuantifierOrigin::SpecFn(name) => {
             return Some(Hottest { what: name.to_string(), item: name.clone(), site: None, instances });
         }
-        QuantifierOrigin::Expr(address) => *address,
+        QuantifierOrigin::Node(owner, site) => (owner, *site),
     };
     let definitions = &unit.definitions;
-    let own = unit.subject.contract().map(|contract| (&contract.name, unit.subject.locals(), unit.subject.roots()));
-    let contracts = definitions.contracts.iter().map(|(name, contract)| {
-        (
-            name,
-            &contract.locals[..],
-            contract.requires.iter().chain(contract.ensures.iter().map(|clause| &clause.expr)).collect(),
-        )
-    });
-    let spec_fns =
-        definitions.spec_fns.iter().map(|(name, function)| (name, &function.locals[..], vec![&function.body]));
-    let invariants = definitions.invariants.iter().map(|(name, inv)| (name, &inv.locals[..], vec![&inv.clause.expr]));
-    own.into_iter().chain(contracts).chain(spec_fns).chain(invariants).find_map(
-        |(item, locals, roots): (&Name, _, Vec<&Expr>)| {
-            let mut found = None;
-            roots.into_iter().for_each(|root| {
-                root.walk(&mut |expr| found = found.or((Address::of(expr) == address).then_some(expr)))
-            });
-            let what = match &found?.kind {
-                ExprKind::Builtin(builtin, _) => builtin.row().name.to_owned(),
-                _ => Printer::new(definitions, locals)
-                    .expr(found?)
-                    .chars()
-                    .take_while(|&c| c != '(' && c != ' ')
-                    .collect(),
-            };
-            Some(Hottest { what, item: item.clone(), site: Some(found?.id), instances })
-        },
-    )
+    let (item, locals, roots): (_, &[_], Vec<&Expr>) = match owner {
+        Owner::SpecFn(name) => (name, &definitions.spec_fns[name].locals, vec![&definitions.spec_fns[name].body]),
+        Owner::Invariant(name) => {
+            (name, &definitions.invariants[name].locals, vec![&definitions.invariants[name].clause.expr])
+        }
+        Owner::Contract(name) | Owner::Body(name) if unit.subject.contract().is_none_or(|own| own.name == *name) => {
+            (name, unit.subject.locals(), unit.subject.roots())
+        }
+        Owner::Contract(name) | Owner::Body(name) => {
+            let contract = &definitions.contracts[name];
+            (
+                name,
+                &contract.locals,
+                contract.requires.iter().chain(contract.ensures.iter().map(|it| &it.expr)).collect(),
+            )
+        }
+    };
+    let found = roots.into_iter().find_map(|root| root.path_to(site)?.pop())?;
+    let what = match &found.kind {
+        ExprKind::Builtin(builtin, _) => builtin.row().name.to_owned(),
+        ExprKind::Quantifier(_) | ExprKind::Scheme(_) => {
+            Printer::new(definitions, locals).expr(found).chars().take_while(|&c| c != '(' && c != ' ').collect()
+        }
+        // It is the generator's own, such as the one that says which elements a loop keeps.
+        _ => return None,
+    };
+    Some(Hottest { what, item: item.clone(), site: Some(site), instances })
 }
 
 /// The profile of an obligation whose budget ran out.

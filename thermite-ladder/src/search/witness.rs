@@ -16,15 +16,15 @@ pub(crate) use self::{
     shrink::{Oracle, minimize},
 };
 use crate::{
-    interp::{self, Choice, Entry, Run, Trial, Violation, World, entry_of, sample::Sampler},
-    ir::{Bodies, Definitions, ExprKind, Obligation, ObligationKind, Ty, Unit, Value},
+    interp::{self, Choice, Run, Trial, Violation, World, entry_of, sample::Sampler},
+    ir::{Bodies, Definitions, Entry, ExprKind, Obligation, ObligationKind, Ty, Unit, Value},
     solver::{Outcome, Strategy},
     verify::{
         attempts::Session,
         encode::Encoder,
         goals::Refuter,
-        obligations::{Goal, Goals},
         query::{self, Tuning},
+        symbolic::{Goal, Goals},
         term::{Op, Replacements, Term},
     },
 };

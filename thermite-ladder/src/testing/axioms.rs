@@ -14,8 +14,8 @@ use crate::{
     ir::{Int, Unit, Value, power_of_two},
     verify::{
         encode::{Encoder, Meaning},
-        obligations::{Mode, generate},
         query::{Builder, Tuning},
+        questions::all_goals,
         term::{Func, Op, Sort, Symbol, Term, Terms},
     },
 };
@@ -44,7 +44,7 @@ struct Clause {
 /// Tests each clause until it has `wanted` hits, or its premises seem out of reach.
 pub fn test_axioms(unit: &Unit, seed: u64, wanted: u32) -> Vec<AxiomTest> {
     let mut encoder = Encoder::new(unit, &unit.definitions);
-    let goals = generate(&mut encoder, unit, Mode::Prove(None)).expect("a small unit");
+    let goals = all_goals(&mut encoder, unit).expect("a small unit");
     let formula = goals.paths.violation(&mut encoder.terms, &goals.goals);
     let clauses = gather(&mut encoder, formula);
     let mut witnesses = FxHashMap::from_iter([(encoder.witness(Func::Keys, 0), Witness::PositionOfKey)]);

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::STEPS;
 use crate::{
-    interp::{self, Entry, Trial, World},
+    interp::{self, Trial, World},
     ir::{
-        Contract, Effect, Effects, Obligation, ObligationKind, Program, Unit, Value, builtin::PRELUDE_PREFIX, own_body,
-        print::show,
+        Contract, Effect, Effects, Entry, Obligation, ObligationKind, Program, Unit, Value, builtin::PRELUDE_PREFIX,
+        own_body, print::show,
     },
 };
 

@@ -4,9 +4,10 @@ use std::{ops::Range, sync::Arc};
 
 use super::model::{Assignment, Model, Witness};
 use crate::{
+    desugar::Strength,
     ir::{BitOp, Int, Name, ShiftOp, Value, power_of_two},
     verify::{
-        encode::{Meaning, Strength, Template},
+        encode::{Meaning, Template},
         term::{Func, Sort, Term},
     },
 };

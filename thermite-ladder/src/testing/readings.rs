@@ -7,12 +7,13 @@ use super::{
     world_of,
 };
 use crate::{
+    desugar::Strength,
     ir::{IntTy, Obligation, SpecFn, Subject, Ty, Unit, Value},
     solver::{Outcome, Query, Solver, Strategy},
     verify::{
-        encode::{Encoder, Scope, Strength},
-        obligations::{Mode, generate},
+        encode::Encoder,
         query::{self, Tuning},
+        questions::all_goals,
         term::{Op, Term, Terms},
     },
 };
@@ -44,7 +45,7 @@ pub fn readings(unit: &Unit, inputs: &[Vec<Value>]) -> Vec<Reading> {
 /// The obligations whose goals are false on each input, for a fn with no loop and no call.
 pub fn broken_in_the_model(unit: &Unit, inputs: &[Vec<Value>]) -> Vec<BTreeSet<Obligation>> {
     let mut encoder = Encoder::new(unit, &unit.definitions);
-    let goals = generate(&mut encoder, unit, Mode::Prove(None)).expect("a small unit");
+    let goals = all_goals(&mut encoder, unit).expect("a small unit");
     let violations: Vec<_> =
         goals.goals.iter().map(|&goal| (goal.obligation, goals.paths.violation(&mut encoder.terms, &[goal]))).collect();
     let broken = |args: &Vec<Value>| {
@@ -100,8 +101,8 @@ fn spec_fn(unit: &Unit) -> &SpecFn {
 
 fn text_on_unknowns(encoder: &mut Encoder, function: &SpecFn) -> (Vec<Term>, Term) {
     let params: Vec<Term> = function.params.iter().map(|param| encoder.fresh(&param.ty)).collect();
-    let mut values = encoder.enter(function, &params);
-    (params, encoder.spec(&mut Scope::new(&mut values, &[]).trusting(&function.params), &function.body))
+    let text = encoder.text_of(&function.name, &params, Term::TRUE);
+    (params, text)
 }
 
 /// The value, and whether anything unspecified went into it.

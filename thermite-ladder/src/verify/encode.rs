@@ -1,18 +1,16 @@
 //! The meaning of specs, types and operators, as terms.
 //!
-//! Nothing here has a state or a path: [`crate::verify::obligations`] adds those for bodies.
+//! Nothing here has a state or a path: [`crate::verify::symbolic`] adds those.
 //!
 //! A spec's term must equal the interpreter's value wherever that is specified, and be a function of the same operands
 //! where it is not. That holds also of values outside their types, which a spec can pass, so nothing is assumed of a
 //! value for its type alone unless it is known to come from a body.
 
 mod bits;
-mod bounds;
-mod builtins;
 mod closures;
 mod context;
 mod definitions;
-mod patterns;
+mod operations;
 mod quantifiers;
 mod spec;
 mod types;
@@ -22,16 +20,16 @@ use std::{collections::BTreeSet, rc::Rc};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-pub use self::bounds::Bounds;
 pub(crate) use self::{
-    builtins::Applied,
     closures::Template,
     definitions::{Definition, Meaning, is_recursive},
-    spec::{Scope, Side, machine_type},
-    types::Strength,
+    spec::Scope,
 };
 use super::term::{Func, Replacements, Sort, Term, Terms};
-use crate::ir::{ArithOp, Definitions, Fact, LocalId, Name, Ty, Unit, Value};
+use crate::{
+    desugar::{Library, Owner},
+    ir::{ArithOp, Definitions, Fact, Name, NodeId, Subject, Ty, Unit, Value},
+};
 
 /// Past this many terms an item is refused as too large.
 const MAX_TERMS: usize = 1_500_000;
@@ -39,6 +37,7 @@ const MAX_TERMS: usize = 1_500_000;
 pub(crate) struct Encoder<'a> {
     pub(crate) terms: Terms,
     pub(crate) definitions: &'a Definitions,
+    pub(crate) library: Library<'a>,
     /// Spec fns whose definitions must not be used: the cycle whose termination is being proved.
     withheld: BTreeSet<Name>,
     /// Spec fns that are not inlined, since a quantifier needs their names as triggers.
@@ -67,28 +66,16 @@ pub(crate) struct Encoder<'a> {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum QuantifierOrigin {
     SpecFn(Name),
-    /// A combinator or a scheme of any item.
-    Expr(Address),
-}
-
-/// Names a node by where it lies in memory. An id does not say whose node it is, and made-up nodes share one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Address(usize);
-
-impl Address {
-    pub(crate) fn of<Node>(node: &Node) -> Address {
-        Address(std::ptr::from_ref(node).addr())
-    }
+    /// A combinator or a scheme.
+    Node(Owner, NodeId),
 }
 
 /// An operation whose result a proof knows only to depend on its operands.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Unspecified {
     ByZero(ArithOp),
-    /// A `match` on this scrutinee that takes no arm.
-    Unmatched(Address),
-    /// A name of a `let` that does not match.
-    Unbound(Address, LocalId),
+    /// A [`crate::desugar::Op::Unspecified`].
+    Unmatched(Owner, u32),
     Negative,
     Slice,
     With,
@@ -103,6 +90,7 @@ impl<'a> Encoder<'a> {
         Encoder {
             terms: Terms::new(),
             definitions,
+            library: Library::new(definitions),
             withheld: BTreeSet::new(),
             named: definitions::called_under_quantifiers(&unit.subject, definitions),
             meanings: IndexSet::default(),
@@ -120,7 +108,13 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    pub(crate) fn withholding(self, cycle: &BTreeSet<Name>) -> Encoder<'a> {
+    /// For a unit's own obligations. A spec fn's cycle is left undefined, since it is not yet known to end.
+    pub(crate) fn of_obligations(unit: &'a Unit, definitions: &'a Definitions) -> Encoder<'a> {
+        let encoder = Encoder::new(unit, definitions);
+        if let Subject::SpecFn(_) = unit.subject { encoder.withholding(&unit.cycle) } else { encoder }
+    }
+
+    pub(super) fn withholding(self, cycle: &BTreeSet<Name>) -> Encoder<'a> {
         Encoder { withheld: cycle.clone(), ..self }
     }
 
@@ -204,26 +198,6 @@ impl<'a> Encoder<'a> {
                     let (key, value) = (self.value(key, types[0]), self.value(value, types[1]));
                     self.terms.put(map, key, value)
                 })
-            }
-        }
-    }
-
-    /// Whether a measure of this type has fallen, in an order with no endless descent.
-    pub(crate) fn falls(&mut self, ty: &Ty, before: Term, after: Term) -> Term {
-        match ty.peeled() {
-            Ty::Int(_) => self.terms.between(Term::ZERO, after, before),
-            Ty::Tuple(types) => (0..types.len()).rev().fold(Term::FALSE, |later, part| {
-                let [before, after] = [before, after].map(|measure| self.terms.select(measure, 0, part as u32));
-                let falls_here = self.falls(&types[part], before, after);
-                // The cycle's members may have different enums here, and then the part always changes.
-                let is_comparable = self.terms.sort(before) == self.terms.sort(after);
-                let stays = if is_comparable { self.terms.equal(before, after) } else { Term::FALSE };
-                let falls_later = self.terms.and(stays, later);
-                self.terms.or(falls_here, falls_later)
-            }),
-            _ => {
-                let [before, after] = [before, after].map(|value| self.terms.apply(Func::Rank, &[value], Sort::INT));
-                self.terms.lt(after, before)
             }
         }
     }

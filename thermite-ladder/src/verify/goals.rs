@@ -11,12 +11,12 @@ use vec1::Vec1;
 use super::{
     attempts::{Effort, Session, Verdict},
     encode::Encoder,
-    obligations::{Goal, Goals},
+    symbolic::{Goal, Goals},
     term::Term,
 };
 use crate::{
-    interp::{Entry, Trial},
-    ir::Obligation,
+    interp::Trial,
+    ir::{Entry, Obligation},
 };
 
 /// A group of at most this many goals that fails is taken one by one, and a larger one by halves.

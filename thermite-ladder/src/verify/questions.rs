@@ -2,12 +2,16 @@
 
 use super::{
     attempts::{Effort, Session, Verdict},
-    encode::{Encoder, Strength},
+    encode::Encoder,
     goals::Prover,
-    obligations::{Goals, Mode, generate},
+    symbolic::{Goals, goals_of},
     term::Term,
 };
-use crate::ir::{Name, Obligation, ObligationKind, Unit};
+use crate::{
+    desugar::Strength,
+    ir::{Name, Obligation, ObligationKind, Unit},
+    obligations::procedures,
+};
 
 /// Whether the short attempts prove every `ens` of a unit, taking its other obligations as met.
 pub(crate) fn ensures_hold(unit: &Unit, session: &Session) -> bool {
@@ -33,8 +37,14 @@ pub(crate) fn spec_fns_agree(unit: &Unit, names: [&Name; 2], session: &Session) 
 }
 
 pub(crate) fn goals_among<'u>(unit: &'u Unit, is_asked: &dyn Fn(Obligation) -> bool) -> Option<(Encoder<'u>, Goals)> {
-    let mut encoder = Encoder::new(unit, &unit.definitions);
-    let mut goals = generate(&mut encoder, unit, Mode::Prove(None))?;
+    let mut encoder = Encoder::of_obligations(unit, &unit.definitions);
+    let mut goals = all_goals(&mut encoder, unit)?;
     goals.goals.retain(|goal| is_asked(goal.obligation));
     Some((encoder, goals))
+}
+
+/// `None` if they are too large to build.
+pub(crate) fn all_goals(encoder: &mut Encoder, unit: &Unit) -> Option<Goals> {
+    let procedures = procedures(unit, &encoder.library, None);
+    goals_of(encoder, &procedures, &mut ())
 }

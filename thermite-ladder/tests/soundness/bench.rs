@@ -65,7 +65,7 @@ impl Bench {
 
 pub fn unproved(unit: &Unit, solver: &dyn Solver) -> Unproved {
     let budget = Settings::WORK_PER_SECOND * BUDGET.as_millis() as u64 / 1000;
-    let proof = prove(unit, &Settings { budget, ..Settings::default() }, solver);
+    let proof = prove(&thermite_ladder::Obligations::of(unit), &Settings { budget, ..Settings::default() }, solver);
     assert!(!proof.too_large());
     testing::unproved(&proof)
 }

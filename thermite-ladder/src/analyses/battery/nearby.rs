@@ -8,7 +8,8 @@ use crate::{
     ir::{Expr, ExprKind, NodeId, Value},
     verify::{
         encode::Encoder,
-        obligations::{Goals, PathId},
+        paths::PathId,
+        symbolic::Goals,
         term::{Op, Replacements, Term, Terms},
     },
 };

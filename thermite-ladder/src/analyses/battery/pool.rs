@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::{
-    interp::{self, Entry, Judgement, Trial, World, sample::Sampler},
-    ir::{Bodies, Contract, NodeId, Ty, Unit, Value, own_body},
+    interp::{self, Judgement, Trial, World, sample::Sampler},
+    ir::{Bodies, Contract, Entry, NodeId, Ty, Unit, Value, own_body},
     search::witness::CounterexampleSearch,
     verify::attempts::Session,
 };

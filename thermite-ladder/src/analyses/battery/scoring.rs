@@ -8,6 +8,7 @@ use std::sync::{
 };
 
 use super::{
+    comparison::{compare, of_original},
     mutants::{self, Mutant},
     nearby,
     pool::{Pool, Sample},
@@ -15,14 +16,11 @@ use super::{
 use crate::{
     STACK_SIZE,
     analyses::quality::{Assessment, Difference, Survivor},
-    interp::{self, Choice, Entry, Judgement, Trial, World},
-    ir::{Bodies, Definitions, Effect, Ty, Unit, Value, own_body, print::show},
+    interp::{self, Choice, Judgement, Trial, World},
+    ir::{Bodies, Definitions, Effect, Entry, Ty, Unit, Value, own_body, print::show},
+    search::unroll::{Unrolling, unroll},
     search::witness::{CounterexampleSearch, Found},
-    verify::{
-        attempts::Session,
-        encode::Encoder,
-        obligations::{Goals, Mode, Unrolling, compare, generate, of_original},
-    },
+    verify::{attempts::Session, encode::Encoder, symbolic::Goals},
 };
 
 /// A mutant that takes this many times the original's steps is taken not to end.
@@ -175,9 +173,9 @@ impl Scorer<'_, '_> {
         let (mut encoder, own) = (Encoder::new(unit, &unit.definitions), &self.pool.bodies);
         let watched = nearby::operation_around(&own[&self.pool.contract.name].expr, candidate.mutant.reached);
         if let Fate::Alike = fate
-            && let Some(goals) = compare(&mut encoder, unit, own, bodies, rounds, watched)
+            && let Some((goals, watched_value)) = compare(&mut encoder, unit, own, bodies, rounds, watched)
         {
-            let watched_value = goals.watched_value.filter(|_| encoder.terms.count() > LARGE_QUERY);
+            let watched_value = watched_value.filter(|_| encoder.terms.count() > LARGE_QUERY);
             if let Some(pins) = watched_value
                 .and_then(|watched_value| nearby::pins(&mut encoder, &goals, watched_value, &self.pool.samples))
             {
@@ -191,7 +189,7 @@ impl Scorer<'_, '_> {
             }
         }
         if !matches!(fate, Fate::Killed)
-            && let Some(goals) = generate(&mut encoder, unit, Mode::Unroll(Unrolling { rounds, bodies, bounds: None }))
+            && let Some((goals, _)) = unroll(&mut encoder, unit, Unrolling { rounds, bodies, bounds: None })
         {
             ask(&mut encoder, &goals, Default::default(), &mut fate);
         }

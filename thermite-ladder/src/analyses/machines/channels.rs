@@ -8,7 +8,8 @@ use super::{
     stepping::{BYTES_PER_ENTRY, Halt, Stepper},
 };
 use crate::{
-    interp::{self, Entry, Trial, World},
+    interp::{self, Trial, World},
+    ir::Entry,
     ir::Value,
 };
 

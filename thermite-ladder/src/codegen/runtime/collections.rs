@@ -13,19 +13,10 @@ impl<'a> Val<'a> {
         int(self.count() as i128)
     }
 
-    /// For a slice pattern.
-    pub fn has_length(&self, named: usize, has_rest: bool) -> bool {
-        self.is_specified() && (self.count() == named || (has_rest && self.count() > named))
-    }
-
     /// The sequence without so many elements at its start and at its end.
     pub fn between(&self, first: usize, last: usize) -> Val<'a> {
         let Val::Seq(source, stretch) = self else { return self.clone() };
         Val::Seq(source.clone(), stretch.start + first..stretch.end - last)
-    }
-
-    pub fn part_from_end(&self, position: usize) -> Val<'a> {
-        self.part(self.count().saturating_sub(position + 1))
     }
 
     fn at_index(&self, index: &Val<'a>, outside: &'static str, found: impl FnOnce(usize) -> Val<'a>) -> Val<'a> {
@@ -39,13 +30,9 @@ impl<'a> Val<'a> {
         self.at_index(index, outside, |index| self.part(index))
     }
 
-    pub fn last(&self, outside: &'static str) -> Val<'a> {
-        self.at(&self.length().minus(&int(1)), outside)
-    }
-
-    pub fn slice(&self, from: &Val<'a>, to: Option<&Val<'a>>, outside: &'static str) -> Val<'a> {
+    pub fn slice(&self, from: &Val<'a>, to: &Val<'a>, outside: &'static str) -> Val<'a> {
         specified!(self);
-        from.map_ints(to.unwrap_or(&self.length()), |from, to| match (from.to_index(), to.to_index()) {
+        from.map_ints(to, |from, to| match (from.to_index(), to.to_index()) {
             (Some(from), Some(to)) if from <= to && to <= self.count() => self.between(from, self.count() - to),
             _ => Val::Unspecified(outside),
         })
@@ -83,22 +70,9 @@ impl<'a> Val<'a> {
 
     pub fn with_element(&self, index: &Val<'a>, element: &Val<'a>, outside: &'static str) -> Val<'a> {
         specified!(element);
-        self.at_index(index, outside, |index| self.with_parts_replaced([(index, element.clone())]))
-    }
-
-    /// Of a sequence, or of a struct that a literal takes its other fields from.
-    pub fn with_parts_replaced<const N: usize>(&self, replacements: [(usize, Val<'a>); N]) -> Val<'a> {
-        specified!(self);
-        let mut parts: Vec<Val<'a>> = self.parts().collect();
-        replacements.into_iter().for_each(|(position, part)| parts[position] = part);
-        if let Val::Data(variant, _) = self { Val::data(*variant, parts) } else { Val::seq(parts) }
-    }
-
-    /// `reading` is how each side is read, which a `@bv` tag changes.
-    pub fn contains(&self, wanted: &Val<'a>, reading: impl Fn(Val<'a>) -> Val<'a>) -> Val<'a> {
-        specified!(self, wanted);
-        let wanted = reading(wanted.clone());
-        Val::Bool(self.parts().any(|element| reading(element).order(&wanted).is_eq()))
+        let replaced =
+            |index| self.parts().enumerate().map(move |(at, part)| if at == index { element.clone() } else { part });
+        self.at_index(index, outside, |index| Val::seq(replaced(index)))
     }
 
     pub fn is_sorted(&self) -> Val<'a> {

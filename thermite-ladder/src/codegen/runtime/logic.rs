@@ -93,24 +93,16 @@ impl<'a> Val<'a> {
         if self.decides(true) { self.clone() } else { self.joined(other().await, true) }
     }
 
-    pub fn elements(&self) -> Domain<'a> {
-        Domain::of([self], || self.parts())
-    }
-
-    pub fn elements_below(&self, end: &Val<'a>) -> Domain<'a> {
-        Domain::of([self, end], || self.parts().take(end.clamped()))
-    }
-
-    pub fn elements_from(&self, start: &Val<'a>) -> Domain<'a> {
-        Domain::of([self, start], || self.between(start.clamped().min(self.count()), 0).parts())
+    /// Those at the indices from `start` and below `end`, either of which may lie outside the sequence.
+    pub fn elements(&self, start: Option<&Val<'a>>, end: Option<&Val<'a>>) -> Domain<'a> {
+        Domain::of([self, start.unwrap_or(self), end.unwrap_or(self)], || {
+            let (start, end) = (start.map_or(0, Val::clamped).min(self.count()), end.map_or(usize::MAX, Val::clamped));
+            self.between(start, 0).parts().take(end.saturating_sub(start))
+        })
     }
 
     pub fn keys(&self) -> Domain<'a> {
         Domain::of([self], || self.parts().step_by(2))
-    }
-
-    pub fn indices(&self) -> Domain<'a> {
-        int(0).up_to(&self.length())
     }
 
     pub fn up_to(&self, end: &Val<'a>) -> Domain<'a> {

@@ -1,50 +1,46 @@
 //! Which values are known to lie in a type. Looking at each element at each call would make a recursion quadratic.
 
 use super::SpecPrinter;
-use crate::ir::{Expr, ExprKind, IntTy, Pat, PatKind, Ty, builtin::Builtin};
+use crate::{
+    desugar::{Form, Op, Spec},
+    ir::{IntTy, LocalId, Ty},
+};
 
 impl SpecPrinter<'_> {
     /// A spec's own types say nothing: an annotation or a spec fn's result type is not kept to.
-    pub(super) fn known_type(&self, expr: &Expr) -> Option<Ty> {
-        match &expr.peeled().kind {
-            _ if self.tag.is_some() => None,
-            ExprKind::Local(local) | ExprKind::Old(local) => self.known.get(local).cloned(),
-            ExprKind::Const(..) | ExprKind::Str(_) | ExprKind::Builtin(Builtin::Len | Builtin::StringLen, _) => {
-                Some(expr.ty.clone())
+    pub(super) fn known_type(&self, spec: &Spec) -> Option<Ty> {
+        let whole = |operands: &[Spec]| self.known_type(&operands[0]);
+        match &spec.form {
+            Form::Local(local) | Form::Old(local) => self.known.get(local).cloned(),
+            Form::Const(..) | Form::Op(Op::Len, _) => Some(spec.ty.clone()),
+            Form::Op(Op::Field(field), operands) => self.field_type(&whole(operands)?, 0, *field),
+            Form::Op(Op::Payload(variant, field), operands) => self.field_type(&whole(operands)?, *variant, *field),
+            Form::Op(Op::Index | Op::Element, operands) => whole(operands)?.element().cloned(),
+            Form::Op(Op::Slice | Op::Window, operands) => whole(operands),
+            Form::Let(_, _, body) => self.known_type(body),
+            Form::If(_, then, otherwise) => {
+                self.known_type(then).filter(|ty| self.known_type(otherwise).as_ref() == Some(ty))
             }
-            ExprKind::Field(base, field) => self.field_type(&self.known_type(base)?, 0, *field),
-            ExprKind::Index(base, _) => self.known_type(base)?.element().cloned(),
-            ExprKind::Slice(base, ..) => self.known_type(base),
             _ => None,
         }
     }
 
-    fn field_type(&self, ty: &Ty, variant: u32, field: u32) -> Option<Ty> {
+    pub(super) fn field_type(&self, ty: &Ty, variant: u32, field: u32) -> Option<Ty> {
         self.printer.definitions().variants(ty).get(variant as usize)?.get(field as usize).cloned()
     }
 
-    /// Notes the types of what a pattern binds in a value of type `ty`.
-    pub(super) fn learn(&mut self, pat: &Pat, ty: Option<Ty>) {
-        let Some(ty) = ty else { return };
-        match &pat.kind {
-            PatKind::Bind(local) => drop(self.known.insert(*local, ty)),
-            PatKind::Construct { variant, fields } => {
-                fields
-                    .iter()
-                    .for_each(|(position, field)| self.learn(field, self.field_type(&ty, *variant, *position)));
-            }
-            PatKind::Slice { prefix, rest, suffix } => {
-                prefix.iter().chain(suffix).for_each(|element| self.learn(element, ty.element().cloned()));
-                rest.iter().for_each(|rest| self.learn(rest, Some(ty.clone())));
-            }
-            PatKind::Wild | PatKind::Value(_) | PatKind::Or(_) => {}
-        }
+    /// A local that stands in a guard and in an arm is bound twice.
+    pub(super) fn learn(&mut self, local: LocalId, ty: Option<Ty>) {
+        match ty {
+            Some(ty) => self.known.insert(local, ty),
+            None => self.known.remove(&local),
+        };
     }
 
-    pub(super) fn is_known_to_fit(&self, expr: &Expr, ty: &Ty) -> bool {
+    pub(super) fn is_known_to_fit(&self, spec: &Spec, ty: &Ty) -> bool {
         let is_bounded = |part: &Ty| *part == Ty::String || part.as_int().is_some_and(|int| int != IntTy::Int);
         !self.printer.definitions().has_part(ty, is_bounded)
-            || self.known_type(expr).is_some_and(|known| lies_in(&known, ty))
+            || self.known_type(spec).is_some_and(|known| lies_in(&known, ty))
     }
 }
 

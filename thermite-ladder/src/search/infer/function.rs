@@ -90,7 +90,7 @@ impl<'a> FunctionInfo<'a> {
         function.visit(&body.expr, &mut (0..contract.result().0).map(LocalId).collect(), &[]);
         contract.requires.iter().for_each(|requirement| function.add_goal(requirement));
         let mut tails = Default::default();
-        crate::verify::obligations::find_tails(&body.expr, &mut tails);
+        crate::obligations::find_tails(&body.expr, &mut tails);
         for tail in parts(&body.expr).into_iter().filter(|part| tails.contains(&part.id)) {
             let value = function.spec(tail);
             function.returned.extend(value);

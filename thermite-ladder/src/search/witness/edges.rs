@@ -9,8 +9,8 @@ use fastrand::Rng;
 
 use super::{CounterexampleSearch, GUESS_STEPS, STEPS_PER_PART, WitnessFilter, as_run};
 use crate::{
-    interp::{Entry, Trial, World},
-    ir::{Int, Obligation, Ty, Value},
+    interp::{Trial, World},
+    ir::{Entry, Int, Obligation, Ty, Value},
 };
 
 /// How many choices of a direction for each coordinate are tried. The first two are all up and all down.

@@ -2,12 +2,16 @@
 
 use super::{CounterexampleSearch, Found, REPLAY_STEPS, SIZES};
 use crate::{
-    interp::{Entry, Trial, World, sample::Sampler},
-    ir::{Unit, Value},
+    interp::{Trial, World, sample::Sampler},
+    ir::{Entry, Unit, Value},
     search::variant::truth,
+    search::{
+        bounds::Bounds,
+        unroll::{Unrolling, unroll},
+    },
     verify::{
-        encode::{Bounds, Encoder},
-        obligations::{Goal, Goals, Mode, Unrolling, generate},
+        encode::Encoder,
+        symbolic::{Goal, Goals},
     },
 };
 
@@ -80,7 +84,7 @@ impl CounterexampleSearch<'_> {
         bounds: Option<Bounds>,
     ) -> Option<(Encoder<'u>, Goals, Vec<Goal>)> {
         let mut encoder = Encoder::new(unit, &unit.definitions);
-        let goals = generate(&mut encoder, unit, Mode::Unroll(Unrolling { rounds, bodies: self.bodies, bounds }))?;
+        let (goals, _) = unroll(&mut encoder, unit, Unrolling { rounds, bodies: self.bodies, bounds })?;
         let ends = goals
             .goals
             .iter()

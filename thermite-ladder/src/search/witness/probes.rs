@@ -174,7 +174,7 @@ impl<'e, 'a> Probes<'e, 'a> {
             let (is_there, with) = (terms.constant(Sort::BOOL), terms.put(built, key, value));
             built = terms.node(Op::Ite, &[is_there, with, built], terms.sort(map));
             let [key, value] = [(key, key_ty), (value, value_ty)].map(|(part, ty)| {
-                let fits = self.encoder.typed(part, ty, crate::verify::encode::Strength::Valid);
+                let fits = self.encoder.typed(part, ty, crate::desugar::Strength::Valid);
                 self.when(is_there, |probes| {
                     probes.insist(fits);
                     probes.part(part, ty, room.min(MAX_NESTED_LENGTH) - 1, depth + 1)

@@ -1,93 +1,78 @@
-//! The bit operators of a spec: exact, unless a tag or a cast says that only the low bits are wanted.
+//! The exact bit operators, and what is left of them where only the low bits are wanted.
 
 use rustc_hash::FxHashMap;
 
-use super::{Address, Encoder, Scope, machine_type};
+use super::{Encoder, Scope};
 use crate::{
-    ir::{BinaryOp, Expr, ExprKind, IntTy, MAX_SHIFT, ShiftOp, UnaryOp},
+    desugar::{Abbreviation, Address, Form, Op, Spec},
+    ir::{IntTy, MAX_SHIFT, ShiftOp},
     verify::term::{Interval, Term},
 };
 
 type Operands = FxHashMap<Address, Term>;
 
-/// If no tag is in force.
-pub(super) fn is_exact_bit_operator(expr: &Expr) -> bool {
-    let is_on_bits = matches!(
-        expr.kind,
-        ExprKind::Binary(BinaryOp::Bit(_) | BinaryOp::Shift(_), ..) | ExprKind::Unary(UnaryOp::Not, _)
-    );
-    is_on_bits && expr.ty.as_int().is_some()
+fn exact_operator(spec: &Spec) -> Option<(Op, &[Spec])> {
+    let Form::Op(op, operands) = &spec.form else { return None };
+    matches!(op, Op::ExactBit(..) | Op::ExactShift(..) | Op::Abbreviation(Abbreviation::ExactNot(_)))
+        .then_some((*op, operands))
 }
 
 impl Encoder<'_> {
-    pub(super) fn tagged_shift(&mut self, op: ShiftOp, value: Term, by: Term, width: IntTy) -> Term {
-        let (is_short, shifted) = (self.is_shift_amount(by, width), self.terms.shift(op, value, by, width.into()));
-        self.terms.ite(is_short, shifted, Term::ZERO)
-    }
-
     /// Exact bit operators, one inside another. An operand such as `s[i]` may lie outside its type, and then the width
     /// of each operator is a choice that blurs the next. So one choice is made for them all: where every operand lies in
     /// its type, the tree is the same term as in a body.
-    pub(super) fn exact_bits(&mut self, scope: &mut Scope, tree: &Expr) -> Term {
+    pub(super) fn exact_bits(&mut self, scope: &mut Scope, tree: &Spec) -> Term {
         let (mut as_they_are, mut in_their_types, mut fit) = (Operands::default(), Operands::default(), Vec::new());
         let mut pending = vec![tree];
-        while let Some(expr) = pending.pop() {
-            if std::ptr::eq(expr, tree)
-                || (is_exact_bit_operator(expr) && !scope.captures.contains_key(&Address::of(expr)))
+        while let Some(spec) = pending.pop() {
+            if let Some((_, operands)) =
+                exact_operator(spec).filter(|_| !scope.captures.contains_key(&Address::of(spec)))
             {
-                let start = pending.len();
-                expr.each_child(|operand| pending.push(operand));
-                pending[start..].reverse();
+                pending.extend(operands.iter().rev());
                 continue;
             }
-            let value = self.spec(scope, expr);
-            let range = expr.ty.as_int().filter(|ty| ty.bits().is_some()).map_or(Interval::ALL, Interval::of);
+            let value = self.spec(scope, spec);
+            let range = spec.ty.as_int().filter(|ty| ty.bits().is_some()).map_or(Interval::ALL, Interval::of);
             fit.push(self.terms.lies_in(value, &range));
-            as_they_are.insert(Address::of(expr), value);
+            as_they_are.insert(Address::of(spec), value);
             let typed = if fit.last() == Some(&Term::FALSE) { value } else { self.terms.within(value, range) };
-            in_their_types.insert(Address::of(expr), typed);
+            in_their_types.insert(Address::of(spec), typed);
         }
         let fit = self.terms.all(fit);
         let [typed, otherwise] = [in_their_types, as_they_are].map(|operands| self.on_operands(tree, &operands));
         self.terms.ite(fit, typed, otherwise)
     }
 
-    fn on_operands(&mut self, expr: &Expr, operands: &Operands) -> Term {
-        if let Some(&value) = operands.get(&Address::of(expr)) {
+    fn on_operands(&mut self, spec: &Spec, leaves: &Operands) -> Term {
+        if let Some(&value) = leaves.get(&Address::of(spec)) {
             return value;
         }
-        let (mut args, ty) = (Vec::new(), machine_type(&expr.ty));
-        expr.each_child(|operand| args.push(self.on_operands(operand, operands)));
-        match expr.kind {
-            ExprKind::Binary(BinaryOp::Bit(op), ..) => self.terms.exact_bitwise(op, args[0], args[1], ty),
-            ExprKind::Binary(BinaryOp::Shift(op), ..) => self.terms.exact_shift(op, args[0], args[1], ty),
-            _ => self.terms.exact_not(args[0], expr.ty.as_int().expect("it is on integers")),
+        let (op, operands) = exact_operator(spec).expect("all else is a leaf");
+        let args: Vec<Term> = operands.iter().map(|operand| self.on_operands(operand, leaves)).collect();
+        match op {
+            Op::ExactBit(op, usual) => self.terms.exact_bitwise(op, args[0], args[1], usual),
+            Op::ExactShift(op, usual) => self.terms.exact_shift(op, args[0], args[1], usual),
+            Op::Abbreviation(Abbreviation::ExactNot(ty)) => self.terms.exact_not(args[0], ty),
+            _ => unreachable!("{op:?} is no exact operator"),
         }
-    }
-
-    pub(super) fn spec_cast(&mut self, scope: &mut Scope, operand: &Expr, to: IntTy) -> Term {
-        let is_wrapping = to.bits().is_some() && scope.width.is_none() && operand.ty.as_int().is_some();
-        let value = if is_wrapping { self.low_bits(scope, operand, to) } else { self.spec(scope, operand) };
-        self.cast(value, to)
     }
 
     /// An integer that has the same low bits as the spec's value. Those of `&`, `|`, `^` and `<<` depend only on the
     /// low bits of what is combined or shifted, so these become the operators of a body at `ty`, term for term.
-    fn low_bits(&mut self, scope: &mut Scope, expr: &Expr, ty: IntTy) -> Term {
-        match &expr.kind {
-            _ if scope.captures.contains_key(&Address::of(expr)) => self.spec(scope, expr),
-            ExprKind::Binary(BinaryOp::Bit(op), left, right) => {
+    pub(super) fn low_bits(&mut self, scope: &mut Scope, spec: &Spec, ty: IntTy) -> Term {
+        match exact_operator(spec).filter(|_| !scope.captures.contains_key(&Address::of(spec))) {
+            Some((Op::ExactBit(op, _), [left, right])) => {
                 let (a, b) = (self.low_bits(scope, left, ty), self.low_bits(scope, right, ty));
-                self.terms.bitwise(*op, a, b, ty.into())
+                self.terms.bitwise(op, a, b, ty.into())
             }
-            ExprKind::Binary(BinaryOp::Shift(ShiftOp::Left), value, by) => {
+            Some((Op::ExactShift(ShiftOp::Left, _), [value, by])) => {
                 // An unspecified shift is a function of the whole operand.
                 let by = self.spec(scope, by);
                 let is_specified = self.terms.interval(by).is_within(&Interval::new(0, MAX_SHIFT));
                 let value = if is_specified { self.low_bits(scope, value, ty) } else { self.spec(scope, value) };
                 self.terms.wrapped_shift_left(value, by, ty)
             }
-            _ => self.spec(scope, expr),
+            _ => self.spec(scope, spec),
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Address, Definition, Encoder, Meaning, Scope, Strength};
+use super::{Definition, Encoder, Meaning, Scope};
 use crate::{
-    ir::{BinaryOp, Combiner, Expr, ExprKind, Fact, Int, LocalId, Scheme, SchemeKind, Stmt, Ty},
+    desugar::{self, Address, Fold, Form, Frame, Spec, Strength},
+    ir::{Combiner, Fact, Int, LocalId, Ty},
     verify::term::{Func, Interval, Op, Replacements, Sort, Term, Terms, View},
 };
 
@@ -29,22 +30,20 @@ impl Encoder<'_> {
         &mut self,
         scope: &mut Scope,
         params: &[(LocalId, Sort)],
-        body: &Expr,
+        body: &Spec,
     ) -> (Template, Vec<Term>) {
         let mut inner: Vec<LocalId> = params.iter().map(|(local, _)| *local).collect();
-        body.walk(&mut |expr| inner.extend(bound_by(expr)));
+        body.walk(&mut |part| inner.extend(part.binders()));
         let mut outside = Vec::new();
         find_captures(body, &inner, false, &mut outside);
-        let sides = scope.sides.take();
-        let captured: Vec<Term> = outside.iter().map(|expr| self.spec(scope, expr)).collect();
-        scope.sides = sides;
+        let captured: Vec<Term> = outside.iter().map(|part| self.spec(scope, part)).collect();
         let sorts = params.iter().map(|(_, sort)| *sort).chain(captured.iter().map(|&value| self.terms.sort(value)));
         let sorts: Vec<Sort> = sorts.collect();
         let variables: Vec<Term> = sorts.into_iter().map(|sort| self.terms.variable(sort)).collect();
-        let mut values = vec![None; scope.values.len()];
-        params.iter().zip(&variables).for_each(|((local, _), &variable)| values[local.index()] = Some(variable));
-        let mut own = Scope::new(&mut values, &[]);
-        own.width = scope.width;
+        let locals: Vec<LocalId> = params.iter().map(|(local, _)| *local).collect();
+        let mut frame =
+            Frame::new(&scope.frame.owner, &[].into(), scope.frame.values.len(), &locals, variables.clone());
+        let mut own = Scope::new(&mut frame);
         own.captures = outside.into_iter().map(Address::of).zip(variables[params.len()..].iter().copied()).collect();
         let body = self.spec(&mut own, body);
         let body = self.plain(body);
@@ -103,42 +102,15 @@ impl Encoder<'_> {
         Definition { body: self.terms.forall(value, Term::TRUE, same), ..definition }
     }
 
-    /// Every scheme is a fold from the right, with its start as one more parameter.
-    pub(super) fn scheme(&mut self, scope: &mut Scope, scheme: &Scheme, result: &Ty) -> Term {
-        let (list, list_ty) = (self.spec(scope, &scheme.list), scheme.list.ty.peeled());
-        let (cons, sort) = (cons_variant(self, list_ty), self.sort(result));
-        let element = self.terms.sorts.variants(self.terms.sort(list))[cons as usize][0];
-        let (start, accumulator) = match &scheme.kind {
-            SchemeKind::Fold { start, accumulator } => (self.spec(scope, start), *accumulator),
-            SchemeKind::Traverse { accumulator } => (Term::TRUE, *accumulator),
-            SchemeKind::ForAll => (Term::TRUE, scheme.element),
-            SchemeKind::Exists => (Term::FALSE, scheme.element),
-            SchemeKind::Map => (self.terms.construct(sort, 1 - cons, &[]), scheme.element),
-        };
-        // A scheme with no accumulator binds its element twice, and the later binding wins.
-        let params = [(accumulator, sort), (scheme.element, element)];
-        if scope.sides.is_some() {
-            params.iter().for_each(|&(local, sort)| scope.values[local.index()] = Some(self.terms.constant(sort)));
-            self.note_member(scope, list, cons, scheme);
-        }
-        let (Template { variables, body }, captures) = self.template(scope, &params, &scheme.body);
-        let body = match scheme.kind {
-            SchemeKind::Fold { .. } | SchemeKind::Traverse { .. } => body,
-            SchemeKind::ForAll => self.terms.and(body, variables[0]),
-            SchemeKind::Exists => self.terms.or(body, variables[0]),
-            SchemeKind::Map => self.terms.construct(sort, cons, &[body, variables[0]]),
-        };
-        let fold = self.func(Meaning::Fold(Template { variables, body }, list_ty.clone()));
+    /// Its start is one more parameter.
+    pub(super) fn fold(&mut self, scope: &mut Scope, fold: &Fold, result: &Ty) -> Term {
+        let (list, start) = (self.spec(scope, &fold.list), self.spec(scope, &fold.start));
+        let (_, element) = self.definitions.list_cell(&fold.list.ty).expect("a fold works on a list");
+        let params = [(fold.accumulator, self.sort(result)), (fold.element, self.sort(&element))];
+        let (template, captures) = self.template(scope, &params, &fold.body);
+        let func = self.func(Meaning::Fold(template, fold.list.ty.clone()));
         let args: Vec<Term> = [self.full_fuel(), list, start].into_iter().chain(captures).collect();
-        self.terms.apply(fold, &args, sort)
-    }
-
-    /// Collects what a scheme's closure meets. Of its element, all that is known is that it is smaller than the list.
-    fn note_member(&mut self, scope: &mut Scope, list: Term, cons: u32, scheme: &Scheme) {
-        let element = scope.values[scheme.element.index()].expect("just bound");
-        let (is_smaller, has_one) = (self.falls(scheme.list.ty.peeled(), list, element), self.terms.is(list, cons));
-        let is_member = self.terms.and(has_one, is_smaller);
-        self.spec_if(scope, is_member, &scheme.body);
+        self.terms.apply(func, &args, params[0].1)
     }
 
     pub(super) fn define_fold(&mut self, func: Func, template: &Template, list_ty: &Ty) -> Definition {
@@ -146,7 +118,7 @@ impl Encoder<'_> {
         let mut definition = self.blank(func, &[], true, sort);
         let (list, start) = (self.terms.variable(list), self.terms.variable(sort));
         definition.add_params(&[&[list, start], &template.variables[2..]].concat());
-        let cons = cons_variant(self, list_ty);
+        let (cons, _) = self.definitions.list_cell(list_ty).expect("a fold works on a list");
         let (head, tail) = (self.terms.select(list, cons, 0), self.terms.select(list, cons, 1));
         let rest = definition.call(&mut self.terms, definition.fuel, &[&[tail], &definition.params[1..]].concat());
         let (is_cons, step) =
@@ -234,31 +206,18 @@ impl Encoder<'_> {
     }
 }
 
-fn cons_variant(encoder: &Encoder, list: &Ty) -> u32 {
-    u32::from(encoder.definitions.variants(list)[0].is_empty())
-}
-
-fn bound_by(expr: &Expr) -> Vec<LocalId> {
-    let mut locals = crate::ir::places::declared_by(expr);
-    match &expr.kind {
-        ExprKind::Match(_, arms) => locals.extend(arms.iter().flat_map(|arm| arm.pat.bindings())),
-        ExprKind::Block(statements, _) => {
-            locals.extend(
-                statements.iter().filter_map(|s| if let Stmt::SpecLet(local, _) = s { Some(*local) } else { None }),
-            );
-        }
-        _ => {}
-    }
-    locals
-}
-
-/// The largest subexpressions that mention no inner local. A number stays in place unless it is compared with: there
-/// it keeps arithmetic linear, while `x == 0` should be the same closure as `x == v`.
-fn find_captures<'e>(expr: &'e Expr, inner: &[LocalId], is_compared: bool, found: &mut Vec<&'e Expr>) {
-    if expr.any(|part| matches!(part.kind, ExprKind::Local(local) if inner.contains(&local))) {
-        let is_comparison = matches!(expr.kind, ExprKind::Binary(BinaryOp::Compare(_), ..));
-        expr.each_child(|child| find_captures(child, inner, is_comparison, found));
-    } else if is_compared || expr.any(|part| matches!(part.kind, ExprKind::Local(_) | ExprKind::Old(_))) {
-        found.push(expr);
+/// The largest parts that mention no inner local. A guarded operation stays under its guard. So does a number, unless it
+/// is compared with: there it keeps arithmetic linear, while `x == 0` should be the same closure as `x == v`.
+fn find_captures<'s>(spec: &'s Spec, inner: &[LocalId], is_compared: bool, found: &mut Vec<&'s Spec>) {
+    let stays = |part: &Spec| match part.form {
+        Form::Local(local) => inner.contains(&local),
+        Form::Op(op, _) => op.is_guarded(),
+        _ => false,
+    };
+    if spec.any(&stays) {
+        let is_comparison = matches!(spec.form, Form::Op(desugar::Op::Compare(_), _));
+        spec.parts().into_iter().for_each(|part| find_captures(part, inner, is_comparison, found));
+    } else if is_compared || spec.any(&|part| matches!(part.form, Form::Local(_) | Form::Old(_))) {
+        found.push(spec);
     }
 }

@@ -3,11 +3,12 @@
 //! This only spares the solver cases that cannot arise: a read that is plainly in range needs no unspecified branch,
 //! and an element of a `&[u8]` no negative one.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{Address, Encoder, Scope, types::loosened};
+use super::{Encoder, Scope, spec::Encoded, types::loosened};
 use crate::{
-    ir::{Expr, ExprKind, Fact, Int, LocalId, Name, Param, Pat, PatKind, Ty},
+    desugar::Spec,
+    ir::{Fact, Int, Name, Ty},
     verify::term::{Interval, Op, Sort, Term, Terms},
 };
 
@@ -21,56 +22,6 @@ pub(super) struct Context {
     pub(super) natural: Vec<Term>,
     /// Conditions that are settled throughout the spec.
     pub(super) settled: FxHashMap<Term, bool>,
-    /// The locals whose values are sure to fit these types.
-    locals: FxHashMap<LocalId, Ty>,
-    /// The expressions whose values, as last encoded, are sure to fit their types.
-    sure: FxHashSet<Address>,
-}
-
-impl Context {
-    pub(super) fn trust_params(&mut self, params: &[Param]) {
-        self.locals.extend((0..).map(LocalId).zip(params.iter().map(|param| param.ty.peeled().clone())));
-    }
-
-    pub(super) fn is_sure(&self, expr: &Expr) -> bool {
-        self.sure.contains(&Address::of(expr))
-    }
-
-    pub(super) fn set_sure(&mut self, expr: &Expr, is_sure: bool) {
-        if is_sure {
-            self.sure.insert(Address::of(expr))
-        } else {
-            self.sure.remove(&Address::of(expr))
-        };
-    }
-
-    /// Records what follows from an expression's shape. Reads and cuts are recorded where their bounds are decided.
-    pub(super) fn derive_sure(&mut self, expr: &Expr) {
-        match &expr.kind {
-            ExprKind::Local(local) | ExprKind::Old(local) => {
-                self.set_sure(expr, self.locals.get(local) == Some(expr.ty.peeled()))
-            }
-            ExprKind::Field(base, _) => self.set_sure(expr, self.is_sure(base)),
-            _ => {}
-        }
-    }
-
-    pub(super) fn bind(&mut self, local: LocalId, ty: Option<&Ty>) {
-        match ty {
-            Some(ty) => self.locals.insert(local, ty.peeled().clone()),
-            None => self.locals.remove(&local),
-        };
-    }
-
-    /// `is_matched` says that the bindings are used only where the pattern matches.
-    pub(super) fn bind_pattern(&mut self, pat: &Pat, value: &Expr, is_matched: bool) {
-        let is_sure = is_matched && self.is_sure(value) && pat.ty.peeled() == value.ty.peeled();
-        pat.walk(&mut |part| {
-            if let PatKind::Bind(local) = part.kind {
-                self.bind(local, is_sure.then_some(&part.ty));
-            }
-        });
-    }
 }
 
 impl Encoder<'_> {
@@ -159,16 +110,20 @@ impl Encoder<'_> {
     }
 
     /// Whether the arguments of a call evidently fit the parameters' types.
-    pub(super) fn evidently_fit(&mut self, context: &Context, callee: &Name, args: &[Expr], values: &[Term]) -> bool {
+    pub(super) fn evidently_fit(
+        &mut self,
+        context: &Context,
+        callee: &Name,
+        args: &[Spec],
+        values: &[Encoded],
+    ) -> bool {
         let params = &self.definitions.spec_fns[callee].params;
-        params.iter().zip(args).zip(values).all(|((param, arg), &value)| match param.ty.as_int() {
+        params.iter().zip(args).zip(values).all(|((param, arg), value)| match param.ty.as_int() {
             Some(int) => {
-                let fits = self.terms.lies_in(value, &Interval::of(int));
+                let fits = self.terms.lies_in(value.term, &Interval::of(int));
                 self.is_evident(context, fits)
             }
-            None => {
-                *param.ty.peeled() == Ty::Bool || (context.is_sure(arg) && loosened(&arg.ty) == loosened(&param.ty))
-            }
+            None => *param.ty.peeled() == Ty::Bool || (value.is_sure && loosened(&arg.ty) == loosened(&param.ty)),
         })
     }
 

@@ -7,9 +7,10 @@ use std::{collections::BTreeSet, rc::Rc};
 
 use rustc_hash::FxHashSet;
 
-use super::{Encoder, QuantifierOrigin, Scope, Strength, Unspecified, closures::Template};
+use super::{Encoder, QuantifierOrigin, Scope, Unspecified, closures::Template};
 use crate::{
-    ir::{Definitions, Domain, Expr, ExprKind, Fact, Name, QuantifierKind, SpecFn, Subject, Ty},
+    desugar::Strength,
+    ir::{Definitions, Domain, Expr, ExprKind, Fact, Name, QuantifierKind, Subject, Ty},
     verify::term::{Func, Replacements, Sort, SortKind, Term, Terms, View},
 };
 
@@ -158,26 +159,17 @@ impl Encoder<'_> {
             let fit: Vec<Term> =
                 args.iter().zip(&function.params).map(|(&arg, p)| self.still_to_fit(arg, &p.ty)).collect();
             let fit = if is_known_to_fit { Term::TRUE } else { self.terms.all(fit) };
-            let value = self.text_of(function, args, Term::TRUE);
+            let value = self.text_of(callee, args, Term::TRUE);
             self.partial(fit, value, Unspecified::OutsideDomain(callee.clone()), args)
         };
         self.inlined.insert(key, value);
         value
     }
 
-    /// The locals of a spec fn at the start of its text, for use only where the arguments fit.
-    pub(crate) fn enter(&mut self, function: &SpecFn, args: &[Term]) -> Vec<Option<Term>> {
-        let params = args.iter().zip(&function.params);
-        let mut values: Vec<Option<Term>> =
-            params.map(|(&arg, param)| Some(self.assuming_fit(arg, &param.ty))).collect();
-        values.resize(function.locals.len(), None);
-        values
-    }
-
     /// For use only where the arguments fit and `given` holds.
-    fn text_of(&mut self, function: &SpecFn, args: &[Term], given: Term) -> Term {
-        let mut values = self.enter(function, args);
-        self.spec_if(&mut Scope::new(&mut values, &[]).trusting(&function.params), given, &function.body)
+    pub(crate) fn text_of(&mut self, name: &Name, args: &[Term], given: Term) -> Term {
+        let text = &self.library.spec_fn(name).body;
+        self.encode_if(&mut Scope::new(&mut text.enter(args.to_vec())), given, &text.body).term
     }
 
     /// Applies a spec fn, a count or `permutation_of`, passing sequences as views.
@@ -263,7 +255,7 @@ impl Encoder<'_> {
         let fit: Vec<Term> =
             args.iter().zip(&function.params).map(|(&arg, p)| self.typed(arg, &p.ty, Strength::Fits)).collect();
         let in_bounds = definition.in_bounds(&mut self.terms, &definition.params);
-        let (domain, mut body) = (self.terms.all(fit), self.text_of(function, &args, in_bounds));
+        let (domain, mut body) = (self.terms.all(fit), self.text_of(name, &args, in_bounds));
         if let Some(fuel) = definition.fuel {
             let members: Vec<Func> = cycle.iter().map(|member| self.func(Meaning::SpecFn(member.clone()))).collect();
             body = self.terms.rewrite(body, &mut Replacements::default(), &mut |terms, term| match terms.func(term) {

@@ -1,8 +1,9 @@
 //! The combinators, as quantifiers over absolute indices.
 
-use super::{Encoder, Meaning, Scope, Unspecified};
+use super::{Encoder, Meaning, Scope, Unspecified, spec::Encoded};
 use crate::{
-    ir::{CompareOp, Domain, Quantifier, QuantifierKind},
+    desugar::{Domain, Spec},
+    ir::{CompareOp, LocalId, QuantifierKind, Ty},
     verify::term::{Func, Sort, Term, View},
 };
 
@@ -33,95 +34,57 @@ impl Encoder<'_> {
         self.terms.forall(index, guard, holds)
     }
 
-    pub(super) fn quantifier(&mut self, scope: &mut Scope, quantifier: &Quantifier) -> Term {
-        match &quantifier.domain {
-            Domain::Elements(sequence) if quantifier.kind == QuantifierKind::Count => {
-                let sequence = self.spec(scope, sequence);
-                self.count_where(scope, quantifier, sequence)
+    pub(super) fn quantifier(
+        &mut self,
+        scope: &mut Scope,
+        kind: QuantifierKind,
+        domain: &Domain,
+        binder: LocalId,
+        body: &Spec,
+    ) -> Term {
+        let bind = |encoder: &mut Self, scope: &mut Scope, (variable, guard, value): Binding, sure: Option<&Ty>| {
+            scope.bind(binder, Encoded { term: value, is_sure: sure.is_some() }, sure.unwrap_or(&Ty::INT));
+            let holds = encoder.encode_if(scope, guard, body).term;
+            let terms = &mut encoder.terms;
+            if kind == QuantifierKind::Forall {
+                return terms.forall(variable, guard, holds);
             }
-            Domain::Elements(over) | Domain::Below(over, _) | Domain::From(over, _) => {
-                let sequence = self.spec(scope, over);
-                scope.context.bind(quantifier.binder, over.ty.element().filter(|_| scope.context.is_sure(over)));
-                let bound = match &quantifier.domain {
-                    Domain::Below(_, bound) | Domain::From(_, bound) => Some(self.spec(scope, bound)),
-                    _ => None,
-                };
+            let fails = terms.not(holds);
+            let none = terms.forall(variable, guard, fails);
+            terms.not(none)
+        };
+        match domain {
+            Domain::Elements(sequence, None, None) if kind == QuantifierKind::Count => {
+                let sequence = self.spec(scope, sequence);
+                let element = self.terms.sorts.element(self.terms.sort(sequence));
+                let (template, captures) = self.template(scope, &[(binder, element)], body);
+                let count = self.func(Meaning::Count(template));
+                self.apply_defined(count, &[&[sequence], &captures[..]].concat(), Sort::INT)
+            }
+            _ if kind == QuantifierKind::Count => panic!("only all the elements of a sequence are counted"),
+            Domain::Elements(over, from, below) => {
+                let Encoded { term: sequence, is_sure } = self.encode(scope, over);
+                let [from, below] = [from, below].map(|bound| bound.as_ref().map(|bound| self.spec(scope, bound)));
                 self.over_view(sequence, &mut |encoder, view| {
-                    let (index, in_view, element) = encoder.each_element(view);
-                    let cut = bound.map(|bound| encoder.terms.add(view.from, bound));
-                    let is_wanted = match (cut, &quantifier.domain) {
-                        (Some(cut), Domain::Below(..)) => encoder.terms.lt(index, cut),
-                        (Some(cut), _) => encoder.terms.le(cut, index),
-                        (None, _) => Term::TRUE,
-                    };
-                    let guard = encoder.terms.and(in_view, is_wanted);
-                    encoder.bind(scope, quantifier, (index, guard, element))
+                    let ((index, in_view, element), terms) = (encoder.each_element(view), &mut encoder.terms);
+                    let [from, below] = [from, below].map(|bound| bound.map(|bound| terms.add(view.from, bound)));
+                    let bounds = [from.map(|from| terms.le(from, index)), below.map(|below| terms.lt(index, below))];
+                    let guard = terms.all([in_view].into_iter().chain(bounds.into_iter().flatten()));
+                    bind(encoder, scope, (index, guard, element), over.ty.element().filter(|_| is_sure))
                 })
-            }
-            Domain::Indices(sequence) => {
-                let sequence = self.spec(scope, sequence);
-                let length = self.terms.len(sequence);
-                let binding = self.terms.index_variable(Term::ZERO, length);
-                self.bind(scope, quantifier, binding)
             }
             Domain::Range(from, to) => {
                 let (from, to) = (self.spec(scope, from), self.spec(scope, to));
                 let binding = self.terms.index_variable(from, to);
-                self.bind(scope, quantifier, binding)
+                bind(self, scope, binding, None)
             }
             Domain::Keys(map) => {
                 let map = self.spec(scope, map);
                 let key = self.terms.variable(self.terms.sorts.entry(self.terms.sort(map)).0);
                 let is_key = self.terms.has_key(map, key);
-                self.bind(scope, quantifier, (key, is_key, key))
+                bind(self, scope, (key, is_key, key), None)
             }
         }
-    }
-
-    fn bind(&mut self, scope: &mut Scope, quantifier: &Quantifier, binding: Binding) -> Term {
-        self.collect_under(scope, quantifier, binding);
-        let (variable, guard, value) = binding;
-        scope.values[quantifier.binder.index()] = Some(value);
-        let sides = scope.sides.take();
-        let body = self.spec_if(scope, guard, &quantifier.body);
-        scope.sides = sides;
-        if quantifier.kind == QuantifierKind::Forall {
-            return self.terms.forall(variable, guard, body);
-        }
-        let fails = self.terms.not(body);
-        let none = self.terms.forall(variable, guard, fails);
-        self.terms.not(none)
-    }
-
-    /// Collects what a closure's body meets, for an unknown value of its parameter.
-    fn collect_under(&mut self, scope: &mut Scope, quantifier: &Quantifier, (variable, guard, value): Binding) {
-        if scope.sides.is_some() {
-            let unknown = self.terms.constant(self.terms.sort(variable));
-            let [guard, value] = [guard, value].map(|term| self.terms.instantiate(term, &[variable], &[unknown]));
-            scope.values[quantifier.binder.index()] = Some(value);
-            self.spec_if(scope, guard, &quantifier.body);
-        }
-    }
-
-    fn count_where(&mut self, scope: &mut Scope, quantifier: &Quantifier, sequence: Term) -> Term {
-        let length = self.terms.len(sequence);
-        let (index, in_range, _) = self.terms.index_variable(Term::ZERO, length);
-        let element = self.terms.element(sequence, index);
-        self.collect_under(scope, quantifier, (index, in_range, element));
-        let (template, captures) =
-            self.template(scope, &[(quantifier.binder, self.terms.sort(element))], &quantifier.body);
-        let count = self.func(Meaning::Count(template));
-        self.apply_defined(count, &[&[sequence], &captures[..]].concat(), Sort::INT)
-    }
-
-    pub(super) fn contains(&mut self, sequence: Term, mut is_wanted: impl FnMut(&mut Self, Term) -> Term) -> Term {
-        let lacks = self.over_view(sequence, &mut |encoder, view| {
-            encoder.for_all_elements(view, |encoder, _, element| {
-                let is_wanted = is_wanted(encoder, element);
-                encoder.terms.not(is_wanted)
-            })
-        });
-        self.terms.not(lacks)
     }
 
     /// Over two indices, so that a proof needs no induction to compare elements that are not neighbours.
@@ -136,8 +99,13 @@ impl Encoder<'_> {
     }
 
     pub(super) fn disjoint(&mut self, a: Term, b: Term) -> Term {
-        let meet = self.contains(a, |encoder, x| encoder.contains(b, |encoder, y| encoder.terms.equal(x, y)));
-        self.terms.not(meet)
+        self.over_view(a, &mut |encoder, a| {
+            encoder.for_all_elements(a, |encoder, _, x| {
+                encoder.over_view(b, &mut |encoder, b| {
+                    encoder.for_all_elements(b, |encoder, _, y| encoder.terms.compare(CompareOp::Ne, x, y))
+                })
+            })
+        })
     }
 
     /// The view that a definition is applied to in place of a spec's `s[i..j]`, if `s` is not itself a subslice.

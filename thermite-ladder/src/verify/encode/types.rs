@@ -4,17 +4,10 @@ use std::sync::Arc;
 
 use super::{Encoder, Meaning, Scope};
 use crate::{
+    desugar::Strength,
     ir::{IntTy, Ty},
     verify::term::{Interval, Sort, Term},
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Strength {
-    /// Every integer part lies in its type: all that a spec fn asks of an argument.
-    Fits,
-    /// It fits, its lengths are possible and its struct invariants hold: true of every value in a body.
-    Valid,
-}
 
 impl Encoder<'_> {
     /// An unknown value. It must be assumed [`Strength::Valid`], or at least to fit, before anything mentions it.
@@ -149,38 +142,11 @@ impl Encoder<'_> {
                 cases.push(self.terms.implies(is_variant, fields));
             }
         }
-        if strength == Strength::Valid {
-            cases.push(self.invariant(value, ty).0);
+        if let Some(invariant) = self.library.invariant(ty).filter(|_| strength == Strength::Valid) {
+            let mut fields = invariant.holds.enter(self.terms.fields(value, 0));
+            cases.push(self.spec(&mut Scope::new(&mut fields), &invariant.holds.body));
         }
         self.terms.all(cases)
-    }
-
-    /// A struct's own invariant, and that nothing in it wraps against a `nowrap`.
-    pub(crate) fn invariant(&mut self, value: Term, ty: &Ty) -> (Term, Term) {
-        let Some(invariant) = self.definitions.invariant_of(ty) else { return (Term::TRUE, Term::TRUE) };
-        let mut values: Vec<Option<Term>> = self.terms.fields(value, 0).into_iter().map(Some).collect();
-        values.resize(invariant.locals.len(), None);
-        self.clause(&mut Scope::new(&mut values, &[]), &invariant.clause)
-    }
-
-    /// Under a `@bv` tag: reduces the integers in a value, but not those in sequences, maps and recursive types.
-    pub(super) fn reduce(&mut self, value: Term, ty: &Ty, width: Option<IntTy>) -> Term {
-        let (Some(width), ty) = (width, ty.peeled()) else { return value };
-        if self.terms.sort(value) == Sort::INT {
-            return self.terms.wrap(value, width);
-        }
-        let variants = if self.definitions.is_recursive(ty) { Vec::new() } else { self.definitions.variants(ty) };
-        let mut reduced = None;
-        for (variant, types) in (0..).zip(variants) {
-            if self.terms.is(value, variant) != Term::FALSE {
-                let (is_variant, fields) = self.terms.destructure(value, variant);
-                let fields: Vec<Term> =
-                    fields.iter().zip(&types).map(|(&f, ty)| self.reduce(f, ty, Some(width))).collect();
-                let built = self.terms.construct(self.terms.sort(value), variant, &fields);
-                reduced = Some(reduced.map_or(built, |others| self.terms.ite(is_variant, built, others)));
-            }
-        }
-        reduced.unwrap_or(value)
     }
 }
 

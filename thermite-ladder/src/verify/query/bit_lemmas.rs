@@ -122,7 +122,9 @@ impl Builder<'_, '_> {
         let is_it = [terms.identical(position, args[1]), terms.lies_in(position, &Interval::new(0, 63))];
         let is_it = terms.all(is_it);
         let expected = match func {
-            Func::Bits(op, _) => self.encoder.bitwise(op, a, b, crate::ir::IntTy::U64),
+            Func::Bits(BitOp::And, _) => terms.and(a, b),
+            Func::Bits(BitOp::Or, _) => terms.or(a, b),
+            Func::Bits(BitOp::Xor, _) => terms.compare(crate::ir::CompareOp::Ne, a, b),
             _ => terms.ite(is_it, crate::verify::term::Terms::bool(func == Func::BitSet), a),
         };
         Some(self.equation(&[&[bit]], &[], bit, expected))

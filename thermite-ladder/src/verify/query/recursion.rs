@@ -3,9 +3,10 @@
 
 use super::{Axiom, Builder, Grounding};
 use crate::{
+    desugar::Strength,
     ir::{Combiner, Fact},
     verify::{
-        encode::{Definition, Encoder, Meaning, Strength},
+        encode::{Definition, Encoder, Meaning},
         term::{Func, Op, Replacements, Sort, Term, View},
     },
 };

@@ -171,18 +171,4 @@ impl Terms {
             }
         }
     }
-
-    pub(crate) fn rotate_left(&mut self, value: Term, by: Term, ty: IntTy) -> Term {
-        let (unsigned, bits) = (ty.unsigned(), self.int(width(ty)));
-        let up = self.modulo(by, bits);
-        let down = self.sub(bits, up);
-        let down = self.modulo(down, bits);
-        let (high, low) = (
-            self.shift(ShiftOp::Left, value, up, unsigned.into()),
-            self.shift(ShiftOp::Right, value, down, unsigned.into()),
-        );
-        let value = self.wrap(value, unsigned);
-        let both = if up == Term::ZERO { value } else { self.bitwise(BitOp::Or, high, low, unsigned.into()) };
-        self.wrap(both, ty)
-    }
 }

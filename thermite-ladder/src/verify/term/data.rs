@@ -8,17 +8,6 @@ impl Terms {
         self.node(Op::Construct(variant), fields, sort)
     }
 
-    pub(crate) fn unit(&mut self) -> Term {
-        self.construct(Sort::UNIT, 0, &[])
-    }
-
-    /// `Some(value)` where `is_some` holds, else `None`.
-    pub(crate) fn option(&mut self, is_some: Term, value: Term) -> Term {
-        let sort = self.sorts.option(self.sort(value));
-        let (some, none) = (self.construct(sort, 1, &[value]), self.construct(sort, 0, &[]));
-        self.ite(is_some, some, none)
-    }
-
     pub(crate) fn is(&mut self, term: Term, variant: u32) -> Term {
         match (self.op(term), self.known_choice(term)) {
             (Op::Construct(built), _) => Terms::bool(*built == variant),
@@ -52,6 +41,12 @@ impl Terms {
     pub(crate) fn destructure(&mut self, term: Term, variant: u32) -> (Term, Vec<Term>) {
         let narrowed = self.narrowed(term, variant);
         (self.is(term, variant), self.fields(narrowed, variant))
+    }
+
+    /// One of those fields.
+    pub(crate) fn payload(&mut self, term: Term, variant: u32, field: u32) -> Term {
+        let narrowed = self.narrowed(term, variant);
+        self.select(narrowed, variant, field)
     }
 
     /// A choice without its branches of other variants, which is the same value wherever that is of this variant.

@@ -142,19 +142,6 @@ impl Terms {
         self.apply(Func::Repeat, &[element, count], sort)
     }
 
-    pub(crate) fn push(&mut self, sequence: Term, element: Term) -> Term {
-        let last = self.literal(self.sort(element), &[element]);
-        self.concat(sequence, last)
-    }
-
-    /// `sequence` with `from..to`, which is in bounds, replaced by `middle`.
-    pub(crate) fn splice(&mut self, sequence: Term, from: Term, to: Term, middle: Term) -> Term {
-        let length = self.len(sequence);
-        let (front, back) = (self.window(sequence, Term::ZERO, from), self.window(sequence, to, length));
-        let front = self.concat(front, middle);
-        self.concat(front, back)
-    }
-
     /// A variable for `from..to`, that guard, and the variable as the body under the guard may use it.
     pub(crate) fn index_variable(&mut self, from: Term, to: Term) -> (Term, Term, Term) {
         let variable = self.variable(Sort::INT);

@@ -12,7 +12,6 @@ impl Sort {
     pub(crate) const BOOL: Sort = Sort(0);
     pub(crate) const INT: Sort = Sort(1);
     pub(crate) const FUEL: Sort = Sort(2);
-    pub(crate) const UNIT: Sort = Sort(3);
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +34,7 @@ pub(crate) struct Sorts {
 
 impl Sorts {
     pub(super) fn new() -> Sorts {
-        let fixed = [SortKind::Bool, SortKind::Int, SortKind::Fuel, SortKind::Anonymous(vec![Vec::new()])];
+        let fixed = [SortKind::Bool, SortKind::Int, SortKind::Fuel];
         Sorts { kinds: fixed.into_iter().collect(), named: FxHashMap::default() }
     }
 

@@ -168,7 +168,9 @@ fn intervals_decide_just_the_comparisons_that_they_can() {
 fn a_field_of_the_wrong_variant_is_not_read_through_a_choice() {
     let mut terms = Terms::new();
     let (is_some, value) = (terms.constant(Sort::BOOL), terms.constant(Sort::INT));
-    let option = terms.option(is_some, value);
+    let sort = terms.sorts.option(Sort::INT);
+    let (some, none) = (terms.construct(sort, 1, &[value]), terms.construct(sort, 0, &[]));
+    let option = terms.ite(is_some, some, none);
     let some = (0..2).find(|&variant| terms.is(option, variant) == is_some).unwrap();
     // Where the option is `None`, this would make the field of one `None` equal to every `value`.
     assert_ne!(terms.select(option, some, 0), value);

@@ -8,13 +8,11 @@ use quote::{format_ident, quote};
 use super::{BOUND, Kani, models::Property, spec::SpecPrinter};
 use crate::{
     codegen::{
-        Function,
-        contracts::outcome,
-        export::spec::{Lowering, Spec},
-        layout,
+        Function, layout,
         names::{self, Scope},
         types::position,
     },
+    desugar::{Desugarer, Spec},
     ir::{
         BinaryOp, CompareOp, Contract, Expr, ExprKind, Local, LocalId, Name, Ty, Value,
         builtin::{Builtin, PRELUDE_PREFIX},
@@ -84,10 +82,10 @@ impl Kani<'_> {
     }
 
     fn crossing(&self, contract: &Contract) -> Crossing {
-        let mut lowering = Lowering::new(self.printer.definitions(), self.refusals, &contract.name, &contract.locals);
-        let requires: Vec<_> = contract.requires.iter().map(|it| Spec { node: it.id, ..lowering.spec(it) }).collect();
-        let ensures: Vec<_> = contract.ensures.iter().map(|clause| lowering.clause(clause)).collect();
-        let mut printer = SpecPrinter::new(self, &contract.name, &lowering.locals);
+        let mut desugarer = Desugarer::new(self.printer.definitions(), &contract.locals);
+        let requires: Vec<_> = contract.requires.iter().map(|it| Spec { node: it.id, ..desugarer.spec(it) }).collect();
+        let ensures: Vec<_> = contract.ensures.iter().map(|clause| desugarer.whole_clause(clause)).collect();
+        let mut printer = SpecPrinter::new(self, &contract.name, &desugarer.locals);
         let params = || (0..contract.result().0).map(LocalId);
         let (models, result): (Vec<_>, _) =
             (params().map(|it| printer.scope.local(it)).collect(), printer.scope.local(contract.result()));
@@ -104,7 +102,7 @@ impl Kani<'_> {
             printer.entry.insert(LocalId(at as u32), entry);
         }
         let requires = self.conditions(contract, &mut printer, params(), &requires);
-        let ensures = self.conditions(contract, &mut printer, outcome(contract), &ensures);
+        let ensures = self.conditions(contract, &mut printer, contract.outcome(), &ensures);
         Crossing { arguments, returned, before, after, requires, ensures }
     }
 

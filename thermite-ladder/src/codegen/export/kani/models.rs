@@ -6,10 +6,10 @@ use quote::{format_ident, quote};
 use super::{Kani, spec::SpecPrinter};
 use crate::{
     codegen::{
-        export::spec::{Lowering, list_cell},
         names,
         types::{integer, position},
     },
+    desugar::Desugarer,
     ir::{FieldStyle, IntTy, LocalId, Ty, TypeDef},
 };
 
@@ -140,9 +140,9 @@ impl Kani<'_> {
 
     fn invariant(&self, def: &TypeDef) -> Option<TokenStream> {
         let invariant = self.printer.definitions().invariants.get(&def.name)?;
-        let mut lowering = Lowering::new(self.printer.definitions(), self.refusals, &def.name, &invariant.locals);
-        let clause = lowering.clause(&invariant.clause);
-        let mut printer = SpecPrinter::new(self, &def.name, &lowering.locals);
+        let mut desugarer = Desugarer::new(self.printer.definitions(), &invariant.locals);
+        let clause = desugarer.whole_clause(&invariant.clause);
+        let mut printer = SpecPrinter::new(self, &def.name, &desugarer.locals);
         let members: Vec<_> = def.variants[0].fields.iter().map(|field| names::of_member(&field.name)).collect();
         let fields: Vec<_> = (0..members.len() as u32).map(|field| printer.scope.local(LocalId(field))).collect();
         let verdict = printer.value(&clause);
@@ -151,7 +151,7 @@ impl Kani<'_> {
 
     /// Of an enum that schemes work on.
     fn list_items(&self, ty: &Ty) -> Option<TokenStream> {
-        let (cons, element) = list_cell(self.printer.definitions(), ty)?;
+        let (cons, element) = self.printer.definitions().list_cell(ty)?;
         let element = self.model_type(&element);
         let cell = self.pattern(ty, cons, field_names(2));
         Some(quote! {

@@ -8,13 +8,15 @@ use super::{Kani, models::Property};
 use crate::{
     codegen::{
         body::arithmetic_method,
-        export::spec::{Arm, Domain, Fold, Form, Lowering, Op, Spec, spec_fn_name},
+        export::spec::{INTRINSIC, spec_fn_name},
         layout,
         names::{self, Scope},
         types::{machine, position},
     },
+    desugar::{Arm, Desugarer, Domain, Fold, Form, Op, Spec},
     ir::{
-        ArithOp, BinaryOp, IntTy, Local, LocalId, LogicOp, Name, QuantifierKind, ShiftOp, SpecFn, Ty, print::spelling,
+        ArithOp, BinaryOp, IntTy, Local, LocalId, LogicOp, Name, QuantifierKind, ShiftOp, SpecFn, Ty, Value,
+        print::spelling,
     },
 };
 
@@ -30,9 +32,9 @@ pub(super) struct SpecPrinter<'a> {
 
 impl Kani<'_> {
     pub(super) fn spec_fn(&self, function: &SpecFn) -> TokenStream {
-        let mut lowering = Lowering::new(self.printer.definitions(), self.refusals, &function.name, &function.locals);
-        let body = lowering.spec(&function.body);
-        let mut printer = SpecPrinter::new(self, &function.name, &lowering.locals);
+        let mut desugarer = Desugarer::new(self.printer.definitions(), &function.locals);
+        let body = desugarer.spec(&function.body);
+        let mut printer = SpecPrinter::new(self, &function.name, &desugarer.locals);
         let params: Vec<_> = (0..function.params.len() as u32).map(|it| printer.scope.local(LocalId(it))).collect();
         let fits = params
             .iter()
@@ -60,11 +62,16 @@ impl<'a> SpecPrinter<'a> {
                 format!("{value}_i128").parse().expect("an integer is a token")
             }
             Form::Int(_) => self.refuse(spec, "an integer literal outside `i128`"),
-            Form::Const(name) if self.kani.printer.package.consts.contains_key(name) => {
+            Form::Const(None, _)
+            | Form::Const(_, Value::Data(..) | Value::Seq(_))
+            | Form::Op(Op::Abbreviation(_), _) => {
+                return self.value(&spec.unfolded(self.kani.printer.definitions()));
+            }
+            Form::Const(Some(name), _) if self.kani.printer.package.consts.contains_key(name) => {
                 let name = names::of_value(name);
                 quote!(rt::model(&types::#name))
             }
-            Form::Const(name) => format!("{name} as i128").parse().expect("it is the likes of `u32::MAX`"),
+            Form::Const(Some(name), _) => format!("{name} as i128").parse().expect("it is the likes of `u32::MAX`"),
             Form::Old(local) if let Some(name) = self.entry.get(local) => name.into_token_stream(),
             Form::Local(local) | Form::Old(local) => {
                 let (name, read) = (self.scope.local(*local), self.deferred.contains(local).then(|| quote!(?)));
@@ -89,6 +96,7 @@ impl<'a> SpecPrinter<'a> {
                 quote!(if #condition #then else #otherwise)
             }
             Form::Match(subject, arms) => self.select_arm(subject, arms),
+            Form::Intrinsic(..) => self.refuse(spec, INTRINSIC),
             Form::Proof(_) => self.refuse(spec, "a proof step in a clause"),
         };
         quote!((#value))
@@ -164,9 +172,9 @@ impl<'a> SpecPrinter<'a> {
     }
 
     fn fold(&mut self, fold: &Fold) -> TokenStream {
-        let [sequence, start, body] = [&fold.sequence, &fold.start, &fold.body].map(|part| self.value(part));
+        let [list, start, body] = [&fold.list, &fold.start, &fold.body].map(|part| self.value(part));
         let [element, accumulator] = [fold.element, fold.accumulator].map(|local| self.scope.local(local));
-        quote!(rt::fold(#sequence, #start, |#element, #accumulator| Ok(#body))?)
+        quote!(rt::fold(#list.items(), #start, |#element, #accumulator| Ok(#body))?)
     }
 
     /// The product of two `u64`s may leave `i128`, though a comparison or a wrap of it has an answer.
@@ -211,7 +219,7 @@ impl<'a> SpecPrinter<'a> {
             Op::Logic(LogicOp::Implies) => quote!(!#a || #b),
             Op::Logic(op) => infix(BinaryOp::Logic(op)),
             Op::Compare(op) => infix(BinaryOp::Compare(op)),
-            Op::Arith(op) => fallible(arithmetic_method(op)),
+            Op::Arith(op) | Op::Divide(op) => fallible(arithmetic_method(op)),
             Op::Min => quote!(i128::min(#a, #b)),
             Op::Max => quote!(i128::max(#a, #b)),
             Op::Wrap(ty) | Op::WrapOverflow(ty) => wrapped(a, ty),
@@ -226,11 +234,15 @@ impl<'a> SpecPrinter<'a> {
                 quote!(((#a as #ty) #symbol rt::shift(#b, #ty::BITS)?) as i128)
             }
             Op::ExactBit(op, _) => infix(BinaryOp::Bit(op)),
-            Op::ExactShift(ShiftOp::Left) => fallible(quote!(shifted_left)),
-            Op::ExactShift(ShiftOp::Right) => fallible(quote!(shifted_right)),
-            Op::Unspecified(..) => quote!(rt::unspecified()?),
-            Op::CountOnes => quote!((#a as u64).count_ones() as i128),
-            Op::TrailingZeros => quote!((#a as u64).trailing_zeros() as i128),
+            Op::ExactShift(ShiftOp::Left, _) => fallible(quote!(shifted_left)),
+            Op::ExactShift(ShiftOp::Right, _) => fallible(quote!(shifted_right)),
+            Op::Unspecified(_) => quote!(rt::unspecified()?),
+            Op::CountOnes(ty) | Op::TrailingZeros(ty) => {
+                let method = if op == Op::CountOnes(ty) { quote!(count_ones) } else { quote!(trailing_zeros) };
+                let ty = machine(ty);
+                quote!((#a as #ty).#method() as i128)
+            }
+            Op::Abbreviation(_) => unreachable!("it is unfolded"),
             Op::Field(field) => {
                 let member = self.kani.printer.member(ty, field);
                 quote!(#a.#member)
@@ -246,15 +258,13 @@ impl<'a> SpecPrinter<'a> {
                 quote!(rt::repeated(#a, #count))
             }
             Op::Len | Op::MapLen => quote!(#a.len() as i128),
-            Op::Index => fallible(quote!(at)),
-            Op::Slice => fallible(quote!(slice)),
+            Op::Index | Op::Element => fallible(quote!(at)),
+            Op::Slice | Op::Window => fallible(quote!(slice)),
             Op::Concat => call(quote!(joined)),
-            Op::With => fallible(quote!(with)),
-            Op::Contains => quote!(#a.contains(&#b)),
+            Op::With | Op::Update => fallible(quote!(with)),
             Op::Sorted => quote!(#a.is_sorted()),
             Op::Permutation => call(quote!(is_permutation)),
             Op::Disjoint => call(quote!(are_disjoint)),
-            Op::Items => quote!(#a.items()),
             Op::MapHas => quote!(rt::get(#a, #b).is_some()),
             Op::MapGet => call(quote!(get)),
             Op::MapWith => call(quote!(with_entry)),

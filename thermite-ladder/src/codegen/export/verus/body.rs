@@ -16,7 +16,8 @@ use super::{
     text,
 };
 use crate::{
-    codegen::{export::spec::Lowering, layout},
+    codegen::layout,
+    desugar::Desugarer,
     ir::{
         Arm, BinaryOp, Body, Expr, ExprKind, LocalId, Name, NodeId, Pat, PatKind, Stmt, Ty, Value,
         builtin::{Builtin, PRELUDE_PREFIX},
@@ -26,7 +27,7 @@ use crate::{
 pub(super) struct Rewriter<'a> {
     verus: &'a Verus<'a>,
     item: &'a Name,
-    lowering: Lowering<'a>,
+    desugarer: Desugarer<'a>,
     ghosts: Vec<Ghost>,
     /// The counter of each loop around this point that was a `for`.
     counters: Vec<Option<LocalId>>,
@@ -98,14 +99,14 @@ pub(super) fn spliced(block: TokenStream, ghosts: &[Ghost], printer: &mut SpecPr
 }
 
 impl<'a> Rewriter<'a> {
-    pub(super) fn new(verus: &'a Verus<'a>, item: &'a Name, lowering: Lowering<'a>) -> Self {
-        Rewriter { verus, item, lowering, ghosts: Vec::new(), counters: Vec::new(), next_id: u32::MAX }
+    pub(super) fn new(verus: &'a Verus<'a>, item: &'a Name, desugarer: Desugarer<'a>) -> Self {
+        Rewriter { verus, item, desugarer, ghosts: Vec::new(), counters: Vec::new(), next_id: u32::MAX }
     }
 
     pub(super) fn rewrite(mut self, body: &Expr) -> Rewritten {
         let mut expr = body.clone();
         self.expr(&mut expr);
-        Rewritten { body: Body { locals: self.lowering.locals, expr }, ghosts: self.ghosts }
+        Rewritten { body: Body { locals: self.desugarer.locals, expr }, ghosts: self.ghosts }
     }
 
     fn refuse(&self, node: NodeId, construct: &str) {
@@ -122,7 +123,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn local(&mut self, local: LocalId) -> Expr {
-        self.node(&self.lowering.locals[local.index()].ty.clone(), ExprKind::Local(local))
+        self.node(&self.desugarer.locals[local.index()].ty.clone(), ExprKind::Local(local))
     }
 
     fn bind(&mut self, local: LocalId, value: Expr) -> Stmt {
@@ -186,9 +187,9 @@ impl<'a> Rewriter<'a> {
 
     fn statement(&mut self, mut statement: Stmt) -> Stmt {
         let ghost = match &mut statement {
-            Stmt::Assert(claim) => Ghost::Assert(self.lowering.spec(claim)),
-            Stmt::SpecLet(local, value) => Ghost::Let(*local, self.lowering.spec(value)),
-            Stmt::Expr(call @ Expr { kind: ExprKind::LemmaCall(..), .. }) => Ghost::Proof(self.lowering.spec(call)),
+            Stmt::Assert(claim) => Ghost::Assert(self.desugarer.spec(claim)),
+            Stmt::SpecLet(local, value) => Ghost::Let(*local, self.desugarer.spec(value)),
+            Stmt::Expr(call @ Expr { kind: ExprKind::LemmaCall(..), .. }) => Ghost::Proof(self.desugarer.spec(call)),
             Stmt::Expr(expr) | Stmt::Let(_, expr) => {
                 self.expr(expr);
                 return statement;
@@ -212,12 +213,14 @@ impl<'a> Rewriter<'a> {
         match &expr.kind {
             // The compiler gives it a type by a cast, which Verus refuses.
             ExprKind::Array(elements) if elements.is_empty() => {
-                let (local, literal) = (self.lowering.fresh("empty", &expr.ty), Expr { id: self.id(), ..expr.clone() });
+                let (local, literal) =
+                    (self.desugarer.fresh("empty", &expr.ty), Expr { id: self.id(), ..expr.clone() });
                 expr.kind = ExprKind::Block(vec![self.bind(local, literal)], Some(self.local(local).into()));
             }
             ExprKind::Is(operand, variant) => expr.kind = self.test_variant(operand, *variant),
             ExprKind::Construct { .. } if self.verus.printer.definitions().invariant_of(&expr.ty).is_some() => {
-                let (local, literal) = (self.lowering.fresh("built", &expr.ty), Expr { id: self.id(), ..expr.clone() });
+                let (local, literal) =
+                    (self.desugarer.fresh("built", &expr.ty), Expr { id: self.id(), ..expr.clone() });
                 let statements = vec![self.bind(local, literal), self.ghost(Ghost::Literal(local))];
                 expr.kind = ExprKind::Block(statements, Some(self.local(local).into()));
             }

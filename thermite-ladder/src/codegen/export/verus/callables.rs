@@ -14,13 +14,10 @@ use crate::{
     codegen::{
         Code, Function,
         body::BodyPrinter,
-        contracts::outcome,
-        export::{
-            Lemma,
-            spec::{Lowering, Spec, spec_fn_name},
-        },
+        export::{Lemma, spec::spec_fn_name},
         names::{self, Scope},
     },
+    desugar::{Desugarer, Spec},
     ir::{Contract, Effect, LocalId, Param, SpecFn, Ty},
 };
 
@@ -34,11 +31,11 @@ pub(super) struct Clauses {
 }
 
 impl Clauses {
-    pub(super) fn of(contract: &Contract, lowering: &mut Lowering) -> Clauses {
+    pub(super) fn of(contract: &Contract, desugarer: &mut Desugarer) -> Clauses {
         Clauses {
-            requires: contract.requires.iter().map(|it| lowering.spec(it)).filter(|it| !it.is_true()).collect(),
-            ensures: contract.ensures.iter().map(|it| lowering.clause(it)).filter(|it| !it.is_true()).collect(),
-            measure: contract.measure.as_ref().map(|it| lowering.spec(it)),
+            requires: contract.requires.iter().map(|it| desugarer.spec(it)).filter(|it| !it.is_true()).collect(),
+            ensures: contract.ensures.iter().map(|it| desugarer.whole_clause(it)).filter(|it| !it.is_true()).collect(),
+            measure: contract.measure.as_ref().map(|it| desugarer.spec(it)),
         }
     }
 }
@@ -73,7 +70,7 @@ impl<'a> SpecPrinter<'a, '_> {
         requires.extend(self.values(&clauses.requires));
         let measure = self.measure(clauses.measure.as_ref());
         self.moment = Moment::Exit;
-        let mut ensures: Vec<_> = outcome(contract).filter_map(|local| self.validity(local)).collect();
+        let mut ensures: Vec<_> = contract.outcome().filter_map(|local| self.validity(local)).collect();
         for (local, _) in params_of(&contract.params).filter(|(_, it)| it.mutable && matches!(it.ty, Ty::Slice(_))) {
             let [before, after] = [Moment::Entry, Moment::Exit].map(|moment| self.local(local, moment).then(".len()"));
             ensures.push(after.infix("==", &before));
@@ -101,9 +98,9 @@ impl Verus<'_> {
     pub(super) fn function(&self, Function { contract, code }: &Function) -> String {
         let name = word(names::of_value(&contract.name));
         let Code::Proved(body) = code else { return self.assumed(&name, contract) };
-        let mut lowering = Lowering::new(self.printer.definitions(), self.refusals, &contract.name, &body.locals);
-        let clauses = Clauses::of(contract, &mut lowering);
-        let rewritten = Rewriter::new(self, &contract.name, lowering).rewrite(&body.expr);
+        let mut desugarer = Desugarer::new(self.printer.definitions(), &body.locals);
+        let clauses = Clauses::of(contract, &mut desugarer);
+        let rewritten = Rewriter::new(self, &contract.name, desugarer).rewrite(&body.expr);
         let mut scope = Scope::new(self.printer.package, &rewritten.body.locals);
         params_of(&contract.params).for_each(|(local, _)| _ = scope.local(local));
         let code = BodyPrinter::new(self.printer, contract, &rewritten.body, &mut scope).print();
@@ -125,19 +122,19 @@ impl Verus<'_> {
 
     /// Its code is no part of the export.
     fn assumed(&self, name: &str, contract: &Contract) -> String {
-        let mut lowering = Lowering::new(self.printer.definitions(), self.refusals, &contract.name, &contract.locals);
-        let clauses = Clauses { measure: None, ..Clauses::of(contract, &mut lowering) };
-        let mut scope = Scope::new(self.printer.package, &lowering.locals);
-        let mut printer = SpecPrinter::new(self, &contract.name, &lowering.locals, &mut scope);
+        let mut desugarer = Desugarer::new(self.printer.definitions(), &contract.locals);
+        let clauses = Clauses { measure: None, ..Clauses::of(contract, &mut desugarer) };
+        let mut scope = Scope::new(self.printer.package, &desugarer.locals);
+        let mut printer = SpecPrinter::new(self, &contract.name, &desugarer.locals, &mut scope);
         let head = printer.signature(name, contract) + &printer.contract(contract, &clauses);
         format!("{}{ASSUMED}{head}{}\n", self.doc(contract), block(["unimplemented!()".into()]))
     }
 
     pub(super) fn lemma(&self, Lemma { contract, body }: &Lemma) -> String {
-        let mut lowering = Lowering::new(self.printer.definitions(), self.refusals, &contract.name, &body.locals);
-        let (clauses, proof) = (Clauses::of(contract, &mut lowering), lowering.spec(&body.expr));
-        let mut scope = Scope::new(self.printer.package, &lowering.locals);
-        let mut printer = SpecPrinter::new(self, &contract.name, &lowering.locals, &mut scope);
+        let mut desugarer = Desugarer::new(self.printer.definitions(), &body.locals);
+        let (clauses, proof) = (Clauses::of(contract, &mut desugarer), desugarer.spec(&body.expr));
+        let mut scope = Scope::new(self.printer.package, &desugarer.locals);
+        let mut printer = SpecPrinter::new(self, &contract.name, &desugarer.locals, &mut scope);
         printer.executable.insert(contract.result());
         let (name, params) = (word(names::of_value(&contract.name)), printer.model_params(&contract.params));
         let mut requires = printer.tests(&Property::ALL, &contract.params);
@@ -151,11 +148,11 @@ impl Verus<'_> {
 
     pub(super) fn spec_fn(&self, function: &SpecFn) -> String {
         let definitions = self.printer.definitions();
-        let mut lowering = Lowering::new(definitions, self.refusals, &function.name, &function.locals);
+        let mut desugarer = Desugarer::new(definitions, &function.locals);
         let measure = function.measure.as_ref().filter(|_| self.printer.package.cycles.contains_key(&function.name));
-        let (measure, body) = (measure.map(|it| lowering.spec(it)), lowering.spec(&function.body));
-        let mut scope = Scope::new(self.printer.package, &lowering.locals);
-        let mut printer = SpecPrinter::new(self, &function.name, &lowering.locals, &mut scope);
+        let (measure, body) = (measure.map(|it| desugarer.spec(it)), desugarer.spec(&function.body));
+        let mut scope = Scope::new(self.printer.package, &desugarer.locals);
+        let mut printer = SpecPrinter::new(self, &function.name, &desugarer.locals, &mut scope);
         let (params, measure) = (printer.model_params(&function.params), printer.measure(measure.as_ref()));
         let mut body = printer.value(&body);
         if let Some(fits) = Text::all(printer.tests(&[Property::Fits], &function.params)) {

@@ -6,10 +6,8 @@ use super::{
     text::{self, Level, Text, block},
 };
 use crate::{
-    codegen::{
-        export::spec::{Arm, Form, Op, Spec, Step},
-        names,
-    },
+    codegen::names,
+    desugar::{Arm, Form, Op, Spec, Step},
     ir::{LocalId, Ty, places::Writes},
 };
 

@@ -6,10 +6,8 @@ use super::{
     text::{self, Level, Text, block, braced, list, tuple, word},
 };
 use crate::{
-    codegen::{
-        export::spec::{Lowering, list_cell},
-        names::{self, Scope},
-    },
+    codegen::names::{self, Scope},
+    desugar::Desugarer,
     ir::{FieldStyle, IntTy, LocalId, Ty, TypeDef},
 };
 
@@ -191,7 +189,7 @@ impl Verus<'_> {
             let fields = self.test_fields(property, &this, &ty);
             method(property.method(), "bool", invariant.map_or(fields.clone(), |own| fields.infix("&&", &own)))
         });
-        let items = list_cell(self.printer.definitions(), &ty).map(|(cons, element)| {
+        let items = self.printer.definitions().list_cell(&ty).map(|(cons, element)| {
             let head = self.unboxed(Text::atom("the_part_0"), &ty, cons, 0);
             let items = Text::atom(format!("seq![{head}] + the_part_1.items()"));
             let cell = (self.pattern(&ty, cons, &part_names(2)), items);
@@ -236,10 +234,10 @@ impl Verus<'_> {
 
     fn invariant(&self, def: &TypeDef) -> Option<Text> {
         let (invariant, ty) = (self.printer.definitions().invariants.get(&def.name)?, self.printer.named(def));
-        let mut lowering = Lowering::new(self.printer.definitions(), self.refusals, &def.name, &invariant.locals);
-        let clause = lowering.clause(&invariant.clause);
-        let mut scope = Scope::new(self.printer.package, &lowering.locals);
-        let mut printer = SpecPrinter::new(self, &def.name, &lowering.locals, &mut scope);
+        let mut desugarer = Desugarer::new(self.printer.definitions(), &invariant.locals);
+        let clause = desugarer.whole_clause(&invariant.clause);
+        let mut scope = Scope::new(self.printer.package, &desugarer.locals);
+        let mut printer = SpecPrinter::new(self, &def.name, &desugarer.locals, &mut scope);
         let binding = |at| format!("let {} = {};", printer.name(LocalId(at)), self.field(&Text::atom("self"), &ty, at));
         let fields = (0..def.variants[0].fields.len() as u32).map(binding).collect();
         Some(printer.value(&clause).given(fields))

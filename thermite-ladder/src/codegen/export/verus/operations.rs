@@ -12,10 +12,10 @@ use super::{
 use crate::{
     codegen::{
         body::{BodyPrinter, arithmetic_method},
-        export::spec::Lowering,
         layout,
         names::Scope,
     },
+    desugar::Desugarer,
     ir::{
         ArithOp, BinaryOp, Body, CallableKind, CompareOp, Contract, Effects, Expr, ExprKind, Local, LocalId, NodeId,
         Param, Ty,
@@ -186,11 +186,11 @@ impl Verus<'_> {
 
     fn operation(&self, operation: &Operation, name: &str) -> String {
         let (contract, body) = operation.as_fn(name);
-        let mut lowering = Lowering::new(self.printer.definitions(), self.refusals, &contract.name, &body.locals);
-        let value = operation.is_a_spec().then(|| lowering.spec(&operation.0));
-        let mut scope = Scope::new(self.printer.package, &lowering.locals);
+        let mut desugarer = Desugarer::new(self.printer.definitions(), &body.locals);
+        let value = operation.is_a_spec().then(|| desugarer.spec(&operation.0));
+        let mut scope = Scope::new(self.printer.package, &desugarer.locals);
         let code = BodyPrinter::new(self.printer, &contract, &body, &mut scope).print();
-        let mut printer = SpecPrinter::new(self, &contract.name, &lowering.locals, &mut scope);
+        let mut printer = SpecPrinter::new(self, &contract.name, &desugarer.locals, &mut scope);
         let signature = printer.signature(name, &contract);
         let mut model = |local, moment| printer.local(LocalId(local), moment).operand(Level::Atom);
         let args: Vec<_> = (0..contract.result().0).map(|local| model(local, Moment::Entry)).collect();

@@ -9,12 +9,13 @@ use super::{
 };
 use crate::{
     codegen::{
-        export::spec::{Arm, Domain, Fold, Form, Op, Spec, spec_fn_name},
+        export::spec::{INTRINSIC, spec_fn_name},
         names::{self, Scope},
     },
+    desugar::{Arm, Domain, Fold, Form, Op, Spec},
     ir::{
         ArithOp, BinaryOp, BitOp, CompareOp, Int, IntTy, Local, LocalId, LogicOp, Name, Param, QuantifierKind, ShiftOp,
-        Ty, print::spelling,
+        Ty, Value, print::spelling, width,
     },
 };
 
@@ -76,7 +77,10 @@ impl<'a, 's> SpecPrinter<'a, 's> {
             Form::Bool(value) => Text::atom(value.to_string()),
             Form::Int(value) if *value < Int::ZERO => Text::atom(format!("{}int", -value)).after("-"),
             Form::Int(value) => Text::atom(format!("{value}int")),
-            Form::Const(name) => match self.verus.printer.package.consts.get(name) {
+            Form::Const(None, _)
+            | Form::Const(_, Value::Data(..) | Value::Seq(_))
+            | Form::Op(Op::Abbreviation(_), _) => self.value(&spec.unfolded(self.verus.printer.definitions())),
+            Form::Const(Some(name), _) => match self.verus.printer.package.consts.get(name) {
                 Some((ty, _)) => read(Text::atom(word(names::of_value(name))), ty),
                 None => Text::atom(name.as_str()).as_int(),
             },
@@ -108,6 +112,7 @@ impl<'a, 's> SpecPrinter<'a, 's> {
                 let arms: Vec<_> = arms.iter().map(arm).collect();
                 self.value(subject).select_arm(arms)
             }
+            Form::Intrinsic(..) => self.refuse(spec, INTRINSIC),
             Form::Proof(_) => self.refuse(spec, "a proof step inside a value"),
         }
     }
@@ -187,10 +192,13 @@ impl<'a, 's> SpecPrinter<'a, 's> {
     }
 
     fn fold(&mut self, fold: &Fold) -> Text {
-        let [sequence, start, body] = [&fold.sequence, &fold.start, &fold.body].map(|part| self.value(part));
+        let [list, start, body] = [&fold.list, &fold.start, &fold.body].map(|part| self.value(part));
         let [element, so_far] = [fold.element, fold.accumulator]
             .map(|local| format!("{}: {}", self.name(local), model_type(&self.locals[local.index()].ty)));
-        Text::call("rt::fold", [sequence.to_string(), start.to_string(), format!("|{element}, {so_far}| {body}")])
+        Text::call(
+            "rt::fold",
+            [list.then(".items()").to_string(), start.to_string(), format!("|{element}, {so_far}| {body}")],
+        )
     }
 
     fn operation(&mut self, spec: &Spec, op: Op, operands: &[Spec]) -> Text {
@@ -204,8 +212,8 @@ impl<'a, 's> SpecPrinter<'a, 's> {
             Op::Logic(LogicOp::Implies) => a.infix("==>", &rest[0]),
             Op::Logic(op) => a.infix(spelling(BinaryOp::Logic(op)).0, &rest[0]),
             Op::Compare(op) => comparison(op, a, &rest[0], ty),
-            Op::Arith(ArithOp::Div) => call("quotient"),
-            Op::Arith(ArithOp::Rem) => call("remainder"),
+            Op::Arith(ArithOp::Div) | Op::Divide(ArithOp::Div) => call("quotient"),
+            Op::Arith(ArithOp::Rem) | Op::Divide(_) => call("remainder"),
             Op::Arith(op) => a.infix(spelling(BinaryOp::Arith(op)).0, &rest[0]),
             Op::Min => call("min"),
             Op::Max => call("max"),
@@ -220,18 +228,22 @@ impl<'a, 's> SpecPrinter<'a, 's> {
             Op::ExactBit(BitOp::And, ty) => call_at(ty, "exact_and"),
             Op::ExactBit(BitOp::Or, ty) => call_at(ty, "exact_or"),
             Op::ExactBit(BitOp::Xor, ty) => call_at(ty, "exact_xor"),
-            Op::ExactShift(ShiftOp::Left) => call("shifted_left"),
-            Op::ExactShift(ShiftOp::Right) => call("shifted_right"),
-            Op::Unspecified(node, name) => {
+            Op::ExactShift(ShiftOp::Left, _) => call("shifted_left"),
+            Op::ExactShift(ShiftOp::Right, _) => call("shifted_right"),
+            Op::Unspecified(name) => {
                 let site = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, self.item.as_bytes());
                 Text::atom(format!(
                     "rt::unspecified::<_, {}>({}, ({site}int, {name}int, {a}))",
                     model_type(&spec.ty),
-                    node.0
+                    spec.node.0
                 ))
             }
-            Op::CountOnes => call("count_ones"),
-            Op::TrailingZeros => call("trailing_zeros"),
+            Op::CountOnes(ty) => Text::call("rt::count_ones", [call_at(ty, "wrap")]),
+            Op::TrailingZeros(ty) => {
+                let zeros = Text::call("rt::trailing_zeros", [call_at(ty, "wrap")]);
+                Text::call("rt::min", [zeros, Text::atom(format!("{}int", width(ty)))])
+            }
+            Op::Abbreviation(_) => unreachable!("it is unfolded"),
             Op::Field(field) => self.verus.field(a, ty, field),
             Op::Is(variant) => {
                 let pattern = self.verus.pattern(ty, variant, &[]);
@@ -244,16 +256,14 @@ impl<'a, 's> SpecPrinter<'a, 's> {
             }
             Op::Repeat(count) => Text::atom(format!("Seq::new({count}, |the_index: int| {a})")),
             Op::Len | Op::MapLen => method("len").as_int(),
-            Op::Index => a.then(format!("[{}]", rest[0])),
-            Op::Slice => call("slice"),
+            Op::Index | Op::Element => a.then(format!("[{}]", rest[0])),
+            Op::Slice | Op::Window => call("slice"),
             Op::Concat => method("add"),
-            Op::With => call("with"),
-            Op::Contains => method("contains"),
+            Op::With | Op::Update => call("with"),
             Op::Sorted if ty.element().and_then(Ty::as_int).is_some() => call("sorted"),
             Op::Sorted => self.refuse(spec, "`sorted` of elements that are not integers"),
             Op::Permutation => call("is_permutation"),
             Op::Disjoint => call("are_disjoint"),
-            Op::Items => method("items"),
             Op::MapHas => method("contains_key"),
             Op::MapGet => call("get"),
             Op::MapWith => method("insert"),
@@ -289,7 +299,11 @@ fn is_path(spec: &Spec) -> bool {
     !spec.any(&|part| {
         !matches!(
             part.form,
-            Form::Int(_) | Form::Const(_) | Form::Local(_) | Form::Old(_) | Form::Op(Op::Field(_) | Op::Index, _)
+            Form::Int(_)
+                | Form::Const(_, Value::Int(_) | Value::Bool(_))
+                | Form::Local(_)
+                | Form::Old(_)
+                | Form::Op(Op::Field(_) | Op::Index | Op::Element, _)
         )
     })
 }

@@ -14,15 +14,15 @@ impl Rewriter<'_> {
         let (mut the_loop, mut before) = (original.clone(), Vec::new());
         let counter = self.count_by_hand(&mut the_loop, &mut before);
         let mut written = Vec::new();
-        for (local, writes) in loop_writes(original, &self.lowering.locals, self.verus.printer.definitions()) {
-            let variable = self.lowering.locals[local.index()].clone();
+        for (local, writes) in loop_writes(original, &self.desugarer.locals, self.verus.printer.definitions()) {
+            let variable = self.desugarer.locals[local.index()].clone();
             let copy = (writes != Writes::Whole)
-                .then(|| self.lowering.fresh(&format!("{}_before", variable.name), &variable.ty));
+                .then(|| self.desugarer.fresh(&format!("{}_before", variable.name), &variable.ty));
             before.extend(copy.map(|copy| self.ghost(Ghost::Snapshot(copy, local))));
             written.push(Written { local, writes, before: copy });
         }
-        let invariants = the_loop.invariants.drain(..).map(|clause| self.lowering.clause(&clause)).collect();
-        let measure = the_loop.measure.take().map(|measure| self.lowering.spec(&measure));
+        let invariants = the_loop.invariants.drain(..).map(|clause| self.desugarer.whole_clause(&clause)).collect();
+        let measure = the_loop.measure.take().map(|measure| self.desugarer.spec(&measure));
         if let LoopHead::While(condition) = &mut the_loop.head {
             self.expr(condition);
         }
@@ -49,11 +49,11 @@ impl Rewriter<'_> {
         let LoopHead::For { counter, from, to } = the_loop.head.clone() else { return None };
         let [start, end] = [("start", from), ("end", to)].map(|(name, mut bound)| {
             self.expr(&mut bound);
-            let local = self.lowering.fresh(name, &bound.ty);
+            let local = self.desugarer.fresh(name, &bound.ty);
             before.push(self.bind(local, bound));
             local
         });
-        self.lowering.locals[counter.index()].mutable = true;
+        self.desugarer.locals[counter.index()].mutable = true;
         let first = self.local(start);
         before.push(self.bind(counter, first));
         let mut compare = |left, op, right| {
