@@ -5,7 +5,7 @@
 //! parts        parse -> type | invariant | signature | contract | implementation | spec fn | const
 //! cycles       callee sets -> call cycles
 //! unit         an item's parts + all that they mention
-//! proof        unit -> proof -> failures;  unit -> screening | assessment
+//! proof        unit -> obligations -> proof -> failures;  unit -> screening | assessment
 //! certificate  errors, blockers, holes, failures and refusals -> a status
 //! ```
 //!

@@ -12,7 +12,6 @@ mod item;
 pub(crate) mod laws;
 mod obligation;
 pub(crate) mod places;
-pub(crate) mod print;
 mod totality;
 mod ty;
 mod unit;

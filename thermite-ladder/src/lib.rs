@@ -5,6 +5,7 @@
 //! | module | its job |
 //! |---|---|
 //! | [`ir`] * | the core form, its built-ins, values and places |
+//! | `print` | the core form and its values as Thermite text |
 //! | `interp` | the interpreter, which defines the language, and its seeded inputs |
 //! | `desugar` * | specs in few shapes: patterns, tags, schemes and derived built-ins, expanded once |
 //! | `obligations` * | what must be proved of a unit, as procedures of assume, assert and havoc |
@@ -14,7 +15,7 @@
 //! | `ladder` | [`prove()`], which chooses among L3, L2 and L1 |
 //! | [`lean`] | L4: the obligations as theorems for Lean |
 //! | [`analyses`] | the battery, the comparison of contracts, state machines and generated tests |
-//! | [`codegen`] | Rust, its run-time library, the sandbox and the exports. It imports only `ir` and `desugar` |
+//! | [`codegen`] | Rust, its run-time library, the sandbox and the exports. It imports only `ir`, `print` and `desugar` |
 //!
 //! This crate never touches salsa, syntax, spans or files. Its passes recurse on the core form, so call them on a
 //! thread with a stack of [`STACK_SIZE`].
@@ -30,6 +31,7 @@ pub mod ir;
 mod ladder;
 pub mod lean;
 mod obligations;
+mod print;
 mod search;
 pub mod solver;
 #[cfg(feature = "testing")]

@@ -11,7 +11,7 @@ const CRATES: [&str; 3] = ["thermite-ladder", "thermite-db", "forge-cli"];
 /// Test support may import anything.
 const TESTING: &str = "testing";
 /// Layers that may import only some of those above them.
-const NARROWED: [(&str, &[&str]); 1] = [("codegen", &["ir", "desugar"])];
+const NARROWED: [(&str, &[&str]); 1] = [("codegen", &["ir", "print", "desugar"])];
 
 struct Layer {
     name: String,

@@ -15,7 +15,8 @@ pub use self::mutants::MAX_MUTANTS;
 use self::pool::Pool;
 use super::quality::{Assessment, Refusal, RefusalKind, Screening};
 use crate::{
-    ir::{Body, CallableKind, Contract, Effect, Expr, Subject, Unit, own_body, print::Printer},
+    ir::{Body, CallableKind, Contract, Effect, Expr, Subject, Unit, own_body},
+    print::Printer,
     search::{variant::truth, witness::CounterexampleSearch},
     solver::Solver,
     verify::{attempts::Session, questions::ensures_hold, settings::Settings},

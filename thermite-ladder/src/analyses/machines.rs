@@ -129,7 +129,7 @@ impl Machine {
 
     /// What it takes for granted of the events.
     pub fn assumptions(&self, definitions: &Definitions) -> Vec<String> {
-        let printer = crate::ir::print::Printer::new(definitions, &self.contract().locals).in_full();
+        let printer = crate::print::Printer::new(definitions, &self.contract().locals).in_full();
         self.requirements()[1].iter().map(|claim| printer.expr(claim)).collect()
     }
 }
@@ -156,7 +156,7 @@ pub fn claiming_of_states(step: &Contract) -> Contract {
 impl System {
     /// A value of one of its types, as Thermite text.
     pub fn show(&self, value: &Value, ty: &Ty) -> String {
-        crate::ir::print::show(value, ty, &self.program.definitions)
+        crate::print::show(value, ty, &self.program.definitions)
     }
 }
 

@@ -9,12 +9,8 @@ use std::collections::BTreeSet;
 pub(crate) use self::inputs::boundaries;
 use crate::{
     interp::{self, Trial, World},
-    ir::{
-        Bodies, Contract, Effect, Entry, Law, Program, Ty, Unit, Value,
-        laws::Circuit,
-        own_body,
-        print::{read, show},
-    },
+    ir::{Bodies, Contract, Effect, Entry, Law, Program, Ty, Unit, Value, laws::Circuit, own_body},
+    print::{read, show},
     search::witness::{Oracle, minimize},
     solver::Solver,
     verify::{attempts::Session, settings::Settings},

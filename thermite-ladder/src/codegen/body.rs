@@ -18,9 +18,12 @@ use super::{
     names::{self, Scope},
     types::{integer, machine, position},
 };
-use crate::ir::{
-    ArithOp, BinaryOp, Body, CompareOp, Contract, Expr, ExprKind, Int, LocalId, Loop, LoopHead, NodeId, ShiftOp, Stmt,
-    Ty, UnaryOp, builtin::Builtin, print::spelling,
+use crate::{
+    ir::{
+        ArithOp, BinaryOp, Body, CompareOp, Contract, Expr, ExprKind, Int, LocalId, Loop, LoopHead, NodeId, ShiftOp,
+        Stmt, Ty, UnaryOp, builtin::Builtin,
+    },
+    print::spelling,
 };
 
 /// Whether the place where an expression stands tells Rust its type.

@@ -100,7 +100,7 @@ impl<'a> Printer<'a> {
         };
         match expr.kind {
             _ if source_of(expr).is_some_and(is_gone) => {
-                let text = crate::ir::print::Printer::new(self.definitions(), &contract.locals).expr(expr);
+                let text = crate::print::Printer::new(self.definitions(), &contract.locals).expr(expr);
                 snapshots.entry(text).or_default().push(expr.peeled());
             }
             ExprKind::Local(local) | ExprKind::Old(local) if local <= contract.result() => drop(locals.insert(local)),

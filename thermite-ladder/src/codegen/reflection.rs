@@ -4,7 +4,10 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{Module, Printer, names, types::position};
-use crate::ir::{FieldStyle, IntTy, Ty, TypeDef, print::variant_name};
+use crate::{
+    ir::{FieldStyle, IntTy, Ty, TypeDef},
+    print::variant_name,
+};
 
 /// The `Width` of a machine type; `u64`'s for `int` and `nat`.
 pub(super) fn width(ty: IntTy) -> TokenStream {

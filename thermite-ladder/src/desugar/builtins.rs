@@ -1,4 +1,7 @@
 //! Each row of [`Builtin`] that may stand in a spec: an [`Op`] of its own, or a definition by others.
+//!
+//! A definition is the contract of its row, in exact integers. The `builtins` tests compare each with the interpreter,
+//! also on operands outside the receiver's type.
 
 use super::{Abbreviation, Desugarer, Domain, Form, Op, Spec};
 use crate::ir::{

@@ -1,4 +1,6 @@
 //! Each kind of expression that may stand in a spec.
+//!
+//! Every operand is kept, and only `if`, `match` and the connectives put one under a condition.
 
 use super::{Abbreviation, Address, Desugarer, Domain, Fold, Form, Intrinsic, Op, Spec, Step};
 use crate::ir::{

@@ -230,6 +230,14 @@ impl Spec {
 }
 
 impl Op {
+    pub(crate) fn may_be_unspecified(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Arith(ArithOp::Div | ArithOp::Rem) | Natural | ExactShift(..) | Unspecified(_) | Index | Slice | With
+        )
+    }
+
     pub(crate) fn is_guarded(self) -> bool {
         matches!(self, Op::Divide(_) | Op::Shift(..) | Op::Payload(..) | Op::Element | Op::Window | Op::Update)
     }

@@ -1,4 +1,7 @@
 //! The specs of other items, as functions with locals of their own.
+//!
+//! A function is trusted to have arguments that fit only where its user makes sure of that: by a test around the call,
+//! or because they are a body's values.
 
 use std::{cell::RefCell, sync::Arc};
 

@@ -1,4 +1,7 @@
 //! A `match` on variants stays one. Any other becomes tests on the value, and guarded paths into it.
+//!
+//! Each path stands behind the tests that make it defined. The last arm goes untested only if the arms are total even
+//! on values outside their type.
 
 use super::{Arm, Desugarer, Form, Op, Spec};
 use crate::ir::{self, CompareOp, Expr, LocalId, LogicOp, NodeId, Pat, PatKind, Ty};

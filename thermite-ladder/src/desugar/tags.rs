@@ -1,4 +1,7 @@
 //! The reading of a `@bv` clause, in exact integers. Every integer in it is wrapped to the width.
+//!
+//! Each integer expression is wrapped as it is read, so an operator's operands are never negative. A compound value is
+//! wrapped where it is compared or passed.
 
 use super::{Desugarer, Form, Op, Spec};
 use crate::ir::{self, ArithOp, BvTag, Clause, CompareOp, Expr, IntTy, NodeId, ShiftOp, Ty};

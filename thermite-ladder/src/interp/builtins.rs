@@ -7,8 +7,9 @@ use super::{
     ints::{self, machine_type},
     places::Place,
 };
-use crate::ir::{
-    ArithOp, BitOp, Expr, ExprKind, Int, IntTy, NodeId, ObligationKind, Ty, Value, builtin::Builtin, print::show,
+use crate::{
+    ir::{ArithOp, BitOp, Expr, ExprKind, Int, IntTy, NodeId, ObligationKind, Ty, Value, builtin::Builtin},
+    print::show,
 };
 
 /// The place of each `&mut` argument, with the node that borrows it.

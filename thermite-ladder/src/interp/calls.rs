@@ -8,9 +8,12 @@ use super::{
     sample::{Sampler, digest},
     specs::Verdict,
 };
-use crate::ir::{
-    Body, CallableKind, Contract, Effects, Expr, ExprKind, Local, Name, ObligationKind, SpecFn, Value,
-    builtin::PRELUDE_PREFIX, places::Writes, print::Printer,
+use crate::{
+    ir::{
+        Body, CallableKind, Contract, Effects, Expr, ExprKind, Local, Name, ObligationKind, SpecFn, Value,
+        builtin::PRELUDE_PREFIX, places::Writes,
+    },
+    print::Printer,
 };
 
 /// How many seeded outcomes are tried against the contract of a callee with no body.

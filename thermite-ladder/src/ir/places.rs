@@ -1,5 +1,4 @@
-//! What the interpreter and the prover agree on about places: what a loop may write, and which uses of a struct
-//! need its invariant.
+//! Places: what a loop may write, and which structs lie around a place. The interpreter and the prover both ask here.
 
 use std::collections::{BTreeMap, BTreeSet};
 

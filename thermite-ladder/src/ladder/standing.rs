@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::verdict::{Assurance, Proof};
 use crate::{
-    ir::{BinaryOp, Combiner, Fact, Obligation, ObligationKind, SpecFn, builtin::PRELUDE_PREFIX, print::spelling},
+    ir::{BinaryOp, Combiner, Fact, Obligation, ObligationKind, SpecFn, builtin::PRELUDE_PREFIX},
     obligations::{Assertion, Command, Executor, Obligations, Strategy},
+    print::spelling,
     search::explain::claim,
     verify::{
         encode::Encoder,

@@ -1,4 +1,6 @@
 //! The built-ins in a body: what each needs, gives and writes. One that cannot trap or write is what it is in a spec.
+//!
+//! Each guarded operation here follows the assertion of its domain, or stands under a test of it.
 
 use super::{
     Command, Generator,
@@ -6,10 +8,7 @@ use super::{
 };
 use crate::{
     desugar::{Form, Intrinsic, Op, Spec},
-    ir::{
-        CompareOp, Expr, ObligationKind, Ty, Value,
-        builtin::{Builtin, Usage},
-    },
+    ir::{CompareOp, Expr, ObligationKind, Ty, Value, builtin::Builtin},
 };
 
 impl Generator<'_> {
@@ -65,10 +64,11 @@ impl Generator<'_> {
                 self.require(call.id, ObligationKind::Requires, arg(0).len().compare_with(CompareOp::Ge, 1));
                 arg(0).at(Op::Element, arg(0).len().offset(-1))
             }
-            // A row that needs something must have an arm above. The `builtins` tests compare each with the interpreter.
             _ => {
-                assert_eq!(builtin.row().usage, Usage::Both, "{builtin:?} has no meaning in a body");
-                self.desugarer.builtin(call, builtin, args[0].ty.machine_type(), args)
+                let value = self.desugarer.builtin(call, builtin, args[0].ty.machine_type(), args);
+                let may_trap = value.any(&|part| matches!(part.form, Form::Op(op, _) if op.may_be_unspecified()));
+                assert!(!may_trap, "{builtin:?} needs an arm here, to assert that it is defined");
+                value
             }
         }
     }

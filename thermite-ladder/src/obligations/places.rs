@@ -1,4 +1,6 @@
 //! Reading and writing places. A write gives the root a new value, in which only that part differs.
+//!
+//! A place has one root, and the ownership checker lets nothing else name it meanwhile, so no other local changes.
 
 use super::{Command, Generator};
 use crate::{

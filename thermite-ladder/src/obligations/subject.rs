@@ -1,4 +1,7 @@
 //! The procedures of each kind of subject, and of its laws.
+//!
+//! Every way out of a body goes through the one block that ends it, and so meets each `ens`. A law assumes the body's
+//! own obligations, since the same unit asserts them for all arguments.
 
 use rustc_hash::FxHashSet;
 

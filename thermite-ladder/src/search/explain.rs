@@ -19,7 +19,8 @@ use super::{
 };
 use crate::{
     interp::{Run, Trial, Violation, entry_of},
-    ir::{Bodies, Entry, ExprKind, Obligation, Program, Subject, Unit, own_body, print::show},
+    ir::{Bodies, Entry, ExprKind, Obligation, Program, Subject, Unit, own_body},
+    print::show,
     solver::Solver,
     verify::{
         attempts::{Effort, Session},

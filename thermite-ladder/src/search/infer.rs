@@ -32,7 +32,8 @@ use self::{function::FunctionInfo, loop_traces::LoopTraces, traces::Reach};
 use super::{variant::build, witness::CounterexampleSearch};
 use crate::{
     interp::{self, Trial, World},
-    ir::{Bodies, CallableKind, Definitions, Expr, ExprKind, NodeId, Program, Subject, Unit, own_body, print::Printer},
+    ir::{Bodies, CallableKind, Definitions, Expr, ExprKind, NodeId, Program, Subject, Unit, own_body},
+    print::Printer,
     solver::Solver,
     verify::{attempts::Session, settings::Settings},
 };

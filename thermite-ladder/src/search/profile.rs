@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::explain;
 use crate::{
     desugar::Owner,
-    ir::{Expr, ExprKind, Name, NodeId, Obligation, Unit, print::Printer},
+    ir::{Expr, ExprKind, Name, NodeId, Obligation, Unit},
+    print::Printer,
     verify::{
         attempts::Session,
         encode::{Encoder, QuantifierOrigin},

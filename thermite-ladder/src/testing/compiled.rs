@@ -7,8 +7,9 @@ use crate::{
     interp::{self, Trial, World},
     ir::{
         Contract, Effect, Effects, Entry, Obligation, ObligationKind, Program, Unit, Value, builtin::PRELUDE_PREFIX,
-        own_body, print::show,
+        own_body,
     },
+    print::show,
 };
 
 pub struct Prediction {

@@ -1,4 +1,8 @@
 //! The tree of what is assumed, and the joining of its branches.
+//!
+//! A goal's violation is the facts on its path and the negation of its claim. A join puts the disjunction of two
+//! branches' facts under their common ancestor, so it holds whenever one of them did. Two branches part at a decision
+//! and its negation, so the decisions of one are false on the other, and tell which was taken.
 
 use std::collections::BTreeMap;
 

@@ -6,8 +6,8 @@ use crate::{
     ir::{
         ArithOp, BinaryOp, BitOp, Body, CompareOp, Contract, Definitions, Expr, ExprKind, LocalId, LogicOp, NodeId,
         ShiftOp, Stmt, Ty, Value,
-        print::{show, spelling},
     },
+    print::{show, spelling},
     search::variant::made_up,
 };
 

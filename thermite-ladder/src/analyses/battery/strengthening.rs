@@ -6,11 +6,8 @@
 use super::pool::Pool;
 use crate::{
     interp::Judgement,
-    ir::{
-        BinaryOp, Body, CompareOp, Contract, Expr, ExprKind, LocalId, Ty, Unit, Value,
-        builtin::Builtin,
-        print::{POSTFIX, Printer},
-    },
+    ir::{BinaryOp, Body, CompareOp, Contract, Expr, ExprKind, LocalId, Ty, Unit, Value, builtin::Builtin},
+    print::{POSTFIX, Printer},
     search::variant::made_up,
     verify::{attempts::Session, questions::ensures_hold},
 };

@@ -8,7 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{Machine, System};
 use crate::{
     interp::{self, Judgement, Run, Trial, World},
-    ir::{Name, Obligation, Unit, Value, print::Printer},
+    ir::{Name, Obligation, Unit, Value},
+    print::Printer,
     search::explain,
 };
 
@@ -99,7 +100,7 @@ impl<'a> Stepper<'a> {
         let run = interp::run_checking(step, self.world, self.unproved, &trial);
         let (contract, shape) = (self.machine.contract(), &self.machine.shape);
         let unknown = |what: &str| {
-            let show = |at: usize, ty| crate::ir::print::show(&trial.args[at], ty, self.world.definitions);
+            let show = |at: usize, ty| crate::print::show(&trial.args[at], ty, self.world.definitions);
             Err(Halt::Unknown(format!(
                 "`{}({}, {})` {what}",
                 contract.name,

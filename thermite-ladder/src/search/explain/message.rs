@@ -5,8 +5,8 @@ use crate::{
     ir::{
         ArithOp, BinaryOp, Definitions, Expr, ExprKind, IntTy, NodeId, Obligation, ObligationKind, Ty, Unit, Value,
         builtin::Builtin,
-        print::{self, Printer, show},
     },
+    print::{self, Printer, show},
 };
 
 /// Longer text is cut; the source line and the witness have the whole.

@@ -5,11 +5,9 @@ use crate::{
     interp::{Chosen, Violation},
     ir::{
         ArithOp, BinaryOp, CompareOp, Expr, ExprKind, LocalId, LogicOp, Loop, LoopHead, NodeId, ObligationKind,
-        ShiftOp, Value,
-        builtin::Builtin,
-        places::loop_writes,
-        print::{self, COMPARED, FACTOR, Printer, TERM},
+        ShiftOp, Value, builtin::Builtin, places::loop_writes,
     },
+    print::{self, COMPARED, FACTOR, Printer, TERM},
     search::{failure::Origin, infer::range},
 };
 

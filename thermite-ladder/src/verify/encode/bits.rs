@@ -1,4 +1,7 @@
 //! The exact bit operators, and what is left of them where only the low bits are wanted.
+//!
+//! The choice of a width is always a case split on a condition that the term holds, so a wrong guess from a type costs
+//! a proof and changes no value.
 
 use rustc_hash::FxHashMap;
 

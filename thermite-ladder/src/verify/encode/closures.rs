@@ -1,4 +1,8 @@
 //! The closures of `count_where` and the schemes, each lifted into a recursive function of what it captures.
+//!
+//! A closure's body is encoded with nothing known, on fresh variables, so its template means the same at every use. The
+//! recursion is on a finite sequence or list, so the definition has a solution. The two lemmas about folds are
+//! inductions on the list, whose steps are among their premises or follow from ranges.
 
 use std::collections::BTreeSet;
 

@@ -2,6 +2,9 @@
 //!
 //! This only spares the solver cases that cannot arise: a read that is plainly in range needs no unspecified branch,
 //! and an element of a `&[u8]` no negative one.
+//!
+//! Each thing known here is a condition under which the spec's value is used, so a term that relies on it is right
+//! wherever it matters.
 
 use rustc_hash::FxHashMap;
 

@@ -2,6 +2,9 @@
 //!
 //! A sequence parameter is passed as a view, three arguments. A recursive function takes fuel first: its definition
 //! applies while there is some, and hands one less to the calls in its body, so unfolding always ends.
+//!
+//! A definition is given only where the arguments fit, and only of a function that is proved to end there, so it has a
+//! solution. An inlined call is that same text under that same condition.
 
 use std::{collections::BTreeSet, rc::Rc};
 

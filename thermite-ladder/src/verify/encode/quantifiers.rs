@@ -1,4 +1,7 @@
 //! The combinators, as quantifiers over absolute indices.
+//!
+//! The variable ranges over the indices of the sequence that a subslice was cut from, and the guard keeps it within the
+//! cut. That is one to one with the subslice's own indices. What is known of the variable is used only under the guard.
 
 use super::{Encoder, Meaning, Scope, Unspecified, spec::Encoded};
 use crate::{

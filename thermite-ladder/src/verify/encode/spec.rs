@@ -1,4 +1,8 @@
 //! Each shape of the desugared form, as a term.
+//!
+//! A spec's value may lie outside its type, so nothing is assumed from `ty` unless the value is *sure*. Only a trusted
+//! parameter is sure, and a part of a sure value that is known to be there, and a local or a choice that holds one of
+//! those.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,7 @@
 //! What it means to belong to a type, and unknown values of one.
+//!
+//! Belonging is both assumed and proved, so it must be exact, but for subslices: see [`Encoder::typed`]. A fresh value
+//! is a choice among all variants, over unknown leaves, so it can be any value of its type.
 
 use std::sync::Arc;
 

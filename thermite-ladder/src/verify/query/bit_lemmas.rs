@@ -1,4 +1,7 @@
 //! What can be said of the bit functions in plain integers. Their whole meaning is in [`super::shadow`].
+//!
+//! Each lemma is true of the operator on words, under the condition that it states. The `axioms` tests evaluate them
+//! all.
 
 use super::{Axiom, Builder, Grounding};
 use crate::{

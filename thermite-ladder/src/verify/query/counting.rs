@@ -1,4 +1,7 @@
 //! What ties counts and `permutation_of` to each other and to membership.
+//!
+//! Each axiom is a theorem about finite sequences, given only for views that are in bounds. The `axioms` tests evaluate
+//! them.
 
 use super::{Axiom, Builder};
 use crate::verify::{

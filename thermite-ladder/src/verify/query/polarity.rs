@@ -1,6 +1,8 @@
 //! Quantifiers by their sign: one that is assumed gets triggers, and one that is to be proved gets a witness.
 //!
 //! The witness is marked, so that every assumed quantifier is tried on it, whatever its triggers.
+//!
+//! A witness is a fresh symbol, so the formula has a model just if it had one before.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,6 +1,8 @@
 //! Linear facts about the products in a query, for an attempt in which the solver leaves products alone.
 //!
 //! Most steps with products in real programs are one use of monotonicity, which is then a plain case split.
+//!
+//! Each fact is true of all integers.
 
 use super::Builder;
 use crate::{

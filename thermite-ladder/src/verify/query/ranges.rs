@@ -1,5 +1,7 @@
 //! Narrowing each unknown to the range that a formula gives it outright. That settles many of its case splits, and
 //! keeps bit-vectors narrow.
+//!
+//! Only a conjunct of the whole formula gives a range, and the query then asserts that range, so no model is lost.
 
 use rustc_hash::FxHashMap;
 

@@ -1,5 +1,7 @@
 //! The axioms of defined functions: their definitions, that they depend only on the elements of their views, and the
 //! [`Fact`]s that were proved of them.
+//!
+//! Each is given only where the definition applies. Fuel is an argument that the function ignores.
 
 use super::{Axiom, Builder, Grounding};
 use crate::{

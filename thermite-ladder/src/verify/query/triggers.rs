@@ -1,4 +1,7 @@
 //! Choosing the triggers of the program's own quantifiers.
+//!
+//! Whatever is added here follows from the quantifier: an instance, the same quantifier over a shifted variable, or a
+//! fresh name for a term. So no choice can make a false proof.
 
 use rustc_hash::FxHashSet;
 

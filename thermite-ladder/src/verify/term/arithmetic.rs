@@ -1,4 +1,7 @@
 //! Exact integers: sums in a normal form, products, division and comparison.
+//!
+//! Each rewrite is an identity of the integers, or follows from the operands' intervals. A quotient or a remainder is
+//! simplified only by a positive constant.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,7 @@
 //! Bit operators on integers. Constant masks and shifts become `div` and `mod`; the rest are named functions.
+//!
+//! Each rewrite is an identity in two's complement, for operands of any size: an operator on a word reads only their
+//! low bits.
 
 use dashu_int::ops::BitTest;
 

@@ -1,4 +1,6 @@
 //! Tuples, structs and enums; equality and order.
+//!
+//! The rewrites are the laws of datatypes, and the moving of an operation into the branches of a choice.
 
 use super::{Func, Op, Sort, SortKind, Term, Terms};
 use crate::ir::{CompareOp, Int};

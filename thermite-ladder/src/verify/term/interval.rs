@@ -1,4 +1,7 @@
 //! The range of each integer term, as far as its shape tells.
+//!
+//! An interval holds every value that the term can have where it is used. A bound that is hard to find, or too large,
+//! is dropped, which only widens it.
 
 use dashu_int::ops::{Abs, BitTest, DivEuclid};
 

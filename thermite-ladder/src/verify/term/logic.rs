@@ -1,4 +1,6 @@
 //! Connectives, choice and quantifiers.
+//!
+//! Each rewrite is a law of Boolean algebra. A quantifier is dropped only if it is true for every value.
 
 use rustc_hash::FxHashSet;
 

@@ -1,4 +1,7 @@
 //! Walking terms and building them again.
+//!
+//! Rebuilding uses the same constructors, so it keeps the meaning. Substitution renames the variables that it passes,
+//! so none is captured.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -1,4 +1,7 @@
 //! The solver's sorts. All integer types are one sort, and so are all sequences of one element sort.
+//!
+//! Two types share a sort only if specs can compare their values. What tells them apart is a predicate, which is
+//! assumed or proved.
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};

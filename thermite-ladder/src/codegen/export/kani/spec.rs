@@ -14,10 +14,8 @@ use crate::{
         types::{machine, position},
     },
     desugar::{Arm, Desugarer, Domain, Fold, Form, Op, Spec},
-    ir::{
-        ArithOp, BinaryOp, IntTy, Local, LocalId, LogicOp, Name, QuantifierKind, ShiftOp, SpecFn, Ty, Value,
-        print::spelling,
-    },
+    ir::{ArithOp, BinaryOp, IntTy, Local, LocalId, LogicOp, Name, QuantifierKind, ShiftOp, SpecFn, Ty, Value},
+    print::spelling,
 };
 
 pub(super) struct SpecPrinter<'a> {

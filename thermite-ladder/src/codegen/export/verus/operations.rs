@@ -161,13 +161,8 @@ impl Operation {
             PushByte => vec![gives(&format!("{a}.push({b})"))],
             StringConcat => vec![gives(&format!("{a}.add({b})"))],
             StringSlice => vec![gives(&format!("{a}.subrange({b}, {c})"))],
-            Min | Max | WrappingAdd | WrappingSub | WrappingMul | SaturatingAdd | SaturatingSub | SaturatingMul
-            | CheckedAdd | CheckedSub | CheckedMul | CheckedDiv | RotateLeft | RotateRight | CountOnes
-            | TrailingZeros | BitTest | BitSet | BitClear | Contains | Last | MapLen | MapContainsKey | MapGet
-            | StringLen | ByteAt => Vec::new(),
-            Len | BoxNew | Panic | Concat | With | Sorted | PermutationOf | Disjoint | MapWith | MapWithout => {
-                panic!("no fn is made of it")
-            }
+            _ if self.is_a_spec() => Vec::new(),
+            _ => panic!("{builtin:?} has no contract for Verus"),
         }
     }
 }

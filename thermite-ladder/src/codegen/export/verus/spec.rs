@@ -15,8 +15,9 @@ use crate::{
     desugar::{Arm, Domain, Fold, Form, Op, Spec},
     ir::{
         ArithOp, BinaryOp, BitOp, CompareOp, Int, IntTy, Local, LocalId, LogicOp, Name, Param, QuantifierKind, ShiftOp,
-        Ty, Value, print::spelling, width,
+        Ty, Value, width,
     },
+    print::spelling,
 };
 
 /// When a `&mut` parameter is read.

@@ -8,7 +8,7 @@ pub(crate) use self::{
     read::read,
     value::{show, variant_name},
 };
-use super::{
+use crate::ir::{
     ArithOp, BinaryOp, BitOp, CompareOp, Definitions, Domain, Expr, ExprKind, Local, LocalId, LogicOp, Quantifier,
     QuantifierKind, Scheme, SchemeKind, ShiftOp, Ty, UnaryOp,
     builtin::{Builtin, Owner, PRELUDE_PREFIX},
