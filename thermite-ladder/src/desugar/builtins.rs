@@ -5,14 +5,15 @@
 
 use super::{Abbreviation, Desugarer, Domain, Form, Op, Spec};
 use crate::ir::{
-    ArithOp, BitOp, CompareOp, Definitions, Expr, IntTy, QuantifierKind, ShiftOp, Ty, Value, builtin::Builtin, width,
+    ArithOp, BitOp, CompareOp, Definitions, Expr, IntTy, QuantifierKind, ShiftOp, Ty, Value, builtin::Builtin,
+    power_of_two, width,
 };
 
 impl Desugarer<'_> {
     /// `ty` is the receiver's, for a method of integers.
-    pub(crate) fn builtin(&mut self, call: &Expr, builtin: Builtin, ty: IntTy, args: Vec<Spec>) -> Spec {
+    pub(crate) fn builtin(&mut self, call: &Expr, builtin: Builtin, ty: IntTy, mut operands: Vec<Spec>) -> Spec {
         use Builtin::*;
-        let (operands, unsigned) = (args, ty.unsigned());
+        let unsigned = ty.unsigned();
         let op = match builtin {
             Min => Op::Min,
             Max => Op::Max,
@@ -29,6 +30,10 @@ impl Desugarer<'_> {
             RotateLeft => return self.share(each(operands), |_, [a, by]| rotated(a, by, ShiftOp::Left, ty)),
             RotateRight => return self.share(each(operands), |_, [a, by]| rotated(a, by, ShiftOp::Right, ty)),
             CountOnes => Op::CountOnes(unsigned),
+            CountZeros => return flipped(operands, unsigned).apply(Op::CountOnes(unsigned), &call.ty, []),
+            LeadingZeros => return self.leading_zeros(call, operands.swap_remove(0).wrap(unsigned), unsigned),
+            LeadingOnes => return self.leading_zeros(call, flipped(operands, unsigned), unsigned),
+            TrailingOnes => return flipped(operands, unsigned).apply(Op::TrailingZeros(unsigned), &call.ty, []),
             TrailingZeros => Op::TrailingZeros(unsigned),
             BitTest => return self.abbreviated(call, Abbreviation::BitTest, operands),
             BitSet => return self.abbreviated(call, Abbreviation::BitSet, operands),
@@ -48,7 +53,7 @@ impl Desugarer<'_> {
             Sorted => Op::Sorted,
             PermutationOf => Op::Permutation,
             Disjoint => Op::Disjoint,
-            BoxNew => return operands.into_iter().next().expect("a box has a content"),
+            BoxNew => return operands.swap_remove(0),
             MapLen => Op::MapLen,
             MapContainsKey => Op::MapHas,
             MapGet => Op::MapGet,
@@ -69,6 +74,21 @@ impl Desugarer<'_> {
 
     fn checked(&mut self, exact: Spec, ty: IntTy) -> Spec {
         self.share([exact], |_, [exact]| exact.lies_in(ty).then_some(exact))
+    }
+
+    /// By a binary search for the highest set bit, so that a proof needs only comparisons.
+    fn leading_zeros(&mut self, call: &Expr, bits: Spec, ty: IntTy) -> Spec {
+        /// For a value that needs from `fewest` to `most` bits.
+        fn search(bits: &Spec, fewest: u32, most: u32, answer: &impl Fn(u32) -> Spec) -> Spec {
+            if fewest == most {
+                return answer(most);
+            }
+            let middle = fewest.midpoint(most);
+            let is_short = bits.clone().compare_with(CompareOp::Lt, power_of_two(middle));
+            is_short.select(search(bits, fewest, middle, answer), search(bits, middle + 1, most, answer))
+        }
+        let answer = |needed| Spec::constant(call.id, &call.ty, &Value::int(width(ty) - needed));
+        self.share([bits], |_, [bits]| search(&bits, 0, width(ty), &answer))
     }
 
     fn contains(&mut self, call: &Expr, [sequence, wanted]: [Spec; 2]) -> Spec {
@@ -132,6 +152,11 @@ fn each<const N: usize>(operands: Vec<Spec>) -> [Spec; N] {
 fn exact(op: ArithOp, operands: Vec<Spec>) -> Spec {
     let [a, b] = each(operands);
     a.arith(op, b)
+}
+
+fn flipped(operands: Vec<Spec>, ty: IntTy) -> Spec {
+    let [value] = each(operands);
+    value.apply(Op::Complement(ty), &Ty::Int(ty), [])
 }
 
 fn saturated(exact: Spec, ty: IntTy) -> Spec {

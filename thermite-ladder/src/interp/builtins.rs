@@ -8,7 +8,7 @@ use super::{
     places::Place,
 };
 use crate::{
-    ir::{ArithOp, BitOp, Expr, ExprKind, Int, IntTy, NodeId, ObligationKind, Ty, Value, builtin::Builtin},
+    ir::{ArithOp, BitOp, Expr, ExprKind, Int, IntTy, NodeId, ObligationKind, Ty, Value, builtin::Builtin, width},
     print::show,
 };
 
@@ -79,6 +79,8 @@ impl<'a> Machine<'a> {
         let exact = |op| ints::apply(op, int(0), int(1));
         let checked = |op| Value::option(Some(exact(op)).filter(|value| ty.contains(value)).map(Value::Int));
         let word = || ints::pattern(IntTy::U64, int(0));
+        let flipped = || ints::pattern(ty, &!int(0));
+        let leading_zeros = |bits: u64| Value::int(bits.leading_zeros() + width(ty) - u64::BITS);
         Ok(match builtin {
             Min => Value::Int(int(0).min(int(1)).clone()),
             Max => Value::Int(int(0).max(int(1)).clone()),
@@ -96,6 +98,10 @@ impl<'a> Machine<'a> {
             RotateLeft => Value::Int(ints::rotate_left(ty, int(0), int(1))),
             RotateRight => Value::Int(ints::rotate_left(ty, int(0), &-int(1))),
             CountOnes => Value::int(ints::pattern(ty, int(0)).count_ones()),
+            CountZeros => Value::int(flipped().count_ones()),
+            LeadingZeros => leading_zeros(ints::pattern(ty, int(0))),
+            LeadingOnes => leading_zeros(flipped()),
+            TrailingOnes => Value::int(ints::pattern(ty, int(0)).trailing_ones()),
             TrailingZeros => Value::int(ints::trailing_zeros(ty, int(0))),
             BitTest => Value::Bool(word() & ints::bit(int(1)) != 0),
             BitSet => Value::Int(ints::bits(BitOp::Or, int(0), &ints::bit(int(1)).into())),

@@ -147,6 +147,11 @@ builtins! {
     RotateRight: Owner::Integer, "rotate_right"(n: U32) -> Receiver, Both, Nothing,
         "the bits of `a`, rotated down by `n` modulo the width";
     CountOnes: Owner::Integer, "count_ones"() -> U32, Both, Nothing, "how many bits of `a` are set";
+    CountZeros: Owner::Integer, "count_zeros"() -> U32, Both, Nothing, "how many bits of `a` are clear";
+    LeadingZeros: Owner::Integer, "leading_zeros"() -> U32, Both, Nothing,
+        "how many bits lie above the highest set bit; the width if `a == 0`";
+    LeadingOnes: Owner::Integer, "leading_ones"() -> U32, Both, Nothing, "`(!a).leading_zeros()`";
+    TrailingOnes: Owner::Integer, "trailing_ones"() -> U32, Both, Nothing, "`(!a).trailing_zeros()`";
     TrailingZeros: Owner::Integer, "trailing_zeros"() -> U32, Both, Nothing,
         "the position of the lowest set bit; the width if `a == 0`";
     BitTest: Owner::U64, "bit_test"(i: AnyInteger) -> Bool, Both, Nothing, "`0 <= i && i < 64 && (a >> i) & 1 == 1`";

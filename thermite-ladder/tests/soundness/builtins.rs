@@ -56,7 +56,7 @@ fn row_of(builtin: Builtin) -> Row {
         SaturatingAdd | SaturatingSub | SaturatingMul => ("a.NAME(b)", "INT"),
         CheckedAdd | CheckedSub | CheckedMul | CheckedDiv => ("a.NAME(b)", "Option<INT>"),
         RotateLeft | RotateRight => ("(a.NAME(n), a.NAME(0), a.NAME(3), a.NAME(64))", "(INT, INT, INT, INT)"),
-        CountOnes | TrailingZeros => ("a.NAME()", "u32"),
+        CountOnes | CountZeros | LeadingZeros | LeadingOnes | TrailingOnes | TrailingZeros => ("a.NAME()", "u32"),
         BitTest => ("word.NAME(a)", "bool"),
         BitSet | BitClear => ("word.NAME(a)", "u64"),
         Clone => ("s.NAME()", "Vec<INT>"),

@@ -178,7 +178,7 @@ fn cases_of(seed: u64) -> Vec<Case> {
             let mut inputs = inputs_for(&value);
             // At L4 an exact shift by 64 or more is left unspecified, so nothing is proved of it.
             let is_long = |by: &Value| matches!(by, Value::Int(by) if *by >= 64.into());
-            if text.ends_with("<< b") || text.ends_with(">> b") {
+            if ["<< b", ">> b", "<< n", ">> n"].iter().any(|shift| text.ends_with(shift)) {
                 inputs.retain(|args| !args.last().is_some_and(is_long));
             }
             let values: Vec<Value> =

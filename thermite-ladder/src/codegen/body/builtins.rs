@@ -14,8 +14,8 @@ impl BodyPrinter<'_, '_> {
         use Builtin::*;
         match builtin {
             Min | Max | WrappingAdd | WrappingSub | WrappingMul | SaturatingAdd | SaturatingSub | SaturatingMul
-            | CheckedAdd | CheckedSub | CheckedMul | CheckedDiv | RotateLeft | RotateRight | CountOnes
-            | TrailingZeros => {
+            | CheckedAdd | CheckedSub | CheckedMul | CheckedDiv | RotateLeft | RotateRight | CountOnes | CountZeros
+            | LeadingZeros | LeadingOnes | TrailingOnes | TrailingZeros => {
                 let receiver = self.operand(&args[0]);
                 self.method(receiver, builtin.row().name, &args[1..])
             }
