@@ -20,6 +20,7 @@ mod invariants;
 mod loops;
 mod places;
 mod subject;
+mod termination;
 
 use serde::{Deserialize, Serialize};
 

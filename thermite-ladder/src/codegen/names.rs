@@ -1,7 +1,7 @@
 //! Thermite's names as Rust's. Different names stay different, and none takes over a name of the generated code.
 
 use proc_macro2::{Ident, Span};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Package;
 use crate::ir::{Local, LocalId};
@@ -56,11 +56,19 @@ pub(super) struct Scope<'a> {
     locals: &'a [Local],
     names: Vec<Option<Ident>>,
     used: FxHashSet<String>,
+    /// The last number that each hint was given.
+    tried: FxHashMap<String, usize>,
 }
 
 impl<'a> Scope<'a> {
     pub(super) fn new(package: &'a Package, locals: &'a [Local]) -> Scope<'a> {
-        Scope { package, locals, names: vec![None; locals.len()], used: FxHashSet::default() }
+        Scope {
+            package,
+            locals,
+            names: vec![None; locals.len()],
+            used: FxHashSet::default(),
+            tried: FxHashMap::default(),
+        }
     }
 
     pub(super) fn local(&mut self, local: LocalId) -> Ident {
@@ -71,9 +79,12 @@ impl<'a> Scope<'a> {
     pub(super) fn fresh(&mut self, hint: &str) -> Ident {
         let hint = if hint == "_" { "unnamed" } else { hint };
         let is_item = |name: &str| self.package.functions.contains_key(name) || self.package.consts.contains_key(name);
-        let candidates = [hint.to_owned()].into_iter().chain((2..).map(|number| format!("{hint}_{number}")));
-        let mut free = candidates.filter(|name| !is_item(name) && !self.used.contains(name));
-        let name = free.next().expect("there is no end to the numbers");
+        let tried = self.tried.entry(hint.to_owned()).or_default();
+        let mut candidates =
+            (*tried + 1..).map(|it| (it, if it == 1 { hint.to_owned() } else { format!("{hint}_{it}") }));
+        let (number, name) =
+            candidates.find(|(_, it)| !is_item(it) && !self.used.contains(it)).expect("numbers do not end");
+        *tried = number;
         let ident = of_value(&name);
         self.used.insert(name);
         ident

@@ -119,6 +119,7 @@ impl Spec {
                 Some(ones) => word.apply(Op::ExactBit(BitOp::Xor, ty), &self.ty, [self.int(ones)]),
                 None => self.int(-1).arith(ArithOp::Sub, word),
             },
+            Abbreviation::Reduced(width) => super::tags::reduction(&word, width, definitions),
             Abbreviation::BitTest => on_word(BitOp::And, mask(&operands[1])).compare_with(CompareOp::Ne, 0),
             Abbreviation::BitSet => keeping_high_bits(on_word(BitOp::Or, mask(&operands[1]))),
             Abbreviation::BitClear => {

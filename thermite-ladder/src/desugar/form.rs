@@ -105,6 +105,8 @@ pub(crate) enum Op {
 pub(crate) enum Abbreviation {
     /// Flips the bits of the type and no others. A signed type and `int` have all.
     ExactNot(IntTy),
+    /// Under a tag: a tuple, struct or enum with the integers in it wrapped. It unfolds by one level of the type.
+    Reduced(IntTy),
     BitTest,
     BitSet,
     BitClear,
@@ -236,10 +238,6 @@ impl Op {
             self,
             Arith(ArithOp::Div | ArithOp::Rem) | Natural | ExactShift(..) | Unspecified(_) | Index | Slice | With
         )
-    }
-
-    pub(crate) fn is_guarded(self) -> bool {
-        matches!(self, Op::Divide(_) | Op::Shift(..) | Op::Payload(..) | Op::Element | Op::Window | Op::Update)
     }
 }
 

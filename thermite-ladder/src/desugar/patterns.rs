@@ -4,21 +4,31 @@
 //! on values outside their type.
 
 use super::{Arm, Desugarer, Form, Op, Spec};
-use crate::ir::{self, CompareOp, Expr, LocalId, LogicOp, NodeId, Pat, PatKind, Ty};
+use crate::ir::{self, CompareOp, Definitions, Expr, LocalId, LogicOp, NodeId, Pat, PatKind, Ty};
 
 pub(crate) type Bindings = Vec<(LocalId, Spec)>;
 
-impl Desugarer<'_> {
+impl Spec {
     /// A field of a value that is known to be this variant.
+    pub(crate) fn field(self, variant: u32, field: u32, definitions: &Definitions) -> Spec {
+        let ty = definitions.field(&self.ty, variant, field);
+        let op = if has_variants(&self.ty) { Op::Payload(variant, field) } else { Op::Field(field) };
+        self.apply(op, &ty, [])
+    }
+
+    pub(crate) fn fields(&self, variant: u32, definitions: &Definitions) -> Vec<Spec> {
+        let count = definitions.variants(&self.ty)[variant as usize].len() as u32;
+        (0..count).map(|field| self.clone().field(variant, field, definitions)).collect()
+    }
+}
+
+impl Desugarer<'_> {
     pub(crate) fn part(&self, value: Spec, variant: u32, field: u32) -> Spec {
-        let ty = self.definitions.field(&value.ty, variant, field);
-        let op = if has_variants(&value.ty) { Op::Payload(variant, field) } else { Op::Field(field) };
-        value.apply(op, &ty, [])
+        value.field(variant, field, self.definitions)
     }
 
     pub(crate) fn parts(&self, value: &Spec, variant: u32) -> Vec<Spec> {
-        let count = self.definitions.variants(&value.ty)[variant as usize].len() as u32;
-        (0..count).map(|field| self.part(value.clone(), variant, field)).collect()
+        value.fields(variant, self.definitions)
     }
 
     fn unspecified(&mut self, node: NodeId, ty: &Ty, value: &Spec) -> Spec {
@@ -83,7 +93,7 @@ impl Desugarer<'_> {
                 let fields = fields.iter().map(|(field, pat)| (pat, self.part(value.clone(), *variant, *field)));
                 (if has_variants(&value.ty) { value.clone().is(*variant) } else { always }, fields.collect())
             }
-            PatKind::Slice { prefix, rest, suffix } => elements(value, prefix, rest.as_deref(), suffix),
+            PatKind::Slice { prefix, rest, suffix } => self.elements(value, prefix, rest.as_deref(), suffix),
             PatKind::Or(choices) => return self.first_choice(choices, value),
         };
         parts.into_iter().fold((test, Vec::new()), |(test, mut bindings), (pat, part)| {
@@ -108,22 +118,26 @@ impl Desugarer<'_> {
         let bindings = bindings.into_iter().map(choose).collect();
         (test.logic(LogicOp::Or, later_test), bindings)
     }
-}
 
-fn elements<'p>(
-    value: &Spec,
-    prefix: &'p [Pat],
-    rest: Option<&'p Pat>,
-    suffix: &'p [Pat],
-) -> (Spec, Vec<(&'p Pat, Spec)>) {
-    let from_end = |count: usize| value.clone().len().offset(-(count as i64));
-    let element = |index| value.clone().at(Op::Element, index);
-    let front = prefix.iter().enumerate().map(|(at, pat)| (pat, element(value.int(at))));
-    let back = suffix.iter().enumerate().map(|(at, pat)| (pat, element(from_end(suffix.len() - at))));
-    let middle = value.clone().then(Op::Window, [value.int(prefix.len()), from_end(suffix.len())]);
-    let op = if rest.is_some() { CompareOp::Ge } else { CompareOp::Eq };
-    let parts = front.chain(back).chain(rest.map(|rest| (rest, middle))).collect();
-    (value.clone().len().compare_with(op, prefix.len() + suffix.len()), parts)
+    fn elements<'p>(
+        &mut self,
+        value: &Spec,
+        prefix: &'p [Pat],
+        rest: Option<&'p Pat>,
+        suffix: &'p [Pat],
+    ) -> (Spec, Vec<(&'p Pat, Spec)>) {
+        let from_end = |value: &Spec, count: usize| value.clone().len().offset(-(count as i64));
+        let front = prefix.iter().enumerate().map(|(at, pat)| (pat, value.clone().at(Op::Element, value.int(at))));
+        // The path is named, or else each level of nesting would double it.
+        let back = suffix.iter().enumerate().map(|(at, pat)| {
+            let element = |value: Spec| value.clone().at(Op::Element, from_end(&value, suffix.len() - at));
+            (pat, self.share([value.clone()], |_, [value]| element(value)))
+        });
+        let middle = value.clone().then(Op::Window, [value.int(prefix.len()), from_end(value, suffix.len())]);
+        let op = if rest.is_some() { CompareOp::Ge } else { CompareOp::Eq };
+        let parts = front.chain(back).chain(rest.map(|rest| (rest, middle))).collect();
+        (value.clone().len().compare_with(op, prefix.len() + suffix.len()), parts)
+    }
 }
 
 fn has_variants(ty: &Ty) -> bool {

@@ -3,8 +3,8 @@
 //! Each integer expression is wrapped as it is read, so an operator's operands are never negative. A compound value is
 //! wrapped where it is compared or passed.
 
-use super::{Desugarer, Form, Op, Spec};
-use crate::ir::{self, ArithOp, BvTag, Clause, CompareOp, Expr, IntTy, NodeId, ShiftOp, Ty};
+use super::{Abbreviation, Desugarer, Form, Op, Spec};
+use crate::ir::{self, ArithOp, BvTag, Clause, CompareOp, Definitions, Expr, IntTy, NodeId, ShiftOp, Ty};
 
 impl Desugarer<'_> {
     /// What it says, whether or not anything in it wraps.
@@ -53,23 +53,33 @@ impl Desugarer<'_> {
         })
     }
 
-    /// Under a tag, wraps the integers in a value, but not those in sequences, maps and recursive types.
     pub(super) fn reduced(&mut self, value: Spec) -> Spec {
-        let (Some(width), ty) = (self.width, value.ty.clone()) else { return value };
-        if ty.as_int().is_some() {
-            return value.wrap(width);
+        match self.width {
+            Some(width) if value.ty.as_int().is_some() => value.wrap(width),
+            Some(width) if has_reducible_parts(&value.ty, self.definitions) => {
+                self.share([value], |_, [value]| value.then(Op::Abbreviation(Abbreviation::Reduced(width)), []))
+            }
+            _ => value,
         }
-        let variants = self.definitions.variants(&ty);
-        if self.definitions.is_recursive(&ty) || variants.iter().all(Vec::is_empty) {
-            return value;
-        }
-        self.share([value], |this, [value]| {
-            let mut rebuilt = (0..variants.len() as u32).rev().map(|variant| {
-                let fields = this.parts(&value, variant).into_iter().map(|part| this.reduced(part)).collect();
-                (variant, Spec::new(value.node, &ty, Form::Construct(variant, fields)))
-            });
-            let (_, last) = rebuilt.next().expect("a variant has a field");
-            rebuilt.fold(last, |later, (variant, it)| value.clone().is(variant).select(it, later))
-        })
     }
+}
+
+/// A tag does not reach the integers in sequences, maps and recursive types.
+fn has_reducible_parts(ty: &Ty, definitions: &Definitions) -> bool {
+    !definitions.is_recursive(ty) && definitions.variants(ty).iter().any(|fields| !fields.is_empty())
+}
+
+/// The definition of [`Abbreviation::Reduced`].
+pub(super) fn reduction(value: &Spec, width: IntTy, definitions: &Definitions) -> Spec {
+    let reduced = |part: Spec| match &part.ty {
+        Ty::Int(_) => part.wrap(width),
+        ty if has_reducible_parts(ty, definitions) => part.then(Op::Abbreviation(Abbreviation::Reduced(width)), []),
+        _ => part,
+    };
+    let mut rebuilt = (0..definitions.variants(&value.ty).len() as u32).rev().map(|variant| {
+        let fields = value.fields(variant, definitions).into_iter().map(reduced).collect();
+        (variant, Spec::new(value.node, &value.ty, Form::Construct(variant, fields)))
+    });
+    let (_, last) = rebuilt.next().expect("a variant has a field");
+    rebuilt.fold(last, |later, (variant, it)| value.clone().is(variant).select(it, later))
 }

@@ -71,7 +71,9 @@ impl<'a> Machine<'a> {
                     let ended = declared_by(expr);
                     frame.broken.retain(|broken| !ended.contains(&broken.path.root));
                 }
-                value
+                // It was to end in a `return`, but a lemma's `match` can take no arm.
+                let has_no_value = tail.is_none() && !expr.ty.is_unit();
+                value.and_then(|value| if has_no_value { frame.unspecified(expr, "has no value") } else { Ok(value) })
             }
             ExprKind::If(condition, then, otherwise) => match (self.eval(frame, condition)?.is_true(), otherwise) {
                 (true, _) => self.eval(frame, then),

@@ -93,7 +93,9 @@ impl Generator<'_> {
                 let value = match tail.as_deref() {
                     Some(hole @ Expr { kind: ExprKind::Hole(_), .. }) => self.hole(hole, true),
                     Some(tail) => self.eval(tail)?,
-                    None => Spec::unit(expr.id),
+                    None if expr.ty.is_unit() => Spec::unit(expr.id),
+                    // It was to end in a `return`, but a lemma's `match` can take no arm.
+                    None => built(Form::Intrinsic(Intrinsic::Arbitrary, Vec::new())),
                 };
                 self.forget_pending_after(scope);
                 self.scope.truncate(scope);

@@ -191,6 +191,10 @@ impl<'a> Generator<'a> {
 
     pub(super) fn exit<T>(&mut self, label: Label, value: Spec) -> Option<T> {
         self.forget_pending_after(self.blocks[label].scope);
+        // The caller, or the head of a loop, sees every struct whole. Here fewer are pending than where the ways meet.
+        if label == self.returns_to || self.loops.last().is_some_and(|&(_, again)| again == label) {
+            self.check_pending();
+        }
         Pending::merge(self.blocks[label].pending.get_or_insert_default(), &self.pending);
         self.emit(Command::Exit(label, value));
         None

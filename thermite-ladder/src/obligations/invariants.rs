@@ -59,9 +59,8 @@ impl Generator<'_> {
         self.emit(Command::Assign(*flag, is_set.and(is_due.not())));
     }
 
-    pub(super) fn check_pending(&mut self, is_due: impl Fn(&Path<Spec>) -> bool) {
-        let due: Vec<Pending> = self.pending.extract_if(.., |it| is_due(&it.path)).collect();
-        due.iter().for_each(|it| self.check(it, Spec::bool(it.write, true)));
+    pub(super) fn check_pending(&mut self) {
+        std::mem::take(&mut self.pending).iter().for_each(|it| self.check(it, Spec::bool(it.write, true)));
     }
 
     /// Reading a part of a broken struct is allowed, if it is surely that struct.

@@ -56,7 +56,7 @@ impl Generator<'_> {
     }
 
     fn assert_invariants(&mut self, kind: ObligationKind, rounds: &Rounds) {
-        self.check_pending(|_| true);
+        self.check_pending();
         for (clause, holds) in rounds.source.invariants.iter().zip(&rounds.invariants) {
             if let Some(never_wraps) = self.desugarer.never_wraps(clause, holds) {
                 self.assert(clause.expr.id, ObligationKind::Overflow, never_wraps);

@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::{Command, Generator, Measure, Procedure};
 use crate::{
-    desugar::{Form, Function, Library, Owner, Spec},
+    desugar::{Function, Library, Owner, Spec},
     ir::{
         Body, CallableKind, CompareOp, Contract, Entry, Expr, ExprKind, Law, LocalId, Name, NodeId, ObligationKind,
-        Param, SpecFn, Subject, Ty, Unit, laws::Circuit,
+        Param, Subject, Ty, Unit, laws::Circuit,
     },
 };
 
@@ -45,7 +45,7 @@ pub(crate) fn body_of(unit: &Unit, library: &Library, contract: &Contract, body:
     generator.finish(Entry::Subject, Owner::Body(contract.name.clone()), &first(&contract.params), &contract.params)
 }
 
-fn first(params: &[Param]) -> Vec<LocalId> {
+pub(super) fn first(params: &[Param]) -> Vec<LocalId> {
     (0..params.len() as u32).map(LocalId).collect()
 }
 
@@ -71,10 +71,7 @@ impl Generator<'_> {
             this.returns_to = label;
             this.eval(&body.expr)
         };
-        self.block_then(body.expr.id, returns, together, run, |this, result| {
-            this.check_pending(|_| true);
-            at_the_end(this, result);
-        })
+        self.block_then(body.expr.id, returns, together, run, at_the_end)
     }
 
     fn constant(mut self, body: &Body) -> Procedure {
@@ -108,30 +105,6 @@ impl Generator<'_> {
             }
         });
         self.finish(Entry::Subject, Owner::Body(contract.name.clone()), &first(&contract.params), &contract.params)
-    }
-
-    /// Each call within the cycle has a smaller measure, wherever it is reached. A prover must withhold the cycle's own
-    /// definitions, since one that does not end could prove that it does.
-    fn termination(mut self, function: &SpecFn) -> Procedure {
-        let (text, inputs) = (self.library.spec_fn(&function.name), first(&function.params));
-        let args: Vec<Spec> = inputs.iter().map(|&param| self.read(function.body.id, param)).collect();
-        for root in text.measure.iter().chain([&text.body]) {
-            let mut calls = Vec::new();
-            root.body.walk(&mut |part| match &part.form {
-                Form::Call(callee, passed) if self.unit.cycle.contains(callee) => calls.push((part, callee, passed)),
-                _ => {}
-            });
-            for (call, callee, passed) in calls {
-                let own = inputs.iter().map(|&param| self.read(call.node, param));
-                let before = text.measure.as_ref().map(|measure| measure.on(call.node, own));
-                let after = self.library.spec_fn(callee).measure.as_ref().map(|it| it.on(call.node, passed.clone()));
-                let falls = self.falls(call.node, before, after);
-                let mut of_the_call = |part: &Spec| std::ptr::eq(part, call).then(|| falls.clone());
-                let claim = root.body.wherever(self.library.definitions, &mut of_the_call).expect("it is a part");
-                self.assert(call.node, ObligationKind::Decreases, root.with_body(claim).on(call.node, args.clone()));
-            }
-        }
-        self.finish(Entry::Subject, Owner::SpecFn(function.name.clone()), &inputs, &function.params)
     }
 
     /// The applications run the body, if that needs no invariant; and else they stand for the contract.

@@ -129,6 +129,18 @@ impl<'a> Val<'a> {
         if fits { self } else { Val::Unspecified(outside) }
     }
 
+    /// Under a `@bv` tag: wraps the integers in a value, but not those in sequences, maps and recursive types.
+    pub fn reduced(&self, width: Width, shape: Shape<'_>) -> Val<'a> {
+        match (self, shape.unboxed()) {
+            (Val::Int(_), _) => self.wrapped(width),
+            (_, Shape::Named(definition)) if definition.assemble.is_some() => self.clone(),
+            (Val::Data(variant, _), _) => {
+                Val::data(*variant, self.parts_with(shape).map(|(part, shape)| part.reduced(width, shape)))
+            }
+            _ => self.clone(),
+        }
+    }
+
     pub(super) fn empty_map() -> Val<'a> {
         Val::Map(Table::Built(vec![].into()))
     }

@@ -10,7 +10,7 @@ use crate::{
         reflection::width,
         types::position,
     },
-    desugar::{Op, Spec},
+    desugar::{Abbreviation, Op, Spec},
     ir::{ArithOp, BitOp, CompareOp, LogicOp, MAX_SHIFT, ShiftOp},
 };
 
@@ -18,6 +18,11 @@ impl SpecPrinter<'_> {
     pub(super) fn operation(&mut self, spec: &Spec, op: Op, operands: &[Spec]) -> TokenStream {
         match op {
             Op::Logic(op) => return self.logic(op, &operands[0], &operands[1]),
+            // Unfolded, it would be as large as all the values of its type.
+            Op::Abbreviation(Abbreviation::Reduced(ty)) => {
+                let (value, width, shape) = (self.operand(&operands[0]), width(ty), self.printer.shape(&spec.ty));
+                return quote!(#value.reduced(#width, #shape));
+            }
             Op::Abbreviation(_) => return self.value(&spec.unfolded(self.printer.definitions())),
             _ => {}
         }

@@ -13,7 +13,7 @@ use crate::{
 impl Translator<'_> {
     pub(super) fn operation(&mut self, frame: &mut Locals, spec: &Spec, op: Op, operands: &[Spec]) -> Shape {
         let args = match (op, operands) {
-            (Op::Abbreviation(Abbreviation::BitTest | Abbreviation::BitSet | Abbreviation::BitClear), _) => {
+            (Op::Abbreviation(name), _) if !matches!(name, Abbreviation::ExactNot(_)) => {
                 return self.spec(frame, &spec.unfolded(self.shapes.definitions));
             }
             (Op::Shift(_, ty), [value, by]) => vec![self.spec(frame, value), self.spec(frame, unmasked(by, ty))],

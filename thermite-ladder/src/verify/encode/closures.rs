@@ -36,15 +36,12 @@ impl Encoder<'_> {
         params: &[(LocalId, Sort)],
         body: &Spec,
     ) -> (Template, Vec<Term>) {
-        let mut inner: Vec<LocalId> = params.iter().map(|(local, _)| *local).collect();
-        body.walk(&mut |part| inner.extend(part.binders()));
-        let mut outside = Vec::new();
-        find_captures(body, &inner, false, &mut outside);
+        let (mut locals, mut outside) = (Vec::from_iter(params.iter().map(|(local, _)| *local)), Vec::new());
+        find_captures(body, &mut locals, false, &mut outside);
         let captured: Vec<Term> = outside.iter().map(|part| self.spec(scope, part)).collect();
         let sorts = params.iter().map(|(_, sort)| *sort).chain(captured.iter().map(|&value| self.terms.sort(value)));
         let sorts: Vec<Sort> = sorts.collect();
         let variables: Vec<Term> = sorts.into_iter().map(|sort| self.terms.variable(sort)).collect();
-        let locals: Vec<LocalId> = params.iter().map(|(local, _)| *local).collect();
         let mut frame =
             Frame::new(&scope.frame.owner, &[].into(), scope.frame.values.len(), &locals, variables.clone());
         let mut own = Scope::new(&mut frame);
@@ -210,17 +207,15 @@ impl Encoder<'_> {
     }
 }
 
-/// The largest parts that mention no inner local. A guarded operation stays under its guard. So does a number, unless it
-/// is compared with: there it keeps arithmetic linear, while `x == 0` should be the same closure as `x == v`.
-fn find_captures<'s>(spec: &'s Spec, inner: &[LocalId], is_compared: bool, found: &mut Vec<&'s Spec>) {
-    let stays = |part: &Spec| match part.form {
-        Form::Local(local) => inner.contains(&local),
-        Form::Op(op, _) => op.is_guarded(),
-        _ => false,
-    };
-    if spec.any(&stays) {
-        let is_comparison = matches!(spec.form, Form::Op(desugar::Op::Compare(_), _));
+/// The largest parts that mention none of the closure's locals. A number stays in place unless it is compared with: there
+/// it keeps arithmetic linear, while `x == 0` should be the same closure as `x == v`. A guarded operation may leave its
+/// guard behind, since its term has some value anywhere, and the template reads that only under the guard.
+fn find_captures<'s>(spec: &'s Spec, inner: &mut Vec<LocalId>, is_compared: bool, found: &mut Vec<&'s Spec>) {
+    if spec.any(&|part| matches!(part.form, Form::Local(local) if inner.contains(&local))) {
+        let (is_comparison, outer) = (matches!(spec.form, Form::Op(desugar::Op::Compare(_), _)), inner.len());
+        inner.extend(spec.binders());
         spec.parts().into_iter().for_each(|part| find_captures(part, inner, is_comparison, found));
+        inner.truncate(outer);
     } else if is_compared || spec.any(&|part| matches!(part.form, Form::Local(_) | Form::Old(_))) {
         found.push(spec);
     }

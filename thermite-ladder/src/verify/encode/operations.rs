@@ -5,8 +5,8 @@
 
 use super::{Encoder, Meaning, Scope, Unspecified, spec::Encoded};
 use crate::{
-    desugar::{Abbreviation, Op, Spec},
-    ir::{ArithOp, Int, IntTy, width},
+    desugar::{Abbreviation, Form, Frame, Op, Spec},
+    ir::{ArithOp, Int, IntTy, LocalId, width},
     verify::term::{Func, Interval, Sort, Term},
 };
 
@@ -47,6 +47,14 @@ impl Encoder<'_> {
             Op::Shift(op, ty) => terms.shift(op, a, args[1], ty.into()),
             Op::CountOnes(ty) => terms.apply(Func::CountOnes(width(ty)), &args, Sort::INT),
             Op::TrailingZeros(ty) => terms.apply(Func::TrailingZeros(width(ty)), &args, Sort::INT),
+            Op::Abbreviation(Abbreviation::Reduced(_)) => {
+                // On a local of its own, since the operand may be one that a template captures.
+                let (value, mut frame) =
+                    (LocalId(0), Frame::new(&scope.frame.owner, &[].into(), 1, &[LocalId(0)], args));
+                let definition =
+                    Spec::new(spec.node, &spec.ty, Form::Local(value)).then(op, []).unfolded(self.definitions);
+                self.spec(&mut Scope::new(&mut frame), &definition)
+            }
             Op::Abbreviation(Abbreviation::BitTest) => terms.apply(Func::BitTest, &args, Sort::BOOL),
             Op::Abbreviation(Abbreviation::BitSet) => self.one_bit(Func::BitSet, &args),
             Op::Abbreviation(Abbreviation::BitClear) => self.one_bit(Func::BitClear, &args),

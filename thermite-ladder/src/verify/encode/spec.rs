@@ -128,7 +128,8 @@ impl Encoder<'_> {
             Form::Let(local, value, body) => {
                 let encoded = self.encode(scope, value);
                 scope.bind(*local, encoded, &value.ty);
-                self.spec(scope, body)
+                let Encoded { term, is_sure } = self.encode(scope, body);
+                return Encoded { term, is_sure: is_sure && body.ty == spec.ty };
             }
             Form::If(condition, then, otherwise) => {
                 let condition = self.spec(scope, condition);
