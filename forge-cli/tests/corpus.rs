@@ -11,7 +11,8 @@ use std::fs;
 
 use libtest_mimic::{Arguments, Trial};
 
-const FOLDERS: [&str; 7] = ["battery", "components", "core", "language", "machines", "regressions", "stretch"];
+const FOLDERS: [&str; 8] =
+    ["battery", "components", "core", "kernel", "language", "machines", "regressions", "stretch"];
 
 /// A program of `machines`, some of its text, and a bug to put in that place.
 const BUGS_IN_THE_DEEPEST_BRANCH: [[&str; 3]; 2] = [
@@ -20,8 +21,12 @@ const BUGS_IN_THE_DEEPEST_BRANCH: [[&str; 3]; 2] = [
 ];
 
 fn trial(name: String, source: String) -> Trial {
+    let is_for_lean = name.starts_with("kernel/");
     Trial::test(name, move || {
-        let faults = cases::faults(&source);
+        if is_for_lean && !sandbox::has_lean() {
+            return Ok(());
+        }
+        let faults = cases::faults_under(if is_for_lean { "--level l4" } else { "" }, &source);
         if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) }
     })
 }

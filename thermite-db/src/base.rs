@@ -3,6 +3,7 @@
 pub(crate) mod error;
 pub(crate) mod files;
 pub(crate) mod graph;
+pub(crate) mod hints;
 pub(crate) mod outputs;
 pub(crate) mod position;
 pub(crate) mod report;

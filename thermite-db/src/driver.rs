@@ -1,6 +1,7 @@
 //! Runs the queries of many items in parallel, and gathers their certificates into a report.
 
 pub(crate) mod assemble;
+pub(crate) mod digest;
 pub(crate) mod enforcement;
 mod scope;
 pub(crate) mod stream;
@@ -15,8 +16,8 @@ use thermite_ladder::{ir::Name, lean::Lean};
 use self::enforcement::enforce;
 use crate::{
     base::{error::Error, graph, report::Report, settings::Settings, shard::Shard, spelling, workers::Pool},
+    certificate::certificate,
     queries::{
-        certificate::certificate,
         db::{Database, Db, Def, Inputs, is_prelude},
         items,
         lean::{self, Aim},

@@ -25,7 +25,9 @@
 //! | `semantics` * | names, types, lowering, effects, exhaustiveness and ownership, without salsa |
 //! | `store` | results on disk, and the solvers behind them |
 //! | `workspace` | packages, their manifests, their policy and their own Rust |
-//! | `queries` * | the salsa database: from a file's text to an item's certificate |
+//! | `queries` * | the salsa database: from a file's text to an item's proof |
+//! | `findings` | the words of each finding, and the checks that can only refuse an item |
+//! | `certificate` * | an item's status and level |
 //! | `driver` | many items in parallel, to a report with scopes and positions |
 //! | [`ide`] | what an editor asks; goals, edits and formatting |
 //! | `build` | cargo, artifacts, the audit and [`review`]s |
@@ -40,7 +42,9 @@
 mod api;
 mod base;
 mod build;
+mod certificate;
 mod driver;
+mod findings;
 pub mod ide;
 mod queries;
 mod semantics;

@@ -1,4 +1,4 @@
-//! From a file's text to an item's certificate.
+//! From a file's text to an item's proof.
 //!
 //! ```text
 //! items        file text -> spans -> item text -> parse;  the name table
@@ -6,7 +6,6 @@
 //! cycles       callee sets -> call cycles
 //! unit         an item's parts + all that they mention
 //! proof        unit -> obligations -> proof -> failures;  unit -> screening | assessment
-//! certificate  errors, blockers, holes, failures and refusals -> a status
 //! ```
 //!
 //! Salsa stops a change wherever a query gives an equal value again, and two rules make that happen early. A query
@@ -16,22 +15,18 @@
 //! No query depends on itself: `order` breaks the cycles among consts, types and signatures before they are asked,
 //! and a unit asks for proofs only of spec fns that lie below its own cycle.
 
-pub(crate) mod certificate;
 pub(crate) mod cycles;
 pub(crate) mod db;
-pub(crate) mod digest;
-pub(crate) mod foreign_effects;
 pub(crate) mod items;
 pub(crate) mod lean;
-mod mentions;
+pub(crate) mod mentions;
 pub(crate) mod order;
 pub(crate) mod parts;
 pub(crate) mod proof;
-pub(crate) mod remark;
 pub(crate) mod solver;
 pub(crate) mod unit;
 pub(crate) mod world;
 
 /// The most types, spec fns, consts and cycle members that one proof may draw on. Each unit holds its own list of
 /// them, so without a bound a long chain would take quadratic time and space.
-const MAX_DEFINITIONS: usize = 1_024;
+pub(crate) const MAX_DEFINITIONS: usize = 1_024;

@@ -17,11 +17,12 @@ use self::{
 use crate::{
     interp::Trial,
     ir::{Body, CallableKind, Contract, Obligation, ObligationKind, Program, Subject, Unit, own_body},
-    obligations::{Measure, Obligations, measures_to_try},
+    obligations::{Measure, Obligations},
     search::{
         explain::{FALSE, INPUT, explain_with, has_witness},
         failure::Failure,
         guessed_facts,
+        measures::measures_to_try,
         profile::{Spent, profile},
         witness::CounterexampleSearch,
     },
@@ -70,7 +71,7 @@ struct Ladder<'c> {
 }
 
 /// With where the budget went.
-type Attempt<P = Proved> = (Decision<P>, Vec<Spent>);
+type ProfiledDecision<P = Proved> = (Decision<P>, Vec<Spent>);
 
 impl Ladder<'_> {
     /// Lemmas, laws and termination are trusted by other proofs, so they are proved or nothing.
@@ -126,7 +127,7 @@ impl Ladder<'_> {
     }
 
     /// A lemma with an empty body is tried as it stands and by induction on each measure, first quickly and then in full.
-    fn with_induction(&self) -> Attempt {
+    fn with_induction(&self) -> ProfiledDecision {
         let measures = measures_to_try(self.unit);
         if measures.is_empty() {
             return self.discharge(Effort::Full);
@@ -145,16 +146,16 @@ impl Ladder<'_> {
         })
     }
 
-    fn discharge(&self, effort: Effort) -> Attempt {
+    fn discharge(&self, effort: Effort) -> ProfiledDecision {
         self.profiled(units::decide(self.obligations, self.session, Approach { effort, refuter: Some(self.search) }))
     }
 
-    fn by_induction(&self, measure: Measure, effort: Effort) -> Attempt {
-        let obligations = Obligations::by_induction(self.unit, measure);
+    fn by_induction(&self, measure: Measure, effort: Effort) -> ProfiledDecision {
+        let obligations = self.obligations.by_induction(measure);
         (units::decide(&obligations, self.session, Approach { effort, refuter: None }).decision, Vec::new())
     }
 
-    fn profiled<P>(&self, Decided { decision, exhausted, mut encoder }: Decided<P>) -> Attempt<P> {
+    fn profiled<P>(&self, Decided { decision, exhausted, mut encoder }: Decided<P>) -> ProfiledDecision<P> {
         (decision, exhausted.into_iter().map(|it| profile(self.unit, &mut encoder, self.session, it)).collect())
     }
 

@@ -30,7 +30,7 @@ pub use self::process::Lean;
 pub use self::theorem::{BV_DECIDE_AXIOM, Checker, Ruling, STANDARD_AXIOMS, Script, Theorem, comment};
 use self::{
     goals::{Goals, goals_of},
-    routes::{Attempt, Prover, RealPoint},
+    routes::{Prover, RealPoint, Tactic},
     sequent::{Sequent, Splitter},
 };
 use crate::{
@@ -106,7 +106,7 @@ pub fn invites(unit: &Unit) -> bool {
 
 /// A sequent on its way through its routes.
 struct Task {
-    attempts: std::vec::IntoIter<Attempt>,
+    attempts: std::vec::IntoIter<Tactic>,
     outcome: Result<(Theorem, Vec<String>), String>,
     real_witness: Option<RealPoint>,
 }

@@ -22,33 +22,32 @@ mod places;
 mod subject;
 mod termination;
 
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
 use self::generator::Generator;
 pub(crate) use self::{
     command::*,
     executor::{Executor, Logic, Strategy},
-    induction::{Measure, measures_to_try},
+    induction::Measure,
     subject::{body_of, find_tails, procedures},
 };
 use crate::{desugar::Library, ir::Unit};
 
 /// All that must be proved of a unit. The fields are private, so that none can be left out.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Obligations {
-    unit: Unit,
+    unit: Arc<Unit>,
     procedures: Vec<Procedure>,
 }
 
 impl Obligations {
-    pub fn of(unit: &Unit) -> Obligations {
-        Obligations { unit: unit.clone(), procedures: procedures(unit, &Library::new(&unit.definitions), None) }
+    pub fn of(unit: Arc<Unit>) -> Obligations {
+        Obligations { procedures: procedures(&unit, &Library::new(&unit.definitions), None), unit }
     }
 
     /// Of a lemma with an empty body, which is assumed of arguments whose measure is smaller.
-    pub(crate) fn by_induction(unit: &Unit, measure: Measure) -> Obligations {
-        let procedures = procedures(unit, &Library::new(&unit.definitions), Some(measure));
-        Obligations { unit: unit.clone(), procedures }
+    pub(crate) fn by_induction(&self, measure: Measure) -> Obligations {
+        let unit = self.unit.clone();
+        Obligations { procedures: procedures(&unit, &Library::new(&unit.definitions), Some(measure)), unit }
     }
 
     pub fn unit(&self) -> &Unit {

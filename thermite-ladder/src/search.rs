@@ -15,6 +15,7 @@ pub(crate) mod explain;
 pub(crate) mod failure;
 pub(crate) mod guessed_facts;
 pub(crate) mod infer;
+pub(crate) mod measures;
 pub(crate) mod profile;
 pub(crate) mod unproved;
 pub(crate) mod unroll;

@@ -14,7 +14,7 @@ use crate::{ItemKind, SyntaxError, SyntaxNode, format, parse_item, split, tokens
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Refusal(pub String);
 
-type Outcome = Result<String, Refusal>;
+type EditResult = Result<String, Refusal>;
 
 /// What new code must be.
 #[derive(Clone, Copy)]
@@ -60,7 +60,7 @@ pub fn items(code: &str) -> Result<(String, Vec<smol_str::SmolStr>), Refusal> {
 }
 
 /// `node` is a part of the item, as [`crate::Address::resolve`] gives it.
-pub fn replace(node: &SyntaxNode, part: Part, code: &str) -> Outcome {
+pub fn replace(node: &SyntaxNode, part: Part, code: &str) -> EditResult {
     let (code, range) = (closed(code), node.text_range());
     match (part, clause_of(node.kind())) {
         (_, Some((keyword, wanted))) => {
@@ -82,11 +82,11 @@ pub fn replace(node: &SyntaxNode, part: Part, code: &str) -> Outcome {
 }
 
 /// For a suggestion: `node` is any expression.
-pub fn replace_expression(node: &SyntaxNode, code: &str) -> Outcome {
+pub fn replace_expression(node: &SyntaxNode, code: &str) -> EditResult {
     splice(node, node.text_range(), &[code.to_owned(), format!("({code})")].map(|it| (it, Wanted::Expression)))
 }
 
-fn fill(hole: &SyntaxNode, code: &str) -> Outcome {
+fn fill(hole: &SyntaxNode, code: &str) -> EditResult {
     let braced = format!("{{{code}}}");
     match statement_of(hole) {
         // Statements come first, so that what they bind stays in scope after them.
@@ -108,7 +108,7 @@ pub fn statement_of(node: &SyntaxNode) -> Option<SyntaxNode> {
     if parent.kind() == EXPR_STMT { Some(parent) } else { (parent.kind() == BLOCK).then(|| node.clone()) }
 }
 
-pub fn insert_after(node: &SyntaxNode, code: &str) -> Outcome {
+pub fn insert_after(node: &SyntaxNode, code: &str) -> EditResult {
     let code = closed(code);
     let clause = |kind| clause_of(kind).map(|(keyword, wanted)| (with_keyword(&code, keyword, keyword), wanted));
     let (node, spellings) = match node.kind() {
@@ -148,7 +148,7 @@ fn end_with_comment(node: &SyntaxNode) -> TextSize {
 }
 
 /// Gives a struct that has none its `inv`. `None` if the node is no such struct, or the code no `inv`.
-pub fn add_invariant(item: &SyntaxNode, code: &str) -> Option<Outcome> {
+pub fn add_invariant(item: &SyntaxNode, code: &str) -> Option<EditResult> {
     let (code, (_, wanted)) = (closed(code), clause_of(INV_CLAUSE)?);
     let fields = item
         .children()
@@ -158,7 +158,7 @@ pub fn add_invariant(item: &SyntaxNode, code: &str) -> Option<Outcome> {
 }
 
 /// The refusal completes "it cannot be removed, since ..".
-pub fn remove(node: &SyntaxNode) -> Outcome {
+pub fn remove(node: &SyntaxNode) -> EditResult {
     let removed = clause_of(node.kind()).map(|_| node.clone()).or_else(|| statement_of(node));
     let removed = removed.ok_or_else(|| Refusal("something must stand there; replace it instead".into()))?;
     let (root, range) = (root_of(node), removed.text_range());
@@ -218,7 +218,7 @@ fn unparsed(noun: &str, error: &SyntaxError) -> Refusal {
 }
 
 /// If no spelling will do, the refusal is that of the one which parses furthest.
-fn splice(node: &SyntaxNode, range: TextRange, spellings: &[(String, Wanted)]) -> Outcome {
+fn splice(node: &SyntaxNode, range: TextRange, spellings: &[(String, Wanted)]) -> EditResult {
     let old = root_of(node).to_string();
     let mut refusals = Vec::new();
     for (code, wanted) in spellings {

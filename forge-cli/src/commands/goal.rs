@@ -98,11 +98,11 @@ pub struct GoalState {
     #[serde(flatten)]
     goal: Option<Goal>,
     #[serde(flatten)]
-    outcome: Option<Outcome>,
+    outcome: Option<MoveReport>,
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct MoveReport {
     edit: Made,
     changed: Vec<Shift>,
     passed: bool,
@@ -127,7 +127,7 @@ impl GoalState {
         let Edited { rewrite, goal, changed, passed, .. } = host.edit(edit, saving)?;
         let (address, diff) = (edit.address.clone(), files::diff(&rewrite));
         let edit = Made { address, diff, file: rewrite.file, written: saving != Saving::DryRun };
-        Ok(GoalState { schema: Self::SCHEMA, goal, outcome: Some(Outcome { edit, changed, passed }) })
+        Ok(GoalState { schema: Self::SCHEMA, goal, outcome: Some(MoveReport { edit, changed, passed }) })
     }
 }
 
@@ -194,7 +194,7 @@ impl MoveOptions {
 impl Answer for GoalState {
     fn text(&self) -> String {
         let goal = self.goal.as_ref().map(render::goal).unwrap_or_default();
-        let Some(Outcome { edit, changed, passed }) = &self.outcome else { return goal };
+        let Some(MoveReport { edit, changed, passed }) = &self.outcome else { return goal };
         let file = render::terminal::harmless(&edit.file);
         let done = match (edit.written, edit.diff.is_empty()) {
             (_, true) => format!("{file} is as it was\n"),

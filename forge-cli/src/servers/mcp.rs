@@ -17,7 +17,7 @@ use rmcp::{
     service::RequestContext,
 };
 
-use self::tools::Session;
+use self::tools::Connection;
 use crate::{
     commands::Checking,
     options::{self, Common},
@@ -38,7 +38,7 @@ pub struct Args {
 pub fn run(args: &Args, common: &Common) -> Result<ExitCode, Failure> {
     let path = options::package_path(args.path.as_deref())?;
     let (host, package) = options::load(Some(&path), common, args.checking.settings(common))?;
-    let server = Server(Arc::new(Mutex::new(Session { host, package, path })));
+    let server = Server(Arc::new(Mutex::new(Connection { host, package, path })));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build();
     let runtime = runtime.map_err(|error| Failure::toolchain(format!("cannot start the server: {error}")))?;
     let outcome = runtime.block_on(async {
@@ -51,7 +51,7 @@ pub fn run(args: &Args, common: &Common) -> Result<ExitCode, Failure> {
     outcome.map(|_| ExitCode::SUCCESS)
 }
 
-struct Server(Arc<Mutex<Session>>);
+struct Server(Arc<Mutex<Connection>>);
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {

@@ -3,29 +3,19 @@
 //! A line `//~ ITEM STATUS [KIND] [level=..] [scope=..] [origin=..]` states one, and `a|b` allows either. An item
 //! with no such line must be certified at L3 or above.
 
-use std::{collections::BTreeMap, fs};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::sandbox::{self, Sandbox};
+use crate::sandbox::Sandbox;
 
 const MARK: &str = "//~";
-
-pub fn assert_stated_verdicts_under(flags: &str, folder: &str) {
-    let mut report = String::new();
-    for case in &sandbox::cases(folder) {
-        for fault in faults_under(flags, &fs::read_to_string(case).unwrap()) {
-            report += &format!("{folder}/{}: {fault}\n", case.file_name().unwrap().display());
-        }
-    }
-    assert!(report.is_empty(), "\n{report}");
-}
 
 pub fn faults(source: &str) -> Vec<String> {
     faults_under("", source)
 }
 
-fn faults_under(flags: &str, source: &str) -> Vec<String> {
+pub fn faults_under(flags: &str, source: &str) -> Vec<String> {
     let stated: BTreeMap<_, _> = source.lines().filter_map(|line| line.strip_prefix(MARK)).map(Stated::parse).collect();
     // The checker never sees what it is expected to say.
     let hidden: String =

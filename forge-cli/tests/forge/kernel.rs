@@ -4,23 +4,12 @@ use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
 use serde_json::{Value, json};
 
-use crate::{
-    cases::assert_stated_verdicts_under,
-    sandbox::{self, Run, Sandbox},
-};
+use crate::sandbox::{self, Run, Sandbox};
 
 const NEGATE: &str = "fn negate(a: u16) -> u16 req true ens@bv16 result + a == 0 fx pure { !a.wrapping_sub(1) }\n";
 const NEXT: &str = "fn next(x: u8) -> u8 req x < 255 ens result == x + 1 fx pure { x + 1 }\n";
 const SQUARES: &str = "lemma squares(a: int, b: int) req true ens a * a + b * b >= 2 * a * b {}\n";
 const VERSION: &str = r#"[ "$1" = --version ] && echo "Lean (version 4.33.0, a stand-in)" && exit"#;
-
-fn has_lean() -> bool {
-    let is_there = Command::new("lean").arg("--version").output().is_ok();
-    if !is_there {
-        sandbox::skip("Lean");
-    }
-    is_there
-}
 
 fn levels(report: &Value) -> Vec<&str> {
     report["items"].as_array().unwrap().iter().map(|item| item["level"].as_str().unwrap()).collect()
@@ -36,15 +25,8 @@ fn with_stand_in(sandbox: &Sandbox, script: Option<&str>, arguments: &str) -> Ru
 }
 
 #[test]
-fn the_cases_have_their_stated_verdicts() {
-    if has_lean() {
-        assert_stated_verdicts_under("--level l4", "kernel");
-    }
-}
-
-#[test]
 fn a_plain_check_takes_only_tags_and_nested_quantifiers_to_lean() {
-    if !has_lean() {
+    if !sandbox::has_lean() {
         return;
     }
     let nested = "lemma same(a: &[u8]) req a.len() <= 1 ens forall (i: usize) in a. forall (j: usize) in a. i == j {}";
@@ -64,7 +46,7 @@ fn a_plain_check_takes_only_tags_and_nested_quantifiers_to_lean() {
 
 #[test]
 fn each_obligation_has_its_route_and_its_trust_profile() {
-    if !has_lean() {
+    if !sandbox::has_lean() {
         return;
     }
     let rest = "lemma grows(n: int) req true ens n * n >= n {}
@@ -87,7 +69,7 @@ fn each_obligation_has_its_route_and_its_trust_profile() {
 
 #[test]
 fn the_emitted_file_checks_with_lean_alone_and_holds_names_only_in_comments() {
-    if !has_lean() {
+    if !sandbox::has_lean() {
         return;
     }
     let words =
@@ -108,7 +90,7 @@ fn the_emitted_file_checks_with_lean_alone_and_holds_names_only_in_comments() {
 
 #[test]
 fn a_recheck_replays_the_theorems() {
-    if !has_lean() {
+    if !sandbox::has_lean() {
         return;
     }
     let sandbox = Sandbox::package("", &[("src/main.th", &[NEGATE, NEXT].concat())]);
@@ -156,7 +138,7 @@ fn a_lean_that_crashes_hangs_or_babbles_costs_only_the_level_and_is_not_cached()
         let run = with_stand_in(&sandbox, Some(&script), "check a.th --level l4 --budget 1 --json");
         assert_eq!((run.code, levels(&run.json())), (0, vec!["L3"; 2]), "{script}");
         assert!(run.json()["items"][0]["kernel"]["needs"].is_string(), "{script}");
-        if has_lean() {
+        if sandbox::has_lean() {
             assert_eq!(levels(&sandbox.ok("check a.th --level l4 --budget 1 --json").json()), ["L4"; 2], "{script}");
         }
     }
@@ -164,7 +146,7 @@ fn a_lean_that_crashes_hangs_or_babbles_costs_only_the_level_and_is_not_cached()
 
 #[test]
 fn signed_division_short_arrays_and_nested_witnesses_reach_l4() {
-    if !has_lean() {
+    if !sandbox::has_lean() {
         return;
     }
     let source = "lemma half(x: i32) req x >= 0 ens x / 2 <= x && (0 - x) / 2 == 0 - x / 2 && (0 - x) % -2 <= 0 {}

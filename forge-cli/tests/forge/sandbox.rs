@@ -165,3 +165,11 @@ pub fn skip(tool: &str) {
     assert!(std::env::var_os("CI").is_none(), "CI must have {tool}");
     println!("skipped: {tool} is not installed");
 }
+
+pub fn has_lean() -> bool {
+    let is_there = Command::new("lean").arg("--version").output().is_ok();
+    if !is_there {
+        skip("Lean");
+    }
+    is_there
+}

@@ -57,18 +57,20 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// The inverse of [`Cursor::locate`]. A column past the end of its line means that end.
-pub(crate) fn range_of(location: &Location, text: &str) -> Option<Range<usize>> {
-    let offset = |line: u32, column: u32| {
-        let rest = match line.checked_sub(2) {
-            None => without_bom(text),
-            Some(skipped) => &text[memchr::memchr_iter(b'\n', text.as_bytes()).nth(skipped as usize)? + 1..],
+impl Location {
+    /// Its bytes in the text of its file. A column past the end of its line means that end.
+    pub fn range_in(&self, text: &str) -> Option<Range<usize>> {
+        let offset = |line: u32, column: u32| {
+            let rest = match line.checked_sub(2) {
+                None => without_bom(text),
+                Some(skipped) => &text[memchr::memchr_iter(b'\n', text.as_bytes()).nth(skipped as usize)? + 1..],
+            };
+            let before = rest.lines().next().unwrap_or_default().chars().take(column.checked_sub(1)? as usize);
+            Some(text.len() - rest.len() + before.map(char::len_utf8).sum::<usize>())
         };
-        let before = rest.lines().next().unwrap_or_default().chars().take(column.checked_sub(1)? as usize);
-        Some(text.len() - rest.len() + before.map(char::len_utf8).sum::<usize>())
-    };
-    let start = offset(location.line, location.column)?;
-    Some(start..offset(location.end_line, location.end_column)?.max(start))
+        let start = offset(self.line, self.column)?;
+        Some(start..offset(self.end_line, self.end_column)?.max(start))
+    }
 }
 
 fn without_bom(text: &str) -> &str {
@@ -91,7 +93,7 @@ mod tests {
             let offset = TEXT.find(c).unwrap();
             let location = Cursor::new("", TEXT).locate(offset..TEXT.len());
             assert_eq!((location.line, location.column, &*location.source), (line, column, source));
-            assert_eq!(range_of(&location, TEXT), Some(offset..TEXT.len()));
+            assert_eq!(location.range_in(TEXT), Some(offset..TEXT.len()));
         }
     }
 

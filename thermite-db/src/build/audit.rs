@@ -21,11 +21,11 @@ use crate::{
         settings::Settings,
         sha256,
     },
-    driver::{self, enforcement::signer},
+    driver::{self, digest, enforcement::signer},
+    findings::foreign_effects,
     queries::{
         cycles,
         db::{Database, Db, Def, Inputs},
-        digest, foreign_effects,
         items::{self, is_builtin},
         parts,
     },

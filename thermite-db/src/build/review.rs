@@ -12,11 +12,10 @@ use crate::{
         report::{ContractQuality, ItemKind, ItemReport, Level, Scope, Status, spelled},
         settings::Settings,
     },
-    driver,
+    driver::{self, digest},
     ide::goal::Declaration,
     queries::{
         db::{Database, Db, Def, Inputs},
-        digest,
         items::{self, Place, declaration},
     },
 };

@@ -54,7 +54,7 @@ pub(crate) fn emit(db: &Database, settings: &Settings) -> Result<Emitted, Error>
     for item in report.items.iter().map(|item| Name::new(&item.item)) {
         let Some(obligations) = proof::obligations(db, Def::of(db, &item)) else { continue };
         let recorder = Recorder { solver: ItemSolver::new(db, item.clone()), item, script: Mutex::default() };
-        thermite_ladder::prove(obligations, Inputs::get(db).proving(db), &recorder);
+        thermite_ladder::prove(&obligations, Inputs::get(db).proving(db), &recorder);
         script += &lock(&recorder.script);
     }
     Ok(Emitted { report, text: Some(script) })

@@ -16,11 +16,11 @@ use crate::{
         },
         shard::Shard,
     },
+    certificate::{Certificate, KernelResult, certificate},
+    findings::{battery::Quality, mutant::Mutant, remark::Remark},
     queries::{
-        certificate::{Certificate, KernelResult, Mutant, Quality, certificate},
         db::{Db, Def, File, Inputs},
         items::{self, Place},
-        remark::Remark,
     },
     semantics::lower::{DefKind, Trust},
 };

@@ -2,16 +2,15 @@
 
 use thermite_ladder::ir::Name;
 
-use super::assemble::finding_in;
+use super::{assemble::finding_in, digest};
 use crate::{
     base::report::{Finding, FindingKind, ItemReport, Level, Report},
+    certificate::certificate,
+    findings::remark::Remark,
     queries::{
-        certificate::certificate,
         db::{Db, Def, Inputs},
-        digest,
         items::{name_range, package_names, parse_of},
         parts,
-        remark::Remark,
     },
     semantics::lower::Trust,
     workspace::policy::{Policy, SignOff},

@@ -10,8 +10,8 @@ use crate::{
         graph,
         report::{Level, Scope},
     },
+    certificate::certificate,
     queries::{
-        certificate::certificate,
         cycles,
         db::{Db, Def},
     },

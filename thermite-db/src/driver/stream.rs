@@ -12,8 +12,8 @@ use crate::{
         settings::Settings,
         workers::Pool,
     },
+    certificate::is_invalid,
     queries::{
-        certificate::is_invalid,
         db::{Database, Def, file_named},
         items::{self, Place},
     },

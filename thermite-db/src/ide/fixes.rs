@@ -11,7 +11,6 @@ use thermite_syntax::{
 
 use super::{Fix, TextEdit, names::Item};
 use crate::{
-    base::position,
     base::report::{Finding, FindingKind},
     queries::{
         db::{Db, File},
@@ -42,7 +41,7 @@ struct Site<'db> {
 
 impl<'db> Site<'db> {
     fn of(db: &'db dyn Db, file: File, finding: &Finding) -> Option<Site<'db>> {
-        let range = position::range_of(finding.location.as_ref()?, file.text(db))?;
+        let range = finding.location.as_ref()?.range_in(file.text(db))?;
         let (start, end) = (TextSize::try_from(range.start).ok()?, TextSize::try_from(range.end).ok()?);
         let item = Item::at(db, Place::at(db, file, start.into())?);
         let (root, range) = (item.parse.syntax(), TextRange::new(start, end) - item.place.span(db).range.start());

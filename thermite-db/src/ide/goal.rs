@@ -18,15 +18,13 @@ use self::text::Text;
 use super::scope;
 use crate::{
     base::report::{FindingKind, ItemReport, Report, spelled},
-    driver::assemble::ItemStart,
+    certificate::address_of,
+    driver::{assemble::ItemStart, digest},
+    findings::remark::obligation_kind,
     queries::{
-        certificate::address_of,
         db::{Db, Def},
-        digest,
         items::{self, declaration},
-        parts, proof,
-        remark::obligation_kind,
-        unit,
+        parts, proof, unit,
     },
 };
 
@@ -261,7 +259,7 @@ fn obligations(db: &dyn Db, name: &Name, addresses: &[(Address, SyntaxNode)]) ->
             state,
         }
     };
-    let mut all: Vec<Obligation> = thermite_ladder::standings(all, proof).into_iter().map(obligation).collect();
+    let mut all: Vec<Obligation> = thermite_ladder::standings(&all, proof).into_iter().map(obligation).collect();
     all.sort_by_key(|obligation| (obligation.line, obligation.column));
     all
 }

@@ -135,7 +135,7 @@ pub(super) fn recursion<'db>(db: &'db dyn Db, def: Def<'db>) -> Recursion {
 
 /// What a measure is compared as.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     Integer,
     Structural,
     Tuple(Vec<Shape>),
@@ -181,7 +181,7 @@ fn measure<'db>(db: &'db dyn Db, def: Def<'db>) -> Measure {
 
 /// Why the termination of a cycle cannot even be stated.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum MeasureFault {
+pub(crate) enum MeasureFault {
     /// This member has no `dec`.
     Missing(Name),
     Differs {

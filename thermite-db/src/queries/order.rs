@@ -29,14 +29,14 @@ pub(super) fn is_too_deep<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct Standing {
+struct Position {
     /// The least name on its cycle.
     cycle: Option<Name>,
     too_deep: bool,
 }
 
 #[salsa::tracked]
-fn standing<'db>(db: &'db dyn Db, def: Def<'db>) -> Standing {
+fn standing<'db>(db: &'db dyn Db, def: Def<'db>) -> Position {
     // After an edit, the table of the whole package would have salsa go over every item again.
     let mut seen = 0;
     let near = graph::components([def.name(db).clone()], |name| {
@@ -48,20 +48,20 @@ fn standing<'db>(db: &'db dyn Db, def: Def<'db>) -> Standing {
 }
 
 #[salsa::tracked]
-fn standings(db: &dyn Db) -> FxHashMap<Name, Standing> {
+fn standings(db: &dyn Db) -> FxHashMap<Name, Position> {
     standings_in(db, graph::components(package_names(db).to_vec(), |name| may_ask_for(db, Def::of(db, name)).to_vec()))
 }
 
 /// Holds only the names that are on a cycle or too deep.
-fn standings_in(db: &dyn Db, components: Vec<graph::Component>) -> FxHashMap<Name, Standing> {
+fn standings_in(db: &dyn Db, components: Vec<graph::Component>) -> FxHashMap<Name, Position> {
     let is_const_or_type =
         |name: &Name| matches!(kind_of(db, Def::of(db, name)), Some(DefKind::Const | DefKind::Struct | DefKind::Enum));
     let depths = graph::depths(&components, is_const_or_type);
     let mut table = FxHashMap::default();
     for (component, depth) in components.into_iter().zip(depths) {
         let cycle = component.is_cycle.then(|| component.members[0].clone());
-        let standing = Standing { cycle, too_deep: depth > MAX_DEFINITIONS };
-        if standing != Standing::default() {
+        let standing = Position { cycle, too_deep: depth > MAX_DEFINITIONS };
+        if standing != Position::default() {
             table.extend(component.members.into_iter().map(|name| (name, standing.clone())));
         }
     }

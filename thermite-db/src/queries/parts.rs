@@ -145,11 +145,11 @@ pub(crate) fn has_hole<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
 
 /// All that the lowerings of an item said besides its core form.
 #[derive(Default)]
-pub(super) struct Diagnostics<'db> {
-    pub(super) errors: Vec<&'db Diagnostic>,
-    pub(super) blockers: Vec<&'db (Name, TextRange)>,
+pub(crate) struct Diagnostics<'db> {
+    pub(crate) errors: Vec<&'db Diagnostic>,
+    pub(crate) blockers: Vec<&'db (Name, TextRange)>,
     /// Of the last part, which covers every node that the item's own obligations name.
-    pub(super) source_map: Option<&'db SourceMap>,
+    pub(crate) source_map: Option<&'db SourceMap>,
     all_source_maps: Vec<&'db SourceMap>,
 }
 
@@ -165,7 +165,7 @@ impl<'db> Diagnostics<'db> {
     }
 }
 
-pub(super) fn diagnostics<'db>(db: &'db dyn Db, def: Def<'db>) -> Diagnostics<'db> {
+pub(crate) fn diagnostics<'db>(db: &'db dyn Db, def: Def<'db>) -> Diagnostics<'db> {
     let none = Diagnostics::default();
     match kind_of(db, def) {
         Some(DefKind::Fn | DefKind::Lemma) => {

@@ -1,11 +1,15 @@
 //! The queries that reach the solver, each with the disk store in front of it.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::{
+    panic::{self, AssertUnwindSafe},
+    sync::{Arc, Mutex},
+};
 
 use serde::{Serialize, de::DeserializeOwned};
 use thermite_ladder::{
     Assessment, Failure, Inference, Obligations, Proof, Refusal, Screening,
-    lean::{Reach, Replay},
+    ir::Unit,
+    lean::{Reach, Replay, replay as lean_replay},
 };
 
 use super::{
@@ -14,32 +18,68 @@ use super::{
     solver::ItemSolver,
     unit::{program, unit},
 };
+use crate::store::solver::lock;
 
 /// A result, and whether the wall clock had a hand in it.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Timed<T> {
-    pub(super) value: T,
-    pub(super) timed_out: bool,
+pub(crate) struct Timed<T> {
+    pub(crate) value: T,
+    pub(crate) timed_out: bool,
+}
+
+/// An item's obligations. They are several times the size of its core form, so those that are proved are let go, and
+/// made again for whoever still asks.
+struct Memo {
+    unit: Arc<Unit>,
+    kept: Mutex<Option<Arc<Obligations>>>,
+}
+
+impl PartialEq for Memo {
+    fn eq(&self, other: &Memo) -> bool {
+        self.unit == other.unit
+    }
+}
+
+#[salsa::tracked(returns(as_ref))]
+fn memo<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Memo> {
+    Some(Memo { unit: unit(db, def)?.clone(), kept: Mutex::default() })
 }
 
 /// What the proof, the theorems for Lean and the goal state all start from.
-#[salsa::tracked(returns(as_ref))]
-pub(crate) fn obligations<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Obligations> {
-    let _span = tracing::info_span!("query", name = "obligations", item = %def.name(db)).entered();
-    Some(Obligations::of(unit(db, def)?))
+pub(crate) fn obligations<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Arc<Obligations>> {
+    let Memo { unit, kept } = memo(db, def)?;
+    let generate = || {
+        let _span = tracing::info_span!("query", name = "obligations", item = %def.name(db)).entered();
+        Arc::new(Obligations::of(unit.clone()))
+    };
+    Some(lock(kept).get_or_insert_with(generate).clone())
 }
 
-/// Of an item that has a unit.
-fn obligations_of<'db>(db: &'db dyn Db, def: Def<'db>) -> &'db Obligations {
-    obligations(db, def).expect("it has a unit")
+/// For an item that has a unit. `is_done` says whether the obligations can go.
+fn using_obligations<'db, T>(
+    db: &'db dyn Db,
+    def: Def<'db>,
+    work: impl FnOnce(&Obligations) -> T,
+    is_done: fn(&T) -> bool,
+) -> T {
+    let result = work(&obligations(db, def).expect("it has a unit"));
+    if let Some(memo) = memo(db, def).filter(|_| is_done(&result)) {
+        lock(&memo.kept).take();
+    }
+    result
 }
 
 #[salsa::tracked(returns(as_ref))]
-pub(super) fn attempt<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Proof>> {
+pub(crate) fn attempt<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Proof>> {
     let unit = unit(db, def)?;
     let settings = Inputs::get(db).proving(db);
     Some(stored(db, def, "proof", &(unit, settings), |solver| {
-        let proof = thermite_ladder::prove(obligations_of(db, def), settings, solver);
+        let proof = using_obligations(
+            db,
+            def,
+            |all| thermite_ladder::prove(all, settings, solver),
+            |it| it.assurance().is_some(),
+        );
         Timed { timed_out: proof.timed_out(), value: proof }
     }))
 }
@@ -50,7 +90,7 @@ pub(crate) fn proof<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Proof> {
 
 /// Ask only of an item whose proof has failed: this looks into the bodies of its callees.
 #[salsa::tracked(returns(as_ref))]
-pub(super) fn failures<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Vec<Failure>>> {
+pub(crate) fn failures<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Vec<Failure>>> {
     let (unit, proof, program) = (unit(db, def)?, proof(db, def)?, program(db, def)?);
     let settings = Inputs::get(db).proving(db);
     Some(stored(db, def, "failures", &(unit, proof, &program, settings), |solver| {
@@ -60,7 +100,7 @@ pub(super) fn failures<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Vec<
 }
 
 #[salsa::tracked(returns(as_ref))]
-pub(super) fn screening<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Screening>> {
+pub(crate) fn screening<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Screening>> {
     let (unit, settings) = (unit(db, def)?, Inputs::get(db).proving(db));
     Some(stored(db, def, "screening", &(unit, settings), |solver| {
         let screening = thermite_ladder::screen(unit, settings, solver);
@@ -70,7 +110,7 @@ pub(super) fn screening<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Scr
 
 /// Ask only of a fn whose proof has an assurance.
 #[salsa::tracked(returns(as_ref))]
-pub(super) fn assessment<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Assessment>> {
+pub(crate) fn assessment<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Assessment>> {
     let (unit, settings) = (unit(db, def)?, Inputs::get(db).proving(db));
     Some(stored(db, def, "assessment", &(unit, settings), |solver| {
         let assessment = thermite_ladder::assess(unit, settings, solver, solver.threads());
@@ -80,10 +120,10 @@ pub(super) fn assessment<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<As
 
 /// Ask only of an item that is proved.
 #[salsa::tracked(returns(as_ref))]
-pub(super) fn replay<'db>(db: &'db dyn Db, def: Def<'db>, reach: Reach) -> Option<Timed<Replay>> {
+pub(crate) fn replay<'db>(db: &'db dyn Db, def: Def<'db>, reach: Reach) -> Option<Timed<Replay>> {
     let (unit, settings, version) = (unit(db, def)?, Inputs::get(db).proving(db), lean::version(db).ok()?);
     Some(stored(db, def, "replay", &(unit, settings, reach, version), |solver| {
-        let (replay, _) = thermite_ladder::lean::replay(obligations_of(db, def), settings, reach, solver, solver);
+        let (replay, _) = using_obligations(db, def, |all| lean_replay(all, settings, reach, solver, solver), |_| true);
         Timed { timed_out: replay.timed_out, value: replay }
     }))
 }

@@ -28,17 +28,17 @@ const MAX_REPLAYED_BODIES: usize = 256;
 
 /// How an item comes to need another.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Need {
-    pub(super) name: Name,
+pub(crate) struct Need {
+    pub(crate) name: Name,
     /// The item on the way to it that the subject names itself, which may be the same.
-    pub(super) through: Name,
+    pub(crate) through: Name,
     /// Where the subject does so.
-    pub(super) site: Option<NodeId>,
+    pub(crate) site: Option<NodeId>,
 }
 
 /// Why an item is of no use to others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Defect {
+pub(crate) enum Defect {
     /// The part that is needed has an error, or is blocked.
     Invalid,
     Hole,
@@ -50,7 +50,7 @@ pub(super) enum Defect {
 
 /// Why an item has no unit.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Obstacle {
+pub(crate) enum Obstacle {
     /// A part of its own did not lower.
     NotLowered,
     Measure(MeasureFault),
@@ -59,18 +59,18 @@ pub(super) enum Obstacle {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Gathered {
+pub(crate) struct Gathered {
     /// A type has none: there is nothing to prove of it.
-    pub(super) unit: Option<Arc<Unit>>,
+    pub(crate) unit: Option<Arc<Unit>>,
     /// What a type's invariant draws on. Any other item's are in its unit.
     of_type: Definitions,
     /// The consts whose values the unit holds. Whether they are certified is asked later, since a const's own
     /// proof may need a struct `inv` or a spec fn that names it.
-    pub(super) consts: Vec<Need>,
+    pub(crate) consts: Vec<Need>,
 }
 
 #[salsa::tracked]
-pub(super) fn gather<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Gathered, Obstacle> {
+pub(crate) fn gather<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Gathered, Obstacle> {
     let _span = tracing::debug_span!("query", name = "unit", item = %def.name(db)).entered();
     let subject = subject(db, def)?;
     let cycle = match cycles::recursion(db, def) {

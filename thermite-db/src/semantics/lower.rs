@@ -19,7 +19,6 @@ mod control;
 mod data;
 mod expr;
 mod finish;
-mod hints;
 mod layout;
 mod loops;
 mod methods;

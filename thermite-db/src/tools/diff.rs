@@ -15,10 +15,10 @@ use crate::{
         report::{Witness, spelled},
         settings::Settings,
     },
-    driver,
+    driver::{self, digest},
     queries::{
         db::{Database, Def, Inputs},
-        digest, parts,
+        parts,
     },
 };
 

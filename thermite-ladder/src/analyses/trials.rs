@@ -77,7 +77,7 @@ pub struct Tested {
 }
 
 /// What one input showed.
-enum Verdict {
+enum ClaimStatus {
     Held,
     /// As its row allows, so that nothing was checked.
     Panicked,
@@ -151,11 +151,11 @@ impl Tester<'_> {
                 break;
             }
             match self.judge(entry, &input) {
-                Verdict::NotAdmitted => {}
-                Verdict::TooLong => tested.too_long += 1,
-                Verdict::Panicked => tested.panicked += 1,
-                Verdict::Held => cases += 1,
-                Verdict::Failed(breach, message) => {
+                ClaimStatus::NotAdmitted => {}
+                ClaimStatus::TooLong => tested.too_long += 1,
+                ClaimStatus::Panicked => tested.panicked += 1,
+                ClaimStatus::Held => cases += 1,
+                ClaimStatus::Failed(breach, message) => {
                     cases += 1;
                     tested.failure = Some(self.shrunk(entry, input, breach, message));
                 }
@@ -167,26 +167,26 @@ impl Tester<'_> {
         }
     }
 
-    fn judge(&mut self, entry: Entry, input: &[Value]) -> Verdict {
+    fn judge(&mut self, entry: Entry, input: &[Value]) -> ClaimStatus {
         match entry {
             Entry::Law(_, law) => self.law(law, input.to_vec()).err(),
             _ => self.call(input).err(),
         }
-        .unwrap_or(Verdict::Held)
+        .unwrap_or(ClaimStatus::Held)
     }
 
     /// What the fn printed, if it returned.
-    fn call(&mut self, args: &[Value]) -> Result<String, Verdict> {
+    fn call(&mut self, args: &[Value]) -> Result<String, ClaimStatus> {
         let run =
             interp::run(self.unit, self.world, Entry::Subject, &Trial { args: args.to_vec(), choices: Vec::new() });
         let may_be_long = self.plan.terminates || self.contract.effects.has(&Effect::Diverge);
         match (run.admitted, run.ran_away) {
-            (false, _) => return Err(Verdict::NotAdmitted),
-            (_, true) if may_be_long || !args.iter().all(inputs::is_small) => return Err(Verdict::TooLong),
+            (false, _) => return Err(ClaimStatus::NotAdmitted),
+            (_, true) if may_be_long || !args.iter().all(inputs::is_small) => return Err(ClaimStatus::TooLong),
             _ => {}
         }
         let literal = |(arg, param): (&Value, &crate::ir::Param)| show(arg, &param.ty, self.world.definitions);
-        let failed = |breach, message: &str| Err(Verdict::Failed(breach, message.trim_end().into()));
+        let failed = |breach, message: &str| Err(ClaimStatus::Failed(breach, message.trim_end().into()));
         match self.runner.run(&args.iter().zip(&self.contract.params).map(literal).collect::<Vec<_>>()) {
             Ran::Returned(outputs) => match &outputs[..] {
                 [first, second] if first != second => failed(
@@ -197,27 +197,27 @@ impl Tester<'_> {
             },
             Ran::Stopped(words) if words.starts_with("contract violated") => failed(Breach::Contract, &words),
             Ran::Stopped(words) if words.starts_with("panic") && self.contract.effects.has(&Effect::Panic) => {
-                Err(Verdict::Panicked)
+                Err(ClaimStatus::Panicked)
             }
             Ran::Stopped(words) => failed(Breach::Panic, &words),
             Ran::LeftItsRow => failed(Breach::Effect, "it made a system call that its `fx` does not allow"),
             Ran::OutOfMemory if args.iter().all(inputs::is_small) => failed(Breach::Panic, "it ran out of memory"),
-            Ran::OutOfMemory => Err(Verdict::TooLong),
-            Ran::TimedOut if may_be_long => Err(Verdict::TooLong),
+            Ran::OutOfMemory => Err(ClaimStatus::TooLong),
+            Ran::TimedOut if may_be_long => Err(ClaimStatus::TooLong),
             Ran::TimedOut => failed(Breach::Timeout, "it did not return in time"),
         }
     }
 
-    fn law(&mut self, law: Law, mut values: Vec<Value>) -> Result<(), Verdict> {
+    fn law(&mut self, law: Law, mut values: Vec<Value>) -> Result<(), ClaimStatus> {
         let (circuit, Contract { name, returns, .. }) = (Circuit::of(law, self.contract), self.contract);
         if circuit.ordered.iter().any(|&(low, high)| values[low] > values[high]) {
-            return Err(Verdict::NotAdmitted);
+            return Err(ClaimStatus::NotAdmitted);
         }
         for application in &circuit.applications {
             let printed = self.call(&application.iter().map(|&arg| values[arg].clone()).collect::<Vec<_>>())?;
             let result =
                 if returns.is_unit() { Some(Value::unit()) } else { read(&printed, returns, self.world.definitions) };
-            values.push(result.ok_or(Verdict::TooLong)?);
+            values.push(result.ok_or(ClaimStatus::TooLong)?);
         }
         let (left, op, right) = circuit.claim;
         let side = |side| {
@@ -226,7 +226,7 @@ impl Tester<'_> {
         let message = || format!("`{name}` is not {}{}{}", law.name(), side(left), side(right));
         interp::compare(op, &values[left], &values[right])
             .then_some(())
-            .ok_or_else(|| Verdict::Failed(Breach::Law, message()))
+            .ok_or_else(|| ClaimStatus::Failed(Breach::Law, message()))
     }
 
     fn shrunk(&mut self, entry: Entry, input: Vec<Value>, breach: Breach, message: String) -> Counterexample {
@@ -265,9 +265,9 @@ impl Oracle for Shrinking<'_, '_> {
 
     fn offer(&mut self, candidate: Value) -> bool {
         let verdict = self.tester.judge(self.entry, candidate.parts());
-        let cost = if matches!(verdict, Verdict::Failed(Breach::Timeout, _)) { RUNS_PER_TIMEOUT } else { 1 };
+        let cost = if matches!(verdict, ClaimStatus::Failed(Breach::Timeout, _)) { RUNS_PER_TIMEOUT } else { 1 };
         self.runs_left = self.runs_left.saturating_sub(cost);
-        let Verdict::Failed(breach, message) = verdict else { return false };
+        let ClaimStatus::Failed(breach, message) = verdict else { return false };
         let is_the_same = breach == self.breach && site(&message) == site(&self.message);
         if is_the_same {
             (self.best, self.message, self.shrinks) = (candidate.parts().to_vec(), message, self.shrinks + 1);

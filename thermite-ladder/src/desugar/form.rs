@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::Function;
 use crate::ir::{
     ArithOp, BitOp, CompareOp, Int, IntTy, LocalId, LogicOp, Name, NodeId, QuantifierKind, ShiftOp, Ty, Value,
 };
 
 /// An expression with no effect and no trap, on exact integers.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Spec {
     /// The source that it stands for.
     pub(crate) node: NodeId,
@@ -19,7 +17,7 @@ pub(crate) struct Spec {
     pub(crate) form: Form,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
     Bool(bool),
     Int(Int),
@@ -44,7 +42,7 @@ pub(crate) enum Form {
     Proof(Vec<Step>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Op {
     Not,
     Logic(LogicOp),
@@ -101,7 +99,7 @@ pub(crate) enum Op {
 }
 
 /// An operation that [`Spec::unfolded`] spells out, and that a prover may know better by its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Abbreviation {
     /// Flips the bits of the type and no others. A signed type and `int` have all.
     ExactNot(IntTy),
@@ -113,7 +111,7 @@ pub(crate) enum Abbreviation {
 }
 
 /// What only obligations say.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Intrinsic {
     /// Another item's spec, on the operands.
     Inline(Arc<Function>),
@@ -137,7 +135,7 @@ pub(crate) enum Intrinsic {
 }
 
 /// What it means to belong to a type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Strength {
     /// Every integer part lies in its type: all that a spec fn asks of an argument.
     Fits,
@@ -145,7 +143,7 @@ pub(crate) enum Strength {
     Valid,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Domain {
     /// Those at the indices from the first bound and below the second. A bound may lie outside the sequence.
     Elements(Box<Spec>, Option<Box<Spec>>, Option<Box<Spec>>),
@@ -154,7 +152,7 @@ pub(crate) enum Domain {
 }
 
 /// From the right, over an enum that is [shaped like a list](crate::ir::Definitions::list_cell).
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Fold {
     pub(crate) list: Spec,
     pub(crate) start: Spec,
@@ -163,7 +161,7 @@ pub(crate) struct Fold {
     pub(crate) body: Spec,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Arm {
     /// Absent for `_`.
     pub(crate) variant: Option<u32>,
@@ -171,7 +169,7 @@ pub(crate) struct Arm {
     pub(crate) body: Spec,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
     Assert(Spec),
     Lemma(Name, Vec<Spec>),

@@ -6,13 +6,12 @@
 use std::{cell::RefCell, sync::Arc};
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{Desugarer, Form, Intrinsic, Spec};
 use crate::ir::{Clause, Contract, Definitions, Expr, Invariant, LocalId, Name, NodeId, SpecFn, Ty};
 
 /// The text that a spec stands in. One [`Desugarer`] reads each, so this and a number name an unspecified value.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Owner {
     SpecFn(Name),
     Invariant(Name),
@@ -20,7 +19,7 @@ pub(crate) enum Owner {
     Body(Name),
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Function {
     pub(crate) owner: Owner,
     /// The local that takes each argument. If two take one local, it holds the later, and `Old` gives the earlier.

@@ -46,7 +46,7 @@ impl Spec {
                     let (cons, item) = definitions.list_cell(&fold.list.ty).expect("a fold works on a list");
                     let any = |ty| Spec::new(self.node, ty, Form::Intrinsic(Intrinsic::Arbitrary, Vec::new()));
                     let element = Spec::new(self.node, &item, Form::Local(fold.element));
-                    let is_member = fold.list.clone().is(cons).and(element.is_smaller_than(fold.list.clone()));
+                    let is_member = fold.list.clone().is(cons).and(element.ranks_below(fold.list.clone()));
                     any(&item).bind(fold.element, any(&self.ty).bind(fold.accumulator, is_member.implies(claim)))
                 });
                 (vec![&fold.list, &fold.start], each)
@@ -68,7 +68,7 @@ impl Spec {
     }
 
     /// In the order of structural recursion.
-    pub(crate) fn is_smaller_than(self, other: Spec) -> Spec {
+    pub(crate) fn ranks_below(self, other: Spec) -> Spec {
         let [rank, other] = [self, other].map(|value| value.intrinsic(Intrinsic::Rank, &Ty::INT));
         rank.compare(CompareOp::Lt, other)
     }

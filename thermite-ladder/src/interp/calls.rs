@@ -6,7 +6,7 @@ use super::{
     loops::keeps,
     prelude,
     sample::{Sampler, digest},
-    specs::Verdict,
+    specs::ClauseResult,
 };
 use crate::{
     ir::{
@@ -20,7 +20,7 @@ use crate::{
 const GUESSES: usize = 12;
 
 /// A call's result, and then the final value of each `&mut` argument.
-type Outcome = Vec<Value>;
+type Returned = Vec<Value>;
 
 impl<'a> Machine<'a> {
     pub(super) fn call(&mut self, frame: &mut Frame<'a>, expr: &'a Expr, callee: &Name, args: &'a [Expr]) -> Eval<'a> {
@@ -89,7 +89,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Whether arguments belong to their types and satisfy `req`.
-    pub(super) fn admits(&mut self, contract: &'a Contract, args: &[Value]) -> Eval<'a, Verdict<'a>> {
+    pub(super) fn admits(&mut self, contract: &'a Contract, args: &[Value]) -> Eval<'a, ClauseResult<'a>> {
         for (param, arg) in contract.params.iter().zip(args) {
             if let Err(evidence) = self.is_valid(arg, &param.ty)? {
                 return Ok(Err(evidence));
@@ -133,7 +133,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a body. A callee that breaks its own contract ends the run, since its caller is not to blame.
-    pub(super) fn enter(&mut self, contract: &'a Contract, body: &'a Body, args: Vec<Value>) -> Eval<'a, Outcome> {
+    pub(super) fn enter(&mut self, contract: &'a Contract, body: &'a Body, args: Vec<Value>) -> Eval<'a, Returned> {
         let mut frame = self.activate(&contract.name, &body.locals, &contract.measure, args);
         frame.in_spec = contract.kind == CallableKind::Lemma;
         let (result, at) = match self.eval(&mut frame, &body.expr) {
@@ -146,7 +146,7 @@ impl<'a> Machine<'a> {
             path.root.index() < contract.params.len()
         })?;
         let finals = contract.mutable_params().map(|param| frame.values[param].iter().flatten().next().cloned());
-        let outcome: Outcome = [Some(result.clone())].into_iter().chain(finals).flatten().collect();
+        let outcome: Returned = [Some(result.clone())].into_iter().chain(finals).flatten().collect();
         if !frame.is_subject {
             return if self.allows(contract, &frame.entry, &outcome, true)? { Ok(outcome) } else { Err(Stop::Halt) };
         }
@@ -175,7 +175,7 @@ impl<'a> Machine<'a> {
         outcome: &[Value],
     ) -> Eval<'a, Judgement> {
         let mut judgement = Judgement::Allowed;
-        let mut is_false = |verdict: Verdict| match verdict {
+        let mut is_false = |verdict: ClauseResult| match verdict {
             Err(why) if why.unspecified.is_some() => {
                 judgement = Judgement::Unspecified;
                 false
@@ -213,7 +213,7 @@ impl<'a> Machine<'a> {
         expr: &Expr,
         contract: &'a Contract,
         args: Vec<Value>,
-    ) -> Eval<'a, Outcome> {
+    ) -> Eval<'a, Returned> {
         let chosen = self.take_choice(frame, expr.id).map(|choice| choice.values);
         let outcome = self.outcome_within(contract, &args, chosen)?;
         // The clock or a file can really give anything, whereas a callee may do better than its contract.
@@ -235,8 +235,8 @@ impl<'a> Machine<'a> {
         &mut self,
         contract: &'a Contract,
         args: &[Value],
-        chosen: Option<Outcome>,
-    ) -> Eval<'a, Outcome> {
+        chosen: Option<Returned>,
+    ) -> Eval<'a, Returned> {
         if let Some(chosen) = chosen.as_ref()
             && self.allows(contract, args, chosen, false)?
         {
@@ -264,9 +264,9 @@ impl<'a> Machine<'a> {
         &mut self,
         contract: &'a Contract,
         args: &[Value],
-        outcome: Outcome,
+        outcome: Returned,
         sampler: &mut Sampler,
-    ) -> Eval<'a, Outcome> {
+    ) -> Eval<'a, Returned> {
         let slots: Vec<usize> = [contract.result().index()].into_iter().chain(contract.mutable_params()).collect();
         let mut frame = Frame::new(&contract.locals, args.to_vec());
         slots.iter().zip(outcome).for_each(|(&local, value)| frame.values[local] = Some(Ok(value)));

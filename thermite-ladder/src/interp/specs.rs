@@ -7,7 +7,7 @@ use crate::ir::{
 };
 
 /// A clause holds, or here is why not.
-pub(super) type Verdict<'a> = Result<(), Evidence<'a>>;
+pub(super) type ClauseResult<'a> = Result<(), Evidence<'a>>;
 
 impl<'a> Machine<'a> {
     pub(super) fn eval_spec(&mut self, frame: &mut Frame<'a>, tag: Option<BvTag>, spec: &'a Expr) -> Eval<'a> {
@@ -18,7 +18,12 @@ impl<'a> Machine<'a> {
     }
 
     /// Executes a clause, and leaves in `frame.wrapped` whether it broke its `nowrap`.
-    pub(super) fn judge(&mut self, frame: &mut Frame<'a>, tag: Option<BvTag>, spec: &'a Expr) -> Eval<'a, Verdict<'a>> {
+    pub(super) fn judge(
+        &mut self,
+        frame: &mut Frame<'a>,
+        tag: Option<BvTag>,
+        spec: &'a Expr,
+    ) -> Eval<'a, ClauseResult<'a>> {
         frame.wrapped = false;
         let mut verdict = Ok(());
         let mut conjuncts = vec![spec];
@@ -75,7 +80,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Whether a body could hold this value: it fits, its arrays have their lengths and its structs their invariants.
-    pub(super) fn is_valid(&mut self, value: &Value, ty: &Ty) -> Eval<'a, Verdict<'a>> {
+    pub(super) fn is_valid(&mut self, value: &Value, ty: &Ty) -> Eval<'a, ClauseResult<'a>> {
         self.spend(1)?;
         let has_shape = match (value, ty.peeled()) {
             (Value::Int(_), _) => self.fits(value, ty),

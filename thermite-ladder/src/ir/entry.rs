@@ -1,11 +1,9 @@
 //! The ways into a unit.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Law, NodeId, Ty, Unit, laws::Circuit};
 
 /// A way into a unit, for a run or a proof.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Entry {
     Subject,
     Law(NodeId, Law),

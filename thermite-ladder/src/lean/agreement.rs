@@ -40,7 +40,7 @@ pub fn agreement_prelude() -> String {
 
 /// `None` if a statement is about more than the arguments, as after a loop or a call.
 pub fn agreement(unit: &Unit, inputs: &[Vec<Value>]) -> Option<Vec<Evaluation>> {
-    let obligations = crate::obligations::Obligations::of(unit);
+    let obligations = crate::obligations::Obligations::of(unit.clone().into());
     let Goals { mut shapes, facts, goals, inputs: unknowns } = goals_of(&obligations)?;
     let unknowns = unknowns.into_iter().next()?;
     let mut points = vec![Tables::default(); inputs.len()];

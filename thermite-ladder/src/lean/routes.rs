@@ -25,7 +25,7 @@ const UNFOLD: &str = "Formula.holds, Poly.value, List.getD_cons_zero, List.getD_
 pub(super) type RealPoint = Vec<(String, String)>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Attempt {
+pub(super) enum Tactic {
     BitVectors,
     /// With no quantified hypothesis.
     Ground,
@@ -36,20 +36,20 @@ pub(super) enum Attempt {
 }
 
 /// In order. Those that trust least come first, unless the sequent plainly calls for bit-vectors.
-pub(super) fn attempts(logic: &Logic, sequent: &Sequent, is_tagged: bool) -> Vec<Attempt> {
+pub(super) fn attempts(logic: &Logic, sequent: &Sequent, is_tagged: bool) -> Vec<Tactic> {
     let (claim, all) = (logic.traits(sequent.claim), sequent.traits(logic));
     let wants_bits = is_tagged || claim.bits;
     let ground = sequent.retaining(|formula| !logic.traits(formula).quantified).traits(logic);
     let candidates = [
-        (wants_bits, Attempt::BitVectors),
-        (!claim.quantified, Attempt::Ground),
-        (!wants_bits && ground.bits, Attempt::BitVectors),
-        (ground.nonlinear, Attempt::Reals),
-        (all.quantified, Attempt::Quantified),
-        (all.quantified, Attempt::Instances(1)),
-        (all.quantified, Attempt::Instances(2)),
+        (wants_bits, Tactic::BitVectors),
+        (!claim.quantified, Tactic::Ground),
+        (!wants_bits && ground.bits, Tactic::BitVectors),
+        (ground.nonlinear, Tactic::Reals),
+        (all.quantified, Tactic::Quantified),
+        (all.quantified, Tactic::Instances(1)),
+        (all.quantified, Tactic::Instances(2)),
         // A quantifier over a short array has been unrolled, and `grind` may not split on the index.
-        (!wants_bits && !ground.bits && !ground.nonlinear && !all.quantified, Attempt::BitVectors),
+        (!wants_bits && !ground.bits && !ground.nonlinear && !all.quantified, Tactic::BitVectors),
     ];
     candidates.into_iter().filter_map(|(applies, attempt)| applies.then_some(attempt)).collect()
 }
@@ -66,21 +66,21 @@ impl Prover<'_> {
     }
 
     /// The error tells that this route does not apply, perhaps with a point where the claim fails over the reals.
-    pub(super) fn theorem(&mut self, sequent: &Sequent, attempt: Attempt) -> Result<Theorem, Option<RealPoint>> {
+    pub(super) fn theorem(&mut self, sequent: &Sequent, attempt: Tactic) -> Result<Theorem, Option<RealPoint>> {
         let effort = self.seconds() * HEARTBEATS_PER_SECOND;
         match attempt {
-            Attempt::Quantified => Ok(self.over_integers(Route::Relation, sequent, BRIEF_GRIND, effort / 5)),
-            Attempt::Instances(rounds) => {
+            Tactic::Quantified => Ok(self.over_integers(Route::Relation, sequent, BRIEF_GRIND, effort / 5)),
+            Tactic::Instances(rounds) => {
                 let instances = instances::instantiated(self.logic, sequent, rounds).ok_or(None)?;
                 let as_bits = self.over_bits(Route::Relation, &instances, effort);
                 Ok(as_bits.unwrap_or_else(|| self.over_integers(Route::Relation, &instances, GRIND, effort)))
             }
-            Attempt::Ground => {
+            Tactic::Ground => {
                 let ground = sequent.retaining(|it| !self.logic.traits(it).quantified);
                 Ok(self.over_integers(Route::Linear, &ground, &format!("{GRIND} | (intros; omega)"), effort))
             }
-            Attempt::BitVectors => self.over_bits(Route::BitVector, sequent, effort).ok_or(None),
-            Attempt::Reals => self.relaxed(sequent, effort),
+            Tactic::BitVectors => self.over_bits(Route::BitVector, sequent, effort).ok_or(None),
+            Tactic::Reals => self.relaxed(sequent, effort),
         }
     }
 

@@ -103,7 +103,7 @@ impl Generator<'_> {
                     falls.logic(LogicOp::Or, before.compare(CompareOp::Eq, after).and(later))
                 })
             }
-            _ => after.is_smaller_than(before),
+            _ => after.ranks_below(before),
         }
     }
 }

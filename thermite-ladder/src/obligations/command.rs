@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{
     desugar::{Owner, Spec, Strength},
     ir::{Entry, LocalId, Name, NodeId, Obligation, Ty},
 };
 
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Procedure {
     pub(crate) entry: Entry,
     pub(crate) owner: Owner,
@@ -24,7 +22,7 @@ pub(crate) struct Procedure {
     pub(crate) commands: Vec<Command>,
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) enum Command {
     Assign(LocalId, Spec),
     /// Gives a local any valid value of the type.
@@ -46,7 +44,7 @@ pub(crate) enum Command {
     Hole(Hole),
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Assertion {
     pub(crate) obligation: Obligation,
     pub(crate) claim: Spec,
@@ -55,7 +53,7 @@ pub(crate) struct Assertion {
 }
 
 /// Means `body`, which ends only by `Exit`, and then `after`.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Block {
     pub(crate) body: Vec<Command>,
     pub(crate) value: LocalId,
@@ -65,7 +63,7 @@ pub(crate) struct Block {
 }
 
 /// Commands that stand for code which is not looked into.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Summary {
     /// Absent for the application of a law, which is no node.
     pub(crate) site: Option<NodeId>,
@@ -75,7 +73,7 @@ pub(crate) struct Summary {
 }
 
 /// Means its `contract`, whose unknowns are the result and then the final value of each `&mut` argument.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Call {
     pub(crate) callee: Name,
     pub(crate) args: Vec<Spec>,
@@ -83,7 +81,7 @@ pub(crate) struct Call {
 }
 
 /// Means its `head`, which stands for any number of rounds, then one `round`, and then `assume false`.
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Loop {
     pub(crate) head: Summary,
     pub(crate) round: Vec<Command>,
@@ -91,7 +89,7 @@ pub(crate) struct Loop {
     pub(crate) counts_on: Option<Spec>,
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Hole {
     /// Only its filling will tell their values.
     pub(crate) unknowns: Vec<LocalId>,

@@ -29,14 +29,14 @@ pub(crate) struct Unrolling<'a> {
     pub(crate) bounds: Option<Bounds>,
 }
 
-pub(crate) type Run<'l, 'e, 'a> = Executor<'l, Symbolic<'e, 'a>>;
+pub(crate) type TermExecutor<'l, 'e, 'a> = Executor<'l, Symbolic<'e, 'a>>;
 
 /// Is told of each command that has been given its usual meaning.
 pub(crate) trait Observer {
     /// Whether to keep the unknown outcomes of the calls in a muted body.
     const KEEPS_CHOICES: bool = false;
 
-    fn after(&mut self, _run: &mut Run, _command: &Command, _is_muted: bool) {}
+    fn after(&mut self, _run: &mut TermExecutor, _command: &Command, _is_muted: bool) {}
 }
 
 impl Observer for () {}
@@ -69,7 +69,7 @@ impl<'u, O: Observer> Unroller<'u, O> {
     /// The outcome of running a body, on the paths where it does not trap.
     pub(crate) fn inline(
         &mut self,
-        run: &mut Run,
+        run: &mut TermExecutor,
         callee: &Name,
         args: Vec<Term>,
         is_muted: bool,
@@ -89,7 +89,7 @@ impl<'u, O: Observer> Unroller<'u, O> {
     }
 
     /// `Err` if the callee stands for its contract.
-    fn call(&mut self, run: &mut Run, Call { callee, args, contract }: &Call) -> Result<Option<()>, ()> {
+    fn call(&mut self, run: &mut TermExecutor, Call { callee, args, contract }: &Call) -> Result<Option<()>, ()> {
         let is_own = self.unit.subject.contract().is_some_and(|own| own.name == *callee);
         if !self.unrolling.bodies.contains_key(callee) || (!is_own && self.depth >= MAX_INLINING) {
             return Err(());
@@ -102,7 +102,7 @@ impl<'u, O: Observer> Unroller<'u, O> {
         Ok(outcome.map(|all| contract.unknowns.iter().zip(all).for_each(|((local, _), it)| run.frame.set(*local, it))))
     }
 
-    fn repeat(&mut self, run: &mut Run, the_loop: &Loop) -> Option<()> {
+    fn repeat(&mut self, run: &mut TermExecutor, the_loop: &Loop) -> Option<()> {
         let mut counted = 0;
         for _ in 0..MAX_CERTAIN_ROUNDS {
             if counted > self.unrolling.rounds {
@@ -116,7 +116,7 @@ impl<'u, O: Observer> Unroller<'u, O> {
     }
 
     /// Ends a path on which the unrolling has run out.
-    fn cut_short(&mut self, run: &mut Run, site: Option<NodeId>) -> Option<()> {
+    fn cut_short(&mut self, run: &mut TermExecutor, site: Option<NodeId>) -> Option<()> {
         let obligation = Obligation { site: site.filter(|_| !self.is_muted)?, kind: ObligationKind::Decreases };
         self.cut_short.extend(run.logic.goal(&run.path, obligation, Term::FALSE));
         None
@@ -124,7 +124,7 @@ impl<'u, O: Observer> Unroller<'u, O> {
 }
 
 impl<'e, 'a, O: Observer> Strategy<Symbolic<'e, 'a>> for Unroller<'_, O> {
-    fn procedure(&mut self, run: &mut Run<'_, 'e, 'a>, procedure: &Procedure) {
+    fn procedure(&mut self, run: &mut TermExecutor<'_, 'e, 'a>, procedure: &Procedure) {
         for (bounds, (local, ty)) in self.unrolling.bounds.iter().cycle().zip(&procedure.inputs) {
             let is_within = lies_within(run.logic.encoder, run.frame.get(*local), ty, *bounds);
             run.logic.assume(&mut run.path, is_within);
@@ -132,7 +132,7 @@ impl<'e, 'a, O: Observer> Strategy<Symbolic<'e, 'a>> for Unroller<'_, O> {
         run.run(self, &procedure.commands);
     }
 
-    fn command(&mut self, run: &mut Run<'_, 'e, 'a>, command: &Command) -> Option<()> {
+    fn command(&mut self, run: &mut TermExecutor<'_, 'e, 'a>, command: &Command) -> Option<()> {
         match command {
             Command::Hint(_) => return Some(()),
             Command::Assert(_) if self.is_muted => return Some(()),

@@ -46,7 +46,7 @@ pub(crate) enum Effort {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Verdict {
+pub(crate) enum ClaimStatus {
     Proved,
     Failed,
     /// No attempt came to an end. Only this may ever lower an item's level rather than fail it.
@@ -100,7 +100,7 @@ impl<'a> Session<'a> {
 
     /// Whether the short attempts show that a formula has no model.
     pub(crate) fn disproves(&self, encoder: &mut Encoder, formula: Term) -> bool {
-        self.search(formula, Term::FALSE).finish(encoder, Effort::Quick) == Verdict::Proved
+        self.search(formula, Term::FALSE).finish(encoder, Effort::Quick) == ClaimStatus::Proved
     }
 
     /// By label, in a short run. This is advice, so a solver that cannot count is no fault.
@@ -131,10 +131,10 @@ pub(crate) struct Search<'s> {
     facts: Term,
     claim: Term,
     left: u64,
-    first: Option<Attempt>,
+    first: Option<Reply>,
 }
 
-struct Attempt {
+struct Reply {
     script: Script,
     strategy: Strategy,
     reseed: u32,
@@ -153,7 +153,7 @@ impl Search<'_> {
         // Until bit functions have their meaning, a failure says nothing.
         let script = Search::script(encoder, self.facts, self.claim, Tuning { bits: true, ..Tuning::BASIC });
         let strategy = if script.is_pure_bits { Strategy::BitBlast } else { Strategy::Activity };
-        self.run(&mut Attempt { script, strategy, reseed: 0, is_decisive: true, outcome: Outcome::OutOfBudget }, 1)
+        self.run(&mut Reply { script, strategy, reseed: 0, is_decisive: true, outcome: Outcome::OutOfBudget }, 1)
     }
 
     pub(crate) fn work(&self) -> u64 {
@@ -161,10 +161,10 @@ impl Search<'_> {
     }
 
     /// Takes the claim's conjuncts one at a time, since they may each need another kind of attempt.
-    pub(crate) fn finish(&mut self, encoder: &mut Encoder, effort: Effort) -> Verdict {
+    pub(crate) fn finish(&mut self, encoder: &mut Encoder, effort: Effort) -> ClaimStatus {
         let first = self.first.take().unwrap_or_else(|| self.basic(encoder, self.facts, self.claim));
         if effort == Effort::Glance {
-            return if first.outcome == Outcome::Unsat { Verdict::Proved } else { Verdict::Failed };
+            return if first.outcome == Outcome::Unsat { ClaimStatus::Proved } else { ClaimStatus::Failed };
         }
         let claim = encoder.plain(self.claim);
         let mut pieces = Vec::new();
@@ -176,11 +176,11 @@ impl Search<'_> {
         for piece in pieces {
             let first = self.basic(encoder, facts, piece);
             match self.escalate(encoder, facts, piece, first, effort) {
-                Verdict::Proved => facts = encoder.terms.and(facts, piece),
+                ClaimStatus::Proved => facts = encoder.terms.and(facts, piece),
                 verdict => return verdict,
             }
         }
-        Verdict::Proved
+        ClaimStatus::Proved
     }
 
     fn script(encoder: &mut Encoder, facts: Term, claim: Term, tuning: Tuning) -> Script {
@@ -189,17 +189,17 @@ impl Search<'_> {
         query::build(encoder, formula, &[], tuning)
     }
 
-    fn basic(&mut self, encoder: &mut Encoder, facts: Term, claim: Term) -> Attempt {
+    fn basic(&mut self, encoder: &mut Encoder, facts: Term, claim: Term) -> Reply {
         let script = Search::script(encoder, facts, claim, Tuning::BASIC);
         let is_decisive = !script.has_bit_functions;
         let mut attempt =
-            Attempt { script, strategy: Strategy::Core, reseed: 0, is_decisive, outcome: Outcome::OutOfBudget };
+            Reply { script, strategy: Strategy::Core, reseed: 0, is_decisive, outcome: Outcome::OutOfBudget };
         self.run(&mut attempt, 1);
         attempt
     }
 
     /// Runs an attempt with `shares` times the short budget, or what is left.
-    fn run(&mut self, attempt: &mut Attempt, shares: u64) -> bool {
+    fn run(&mut self, attempt: &mut Reply, shares: u64) -> bool {
         let budget = self.session.short(&attempt.script.text).saturating_mul(shares).min(self.left);
         if attempt.script.is_trivially_unsat {
             attempt.outcome = Outcome::Unsat;
@@ -211,10 +211,17 @@ impl Search<'_> {
         attempt.outcome == Outcome::Unsat
     }
 
-    fn escalate(&mut self, encoder: &mut Encoder, facts: Term, claim: Term, first: Attempt, effort: Effort) -> Verdict {
+    fn escalate(
+        &mut self,
+        encoder: &mut Encoder,
+        facts: Term,
+        claim: Term,
+        first: Reply,
+        effort: Effort,
+    ) -> ClaimStatus {
         match first.outcome {
-            Outcome::Unsat => return Verdict::Proved,
-            Outcome::Sat if first.is_decisive => return Verdict::Failed,
+            Outcome::Unsat => return ClaimStatus::Proved,
+            Outcome::Sat if first.is_decisive => return ClaimStatus::Failed,
             _ => {}
         }
         let plan = plan(&first, self.session.settings.has_cvc5);
@@ -222,7 +229,7 @@ impl Search<'_> {
         for (tuning, strategy, reseed) in plan {
             let script = Search::script(encoder, facts, claim, tuning);
             let strategy = if script.is_pure_bits { Strategy::BitBlast } else { strategy };
-            let is_repeat = |other: &Attempt| {
+            let is_repeat = |other: &Reply| {
                 other.script.text == script.text
                     && (other.outcome == Outcome::Sat || (other.strategy, other.reseed) == (strategy, reseed))
             };
@@ -230,24 +237,24 @@ impl Search<'_> {
                 continue;
             }
             let is_decisive = tuning.bits && !tuning.eager;
-            let mut attempt = Attempt { script, strategy, reseed, is_decisive, outcome: Outcome::OutOfBudget };
+            let mut attempt = Reply { script, strategy, reseed, is_decisive, outcome: Outcome::OutOfBudget };
             if self.run(&mut attempt, 1) {
-                return Verdict::Proved;
+                return ClaimStatus::Proved;
             }
             if attempt.script.is_pure_bits && attempt.outcome == Outcome::Sat {
-                return Verdict::Failed;
+                return ClaimStatus::Failed;
             }
             tried.push(attempt);
         }
         if effort == Effort::Full && self.persist(&mut tried) {
-            return Verdict::Proved;
+            return ClaimStatus::Proved;
         }
-        if has_failed(&tried) { Verdict::Failed } else { Verdict::OutOfBudget }
+        if has_failed(&tried) { ClaimStatus::Failed } else { ClaimStatus::OutOfBudget }
     }
 
     /// Gives the attempts that ran out more: some to each, and then, unless the proof has failed anyway, all the rest.
-    fn persist(&mut self, tried: &mut [Attempt]) -> bool {
-        let is_open = |attempt: &Attempt| attempt.outcome == Outcome::OutOfBudget;
+    fn persist(&mut self, tried: &mut [Reply]) -> bool {
+        let is_open = |attempt: &Reply| attempt.outcome == Outcome::OutOfBudget;
         let chances = if has_failed(tried) { LONG_SHOTS } else { tried.len() };
         let shares = if has_failed(tried) { SECOND_CHANCE / 2 } else { SECOND_CHANCE };
         if tried.iter_mut().filter(|attempt| is_open(attempt)).take(chances).any(|attempt| self.run(attempt, shares)) {
@@ -256,7 +263,7 @@ impl Search<'_> {
         if has_failed(tried) {
             return false;
         }
-        let mut last: Vec<&mut Attempt> =
+        let mut last: Vec<&mut Reply> =
             tried.iter_mut().filter(|attempt| attempt.is_decisive && is_open(attempt)).collect();
         while let Some(attempt) = last.pop() {
             let share = self.left / (last.len() as u64 + 1) / self.session.short(&attempt.script.text).max(1);
@@ -268,12 +275,12 @@ impl Search<'_> {
     }
 }
 
-fn has_failed(tried: &[Attempt]) -> bool {
+fn has_failed(tried: &[Reply]) -> bool {
     tried.iter().any(|attempt| attempt.is_decisive && matches!(attempt.outcome, Outcome::Sat | Outcome::GaveUp))
 }
 
 /// What to try after the basic attempt, in order.
-fn plan(first: &Attempt, has_cvc5: bool) -> Vec<(Tuning, Strategy, u32)> {
+fn plan(first: &Reply, has_cvc5: bool) -> Vec<(Tuning, Strategy, u32)> {
     let (basic, script) = (Tuning::BASIC, &first.script);
     let (eager, bits, ran_out) =
         (Tuning { eager: true, ..basic }, Tuning { bits: true, ..basic }, first.outcome != Outcome::GaveUp);

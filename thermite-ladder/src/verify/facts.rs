@@ -3,7 +3,7 @@
 //! The function's termination has been proved by now, so its definition may be used, and induction may follow its calls.
 
 use super::{
-    attempts::{Effort, Session, Verdict},
+    attempts::{ClaimStatus, Effort, Session},
     encode::{Definition, Encoder, Meaning},
     query::recursion::{Split, agree, bound},
     term::{Sort, Term, View},
@@ -85,7 +85,7 @@ fn are_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact],
             (Term::TRUE, encoder.terms.all(steps))
         }
     };
-    session.search(facts, claim).finish(&mut encoder, Effort::Quick) == Verdict::Proved && !encoder.is_too_large()
+    session.search(facts, claim).finish(&mut encoder, Effort::Quick) == ClaimStatus::Proved && !encoder.is_too_large()
 }
 
 /// The functions of the cycle that a bound is about: the integer ones, or for [`Fact::Fits`] the others.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use vec1::Vec1;
 
 use super::{
-    attempts::{Effort, Session, Verdict},
+    attempts::{ClaimStatus, Effort, Session},
     encode::Encoder,
     symbolic::{Goal, Goals},
     term::Term,
@@ -164,11 +164,12 @@ impl<'p, 'a> Prover<'p, 'a> {
             return self.proved.push(goal);
         }
         let trial = self.counterexample(goal);
-        let verdict = if trial.is_some() { Verdict::Failed } else { search.finish(&mut self.encoder, self.effort) };
-        if verdict == Verdict::Proved {
+        let verdict = if trial.is_some() { ClaimStatus::Failed } else { search.finish(&mut self.encoder, self.effort) };
+        if verdict == ClaimStatus::Proved {
             return self.proved.push(goal);
         }
-        let failure = Unproved { obligation: goal.obligation, out_of_budget: verdict == Verdict::OutOfBudget, trial };
+        let failure =
+            Unproved { obligation: goal.obligation, out_of_budget: verdict == ClaimStatus::OutOfBudget, trial };
         if failure.out_of_budget {
             let fails = self.encoder.terms.not(goal.claim);
             let formula = self.encoder.terms.and(facts, fails);

@@ -1,7 +1,7 @@
 //! Yes-or-no questions about a unit, for the layers that build units of their own. A "yes" is a proof.
 
 use super::{
-    attempts::{Effort, Session, Verdict},
+    attempts::{ClaimStatus, Effort, Session},
     encode::Encoder,
     goals::Prover,
     symbolic::{Goals, goals_of},
@@ -33,7 +33,7 @@ pub(crate) fn spec_fns_agree(unit: &Unit, names: [&Name; 2], session: &Session) 
     let fit: Vec<Term> = args.iter().zip(params).map(|(&arg, it)| encoder.typed(arg, &it.ty, Strength::Fits)).collect();
     let [a, b] = names.map(|name| encoder.call(name, &args, true));
     let (fit, agree) = (encoder.terms.all(fit), encoder.terms.equal(a, b));
-    session.search(fit, agree).finish(&mut encoder, Effort::Quick) == Verdict::Proved && !encoder.is_too_large()
+    session.search(fit, agree).finish(&mut encoder, Effort::Quick) == ClaimStatus::Proved && !encoder.is_too_large()
 }
 
 pub(crate) fn goals_among<'u>(unit: &'u Unit, is_asked: &dyn Fn(Obligation) -> bool) -> Option<(Encoder<'u>, Goals)> {

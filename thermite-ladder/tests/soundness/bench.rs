@@ -65,7 +65,11 @@ impl Bench {
 
 pub fn unproved(unit: &Unit, solver: &dyn Solver) -> Unproved {
     let budget = Settings::WORK_PER_SECOND * BUDGET.as_millis() as u64 / 1000;
-    let proof = prove(&thermite_ladder::Obligations::of(unit), &Settings { budget, ..Settings::default() }, solver);
+    let proof = prove(
+        &thermite_ladder::Obligations::of(thermite_ladder::ir::Unit::clone(unit).into()),
+        &Settings { budget, ..Settings::default() },
+        solver,
+    );
     assert!(!proof.too_large());
     testing::unproved(&proof)
 }

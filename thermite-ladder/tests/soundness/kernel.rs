@@ -77,8 +77,13 @@ fn no_obligation_that_lean_accepts_of_a_generated_program_fails() {
         let (settings, accepted) =
             (Settings { budget: Settings::WORK_PER_SECOND, ..Settings::default() }, Cell::new(0));
         let prover = |unit: &_, solver: &dyn thermite_ladder::solver::Solver| {
-            let (replay, _) =
-                replay(&thermite_ladder::Obligations::of(unit), &settings, Reach::EveryObligation, solver, &lean);
+            let (replay, _) = replay(
+                &thermite_ladder::Obligations::of(thermite_ladder::ir::Unit::clone(unit).into()),
+                &settings,
+                Reach::EveryObligation,
+                solver,
+                &lean,
+            );
             assert!(!replay.too_large);
             let (open, closed): (Vec<_>, _) = replay.obligations.iter().partition(|it| it.why_not.is_some());
             accepted.set(accepted.get() + closed.len());

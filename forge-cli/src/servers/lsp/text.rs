@@ -86,15 +86,9 @@ impl Lines {
         start.min(end)..start.max(end)
     }
 
-    /// A location counts characters from 1, and no byte order mark.
+    /// A report does not count a lone carriage return as a line break, so its lines are not these.
     pub(super) fn locate(&self, location: &Location) -> Range {
-        let offset = |line: u32, column: u32| {
-            let rest = self.starts.get((line as usize).saturating_sub(1)).map_or("", |start| &self.text[*start..]);
-            let rest = if line == 1 { rest.strip_prefix('\u{feff}').unwrap_or(rest) } else { rest };
-            let skipped = rest.char_indices().nth((column as usize).saturating_sub(1)).map_or(rest.len(), |(at, _)| at);
-            self.text.len() - rest.len() + skipped
-        };
-        self.range(&(offset(location.line, location.column)..offset(location.end_line, location.end_column)))
+        self.range(&location.range_in(&self.text).unwrap_or(self.text.len()..self.text.len()))
     }
 }
 

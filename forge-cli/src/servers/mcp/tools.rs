@@ -19,13 +19,13 @@ use crate::{
     },
 };
 
-pub(super) struct Session {
+pub(super) struct Connection {
     pub(super) host: ManuallyDrop<Host>,
     pub(super) package: Package,
     pub(super) path: PathBuf,
 }
 
-type Run = Box<dyn Fn(&mut Session, JsonObject) -> Result<CallToolResult, Failure> + Send>;
+type Run = Box<dyn Fn(&mut Connection, JsonObject) -> Result<CallToolResult, Failure> + Send>;
 
 pub(super) struct Tool {
     pub(super) description: rmcp::model::Tool,
@@ -157,9 +157,13 @@ pub(super) fn all() -> Vec<Tool> {
         tool(
             "repair",
             "Looks for the loop invariants and measures that items lack, with no model, and writes those that prove them.",
-            Session::repair,
+            Connection::repair,
         ),
-        tool("build", "Compiles a package that passes, with its manifest, into its `target` folder.", Session::build),
+        tool(
+            "build",
+            "Compiles a package that passes, with its manifest, into its `target` folder.",
+            Connection::build,
+        ),
     ];
     let annotated = |is_read_only| {
         move |tool: Tool| {
@@ -174,9 +178,9 @@ pub(super) fn all() -> Vec<Tool> {
 fn tool<P: DeserializeOwned + JsonSchema + 'static, A: Answer + 'static>(
     name: &'static str,
     description: &'static str,
-    answer: fn(&mut Session, P) -> Result<A, Failure>,
+    answer: fn(&mut Connection, P) -> Result<A, Failure>,
 ) -> Tool {
-    let run = move |session: &mut Session, arguments: JsonObject| {
+    let run = move |session: &mut Connection, arguments: JsonObject| {
         let arguments = serde_json::from_value(arguments.into())
             .map_err(|error| Failure::usage(format!("the arguments of `{name}` are wrong: {error}")))?;
         session.package = session.host.load(&session.path)?;
@@ -199,7 +203,7 @@ pub(super) fn result(answer: &impl Answer) -> CallToolResult {
     result
 }
 
-impl Session {
+impl Connection {
     fn check(&self, items: &[String]) -> Result<thermite_db::Report, Failure> {
         Ok(self.host.snapshot().check_items(&items.iter().map(String::as_str).collect::<Vec<_>>(), |_| {})?)
     }

@@ -32,7 +32,7 @@ const MAX_EVENTS_ON_THE_PAGE: u32 = 5_000;
 const COOKIE: &str = "forge_token=";
 
 type Shared = State<Arc<Server>>;
-type Outcome<T = Json<Value>> = Result<T, Refusal>;
+type Handled<T = Json<Value>> = Result<T, Refusal>;
 
 struct Refusal(StatusCode, Failure);
 
@@ -109,11 +109,11 @@ fn values(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item =
 }
 
 /// Off the thread that serves, since the store waits for the disk.
-async fn answer<T: Send + 'static>(work: impl FnOnce() -> Outcome<T> + Send + 'static) -> Outcome<T> {
+async fn answer<T: Send + 'static>(work: impl FnOnce() -> Handled<T> + Send + 'static) -> Handled<T> {
     tokio::task::spawn_blocking(work).await.unwrap_or_else(|_| Err(Failure::panicked().into()))
 }
 
-fn find(store: &Store, id: &str) -> Outcome<Job> {
+fn find(store: &Store, id: &str) -> Handled<Job> {
     let job = id.parse().ok().map(|id| store.job(id)).transpose()?.flatten();
     job.ok_or_else(|| refusal(StatusCode::NOT_FOUND, "there is no such job"))
 }
@@ -124,7 +124,7 @@ fn described(job: &Job) -> Json<Value> {
     Json(fields)
 }
 
-async fn submit(State(server): Shared, body: Result<Bytes, BytesRejection>) -> Outcome<impl IntoResponse> {
+async fn submit(State(server): Shared, body: Result<Bytes, BytesRejection>) -> Handled<impl IntoResponse> {
     let body = body.map_err(|rejection| refusal(rejection.status(), rejection.body_text()))?;
     answer(move || {
         let submission =
@@ -147,17 +147,17 @@ struct Listing {
     before: Option<i64>,
 }
 
-async fn list(State(server): Shared, query: Result<Query<Listing>, QueryRejection>) -> Outcome {
+async fn list(State(server): Shared, query: Result<Query<Listing>, QueryRejection>) -> Handled {
     let before = query?.before.unwrap_or(i64::MAX);
     let jobs = answer(move || Ok(server.state().store.list(before, MAX_LISTED)?)).await?;
     Ok(Json(json!({ "schema": "thermite/jobs/1", "jobs": jobs })))
 }
 
-async fn poll(State(server): Shared, Path(id): Path<String>) -> Outcome {
+async fn poll(State(server): Shared, Path(id): Path<String>) -> Handled {
     answer(move || Ok(described(&find(&server.state().store, &id)?))).await
 }
 
-async fn cancel(State(server): Shared, Path(id): Path<String>) -> Outcome {
+async fn cancel(State(server): Shared, Path(id): Path<String>) -> Handled {
     answer(move || {
         let state = server.state();
         let job = find(&state.store, &id)?;
@@ -179,7 +179,7 @@ async fn events(
     State(server): Shared,
     Path(id): Path<String>,
     query: Result<Query<Cursor>, QueryRejection>,
-) -> Outcome {
+) -> Handled {
     let Query(Cursor { after, limit }) = query?;
     let (after, limit) = (after.unwrap_or(0).into(), limit.unwrap_or(MAX_EVENTS).clamp(1, MAX_EVENTS));
     answer(move || {
@@ -202,7 +202,7 @@ struct Shown {
     job: Option<String>,
 }
 
-async fn show(State(server): Shared, query: Result<Query<Shown>, QueryRejection>) -> Outcome<impl IntoResponse> {
+async fn show(State(server): Shared, query: Result<Query<Shown>, QueryRejection>) -> Handled<impl IntoResponse> {
     let Query(Shown { job }) = query?;
     answer(move || {
         let store = &server.state().store;

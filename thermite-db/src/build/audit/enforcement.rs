@@ -8,9 +8,10 @@ use thermite_ladder::{
 use super::{AuditedItem, Enforcement, Gap, Trusted, TrustedKind};
 use crate::{
     build::compile::Target,
+    findings::foreign_effects,
     queries::{
         db::{Db, Def, Inputs},
-        foreign_effects, parts,
+        parts,
     },
 };
 

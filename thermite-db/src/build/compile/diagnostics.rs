@@ -15,10 +15,10 @@ use crate::{
         report::{Finding, FindingKind, Location, Note},
     },
     driver::assemble::finding_in,
+    findings::remark::Remark,
     queries::{
         db::{Db, Def},
         items::{name_range, parse_of},
-        remark::Remark,
     },
     workspace::package::MANIFEST,
 };

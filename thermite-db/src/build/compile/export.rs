@@ -17,11 +17,11 @@ use crate::{
         sha256,
     },
     driver::{self, assemble::finding_in},
+    findings::remark::Remark,
     queries::{
         db::{Database, Def, Inputs},
         items::{name_range, parse_of},
         parts,
-        remark::Remark,
         unit::unit,
     },
 };

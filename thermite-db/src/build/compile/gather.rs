@@ -9,9 +9,9 @@ use thermite_ladder::{
 
 use crate::{
     base::report::{Report, Status},
+    findings::foreign_effects,
     queries::{
         db::{Db, Def, Inputs, is_prelude},
-        foreign_effects,
         items::{kind_of, package_names},
         parts,
         unit::{self, unit},

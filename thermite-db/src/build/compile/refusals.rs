@@ -8,10 +8,10 @@ use thermite_ladder::{
 use crate::{
     base::report::{Finding, FindingKind},
     driver::assemble::finding_in,
+    findings::remark::Remark,
     queries::{
         db::{Db, Def, Inputs},
         items::{name_range, parse_of},
-        remark::Remark,
     },
 };
 

@@ -14,9 +14,9 @@ use thermite_syntax::{
 };
 
 use crate::{
+    certificate::address_of,
     driver::assemble::ItemStart,
     queries::{
-        certificate::address_of,
         db::{Db, Def, Inputs},
         items::{declaration, parse_of},
         parts,

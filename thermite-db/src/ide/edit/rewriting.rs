@@ -15,10 +15,10 @@ use super::{
 };
 use crate::{
     base::error::Error,
+    driver::digest,
     ide::formatting::Rewrite,
     queries::{
         db::{Db, Def, File},
-        digest,
         items::{self, Place},
     },
     workspace::package,

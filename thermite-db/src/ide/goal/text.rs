@@ -12,8 +12,8 @@ use thermite_syntax::{
 };
 
 use crate::{
+    certificate::address_of,
     queries::{
-        certificate::address_of,
         db::{Db, Def},
         items, parts,
     },

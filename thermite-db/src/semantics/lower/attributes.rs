@@ -5,10 +5,11 @@ use thermite_ladder::ir::{Effects, Law, Name, Seal};
 use thermite_syntax::{ItemKind, ast};
 
 use super::{
-    DefKind, ErrorKind, Lookup, Signature, Trust, hints,
+    DefKind, ErrorKind, Lookup, Signature, Trust,
     state::{Lowering, range_of},
     validate::is_ordered,
 };
+use crate::base::hints;
 
 pub(crate) const FOR_FNS: [&str; 4] = ["slag", "boundary", "loose", "law"];
 pub(crate) const FOR_STRUCTS: [&str; 2] = ["sealed", "opaque"];

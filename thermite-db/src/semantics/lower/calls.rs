@@ -11,12 +11,12 @@ use super::{
     DefKind, ErrorKind,
     combinators::Combinator,
     expr::without_parentheses,
-    hints,
     resolve::{Path, Reported, Resolved},
     specs::SpecTask,
     state::{Context, Expect, Lowering, range_of},
     table::Type,
 };
+use crate::base::hints;
 
 /// The syntax of a call, apart from any receiver.
 pub(super) struct Call {

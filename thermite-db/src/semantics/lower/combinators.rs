@@ -9,12 +9,12 @@ use super::{
     ErrorKind,
     calls::Call,
     expr::without_parentheses,
-    hints,
     resolve::{Reported, Resolved},
     scope::Role,
     state::{Context, Lowering, range_of},
     table::{Kind, Type},
 };
+use crate::base::hints;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Combinator {

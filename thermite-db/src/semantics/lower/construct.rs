@@ -5,11 +5,12 @@ use thermite_ladder::ir::{Expr, ExprKind, FieldStyle, Name, TypeDef};
 use thermite_syntax::ast;
 
 use super::{
-    ErrorKind, Member, hints,
+    ErrorKind, Member,
     resolve::{Constructor, Path, Reported, Resolved},
     state::{Expect, Lowering, range_of},
     table::{Kind, Type},
 };
+use crate::base::hints;
 
 impl Constructor {
     /// How it is written, in an expression or a pattern.

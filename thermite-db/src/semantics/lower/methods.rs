@@ -10,11 +10,11 @@ use thermite_syntax::ast;
 use super::{
     DefKind, ErrorKind, Lookup, Member,
     calls::Call,
-    hints,
     resolve::{Reported, Resolved, STRING_METHOD_PREFIX, prelude_name},
     state::{Lowering, range_of},
     table::Kind,
 };
+use crate::base::hints;
 
 impl Lowering<'_> {
     pub(super) fn method_call(&mut self, node: &ast::MethodCallExpr) -> Resolved<Expr> {

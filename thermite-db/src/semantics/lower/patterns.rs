@@ -9,12 +9,13 @@ use thermite_ladder::{
 use thermite_syntax::ast::{self, AstNode, LiteralValue};
 
 use super::{
-    DefKind, ErrorKind, hints,
+    DefKind, ErrorKind,
     resolve::{Constructor, Reported, Resolved},
     scope::Role,
     state::{Lowering, range_of},
     table::{Kind, Type},
 };
+use crate::base::hints;
 
 /// The names of one whole pattern.
 struct Bindings {

@@ -5,11 +5,12 @@ use thermite_ladder::ir::{Expr, ExprKind, Name};
 use thermite_syntax::ast;
 
 use super::{
-    ErrorKind, Member, hints,
+    ErrorKind, Member,
     resolve::{Reported, Resolved},
     state::{Expect, Lowering, range_of},
     table::{Kind, Type},
 };
+use crate::base::hints;
 
 impl Lowering<'_> {
     /// The type under the references and boxes of something whose parts or methods are wanted.

@@ -10,10 +10,11 @@ use thermite_ladder::{
 use thermite_syntax::ast;
 
 use super::{
-    DefKind, ErrorKind, Lookup, Member, Signature, hints,
+    DefKind, ErrorKind, Lookup, Member, Signature,
     state::{Lowering, range_of},
     table::{Kind, Type},
 };
+use crate::base::hints;
 
 /// Only the first errors of an item get a suggestion that takes a search of the whole package.
 const MAX_SEARCHES: usize = 8;

@@ -10,11 +10,12 @@ use thermite_ladder::{
 use thermite_syntax::ast;
 
 use super::{
-    DefKind, ErrorKind, hints,
+    DefKind, ErrorKind,
     resolve::{Reported, Resolved},
     state::{Context, Lowering, range_of},
     table::Type,
 };
+use crate::base::hints;
 
 const MAX_ARRAY_LENGTH: u64 = u32::MAX as u64;
 

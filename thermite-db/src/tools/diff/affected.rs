@@ -11,9 +11,9 @@ use crate::{
         report::{Level, Report, Status},
         settings::Settings,
     },
+    certificate,
     driver::{self, OnProgress},
     queries::{
-        certificate,
         db::{Database, Def, Inputs},
         items, parts,
     },

@@ -15,12 +15,12 @@ use thermite_syntax::ast::{self, AstNode};
 use super::{Contrast, Distinction, Relation, Side, is_unchanged};
 use crate::{
     base::report::ItemKind,
+    driver::digest,
+    findings::remark::witness,
     queries::{
         db::{Database, Def, Inputs, is_prelude},
-        digest,
         items::{kind_of, parse_of},
         parts,
-        remark::witness,
         solver::ItemSolver,
         unit,
     },

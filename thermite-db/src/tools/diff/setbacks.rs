@@ -11,8 +11,8 @@ use crate::{
         graph,
         report::{Finding, FindingKind, ItemKind, ItemReport, Level, Report, Scope},
     },
+    certificate::certificate,
     queries::{
-        certificate::certificate,
         cycles,
         db::{Database, Def, Inputs},
         parts, unit,

@@ -22,9 +22,9 @@ use crate::{
         settings::Settings,
         sha256,
     },
+    driver::digest,
     queries::{
         db::{Database, Db, Def, Inputs, is_prelude},
-        digest,
         items::kind_of,
         parts,
     },

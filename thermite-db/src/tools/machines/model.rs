@@ -16,9 +16,9 @@ use crate::{
         settings::Settings,
         spelling,
     },
+    certificate::certificate,
     driver,
     queries::{
-        certificate::certificate,
         cycles,
         db::{Database, Db, Def, Inputs},
         items::{self, kind_of},

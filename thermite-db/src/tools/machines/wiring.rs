@@ -216,7 +216,7 @@ fn unmet_requirements(db: &dyn Db, model: &Model, system: &declared::System) -> 
             .suggesting("say more of the payload in that `ens`, or ask less of it in that `req`");
         Some(Box::new(Finding {
             kind: crate::base::report::FindingKind::Requires,
-            witness: witness.as_ref().map(crate::queries::remark::witness),
+            witness: witness.as_ref().map(crate::findings::remark::witness),
             ..finding
         }))
     };

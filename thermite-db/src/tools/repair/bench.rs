@@ -13,14 +13,14 @@ use crate::{
         settings::Settings,
         sha256,
     },
+    certificate::address_of,
     driver::{self, assemble::finding_in},
+    findings::remark::Remark,
     ide::formatting::Rewrite,
     queries::{
-        certificate::address_of,
         db::{Database, Db, Def, Inputs, file_named},
         items::{self, parse_of},
         parts, proof,
-        remark::Remark,
     },
     store::solver::Services,
 };

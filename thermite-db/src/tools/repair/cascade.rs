@@ -9,7 +9,7 @@ use super::{
     Step,
     acceptance::{Target, holds},
     bench::{Patch, Texts},
-    session::Session,
+    session::Repairer,
 };
 use crate::{
     base::{error::Error, report::Report},
@@ -33,7 +33,7 @@ pub(super) struct Attempt {
 
 type Splice = (Range<usize>, String);
 
-impl Session<'_> {
+impl Repairer<'_> {
     /// Puts on the bench the item with some `inv` and `dec` wherever it must have one, so that it is valid.
     pub(super) fn with_missing_clauses(&mut self, name: &Name) -> Patch {
         let source = self.bench.source(name);
@@ -122,7 +122,7 @@ fn with_ens(source: &str, clause: &str) -> String {
     last.and_then(|last| thermite_syntax::edit::insert_after(last.syntax(), clause).ok()).unwrap_or(source.into())
 }
 
-fn annotated(session: &Session, name: &Name, inference: &Inference) -> Option<String> {
+fn annotated(session: &Repairer, name: &Name, inference: &Inference) -> Option<String> {
     let (db, def) = (&session.bench.db, Def::of(&session.bench.db, name));
     let (item, source_map) = (parse_of(db, def)?.item()?, parts::source_map(db, def)?);
     let start = range(item.body()?.syntax()).start + 1;

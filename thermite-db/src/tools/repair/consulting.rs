@@ -4,7 +4,7 @@ use std::thread;
 
 use rustc_hash::FxHashMap;
 
-use super::{Proposer, Request, Role, Step, session::Session};
+use super::{Proposer, Request, Role, Step, session::Repairer};
 
 /// Fewer than this leave no room for a reply.
 const MIN_TOKENS: u64 = 256;
@@ -35,7 +35,7 @@ impl<'a> Counsel<'a> {
     }
 }
 
-impl Session<'_> {
+impl Repairer<'_> {
     /// Asks about each item at once, as far as the caps allow. A reply that is missing or cut short is `None`.
     pub(super) fn ask_all(&mut self, role: Role, questions: &[(&str, String)]) -> Vec<Option<String>> {
         self.checkpoint();

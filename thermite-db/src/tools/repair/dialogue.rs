@@ -8,7 +8,7 @@ use super::{
     bench::{Patch, Texts},
     pins,
     prompts::{self, Triage},
-    session::Session,
+    session::Repairer,
 };
 use crate::{
     base::{
@@ -41,7 +41,7 @@ impl Setback {
     }
 }
 
-impl Session<'_> {
+impl Repairer<'_> {
     /// A patch that is accepted, or why there is none. `start` is the item with the clauses that it must have.
     pub(super) fn consult(
         &mut self,

@@ -10,7 +10,7 @@ use super::{
     cascade::{range, spliced},
     dialogue::Setback,
     pins, prompts,
-    session::Session,
+    session::Repairer,
 };
 use crate::{
     base::{error::Error, report::Status},
@@ -25,7 +25,7 @@ use crate::{
 const DRAFTS: usize = 4;
 const MAX_TASK_BYTES: usize = 20_000;
 
-impl Session<'_> {
+impl Repairer<'_> {
     /// Adds the drafted items to the package. Gives their text and the fns among them, or why there is no draft.
     pub(super) fn draft(&mut self, task: &Task) -> Result<Result<(String, Vec<Name>), String>, Error> {
         if task.text.trim().is_empty() || task.text.len() > MAX_TASK_BYTES {

@@ -9,7 +9,7 @@ use super::{
     bench::Patch,
     dialogue::{Setback, merged},
     prompts,
-    session::Session,
+    session::Repairer,
 };
 use crate::base::{error::Error, report::Report};
 
@@ -18,7 +18,7 @@ const PLANS: usize = 2;
 const ROUNDS: usize = 2;
 const MAX_DEPTH: usize = 2;
 
-impl Session<'_> {
+impl Repairer<'_> {
     pub(super) fn decompose(
         &mut self,
         target: &Target,

@@ -6,16 +6,17 @@ use thermite_syntax::AstNode;
 use super::{
     bench::{Patch, Texts},
     cascade::{range, spliced},
-    session::Session,
+    session::Repairer,
 };
 use crate::{
     base::report::FindingKind,
-    queries::{certificate::certificate, db::Def, items::parse_of, parts},
+    certificate::certificate,
+    queries::{db::Def, items::parse_of, parts},
 };
 
 const MAX_MEASURES: usize = 40;
 
-impl Session<'_> {
+impl Repairer<'_> {
     /// The item on the bench with any measure, if it lacks one.
     pub(super) fn with_first_measure(&self, name: &Name) -> Option<String> {
         self.has_finding(name, FindingKind::Termination).then(|| self.with_each_measure(name).into_iter().next())?
@@ -24,7 +25,7 @@ impl Session<'_> {
     /// The item with a measure that falls, if its own does not.
     pub(super) fn with_falling_measure(&mut self, name: &Name, base: &Texts, patch: &Patch) -> Option<String> {
         self.bench.lay(base, name, patch);
-        let does_not_fall = |session: &Session| {
+        let does_not_fall = |session: &Repairer| {
             [FindingKind::Termination, FindingKind::Decreases, FindingKind::Hole]
                 .iter()
                 .any(|it| session.has_finding(name, *it))

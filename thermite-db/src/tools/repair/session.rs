@@ -23,7 +23,7 @@ use crate::{
     },
 };
 
-pub(super) struct Session<'a> {
+pub(super) struct Repairer<'a> {
     pub(super) bench: Bench,
     pub(super) orders: &'a Orders,
     pub(super) counsel: Counsel<'a>,
@@ -75,7 +75,7 @@ pub(crate) fn run(
     repair.findings =
         report.findings.iter().filter(|it| it.kind != FindingKind::Policy && orders.task.is_none()).cloned().collect();
     let (base, accepted, ended) = (original.clone(), Vec::new(), Vec::new());
-    let mut session = Session { bench, orders, counsel, base, report, on_event, accepted, ended };
+    let mut session = Repairer { bench, orders, counsel, base, report, on_event, accepted, ended };
     match workers::run(|| session.work(named, &mut repair)) {
         Ok(()) if repair.items.iter().any(|item| item.outcome == Outcome::Proved) => {
             repair.rewrites = session.bench.rewrites_of(&original);
@@ -90,7 +90,7 @@ pub(crate) fn run(
     Ok(repair)
 }
 
-impl Session<'_> {
+impl Repairer<'_> {
     pub(super) fn log(&mut self, item: &str, step: Step) {
         (self.on_event)(&Event { item: item.into(), step });
     }

@@ -19,10 +19,9 @@ use crate::{
         workers::Pool,
     },
     build::compile,
-    driver,
+    driver::{self, digest},
     queries::{
         db::{Database, Def, Inputs},
-        digest,
         solver::ItemSolver,
         unit::{self, unit},
     },

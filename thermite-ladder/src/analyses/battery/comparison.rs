@@ -1,10 +1,10 @@
 //! A mutant beside its original, on the same unknown arguments.
 
 use crate::{
-    desugar::{Form, Intrinsic},
+    desugar::{Form, Intrinsic, Spec},
     ir::{Bodies, Effect, Effects, Name, NodeId, Obligation, ObligationKind, Unit},
     obligations::{Command, Executor, Logic, body_of},
-    search::unroll::{Observer, Run, Unroller, Unrolling},
+    search::unroll::{Observer, TermExecutor, Unroller, Unrolling},
     verify::{
         encode::Encoder,
         paths::PathId,
@@ -77,12 +77,12 @@ struct Comparison {
 impl Observer for &mut Comparison {
     const KEEPS_CHOICES: bool = true;
 
-    fn after(&mut self, run: &mut Run, command: &Command, is_original: bool) {
+    fn after(&mut self, run: &mut TermExecutor, command: &Command, is_original: bool) {
         match command {
-            Command::Assign(local, value) if matches!(value.form, Form::Intrinsic(Intrinsic::Computed, _)) => {
-                if self.watched.take_if(|watched| *watched == value.node).is_some() {
-                    self.value = Some((run.path.id, run.frame.get(*local)));
-                }
+            Command::Assign(local, Spec { node, form: Form::Intrinsic(Intrinsic::Computed, _), .. })
+                if self.watched == Some(*node) =>
+            {
+                (self.watched, self.value) = (None, Some((run.path.id, run.frame.get(*local))));
             }
             // To panic where the original returns is to differ.
             Command::Stop if !is_original => {
@@ -106,7 +106,7 @@ impl Observer for &mut Comparison {
 
 impl Comparison {
     /// A callee does the same for both, if it is pure or is called from the same place.
-    fn agree(&self, run: &mut Run, call: &Call) {
+    fn agree(&self, run: &mut TermExecutor, call: &Call) {
         let effects = &run.logic.encoder.definitions.contracts[&call.callee].effects;
         let is_pure = matches!(effects, Effects::Row(row) if row.iter().all(|it| *it == Effect::Alloc));
         for earlier in self.calls.iter().filter(|it| it.callee == call.callee && (is_pure || it.site == call.site)) {

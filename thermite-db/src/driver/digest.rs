@@ -3,13 +3,13 @@
 use thermite_ladder::ir::Name;
 use thermite_syntax::{SyntaxKind, SyntaxNode};
 
-use super::{
-    db::{Db, Def, is_prelude},
-    items::{kind_of, parse_of},
-    parts,
-};
 use crate::{
     base::{graph, sha256::of_bytes},
+    queries::{
+        db::{Db, Def, is_prelude},
+        items::{kind_of, parse_of},
+        parts,
+    },
     semantics::lower::DefKind,
 };
 

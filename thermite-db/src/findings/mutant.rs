@@ -19,18 +19,18 @@ pub(crate) struct Mutant {
     pub(crate) difference: Option<Difference>,
 }
 
-pub(super) struct MutantPrinter<'a> {
+pub(crate) struct MutantPrinter<'a> {
     parse: &'a Parse,
     source_map: &'a SourceMap,
     text: String,
 }
 
 impl<'a> MutantPrinter<'a> {
-    pub(super) fn new(parse: &'a Parse, source_map: &'a SourceMap) -> MutantPrinter<'a> {
+    pub(crate) fn new(parse: &'a Parse, source_map: &'a SourceMap) -> MutantPrinter<'a> {
         MutantPrinter { parse, source_map, text: parse.syntax().to_string() }
     }
 
-    pub(super) fn mutant(&self, survivor: &thermite_ladder::Survivor) -> Mutant {
+    pub(crate) fn mutant(&self, survivor: &thermite_ladder::Survivor) -> Mutant {
         let (range, replacement) = self.change(self.source_map.range(survivor.site), &survivor.edit);
         let difference = survivor.difference.clone().map(|it| Difference {
             input: it.input.into_iter().collect(),

@@ -1,10 +1,8 @@
 //! The verdict on one item. The first that applies wins: error, blocked, open, rejected by screening, failed,
 //! rejected by assessment, degraded, certified.
 
-mod battery;
 mod kernel;
 mod ladder;
-mod mutant;
 
 use rowan::TextRange;
 use rustc_hash::FxHashSet;
@@ -18,19 +16,19 @@ use thermite_syntax::{
     ast,
 };
 
-pub(crate) use self::{battery::Quality, kernel::KernelResult, mutant::Mutant};
-use super::{
-    db::{Db, Def},
-    foreign_effects,
-    items::{kind_of, lookup, name_range, parse_of},
-    mentions::Role,
-    parts::{self, Diagnostics},
-    proof,
-    remark::Remark,
-    unit::{self, Defect, Gathered, Need, Obstacle},
-};
+pub(crate) use self::kernel::KernelResult;
 use crate::{
     base::report::{Bounds, FindingKind, Level, Status},
+    findings::battery::{Battery, Quality, Review},
+    findings::{foreign_effects, remark::Remark},
+    queries::{
+        db::{Db, Def},
+        items::{kind_of, lookup, name_range, parse_of},
+        mentions::Role,
+        parts::{self, Diagnostics},
+        proof,
+        unit::{self, Defect, Gathered, Need, Obstacle},
+    },
     semantics::lower::{DefKind, SourceMap, Trust},
 };
 
@@ -143,6 +141,15 @@ impl Verdict {
     fn new(status: Status, remarks: Vec<Remark>) -> Verdict {
         Verdict { status, assurance: Assurance::Proved, quality: None, kernel: None, remarks, timed_out: false }
     }
+
+    fn add(&mut self, Review { quality, refusal, advice, timed_out }: Review) {
+        (self.quality, self.timed_out) = (Some(quality), self.timed_out || timed_out);
+        self.remarks.extend(advice);
+        if let Some(refusal) = refusal {
+            // Advice on a level means nothing of an item that has none.
+            (self.status, self.remarks) = (Status::Rejected, vec![refusal]);
+        }
+    }
 }
 
 struct Item<'db> {
@@ -218,9 +225,9 @@ impl Item<'_> {
             return Verdict::new(Status::Error, vec![Remark::too_large(self.name, name_range(self.parse))]);
         }
         let mut verdict = Verdict::new(if is_open { Status::Open } else { Status::Certified }, holes);
-        if !is_open {
-            self.screen(&mut verdict);
-        }
+        // A refusal that needs no proof wins over a failed one.
+        let battery = Battery::of(self.db, self.def).filter(|_| !is_open);
+        battery.iter().for_each(|battery| verdict.add(battery.screen()));
         if verdict.status == Status::Rejected {
             return verdict;
         }
@@ -235,7 +242,7 @@ impl Item<'_> {
             if !verdict.remarks.is_empty() && !self.policy_accepts(assurance) {
                 verdict.status = Status::Degraded;
             }
-            self.assess(&mut verdict);
+            battery.and_then(|battery| battery.assess()).into_iter().for_each(|review| verdict.add(review));
         }
         verdict
     }

@@ -2,21 +2,21 @@
 
 use rowan::TextRange;
 use thermite_ladder::{Assessment, Refusal, RefusalKind};
-use thermite_syntax::{AstNode, ast};
+use thermite_syntax::{AstNode, Parse, ast};
 
 use super::{
-    Item, Verdict,
     mutant::{Mutant, MutantPrinter},
+    remark::Remark,
 };
 use crate::{
-    base::report::{ContractQuality, FindingKind, Status},
+    base::report::{ContractQuality, FindingKind},
     queries::{
-        db::Inputs,
-        items::{kind_of, name_range},
-        parts, proof,
-        remark::Remark,
+        db::{Db, Def, Inputs},
+        items::{kind_of, name_range, parse_of},
+        parts,
+        proof::{self, Timed},
     },
-    semantics::lower::{DefKind, Trust},
+    semantics::lower::{DefKind, SourceMap, Trust},
 };
 
 const MAX_SURVIVORS_IN_A_FINDING: usize = 3;
@@ -28,38 +28,56 @@ pub(crate) struct Quality {
     pub(crate) survivors: Vec<Mutant>,
 }
 
-impl Item<'_> {
-    /// The steps that need no proof. A refusal by them wins over a failed one.
-    pub(super) fn screen(&self, verdict: &mut Verdict) {
-        if kind_of(self.db, self.def) != Some(DefKind::Fn) || !Inputs::get(self.db).battery(self.db) {
-            return;
-        }
-        let screening = proof::screening(self.db, self.def).expect("the item has a unit");
-        verdict.timed_out |= screening.timed_out;
-        verdict.quality = Some(Quality::default());
-        screening.value.refusal.iter().for_each(|refusal| self.refuse(refusal, verdict));
+/// What a step of the battery makes of a fn.
+#[derive(Default)]
+pub(crate) struct Review {
+    pub(crate) quality: Quality,
+    pub(crate) refusal: Option<Remark>,
+    pub(crate) advice: Vec<Remark>,
+    pub(crate) timed_out: bool,
+}
+
+/// Of a fn that has a unit.
+pub(crate) struct Battery<'db> {
+    db: &'db dyn Db,
+    def: Def<'db>,
+    parse: &'db Parse,
+    source_map: &'db SourceMap,
+}
+
+impl<'db> Battery<'db> {
+    /// `None` unless it is to run on this item.
+    pub(crate) fn of(db: &'db dyn Db, def: Def<'db>) -> Option<Battery<'db>> {
+        let (parse, source_map) = parse_of(db, def).zip(parts::diagnostics(db, def).source_map)?;
+        let runs = kind_of(db, def) == Some(DefKind::Fn) && Inputs::get(db).battery(db);
+        runs.then_some(Battery { db, def, parse, source_map })
     }
 
-    /// The steps that take a body that holds.
-    pub(super) fn assess(&self, verdict: &mut Verdict) {
-        let implementation = parts::implementation(self.db, self.def).map(|part| &part.value);
-        let Some(implementation) = implementation.filter(|it| it.trust == Trust::Proved) else { return };
-        let Some(quality) = &mut verdict.quality else { return };
-        let assessment = proof::assessment(self.db, self.def).expect("the item has a unit");
-        verdict.timed_out |= assessment.timed_out;
-        let assessment = &assessment.value;
-        *quality = self.quality(assessment);
+    /// The steps that need no proof.
+    pub(crate) fn screen(&self) -> Review {
+        let screening = proof::screening(self.db, self.def).expect("the item has a unit");
+        let mut review = Review { timed_out: screening.timed_out, ..Review::default() };
+        screening.value.refusal.iter().for_each(|refusal| self.refuse(refusal, &mut review));
+        review
+    }
+
+    /// The steps that take a body that holds. `None` if the body is not proved.
+    pub(crate) fn assess(&self) -> Option<Review> {
+        let implementation =
+            Some(&parts::implementation(self.db, self.def)?.value).filter(|it| it.trust == Trust::Proved)?;
+        let Timed { value: assessment, timed_out } = proof::assessment(self.db, self.def).expect("the item has a unit");
+        let mut review = Review { quality: self.quality(assessment), timed_out: *timed_out, ..Review::default() };
         let floor = Inputs::get(self.db).policy(self.db).floor();
         let tried = f64::from(assessment.killed) + assessment.survivors.len() as f64;
         let is_weak = tried > 0.0 && f64::from(assessment.killed) / tried < floor;
         if let Some(refusal) = &assessment.refusal {
-            self.refuse(refusal, verdict);
+            self.refuse(refusal, &mut review);
         } else if is_weak && implementation.loose.is_none() {
-            let remark = self.weakness(assessment, &quality.survivors, floor);
-            verdict.reject(remark);
+            review.refusal = Some(self.weakness(assessment, &review.quality.survivors, floor));
         } else {
-            verdict.remarks.extend(assessment.stronger.iter().map(|clause| self.advice(clause)));
+            review.advice = assessment.stronger.iter().map(|clause| self.advice(clause)).collect();
         }
+        Some(review)
     }
 
     fn quality(&self, assessment: &Assessment) -> Quality {
@@ -70,27 +88,28 @@ impl Item<'_> {
             nothing_to_constrain: assessment.nothing_to_constrain,
             ..ContractQuality::default()
         };
-        let source = MutantPrinter::new(self.parse, self.source_map());
+        let source = MutantPrinter::new(self.parse, self.source_map);
         let mut survivors: Vec<Mutant> = assessment.survivors.iter().map(|survivor| source.mutant(survivor)).collect();
         survivors.sort_by_key(|survivor| survivor.range.start());
         Quality { summary, survivors }
     }
 
-    fn refuse(&self, refusal: &Refusal, verdict: &mut Verdict) {
+    fn refuse(&self, refusal: &Refusal, review: &mut Review) {
         let Refusal { kind, site, message, notes, suggested_move } = refusal.clone();
-        let summary = &mut verdict.quality.get_or_insert_default().summary;
+        let summary = &mut review.quality.summary;
         summary.tautology = kind == RefusalKind::Tautology;
         summary.vacuous_precondition = kind == RefusalKind::VacuousReq;
         let row =
             || self.parse.syntax().descendants().find_map(ast::FxClause::cast).map(|row| row.syntax().text_range());
-        let range = site.map(|site| self.source_map().range(site)).or_else(row);
+        let range = site.map(|site| self.source_map.range(site)).or_else(row);
         let remark = Remark::new(finding_kind(kind), range.unwrap_or_else(|| name_range(self.parse)), message);
-        let notes = notes.into_iter().map(|(node, label)| (self.source_map().range(node), label)).collect();
-        verdict.reject(Remark { notes, ..remark.suggesting(suggested_move) });
+        let notes = notes.into_iter().map(|(node, label)| (self.source_map.range(node), label)).collect();
+        review.refusal = Some(Remark { notes, ..remark.suggesting(suggested_move) });
     }
 
     fn weakness(&self, assessment: &Assessment, survivors: &[Mutant], floor: f64) -> Remark {
-        let (name, killed, tried) = (self.name, assessment.killed, assessment.killed as usize + survivors.len());
+        let (name, killed, tried) =
+            (self.def.name(self.db), assessment.killed, assessment.killed as usize + survivors.len());
         let message = format!(
             "the contract of `{name}` catches {killed} of {tried} changes to its body, below the floor of {floor}"
         );
@@ -130,13 +149,5 @@ fn finding_kind(kind: RefusalKind) -> FindingKind {
         RefusalKind::VacuousReq => FindingKind::VacuousReq,
         RefusalKind::Tautology => FindingKind::Tautology,
         RefusalKind::NeverReturns => FindingKind::NeverReturns,
-    }
-}
-
-impl Verdict {
-    /// Advice on a rung means nothing of an item that is on none.
-    fn reject(&mut self, remark: Remark) {
-        self.status = Status::Rejected;
-        self.remarks = vec![remark];
     }
 }

@@ -6,11 +6,11 @@ use thermite_syntax::address;
 use super::{Item, address_of};
 use crate::{
     base::report::{Bounds, FindingKind, Hottest, Level, Profile},
+    findings::remark::{Remark, obligation_kind},
     queries::{
         db::{Def, Inputs, is_prelude},
         items::{name_range, parse_of},
         parts,
-        remark::{Remark, obligation_kind},
     },
 };
 

@@ -10,11 +10,11 @@ use thermite_syntax::address;
 use super::{Item, Verdict, address_of};
 use crate::{
     base::report::{Kernel, KernelObligation, Route, Trustee},
+    findings::remark::obligation_kind,
     queries::{
         db::Inputs,
         lean::{Aim, version},
         proof,
-        remark::obligation_kind,
     },
 };
 

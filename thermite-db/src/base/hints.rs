@@ -1,21 +1,21 @@
 //! Advice for names that do not exist: near misses, and what to write for the parts of Rust that Thermite lacks.
 
-use crate::base::spelling;
+use super::spelling;
 
-pub(super) fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
+pub(crate) fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
     let candidates: Vec<S> = candidates.into_iter().collect();
     let others = candidates.iter().map(AsRef::as_ref).filter(|candidate| *candidate != name);
     spelling::closest(name, others).map(|nearest| format!("did you mean `{nearest}`?"))
 }
 
 /// A cheap test that most names of a large package fail, and that a likely misspelling passes.
-pub(super) fn has_similar_letters(a: &str, b: &str) -> bool {
+pub(crate) fn has_similar_letters(a: &str, b: &str) -> bool {
     let letters = |name: &str| name.bytes().fold(0u128, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 128));
     a.len().abs_diff(b.len()) <= 3 && (letters(a) ^ letters(b)).count_ones() <= 3
 }
 
 /// A near miss, or else the first few of all that there is.
-pub(super) fn choices<S: AsRef<str>>(name: &str, plural: &str, candidates: &[S]) -> Option<String> {
+pub(crate) fn choices<S: AsRef<str>>(name: &str, plural: &str, candidates: &[S]) -> Option<String> {
     const SHOWN: usize = 8;
     did_you_mean(name, candidates).or_else(|| {
         let shown: Vec<_> = candidates.iter().take(SHOWN).map(|each| format!("`{}`", each.as_ref())).collect();
@@ -24,11 +24,11 @@ pub(super) fn choices<S: AsRef<str>>(name: &str, plural: &str, candidates: &[S])
     })
 }
 
-pub(super) fn count(number: usize, noun: &str) -> String {
+pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-pub(super) fn for_method(name: &str) -> Option<&'static str> {
+pub(crate) fn for_method(name: &str) -> Option<&'static str> {
     Some(match name {
         "unwrap" | "expect" | "unwrap_or" | "unwrap_or_else" | "unwrap_or_default" | "ok" | "ok_or" | "and_then"
         | "map_err" => "take the value apart with `match` or `if let`",
@@ -64,7 +64,7 @@ pub(super) fn for_method(name: &str) -> Option<&'static str> {
     })
 }
 
-pub(super) fn for_function(name: &str) -> Option<&'static str> {
+pub(crate) fn for_function(name: &str) -> Option<&'static str> {
     Some(match name {
         "min" | "max" => "it is a method: write `a.min(b)` or `a.max(b)`",
         "len" => "it is a method: write `xs.len()`",
@@ -78,7 +78,7 @@ pub(super) fn for_function(name: &str) -> Option<&'static str> {
     })
 }
 
-pub(super) fn for_type(name: &str) -> Option<&'static str> {
+pub(crate) fn for_type(name: &str) -> Option<&'static str> {
     Some(match name {
         "str" => "write `String`",
         "char" => "a character is an integer: write `u8`",

@@ -6,16 +6,16 @@ use thermite_ladder::{
 };
 use thermite_syntax::{AstNode, ast};
 
-use super::{
-    db::{Db, Def, Inputs},
-    items::parse_of,
-    parts,
-    remark::Remark,
-};
+use super::remark::Remark;
 use crate::{
     base::{
         position::Cursor,
         report::{FindingKind, Note},
+    },
+    queries::{
+        db::{Db, Def, Inputs},
+        items::parse_of,
+        parts,
     },
     semantics::{checks::effects::path_covers, lower::Trust},
     workspace::{

@@ -7,9 +7,10 @@ use thermite_ladder::{
 };
 use thermite_syntax::SyntaxError;
 
-use super::{MAX_DEFINITIONS, certificate::Mutant, cycles::MeasureFault, unit::Defect};
+use super::mutant::Mutant;
 use crate::{
     base::report::{FindingKind, Note, Origin, Profile, Witness},
+    queries::{MAX_DEFINITIONS, cycles::MeasureFault, unit::Defect},
     semantics::lower::{DefKind, Diagnostic, ErrorKind, Lookup, SourceMap},
 };
 
@@ -56,7 +57,7 @@ impl Remark {
         Remark { suggested_move: error.help.clone(), ..Remark::new(kind, error.range, error.message.clone()) }
     }
 
-    pub(super) fn lowering(error: &Diagnostic) -> Remark {
+    pub(crate) fn lowering(error: &Diagnostic) -> Remark {
         let kind = match error.kind {
             ErrorKind::Name => FindingKind::Name,
             ErrorKind::Type => FindingKind::Type,
@@ -82,11 +83,11 @@ impl Remark {
         }
     }
 
-    pub(super) fn hole(number: u32, range: TextRange) -> Remark {
+    pub(crate) fn hole(number: u32, range: TextRange) -> Remark {
         Remark::new(FindingKind::Hole, range, format!("the hole `?{number}` is not filled"))
     }
 
-    pub(super) fn termination(item: &Name, fault: &MeasureFault, range: TextRange) -> Remark {
+    pub(crate) fn termination(item: &Name, fault: &MeasureFault, range: TextRange) -> Remark {
         let (message, suggestion) = match fault {
             MeasureFault::Missing(member) if member == item => (
                 format!("`{item}` is recursive, but has no `dec`"),
@@ -104,18 +105,18 @@ impl Remark {
         Remark::new(FindingKind::Termination, range, message).suggesting(suggestion)
     }
 
-    pub(super) fn too_many_definitions(item: &Name, range: TextRange) -> Remark {
+    pub(crate) fn too_many_definitions(item: &Name, range: TextRange) -> Remark {
         let message = format!("`{item}` draws on more than {MAX_DEFINITIONS} types, spec fns and members of its cycle");
         Remark::new(FindingKind::Limit, range, message).suggesting("shorten the chain of definitions under it")
     }
 
-    pub(super) fn too_large(item: &Name, range: TextRange) -> Remark {
+    pub(crate) fn too_large(item: &Name, range: TextRange) -> Remark {
         Remark::new(FindingKind::Limit, range, format!("`{item}` is too large to check"))
             .suggesting("move parts of it into items of their own")
     }
 
     /// `culprit` is what is unusable, and `through` what the item names on the way to it.
-    pub(super) fn dependency(culprit: &Name, what: Lookup, defect: Defect, through: &Name, range: TextRange) -> Remark {
+    pub(crate) fn dependency(culprit: &Name, what: Lookup, defect: Defect, through: &Name, range: TextRange) -> Remark {
         let [culprit, through] = [culprit, through].map(|name| name.trim_start_matches(PRELUDE_PREFIX));
         let needed = match what {
             Lookup::Found(DefKind::Fn | DefKind::Lemma) => format!("the contract of `{culprit}`"),
