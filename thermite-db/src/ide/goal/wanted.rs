@@ -1,6 +1,6 @@
 //! What is wanted of a hole: the claims that come next after it.
 
-use thermite_ladder::ir::{ArithOp, BinaryOp, Clause, Expr, ExprKind, Loop, Stmt, Unit};
+use thermite_ladder::ir::{ArithOp, BinaryOp, Clause, Expr, ExprKind, Loop, LoopHead, Stmt, Unit};
 
 use super::{Claim, given::last_of, text::Text};
 use crate::queries::db::Db;
@@ -39,7 +39,13 @@ impl Walk<'_> {
     }
 
     fn round(&mut self, the_loop: &Loop) {
-        self.clauses(&the_loop.invariants, "after the round");
+        let advanced = match &the_loop.head {
+            LoopHead::For { counter, .. } => {
+                format!(", with `{}` one higher", self.unit.subject.locals()[counter.index()].name)
+            }
+            LoopHead::Forever | LoopHead::While(_) => String::new(),
+        };
+        self.clauses(&the_loop.invariants, &format!("after the round{advanced}"));
         if let Some(measure) = &the_loop.measure {
             let origin = format!("{}, after the round", self.text.address(measure));
             self.add(format!("`{}` is smaller, and not negative", self.text.of(measure)), origin);

@@ -23,11 +23,13 @@ struct Generics {
     value: Type,
 }
 
-/// The other integer methods with a width depend only on the receiver's low bits.
-fn reads_whole_receiver(builtin: Builtin) -> bool {
+/// These depend only on the receiver's low bits. A cast to the width gives them the very term that a body's call has.
+fn casts_its_receiver(builtin: Builtin) -> bool {
     use Builtin::*;
-    matches!(builtin, SaturatingAdd | SaturatingSub | SaturatingMul | BitSet | BitClear)
-        || matches!(builtin, CheckedAdd | CheckedSub | CheckedMul | CheckedDiv)
+    matches!(
+        builtin,
+        WrappingAdd | WrappingSub | WrappingMul | RotateLeft | RotateRight | CountOnes | TrailingZeros | BitTest
+    )
 }
 
 impl Lowering<'_> {
@@ -123,7 +125,7 @@ impl Lowering<'_> {
         if self.own_machine_type(&arguments[0]) != Some(width) {
             let receiver = arguments.remove(0);
             let range = self.span(&receiver);
-            let retyped = if reads_whole_receiver(builtin) {
+            let retyped = if !casts_its_receiver(builtin) {
                 // A block can have the type without wrapping the value, since a spec's types bound nothing.
                 self.node(range, ty, ExprKind::Block(Vec::new(), Some(Box::new(receiver))))
             } else {

@@ -70,7 +70,8 @@ impl<'a> Site<'a> {
 
     fn about_exact_shifts(&self) -> Option<String> {
         fn has_bare_shift(expr: &Expr) -> bool {
-            let mut found = matches!(expr.kind, ExprKind::Binary(BinaryOp::Shift(ShiftOp::Left), ..));
+            // `1 << n` is a power of two, which nobody means to wrap.
+            let mut found = matches!(&expr.kind, ExprKind::Binary(BinaryOp::Shift(ShiftOp::Left), value, _) if value.kind != ExprKind::Int(1.into()));
             expr.each_child(|part| found |= !matches!(part.kind, ExprKind::Cast(..)) && has_bare_shift(part));
             found
         }
