@@ -11,8 +11,8 @@ use std::fs;
 
 use libtest_mimic::{Arguments, Trial};
 
-const FOLDERS: [&str; 8] =
-    ["battery", "components", "core", "kernel", "language", "machines", "regressions", "stretch"];
+const FOLDERS: [&str; 9] =
+    ["battery", "components", "core", "gate", "kernel", "language", "machines", "regressions", "stretch"];
 
 /// A program of `machines`, some of its text, and a bug to put in that place.
 const BUGS_IN_THE_DEEPEST_BRANCH: [[&str; 3]; 2] = [

@@ -4,5 +4,7 @@
 
 pub(crate) mod battery;
 pub(crate) mod foreign_effects;
+pub(crate) mod helpers;
 pub(crate) mod mutant;
 pub(crate) mod remark;
+mod second_outcome;

@@ -68,17 +68,17 @@ pub use crate::{
         files::replace_file,
         outputs::{has_schema, require_replaceable},
         report::{
-            Bounds, ContractQuality, Difference, Finding, FindingKind, Hottest, ItemKind, ItemReport, Kernel,
-            KernelObligation, Level, Location, Note, Origin, Profile, Report, Route, Scope, Stats, Status, Survivor,
-            Trustee, Witness,
+            Bounds, Comparison, ContractQuality, Determinacy, Difference, Finding, FindingKind, Hottest, ItemKind,
+            ItemReport, Kernel, KernelObligation, Level, Location, Note, Origin, Profile, Report, Route, Scope, Stats,
+            Status, Survivor, Trustee, Witness,
         },
         settings::{Settings, default_cache_dir},
         shard::Shard,
     },
     build::{
         audit::{
-            Audit, AuditedItem, Built, Crate, Drift, DriftKind, Enforcement, Gap, Manifest, Recheck, Score, Statement,
-            Toolchain, Trusted, TrustedKind,
+            Audit, AuditedItem, Built, Crate, Drift, DriftKind, Enforcement, Example, Exclusion, Exposed, Gap,
+            Manifest, Recheck, Score, Statement, Toolchain, Trusted, TrustedKind,
         },
         compile::{
             Artifact, Build, Emitted, Target,

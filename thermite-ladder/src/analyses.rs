@@ -3,11 +3,13 @@
 //! | module | its job |
 //! |---|---|
 //! | `battery`, `quality` | whether a contract says enough |
+//! | [`examples`] | what a reader can learn of a fn by running it |
 //! | [`refinement`] | whether one contract gives all that another does |
 //! | [`machines`] | the reachable states of state machines |
 //! | [`trials`] | inputs for compiled code, and the judgement of its runs |
 
 pub(crate) mod battery;
+pub mod examples;
 pub mod machines;
 pub(crate) mod quality;
 pub mod refinement;

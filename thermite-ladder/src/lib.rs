@@ -40,7 +40,7 @@ mod verify;
 
 pub use crate::{
     analyses::{
-        battery::{MAX_MUTANTS, assess, screen, vet},
+        battery::{MAX_MUTANTS, assess, is_wholly_free, screen, vet},
         quality::*,
     },
     interp::evaluate_constant,

@@ -22,6 +22,7 @@ pub enum Part {
     Whole,
     Req,
     Ens(u32),
+    Same(u32),
     Fx,
     Dec,
     Body,
@@ -53,11 +54,12 @@ impl Address {
 pub fn all(item: &ast::Item) -> Vec<(Address, SyntaxNode)> {
     let Some(name) = item.name().map(|name| name.text()) else { return Vec::new() };
     let mut parts = vec![(Part::Whole, item.syntax().clone())];
-    let mut ens = 0;
+    let (mut ens, mut same) = (0, 0);
     parts.extend(item.syntax().children().filter_map(|node| {
         let part = match node.kind() {
             REQ_CLAUSE => Part::Req,
             ENS_CLAUSE => Part::Ens(next(&mut ens)),
+            SAME_CLAUSE => Part::Same(next(&mut same)),
             FX_CLAUSE => Part::Fx,
             DEC_CLAUSE => Part::Dec,
             INV_CLAUSE => Part::Inv,
@@ -133,6 +135,7 @@ impl fmt::Display for Part {
             Self::Whole => Ok(()),
             Self::Req => write!(f, ".req"),
             Self::Ens(n) => write!(f, ".ens#{n}"),
+            Self::Same(n) => write!(f, ".same#{n}"),
             Self::Fx => write!(f, ".fx"),
             Self::Dec => write!(f, ".dec"),
             Self::Body => write!(f, ".body"),
@@ -186,6 +189,7 @@ fn parse_part(segments: &[&str]) -> Option<Part> {
         ["inv"] => Some(Part::Inv),
         [only] => count(only, "ens#")
             .map(Part::Ens)
+            .or_else(|| count(only, "same#").map(Part::Same))
             .or_else(|| count(only, "assert#").map(Part::Assert))
             .or_else(|| number(only, "?").map(Part::Hole))
             .or_else(|| in_loop(only, LoopPart::Whole)),

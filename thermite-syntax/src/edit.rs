@@ -40,6 +40,7 @@ fn clause_of(kind: SyntaxKind) -> Option<(&'static str, Wanted)> {
     Some(match kind {
         REQ_CLAUSE => ("req", Wanted::One(&[REQ_CLAUSE], "one `req` clause")),
         ENS_CLAUSE => ("ens", Wanted::One(&[ENS_CLAUSE], "one `ens` clause")),
+        SAME_CLAUSE => ("same", Wanted::One(&[SAME_CLAUSE], "one `same` clause")),
         INV_CLAUSE => ("inv", Wanted::One(&[INV_CLAUSE], "one `inv` clause")),
         DEC_CLAUSE => ("dec", Wanted::One(&[DEC_CLAUSE], "one `dec` clause")),
         FX_CLAUSE => ("fx", Wanted::One(&[FX_CLAUSE], "one effect row")),
@@ -118,6 +119,7 @@ pub fn insert_after(node: &SyntaxNode, code: &str) -> EditResult {
             ));
         }
         REQ_CLAUSE | ENS_CLAUSE => (node.clone(), Vec::from_iter(clause(ENS_CLAUSE))),
+        SAME_CLAUSE => (node.clone(), Vec::from_iter(clause(SAME_CLAUSE))),
         FX_CLAUSE => (node.clone(), Vec::from_iter(clause(DEC_CLAUSE))),
         INV_CLAUSE => {
             (node.clone(), Vec::from_iter(clause(if starts_with(&code, "dec") { DEC_CLAUSE } else { INV_CLAUSE })))

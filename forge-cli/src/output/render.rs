@@ -9,6 +9,7 @@ mod html;
 mod hunt;
 mod kernel;
 mod machines;
+mod overview;
 pub mod progress;
 mod repair;
 mod report;

@@ -71,9 +71,11 @@ fn without_the_battery_a_weak_contract_passes_and_the_report_says_why() {
 
 #[test]
 fn a_flag_wins_over_the_floor_in_the_file_and_moving_it_solves_nothing() {
-    let sandbox = package("mutation-floor = 0", WEAK);
+    // It has one outcome, but a mutant that panics meets its contract too.
+    let guarded = "fn same(x: u8) -> u8 req x < 9 ens result == x fx panic { if x > 8 { panic(\"large\"); } x }";
+    let sandbox = package("mutation-floor = 0", guarded);
     assert_eq!(sandbox.forge("check").code, 0);
-    let raised = sandbox.forge("check --mutation-floor 0.6 --json");
+    let raised = sandbox.forge("check --mutation-floor 1 --json");
     assert_eq!((raised.code, &raised.json()["stats"]["solver_queries"]), (1, &json!(0)));
     for floor in ["1.5", "NaN", "high"] {
         assert_eq!(sandbox.forge(&format!("check --mutation-floor {floor}")).code, 2, "{floor}");

@@ -7,7 +7,7 @@ use insta::assert_snapshot;
 use crate::sandbox::{Run, Sandbox};
 
 const SOURCE: &str = "spec fn is_small(x: int) -> bool { x <= 100 }
-fn clamp(x: u8) -> u8 req true ens is_small(result) && (x <= 100 ==> result == x) fx pure { if x > 100 { 100 } else { x } }
+#[loose(reason = \"any small number\")] fn clamp(x: u8) -> u8 req true ens is_small(result) && (x <= 100 ==> result == x) fx pure { if x > 100 { 100 } else { x } }
 fn next(x: u8) -> u8 req x < 255 ens result == x + 1 fx pure { x + 1 }
 ";
 const MANIFEST: &str = "format = 1\npackage.name = \"demo\"\n";
@@ -43,6 +43,18 @@ fn a_weakening_in_a_spec_fn_passes_the_check_and_fails_the_diff() {
     assert_snapshot!(
         unchanged + "\n" + &transcript(&sandbox, ["check a --changes", "diff HEAD a/forge.toml --deny-weakening"])
     );
+}
+
+#[test]
+fn a_dropped_or_changed_same_is_a_setback() {
+    let version = |same: &str| SOURCE.replace("result == x) fx", &format!("result == x) {same} fx"));
+    let sandbox = Sandbox::new(&[("a/forge.toml", MANIFEST), ("a/src/main.th", &version("same result <= 100"))]);
+    commit(&sandbox);
+    for (same, code) in [("same result <= 100", 0), ("", 1), ("same result <= 200", 1)] {
+        sandbox.write("a/src/main.th", version(same));
+        let run = sandbox.forge("diff HEAD a --deny-weakening");
+        assert!(run.code == code && run.stdout.contains("`same`") == (code == 1), "{}", run.all());
+    }
 }
 
 #[test]

@@ -20,6 +20,7 @@ fn ticks() -> u8
   ens result < 60
   fx  time;
 
+#[loose(reason = "the clock decides")]
 fn later() -> u8
   req true
   ens 1 <= result && result <= 60

@@ -14,9 +14,11 @@ use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
-const CONTRACT: &str = "fn binary_search(haystack: &[u32], needle: u32) -> Option<usize>
+const CONTRACT: &str = "#[loose(reason = \"any index of the needle\")]
+fn binary_search(haystack: &[u32], needle: u32) -> Option<usize>
   req sorted(haystack)
   ens match result { Some(i) => i < haystack.len() && haystack[i] == needle, None => forall_in(haystack, |x| x != needle) }
+  same result is Some
   fx pure { ?0 }";
 
 const SKELETON: &str = "let mut lo: usize = 0; let mut hi: usize = haystack.len();

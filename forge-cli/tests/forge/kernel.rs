@@ -73,7 +73,7 @@ fn the_emitted_file_checks_with_lean_alone_and_holds_names_only_in_comments() {
         return;
     }
     let words =
-        "fn sorry(axiom: u8, theorem: &String) -> u8 req axiom < 9 && theorem == \"-/ sorry\\n\" ens result > axiom
+        "fn sorry(axiom: u8, theorem: &String) -> u8 req axiom < 9 && theorem == \"-/ sorry\\n\" ens result == axiom + 1
                  fx pure { axiom + 1 }\nlemma wrong(a: int) req true ens a > 0 {}";
     let sandbox = Sandbox::new(&[("a.th", &[NEGATE, SQUARES, words].concat())]);
     let text = sandbox.ok("emit a.th --to lean").stdout;

@@ -15,6 +15,7 @@ mod examples;
 mod exports;
 mod fleet;
 mod fmt;
+mod gate;
 mod goal;
 #[cfg(target_os = "linux")]
 mod isolation;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     kernel::{Kernel, KernelObligation, Route, Trustee},
-    quality::{Bounds, ContractQuality, Difference, Hottest, Profile, Survivor},
+    quality::{Bounds, Comparison, ContractQuality, Difference, Hottest, Profile, Survivor},
 };
 
 /// The verdicts on a package, or on some of its items.
@@ -426,5 +426,21 @@ spelled! {
         Package = "package",
         /// An item is below the least level asked for, too many are slag or loose, or a sign-off is lacking.
         Policy = "policy",
+    }
+}
+
+spelled! {
+    /// What is known of the outcomes that a contract allows for one input.
+    Determinacy {
+        /// There is proved to be only one.
+        Determined = "determined",
+        /// No second one was found.
+        Unrefuted = "unrefuted",
+        /// No two were found that differ in more than a `same` allows.
+        FreeAsDeclared = "free_as_declared",
+        /// The fn is `#[loose]` and has no `same`, so any of them is taken on trust.
+        WhollyFree = "wholly_free",
+        /// There are two. That is a refusal, or for a helper advice.
+        Undetermined = "undetermined",
     }
 }

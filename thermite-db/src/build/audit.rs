@@ -1,18 +1,20 @@
 //! The trust statement of a package, and the manifest that ties it to an artifact.
 
+mod behaviour;
 mod data;
 mod enforcement;
 mod recheck;
 
 use thermite_ladder::ir::Name;
 
-pub(crate) use self::{data::digest_of, recheck::Recorded};
 pub use self::{
+    behaviour::{Example, Exclusion, Exposed},
     data::{
         Audit, AuditedItem, Built, Crate, Enforcement, Gap, Manifest, Score, Statement, Toolchain, Trusted, TrustedKind,
     },
     recheck::{Drift, DriftKind, Recheck},
 };
+pub(crate) use self::{data::digest_of, recheck::Recorded};
 use super::compile::{self, Target, wording};
 use crate::{
     base::{
@@ -43,11 +45,22 @@ pub(crate) fn audit(db: &Database, settings: &Settings, target: &Target) -> Resu
         other => other,
     };
     let statement = statement(db, settings, &report, &target);
+    let (purpose, exposed) = (behaviour::purpose(db), behaviour::exposed(db, &report));
+    let crates = Inputs::get(db).rust(db).lock.as_deref().map(compile::cargo::published).unwrap_or_default();
     let faults =
         report.items.into_iter().filter(|item| item.status != Status::Certified).flat_map(|item| item.findings);
     let findings = report.findings.into_iter().chain(faults).collect();
     let reviews = crate::build::review::opinions(db)?;
-    Ok(Audit { schema: "thermite/audit/1".into(), passed: report.passed, statement, findings, reviews })
+    Ok(Audit {
+        schema: "thermite/audit/1".into(),
+        passed: report.passed,
+        statement,
+        findings,
+        reviews,
+        purpose,
+        exposed,
+        crates,
+    })
 }
 
 pub(crate) fn statement(db: &dyn Db, settings: &Settings, report: &Report, target: &Target) -> Statement {

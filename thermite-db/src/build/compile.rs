@@ -1,7 +1,7 @@
 //! From a certified package to Rust, and through cargo to a binary or a crate.
 
 mod artifact;
-mod cargo;
+pub(super) mod cargo;
 mod configuration;
 mod diagnostics;
 pub(crate) mod export;
@@ -30,7 +30,7 @@ use crate::{
     base::{
         error::Error,
         files,
-        report::{ItemKind, Level, Report},
+        report::{Determinacy, Finding, FindingKind, ItemKind, ItemReport, Level, Report},
         settings::Settings,
     },
     driver,
@@ -133,9 +133,24 @@ fn translate(db: &Database, settings: &Settings, target: &Target) -> Result<(Rep
         Target::Library => codegen::Target::Library,
         Target::Kernel => codegen::Target::Kernel,
     };
+    report.fail_with(exposed_helpers(&report, &target));
     report.fail_with(refusals::find(db, &package, &target));
     let generated = report.is_buildable().then(|| codegen::generate(&package, &SourceWording::new(db), &target));
     Ok((report, generated))
+}
+
+/// A helper's second outcome is only advice, until a target lets outside code call it.
+fn exposed_helpers(report: &Report, target: &codegen::Target) -> Vec<Finding> {
+    let is_exposed = |item: &&ItemReport| {
+        item.contract_quality.as_ref().is_some_and(|it| it.determinacy == Some(Determinacy::Undetermined))
+            && !matches!(target, codegen::Target::Binary { entry, .. } if *entry != item.item)
+    };
+    let advice = report.items.iter().filter(is_exposed).flat_map(|item| &item.findings);
+    let refusal = |it: &Finding| {
+        let message = format!("{}; this build lets outside code call it", it.message);
+        Finding { kind: FindingKind::WeakContract, message, ..it.clone() }
+    };
+    advice.filter(|it| it.kind == FindingKind::StrongerContract).map(refusal).collect()
 }
 
 pub(crate) fn emit(db: &Database, settings: &Settings, target: &Target) -> Result<Emitted, Error> {

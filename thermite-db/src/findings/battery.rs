@@ -1,15 +1,16 @@
 //! The battery's part in a verdict. The floor and `#[loose]` apply here, so that neither is part of what is stored.
 
 use rowan::TextRange;
-use thermite_ladder::{Assessment, Refusal, RefusalKind};
+use thermite_ladder::{self as ladder, Assessment, Other, Refusal, RefusalKind, is_wholly_free};
 use thermite_syntax::{AstNode, Parse, ast};
 
+use super::{helpers, second_outcome};
 use super::{
     mutant::{Mutant, MutantPrinter},
     remark::Remark,
 };
 use crate::{
-    base::report::{ContractQuality, FindingKind},
+    base::report::{Comparison, ContractQuality, Determinacy, FindingKind},
     queries::{
         db::{Db, Def, Inputs},
         items::{kind_of, name_range, parse_of},
@@ -70,9 +71,30 @@ impl<'db> Battery<'db> {
         let floor = Inputs::get(self.db).policy(self.db).floor();
         let tried = f64::from(assessment.killed) + assessment.survivors.len() as f64;
         let is_weak = tried > 0.0 && f64::from(assessment.killed) / tried < floor;
+        let is_loose = implementation.loose.is_some();
+        let is_free = is_loose && is_wholly_free(&parts::contract(self.db, self.def)?.value);
+        let (determinacy, second) = match &assessment.determinacy {
+            _ if is_free => (Determinacy::WhollyFree, None),
+            ladder::Determinacy::Refuted(second) => (Determinacy::Undetermined, Some(second)),
+            _ if assessment.declares_freedom => (Determinacy::FreeAsDeclared, None),
+            ladder::Determinacy::Proved => (Determinacy::Determined, None),
+            ladder::Determinacy::Unrefuted => (Determinacy::Unrefuted, None),
+        };
+        let was_asked = assessment.refusal.is_none() && !assessment.nothing_to_constrain;
+        review.quality.summary.determinacy = was_asked.then_some(determinacy);
         if let Some(refusal) = &assessment.refusal {
             self.refuse(refusal, &mut review);
-        } else if is_weak && implementation.loose.is_none() {
+        } else if let Some(second) = second {
+            let mut remark = second_outcome::remark(self.def.name(self.db), second, assessment, self.last_ens());
+            // No contract of a caller's can show that a helper does not return.
+            if matches!(second.other, Other::Outcome(_)) && helpers::is_helper(self.db, self.def) {
+                remark.kind = FindingKind::StrongerContract;
+                review.advice.push(remark);
+            } else {
+                remark.survivors = review.quality.survivors.iter().take(MAX_SURVIVORS_IN_A_FINDING).cloned().collect();
+                review.refusal = Some(remark);
+            }
+        } else if is_weak && !is_loose {
             review.refusal = Some(self.weakness(assessment, &review.quality.survivors, floor));
         } else {
             review.advice = assessment.stronger.iter().map(|clause| self.advice(clause)).collect();
@@ -85,6 +107,8 @@ impl<'db> Battery<'db> {
         let summary = ContractQuality {
             mutants_killed: (tried > 0).then(|| format!("{}/{tried}", assessment.killed)),
             equivalent_mutants: assessment.equivalent,
+            equivalent_within: assessment.equivalent_within.map(|(length, rounds)| Comparison { length, rounds }),
+            undecided_mutants: assessment.undecided,
             nothing_to_constrain: assessment.nothing_to_constrain,
             ..ContractQuality::default()
         };
@@ -120,11 +144,8 @@ impl<'db> Battery<'db> {
                     .to_owned()
             }
         };
-        // One with an input says the most.
-        let mut shown: Vec<&Mutant> = survivors.iter().collect();
-        shown.sort_by_key(|survivor| survivor.difference.is_none());
         Remark {
-            survivors: shown.into_iter().take(MAX_SURVIVORS_IN_A_FINDING).cloned().collect(),
+            survivors: survivors.iter().take(MAX_SURVIVORS_IN_A_FINDING).cloned().collect(),
             ..Remark::new(FindingKind::WeakContract, self.last_ens(), message).suggesting(suggestion)
         }
     }

@@ -32,7 +32,7 @@ impl<'a> MutantPrinter<'a> {
 
     pub(crate) fn mutant(&self, survivor: &thermite_ladder::Survivor) -> Mutant {
         let (range, replacement) = self.change(self.source_map.range(survivor.site), &survivor.edit);
-        let difference = survivor.difference.clone().map(|it| Difference {
+        let difference = Some(survivor.difference.clone()).map(|it| Difference {
             input: it.input.into_iter().collect(),
             original: it.original.into_iter().collect(),
             mutant: it.mutant.into_iter().collect(),

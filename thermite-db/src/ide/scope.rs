@@ -92,8 +92,8 @@ fn bound_for(outer: &SyntaxNode, inner: &SyntaxNode) -> Vec<Binding> {
         (QUANTIFIER_EXPR, _) if outer.last_child().as_ref() == Some(inner) => {
             children(outer, PARAM).flat_map(|it| children(&it, NAME)).map(named).collect()
         }
-        (STRUCT, INV_CLAUSE) => listed(outer, FIELD_LIST),
-        (FN, ENS_CLAUSE | RET_TYPE) => {
+        (STRUCT, INV_CLAUSE | SAME_CLAUSE) => listed(outer, FIELD_LIST),
+        (FN, ENS_CLAUSE | SAME_CLAUSE | RET_TYPE) => {
             let result = children(outer, RET_TYPE).map(|node| Binding { name: "result".into(), node });
             listed(outer, PARAM_LIST).into_iter().chain(result).collect()
         }
@@ -119,7 +119,16 @@ pub(crate) fn is_in_spec(node: &SyntaxNode) -> bool {
     let is_spec = |kind| {
         matches!(
             kind,
-            REQ_CLAUSE | ENS_CLAUSE | INV_CLAUSE | DEC_CLAUSE | ASSERT_STMT | SPEC_LET_STMT | SPEC_FN | LEMMA | WITNESS
+            REQ_CLAUSE
+                | ENS_CLAUSE
+                | SAME_CLAUSE
+                | INV_CLAUSE
+                | DEC_CLAUSE
+                | ASSERT_STMT
+                | SPEC_LET_STMT
+                | SPEC_FN
+                | LEMMA
+                | WITNESS
         )
     };
     node.ancestors().any(|outer| is_spec(outer.kind()))

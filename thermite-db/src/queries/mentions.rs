@@ -96,7 +96,7 @@ impl Mentioning for Option<std::sync::Arc<Invariant>> {
     fn note(&self, mentions: &mut Mentions) {
         if let Some(invariant) = self {
             mentions.locals(&invariant.locals);
-            mentions.exprs([&invariant.clause.expr]);
+            mentions.exprs([&invariant.clause.expr].into_iter().chain(&invariant.same));
         }
     }
 }
@@ -113,7 +113,13 @@ impl Mentioning for Contract {
     fn note(&self, mentions: &mut Mentions) {
         mentions.locals(&self.locals);
         mentions.ty(&self.returns, None);
-        mentions.exprs(self.requires.iter().chain(self.ensures.iter().map(|clause| &clause.expr)).chain(&self.measure));
+        mentions.exprs(
+            self.requires
+                .iter()
+                .chain(self.ensures.iter().map(|clause| &clause.expr))
+                .chain(&self.same)
+                .chain(&self.measure),
+        );
     }
 }
 

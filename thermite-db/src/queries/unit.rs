@@ -8,7 +8,7 @@ use std::{
 use rustc_hash::FxHashSet;
 use thermite_ladder::{
     Fact,
-    ir::{Definitions, Name, NodeId, Program, Subject, Unit},
+    ir::{CallableKind, Definitions, Name, NodeId, Program, Subject, Unit, builtin::PRELUDE_PREFIX},
 };
 
 use super::{
@@ -274,6 +274,29 @@ pub(crate) fn program<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Program> {
         }
     }
     Some(program)
+}
+
+/// A fn with the bodies of all that it calls, if a run of it depends on its arguments alone.
+pub(crate) fn closed_program(db: &dyn Db, name: &Name) -> Result<Program, String> {
+    let def = Def::of(db, name);
+    let mut program = program(db, def).expect("it has a unit");
+    program.bodies.extend(parts::implementation(db, def).and_then(|it| Some((name.clone(), it.value.body.clone()?))));
+    for (callee, contract) in program.definitions.contracts.iter().filter(|(_, it)| it.kind == CallableKind::Fn) {
+        match callee.strip_prefix(PRELUDE_PREFIX) {
+            Some(builtin) if builtin == "args" || !contract.effects.are_contained() => {
+                return Err(format!(
+                    "it calls `{builtin}`, which a search cannot run; pass that in an event or an action"
+                ));
+            }
+            None if !program.bodies.contains_key(callee) => {
+                return Err(format!(
+                    "it reaches `{callee}`, which is a boundary fn or has an error or a hole, so a search cannot run it"
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(program)
 }
 
 pub(crate) fn merge(

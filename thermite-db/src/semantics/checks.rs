@@ -33,11 +33,14 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn invariant(&self, invariant: Option<&Invariant>) -> Vec<Diagnostic> {
-        self.exhaustiveness(invariant.map(|invariant| &invariant.clause.expr), Layer::Spec)
+        self.exhaustiveness(
+            invariant.into_iter().flat_map(|it| [&it.clause.expr].into_iter().chain(&it.same)),
+            Layer::Spec,
+        )
     }
 
     pub(crate) fn contract(&self, contract: &Contract) -> Vec<Diagnostic> {
-        let ensures = contract.ensures.iter().map(|clause| &clause.expr);
+        let ensures = contract.ensures.iter().map(|clause| &clause.expr).chain(&contract.same);
         self.exhaustiveness(contract.requires.iter().chain(ensures).chain(&contract.measure), Layer::Spec)
     }
 

@@ -105,7 +105,7 @@ spelled! {
     SetbackKind {
         /// A fn is newly slag.
         Slag = "slag",
-        /// A fn is newly loose.
+        /// A fn is newly loose, or a `same` may leave more freedom.
         Loose = "loose",
         /// A fn is newly a boundary, or calls other Rust.
         Boundary = "boundary",

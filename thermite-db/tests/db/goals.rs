@@ -55,7 +55,7 @@ fn each_hole_has_its_own_scope_and_path() {
           given span.hi < 100 (f.req)
           given 0 <= i && i < xs.len() (f.loop#1)
           given h >= 0 (f.loop#1.inv#1)
-          want h >= 0 (f.loop#1.inv#1, after the round)
+          want h >= 0 (f.loop#1.inv#1, after the round, with `i` one higher)
         f.?3 spec Some("bool") [span: Span, o: Option<u8>, xs: &[u8], h: u8]
           given span.hi < 100 (f.req)
           given h >= 0 (f.loop#1.inv#1)

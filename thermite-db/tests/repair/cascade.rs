@@ -48,12 +48,11 @@ fn missing_clauses_wrong_measures_and_holes_in_annotations_are_mended() {
 fn a_recursion_gets_its_measure_and_what_it_blocked_is_proved_too() {
     let source = "fn none() -> u8 req true ens result == rest(3, 3) fx pure { 0 }
 spec fn rest(at: nat, end: nat) -> int { if at >= end { 0 } else { 1 + rest(at + 1, end) } }
+#[loose(reason = \"only its measure matters\")]
 fn ackermann(m: u8, n: u64) -> u64 req true ens result > 0 fx pure dec n {
   if m == 0 { n.saturating_add(1) } else if n == 0 { ackermann(m - 1, 1) } else { ackermann(m - 1, ackermann(m, n - 1)) }
 }";
-    let mut settings = Settings::default();
-    settings.mutation_floor = Some(0.0);
-    let repaired = run(source, settings, &Orders::default(), None);
+    let repaired = run(source, Settings::default(), &Orders::default(), None);
     assert!(
         repaired.after().contains("dec end - at\n") && repaired.after().contains("dec (m, n)\n"),
         "{}",
@@ -119,12 +118,12 @@ fn a_refuted_item_consults_nobody_even_if_its_invariants_hide_the_bug() {
 fn a_callees_weak_ens_is_advice_and_no_change() {
     let source = "#[loose(reason = \"a test\")]
 fn smaller(a: u8, b: u8) -> u8 req true ens result <= a fx pure { if a < b { a } else { b } }
-fn least(a: u8, b: u8, c: u8) -> u8 req true ens result == a.min(b).min(c) fx pure { smaller(smaller(a, b), c) }";
+fn gap(a: u8, b: u8) -> bool req true ens result fx pure { smaller(a, b) <= b }";
     let advised = alone(source);
     assert_eq!(advised.outcomes(), [Outcome::Exhausted]);
     expect![[r#"
         [
-            "add `ens result == (if a < b { a } else { b })` to `smaller`",
+            "add `ens result <= b` to `smaller`",
         ]
     "#]]
     .assert_debug_eq(&advised.repair.items[0].advice);
@@ -142,7 +141,7 @@ fn what_no_proof_can_mend_is_said_and_consults_nobody() {
     let reasons: Vec<String> =
         left.repair.items.iter().map(|it| format!("{} {}: {}", it.item, it.outcome, it.reason)).collect();
     expect![[r#"
-        double exhausted: no proof can mend it: `double` is rejected: the contract of `double` catches 7 of 12 changes to its body, below the floor of 0.6
+        double exhausted: no proof can mend it: `double` is rejected: always returning `0` meets the contract of `double`: for `n = 1`, it allows `result = 2`, and also `result = 0`
         typed exhausted: no proof can mend it: `typed` is error: expected `u8`, found `bool`
         unsaid exhausted: its contract has a hole, which only its author may fill"#]].assert_eq(&reasons.join("\n"));
     assert!(left.asked.is_empty());

@@ -1,19 +1,24 @@
 //! The vacuity battery: whether a contract that holds also says something.
 //!
 //! Each question goes to the interpreter first, since one run answers most of them, and only then to the solver.
-//! A contract is refused only on a proof or on a count of mutants, never because something could not be decided.
+//! A contract is refused only on a proof, a second outcome or a count of mutants, never because something could not be decided.
 
 mod comparison;
+mod determinacy;
 mod mutants;
 mod nearby;
+mod neighbours;
 mod pool;
+mod sameness;
 mod scoring;
 mod strengthening;
 mod triage;
+mod trivial;
 
-pub use self::mutants::MAX_MUTANTS;
 use self::pool::Pool;
-use super::quality::{Assessment, Refusal, RefusalKind, Screening};
+pub(super) use self::triage::conjuncts;
+pub use self::{mutants::MAX_MUTANTS, sameness::is_wholly_free};
+use super::quality::{Assessment, Determinacy, Refusal, RefusalKind, Screening};
 use crate::{
     ir::{Body, CallableKind, Contract, Effect, Expr, Subject, Unit, own_body},
     print::Printer,
@@ -54,7 +59,11 @@ pub fn assess(unit: &Unit, settings: &Settings, solver: &dyn Solver, threads: us
         tautology(unit, contract, &mut pool, &session).or_else(|| never_returns(unit, contract, body, &pool, &session));
     let mut assessment = Assessment { refusal, ..Assessment::default() };
     if assessment.refusal.is_none() {
-        assessment = scoring::score(&bare, &mut pool, &session, threads);
+        let determinacy = determinacy::check(unit, &mut pool, &session);
+        // Any mutant that differs then breaks `ens`, so the solver could find no survivor.
+        let needs_solver = determinacy != Determinacy::Proved;
+        assessment = Assessment { determinacy, ..scoring::score(&bare, &mut pool, &session, threads, needs_solver) };
+        assessment.declares_freedom = sameness::is_declared(contract, &unit.definitions);
         assessment.stronger = strengthening::advise(unit, contract, body, &pool, &session);
     }
     Assessment { timed_out: session.timed_out(), ..assessment }

@@ -42,9 +42,16 @@ pub struct Assessment {
     pub nothing_to_constrain: bool,
     /// If there is one, no mutant was tried.
     pub refusal: Option<Refusal>,
+    pub determinacy: Determinacy,
+    /// Whether a `same`, of the fn or of a struct in its outcome, has a part in `determinacy`.
+    pub declares_freedom: bool,
     pub killed: u32,
     /// Mutants that behave as the original does. They are left out of the ratio.
     pub equivalent: u32,
+    /// If there are any: the longest sequences, and the most rounds, that they were compared on.
+    pub equivalent_within: Option<(u32, u32)>,
+    /// Mutants for which no input was found that tells them from the original. They are left out too.
+    pub undecided: u32,
     /// In order of site.
     pub survivors: Vec<Survivor>,
     /// Clauses that prove with the body unchanged, and that do not follow from the contract.
@@ -53,12 +60,39 @@ pub struct Assessment {
     pub timed_out: bool,
 }
 
+/// Whether a contract allows one outcome for each input, but for the freedom that it declares.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Determinacy {
+    Proved,
+    #[default]
+    Unrefuted,
+    Refuted(Box<SecondOutcome>),
+}
+
+/// Names with Thermite expressions. The interpreter has confirmed it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct SecondOutcome {
+    pub input: Vec<(String, String)>,
+    /// `result` and each `final(p)`, as far as the two differ.
+    pub first: Vec<(String, String)>,
+    pub other: Other,
+    /// A body that is proved to meet the contract, such as "always returning `None`".
+    pub trivial: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Other {
+    Outcome(Vec<(String, String)>),
+    /// What the body really does on the input.
+    Panic,
+    Divergence,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Survivor {
     pub site: NodeId,
     pub edit: Edit,
-    /// Absent if no difference was found, and none was ruled out.
-    pub difference: Option<Difference>,
+    pub difference: Difference,
 }
 
 /// How to turn the source at a site into a mutant's.

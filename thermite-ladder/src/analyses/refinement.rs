@@ -96,7 +96,18 @@ pub fn claiming(predicate: &SpecFn) -> Contract {
     let args: Vec<_> = (0..params.len() as u32).map(|param| build::local(&locals, LocalId(param))).collect();
     let ensures = vec![Clause { tag: None, expr: build::holds(&predicate.name, &args.iter().collect::<Vec<_>>()) }];
     let (name, kind, effects) = (predicate.name.clone(), CallableKind::Lemma, Effects::Row(Vec::new()));
-    Contract { name, kind, params, returns: Ty::unit(), locals, requires: Vec::new(), ensures, effects, measure: None }
+    Contract {
+        name,
+        kind,
+        params,
+        returns: Ty::unit(),
+        locals,
+        requires: Vec::new(),
+        ensures,
+        same: Vec::new(),
+        effects,
+        measure: None,
+    }
 }
 
 /// A contract that gives any value of a struct, so that two versions of its `inv` can be compared.
@@ -105,5 +116,16 @@ pub fn giving(name: &Name) -> Contract {
     let locals = vec![Local { name: "result".into(), ty: returns.clone(), mutable: false }];
     let (params, requires, ensures) = Default::default();
     let (kind, effects) = (CallableKind::Fn, Effects::Row(Vec::new()));
-    Contract { name: name.clone(), kind, params, returns, locals, requires, ensures, effects, measure: None }
+    Contract {
+        name: name.clone(),
+        kind,
+        params,
+        returns,
+        locals,
+        requires,
+        ensures,
+        same: Vec::new(),
+        effects,
+        measure: None,
+    }
 }

@@ -121,7 +121,7 @@ impl<'a> Library<'a> {
     /// A struct's own, on its fields.
     pub(crate) fn invariant(&self, ty: &Ty) -> Option<Arc<ClauseText>> {
         let Ty::Struct(name) = ty.peeled() else { return None };
-        let Invariant { locals, clause } = &**self.definitions.invariants.get(name)?;
+        let Invariant { locals, clause, same: _ } = &**self.definitions.invariants.get(name)?;
         let fields = self.definitions.types[name].variants[0].fields.len();
         Some(cached(&self.invariants, name, || {
             self.text(Owner::Invariant(name.clone()), locals, fields).clause(clause)

@@ -198,12 +198,20 @@ impl<'a> Machine<'a> {
             }
             frame.values[param] = Some(Ok(value.clone()));
         }
+        // Each has steps of its own, so that one which is too long to execute does not hide that another is false.
+        let (share, mut is_undecided) = (self.steps_left / contract.ensures.len().max(1) as u64, false);
         for clause in &contract.ensures {
-            if is_false(self.judge(&mut frame, clause.tag, &clause.expr)?) {
-                return Ok(Judgement::Refused);
+            let others = self.steps_left.saturating_sub(share);
+            self.steps_left -= others;
+            let verdict = self.judge(&mut frame, clause.tag, &clause.expr);
+            self.steps_left += others;
+            match verdict.map(&mut is_false) {
+                Ok(true) => return Ok(Judgement::Refused),
+                Ok(false) => {}
+                Err(_) => is_undecided = true,
             }
         }
-        Ok(judgement)
+        Ok(if is_undecided { Judgement::Unknown } else { judgement })
     }
 
     /// The outcome of a callee that stands for its contract: the chosen one if the contract allows it, else a guess.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Eval, Evidence, Frame, Head, Machine, Record, Run, Stop, Trial, World, eval::compare};
 use crate::ir::{
-    Body, Contract, Entry, Expr, Law, Local, LocalId, Name, NodeId, Obligation, ObligationKind, SpecFn, Subject, Ty,
-    Unit, Value, laws::Circuit,
+    Body, Contract, Entry, Expr, Invariant, Law, Local, LocalId, Name, NodeId, Obligation, ObligationKind, SpecFn,
+    Subject, Ty, Unit, Value, laws::Circuit,
 };
 
 /// What a contract makes of an outcome.
@@ -106,6 +106,36 @@ impl<'a> World<'a> {
     /// For the result and then each `final` value.
     pub(crate) fn judge_outcome(self, contract: &'a Contract, args: &[Value], outcome: &[Value]) -> Judgement {
         Machine::new(self).judge_outcome(contract, args, outcome).unwrap_or(Judgement::Unknown)
+    }
+
+    /// The value of each of a contract's `same` clauses on an outcome.
+    pub(crate) fn shared_by(
+        self,
+        contract: &'a Contract,
+        args: &[Value],
+        outcome: &[Value],
+    ) -> Option<Vec<Option<Value>>> {
+        let mut frame = Frame::new(&contract.locals, args.to_vec());
+        contract
+            .outcome()
+            .zip(outcome)
+            .for_each(|(local, value)| frame.values[local.index()] = Some(Ok(value.clone())));
+        self.values_of(frame, &contract.same)
+    }
+
+    /// Likewise of a struct's.
+    pub(crate) fn seen_of(self, invariant: &'a Invariant, fields: &[Value]) -> Option<Vec<Option<Value>>> {
+        self.values_of(Frame::new(&invariant.locals, fields.to_vec()), &invariant.same)
+    }
+
+    /// `None` for each that is unspecified, and in all if they take too long.
+    fn values_of(self, mut frame: Frame<'a>, specs: &'a [Expr]) -> Option<Vec<Option<Value>>> {
+        let mut machine = Machine::new(self);
+        let value = |spec| match machine.eval_spec(&mut frame, None, spec) {
+            Ok(value) => Some(Some(value)),
+            Err(stop) => matches!(stop, Stop::Unspecified(_)).then_some(None),
+        };
+        specs.iter().map(value).collect()
     }
 
     /// The value of a spec fn, unless it is unspecified or takes too long.

@@ -45,6 +45,8 @@ pub struct Field {
 pub struct Invariant {
     pub locals: Vec<Local>,
     pub clause: Clause,
+    /// If there are any, two values of the struct count as one outcome when these agree.
+    pub same: Vec<Expr>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -78,6 +80,8 @@ pub struct Contract {
     /// The `req`, and one more for each refined parameter.
     pub requires: Vec<Expr>,
     pub ensures: Vec<Clause>,
+    /// What all the outcomes that `ensures` allows for one input must share. No proof reads it.
+    pub same: Vec<Expr>,
     pub effects: Effects,
     /// An integer, an enum value, or a tuple of those. Dropped under `fx diverge`.
     pub measure: Option<Expr>,

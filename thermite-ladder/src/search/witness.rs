@@ -4,7 +4,7 @@ mod edges;
 mod inputs;
 mod probes;
 mod replayer;
-mod shrink;
+pub(crate) mod shrink;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -44,6 +44,8 @@ fn bench_of(source: &str) -> Bench {
 fn every_program_in_test_data() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../test-data");
     let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
+    // The cases of the gate are about contracts, and add no construct.
+    let files = files.filter(|path| !path.parent().unwrap().ends_with("gate"));
     let files: Vec<_> = files.filter(|path| path.extension().is_some_and(|it| it == "th")).collect();
     let tally = compare_each(&files, |file| {
         let (source, package) = (fs::read(file).unwrap(), tempfile::tempdir().unwrap());

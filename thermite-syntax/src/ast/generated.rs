@@ -12,6 +12,7 @@ ast_enum!(AnyLoop {
 ast_enum!(Clause {
     ReqClause = REQ_CLAUSE,
     EnsClause = ENS_CLAUSE,
+    SameClause = SAME_CLAUSE,
     InvClause = INV_CLAUSE,
     DecClause = DEC_CLAUSE,
 });
@@ -310,6 +311,7 @@ impl Fn {
     pub fn ret_type(&self) -> Option<RetType> { support::child(&self.0) }
     pub fn req(&self) -> Option<ReqClause> { support::child(&self.0) }
     pub fn ens_clauses(&self) -> AstChildren<EnsClause> { support::children(&self.0) }
+    pub fn same_clauses(&self) -> AstChildren<SameClause> { support::children(&self.0) }
     pub fn fx(&self) -> Option<FxClause> { support::child(&self.0) }
     pub fn dec(&self) -> Option<DecClause> { support::child(&self.0) }
     pub fn body(&self) -> Option<Block> { support::child(&self.0) }
@@ -651,6 +653,12 @@ impl ReturnExpr {
     pub fn expr(&self) -> Option<Expr> { support::child(&self.0) }
 }
 
+ast_struct!(SameClause = SAME_CLAUSE);
+impl SameClause {
+    pub fn same_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::SAME_KW) }
+    pub fn expr(&self) -> Option<Expr> { support::child(&self.0) }
+}
+
 ast_struct!(SliceExpr = SLICE_EXPR);
 impl SliceExpr {
     pub fn base(&self) -> Option<Expr> { support::child(&self.0) }
@@ -707,6 +715,7 @@ impl Struct {
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
     pub fn field_list(&self) -> Option<FieldList> { support::child(&self.0) }
     pub fn inv(&self) -> Option<InvClause> { support::child(&self.0) }
+    pub fn same_clauses(&self) -> AstChildren<SameClause> { support::children(&self.0) }
 }
 
 ast_struct!(TupleExpr = TUPLE_EXPR);

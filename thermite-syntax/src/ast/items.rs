@@ -67,6 +67,10 @@ impl Item {
         support::children(self.syntax())
     }
 
+    pub fn same_clauses(&self) -> AstChildren<SameClause> {
+        support::children(self.syntax())
+    }
+
     pub fn dec(&self) -> Option<DecClause> {
         support::child(self.syntax())
     }

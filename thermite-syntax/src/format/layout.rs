@@ -151,8 +151,10 @@ impl Layout {
 
     /// An item or a loop: a head, clauses on indented lines of their own, then the body.
     fn with_clauses(&mut self, node: &SyntaxNode, parts: &[SyntaxElement]) {
-        let is_clause = |kind| matches!(kind, REQ_CLAUSE | ENS_CLAUSE | FX_CLAUSE | INV_CLAUSE | DEC_CLAUSE);
-        let has_own_line = |kind| is_clause(kind) && node.kind() != STRUCT;
+        let is_clause =
+            |kind| matches!(kind, REQ_CLAUSE | ENS_CLAUSE | SAME_CLAUSE | FX_CLAUSE | INV_CLAUSE | DEC_CLAUSE);
+        let is_alone = node.kind() == STRUCT && parts.iter().all(|part| part.kind() != SAME_CLAUSE);
+        let has_own_line = |kind| is_clause(kind) && !is_alone;
         self.ops([Begin]);
         let mut previous = None;
         for part in parts {

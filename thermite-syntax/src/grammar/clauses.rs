@@ -1,4 +1,4 @@
-//! `req`, `ens`, `fx`, `inv` and `dec`.
+//! `req`, `ens`, `same`, `fx`, `inv` and `dec`.
 
 use super::*;
 use crate::ast::EffectKind;
@@ -26,6 +26,16 @@ pub(super) fn inv(p: &mut Parser<'_>) {
     clause(p, INV_CLAUSE);
 }
 
+/// `same` is a keyword only here, where no name can stand.
+pub(super) fn same_clauses(p: &mut Parser<'_>) {
+    while p.at_word("same") {
+        clause(p, SAME_CLAUSE);
+        if p.at(ENS_KW) {
+            p.fail("`same` follows the last `ens`", "move this `ens` up");
+        }
+    }
+}
+
 /// Gives whether there was one.
 pub(super) fn optional_dec(p: &mut Parser<'_>) -> bool {
     let found = p.at(DEC_KW);
@@ -49,7 +59,11 @@ pub(super) fn missing(p: &mut Parser<'_>, keyword: &str, help: &str) {
 
 fn clause(p: &mut Parser<'_>, kind: SyntaxKind) {
     p.node(kind, |p| {
-        p.bump();
+        if kind == SAME_CLAUSE {
+            p.bump_as(SAME_KW)
+        } else {
+            p.bump()
+        }
         if p.at(AT) {
             if !matches!(kind, ENS_CLAUSE | INV_CLAUSE) {
                 p.fail("only `ens` and `inv` take a tag", "remove the tag");
@@ -58,7 +72,9 @@ fn clause(p: &mut Parser<'_>, kind: SyntaxKind) {
         }
         p.with_loop_block(false, expressions::head);
     });
-    if p.at(COMMA) && kind != DEC_CLAUSE {
+    if p.at(COMMA) && kind == SAME_CLAUSE {
+        p.fail("`same` holds one value", "write a tuple, or another `same`");
+    } else if p.at(COMMA) && kind != DEC_CLAUSE {
         p.fail("a clause holds one condition and takes no comma", "join conditions with `&&`");
     } else if p.at(SEMICOLON) && matches!(p.nth(1), ENS_KW | FX_KW | INV_KW | DEC_KW | L_BRACE) {
         p.fail("a clause does not end with `;`", "remove the `;`");

@@ -69,6 +69,7 @@ fn function(p: &mut Parser<'_>) -> SyntaxKind {
         p.fail("a type takes no condition", "state it in `ens`");
     }
     clauses::req_and_ens(p);
+    clauses::same_clauses(p);
     clauses::fx(p);
     clauses::optional_dec(p);
     if p.at(SEMICOLON) {
@@ -149,6 +150,9 @@ fn structure(p: &mut Parser<'_>) -> SyntaxKind {
     let has_inv = p.at(INV_KW);
     if has_inv {
         clauses::inv(p);
+        clauses::same_clauses(p);
+    } else if p.at_word("same") {
+        p.fail("a struct's `same` follows its `inv`", "write `inv true` first");
     }
     // What looks like more of the invariant must not be set aside as stray text, leaving a weaker one.
     let ends_here = p.at(EOF) || p.nth_starts_line(0) || p.at(R_BRACE) || witnesses::at_witness(p);

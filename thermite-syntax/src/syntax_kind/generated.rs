@@ -82,6 +82,7 @@ syntax_kinds! {
         INHABIT_KW = "inhabit",
         LEMMA_KW = "lemma",
         NOWRAP_KW = "nowrap",
+        SAME_KW = "same",
         WITNESS_KW = "witness",
     }
     classes {
@@ -176,6 +177,7 @@ syntax_kinds! {
         REST_PAT,
         RET_TYPE,
         RETURN_EXPR,
+        SAME_CLAUSE,
         SLICE_EXPR,
         SLICE_PAT,
         SLICE_TYPE,

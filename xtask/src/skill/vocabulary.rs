@@ -42,10 +42,7 @@ pub(super) fn attribute_list() -> Result<Vec<String>> {
                 r#"("crate::path")] fn .. ;"#.to_owned(),
                 "a Rust function, with a contract and `;` for a body. L1, like slag",
             ),
-            "loose" => (
-                r#"(reason = "..")] fn"#.to_owned(),
-                "waives the mutation floor, for a contract that leaves freedom on purpose",
-            ),
+            "loose" => (r#"(reason = "..")] fn"#.to_owned(), "allows several outcomes; add `same`"),
             "law" => (format!("({laws})] fn"), "any of these, on a pure fn; each is proved"),
             "sealed" => (
                 "] struct".to_owned(),

@@ -1,17 +1,20 @@
 //! The trust statement, and a recheck.
 
+use std::collections::HashMap;
+
 use thermite_db::{
-    Audit, AuditedItem, Drift, ItemKind, Level, Recheck, Statement, Status, Target, Trusted, TrustedKind,
+    Audit, AuditedItem, Drift, Exposed, ItemKind, Level, Recheck, Statement, Status, Target, Trusted, TrustedKind,
 };
 
 use super::{
     BAD, DOUBTFUL, GOOD, count,
     finding::{finding, shortened},
-    kernel, left_out, refusal,
+    kernel, left_out, overview, refusal,
     terminal::harmless,
 };
 
 const MAX_LINES: usize = 200;
+pub(super) const HELPERS: &str = "Helpers, which only the fns above call";
 pub(super) const REVIEWS: &str = "Is it what was meant? Opinions, which change no level";
 
 pub fn audit(audit: &Audit) -> String {
@@ -25,6 +28,9 @@ pub fn audit(audit: &Audit) -> String {
         GOOD
     };
     text += &format!("{style}{}{style:#}\n{}\n", harmless(&title(statement)), harmless(&verdict(audit)));
+    let summary =
+        overview::summary(audit).into_iter().map(|(topic, answer)| format!("{topic:<11}{}", harmless(&answer)));
+    section(&mut text, "In short", summary, "line");
 
     let contract = |item: &AuditedItem| {
         let declaration: String = item.declaration.lines().map(|line| format!("    {}\n", harmless(line))).collect();
@@ -33,7 +39,14 @@ pub fn audit(audit: &Audit) -> String {
             harmless(&format!("{} {}: {}", item.level, item.item, facts(item).join(", "))).trim_end_matches(": ")
         )
     };
-    section(&mut text, "The spec layer", statement.items.iter().map(contract), "item");
+    let Parts { exposed, words, helpers } = Parts::of(audit);
+    let shown = |(item, exposed): &(&AuditedItem, &Exposed)| {
+        let flags = exposed.flags.iter().map(|flag| format!("    {DOUBTFUL}! {}{DOUBTFUL:#}\n", harmless(flag)));
+        let seen = overview::observations(exposed).into_iter().map(|line| format!("    - {}\n", harmless(&line)));
+        contract(item) + &flags.chain(seen).collect::<String>()
+    };
+    section(&mut text, "What it offers", exposed.iter().map(shown), "fn");
+    section(&mut text, "The words that the contracts use, and lemmas", words.into_iter().map(contract), "item");
     let trusted = |it: &Trusted| {
         let details: String =
             details(it).iter().map(|(label, value)| format!("\n    {label}: {}", shortened(value))).collect();
@@ -56,7 +69,30 @@ pub fn audit(audit: &Audit) -> String {
     };
     section(&mut text, "Not enforced", statement.enforcement.not_enforced.iter().map(gap), "line");
     section(&mut text, "Checked by", [tools(statement)].into_iter(), "line");
+    section(&mut text, HELPERS, helpers.into_iter().map(contract), "fn");
     text
+}
+
+/// The items, in the order in which a reader needs them.
+pub(super) struct Parts<'a> {
+    pub(super) exposed: Vec<(&'a AuditedItem, &'a Exposed)>,
+    pub(super) words: Vec<&'a AuditedItem>,
+    pub(super) helpers: Vec<&'a AuditedItem>,
+}
+
+impl Parts<'_> {
+    pub(super) fn of(audit: &Audit) -> Parts<'_> {
+        let exposed: HashMap<&String, &Exposed> = audit.exposed.iter().map(|it| (&it.item, it)).collect();
+        let mut parts = Parts { exposed: Vec::new(), words: Vec::new(), helpers: Vec::new() };
+        for item in &audit.statement.items {
+            match exposed.get(&item.item) {
+                _ if item.kind != ItemKind::Fn => parts.words.push(item),
+                Some(exposed) => parts.exposed.push((item, exposed)),
+                None => parts.helpers.push(item),
+            }
+        }
+        parts
+    }
 }
 
 fn section(text: &mut String, heading: &str, mut entries: impl Iterator<Item = String>, noun: &str) {
@@ -141,16 +177,8 @@ pub(super) fn details(trusted: &Trusted) -> Vec<(&'static str, String)> {
 
 /// What is certified, and may still mislead.
 pub(super) fn cautions(statement: &Statement) -> Vec<String> {
-    let shadows = statement
-        .shadowed_builtins
-        .iter()
-        .map(|name| format!("`{name}` is this package's own, and not the built-in of that name."));
-    let is_unconstrained =
-        |item: &&AuditedItem| item.contract_quality.as_ref().is_some_and(|score| score.nothing_to_constrain);
-    let silent: Vec<&str> = statement.items.iter().filter(is_unconstrained).map(|item| item.item.as_str()).collect();
-    let silent = (!silent.is_empty())
-        .then(|| format!("With no result, only its row limits what each of these does: `{}`.", silent.join("`, `")));
-    shadows.chain(silent).collect()
+    let shadow = |name| format!("`{name}` is this package's own, and not the built-in of that name.");
+    statement.shadowed_builtins.iter().map(shadow).collect()
 }
 
 pub(super) fn tools(statement: &Statement) -> String {

@@ -3,18 +3,19 @@
 mod graph;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use thermite_db::{Audit, AuditedItem, ItemKind, Level, Statement};
+use thermite_db::{Audit, AuditedItem, Exposed, ItemKind, Level, Statement};
 
 use super::{
-    audit::{REVIEWS, cautions, details, facts, target, title, tools, verdict},
+    audit::{HELPERS, Parts, REVIEWS, cautions, details, facts, target, title, tools, verdict},
+    overview,
     review::opinion,
     terminal::harmless,
 };
 
 pub const STYLE: &str = include_str!("html/audit.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
-const KEYWORDS: [&str; 13] =
-    ["fn", "spec", "lemma", "struct", "enum", "const", "req", "ens", "fx", "inv", "dec", "old", "final"];
+const KEYWORDS: [&str; 14] =
+    ["fn", "spec", "lemma", "struct", "enum", "const", "req", "ens", "same", "fx", "inv", "dec", "old", "final"];
 
 pub fn is_audit_page(page: &[u8]) -> bool {
     page.starts_with(DOCTYPE.0.as_bytes())
@@ -25,6 +26,7 @@ pub fn audit_page(audit: &Audit) -> String {
     let statement = &audit.statement;
     let of_kinds =
         |kinds: &[ItemKind]| statement.items.iter().filter(|item| kinds.contains(&item.kind)).collect::<Vec<_>>();
+    let Parts { exposed, words, helpers } = Parts::of(audit);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -40,29 +42,32 @@ pub fn audit_page(audit: &Audit) -> String {
                     h1 { "Audit of " (harmless(&title(statement))) }
                     p.verdict.(if audit.passed { statement.level } else { Level::L0 }) { (verdict(audit)) }
                     nav {
-                        @for (id, label) in [("trusted", "Trust"), ("graph", "Call graph"), ("contracts", "Contracts"), ("running", "At run time"), ("tools", "Tools")] {
+                        @for (id, label) in [("contracts", "Contracts"), ("trusted", "Trust"), ("graph", "Call graph"), ("running", "At run time"), ("tools", "Tools")] {
                             a href={ "#" (id) } { (label) }
                         }
                     }
                 }
                 @if !audit.findings.is_empty() { (faults(audit)) }
+                section #summary { dl { @for (topic, answer) in overview::summary(audit) { dt { (topic) } dd { (prose(&answer)) } } } }
+                section #contracts {
+                    @if !exposed.is_empty() { h2 { "What it offers" } }
+                    @for (item, exposed) in exposed { (article(item, Some(exposed))) }
+                    @if !words.is_empty() { h2 { "The words that the contracts use, and lemmas" } }
+                    @for item in words { (article(item, None)) }
+                }
                 (trust(statement))
                 @if !audit.reviews.is_empty() { section #reviews {
                     h2 { (REVIEWS) }
                     ul { @for it in &audit.reviews { li { (link(&it.item)) ": " (harmless(&opinion(it))) } } }
                 } }
                 section #graph { h2 { "Call graph" } (graph::picture(&of_kinds(&[ItemKind::Fn]))) }
-                section #contracts {
-                    (listing("Contracts", &of_kinds(&[ItemKind::Fn])))
-                    (listing("The words that they use", &of_kinds(&[ItemKind::Struct, ItemKind::Enum, ItemKind::Const, ItemKind::SpecFn])))
-                    (listing("Lemmas", &of_kinds(&[ItemKind::Lemma])))
-                }
                 (enforcement(statement))
                 section #tools {
                     h2 { "Tools and sources" }
                     p { (tools(statement)) }
                     table { @for (path, hash) in &statement.sources { tr { td { (harmless(path)) } td { code { (hash) } } } } }
                 }
+                @if !helpers.is_empty() { details #helpers { summary { (HELPERS) } @for item in helpers { (article(item, None)) } } }
             }
         }
     };
@@ -101,18 +106,19 @@ fn trust(statement: &Statement) -> Markup {
     } }
 }
 
-fn listing(heading: &str, items: &[&AuditedItem]) -> Markup {
-    html! {
-        @if !items.is_empty() { h2 { (heading) } }
-        @for item in items { article.item.(item.level) id={ "item-" (item.item) } {
-            h3 {
-                span.level { (item.level) } code { (item.item) }
-                span.aside { (facts(item).join(" · ")) }
-                span.place { (harmless(&item.file)) ":" (item.line) }
-            }
-            pre { @for line in item.declaration.lines() { (highlighted(&harmless(line))) "\n" } }
+fn article(item: &AuditedItem, exposed: Option<&Exposed>) -> Markup {
+    html! { article.item.(item.level) id={ "item-" (item.item) } {
+        h3 {
+            span.level { (item.level) } code { (item.item) }
+            span.aside { (facts(item).join(" · ")) }
+            span.place { (harmless(&item.file)) ":" (item.line) }
+        }
+        pre { @for line in item.declaration.lines() { (highlighted(&harmless(line))) "\n" } }
+        @if let Some(exposed) = exposed { ul {
+            @for flag in &exposed.flags { li.flag.L1 { (prose(flag)) } }
+            @for line in overview::observations(exposed) { li { (prose(&line)) } }
         } }
-    }
+    } }
 }
 
 /// A comment is greyed, since nothing checks it.

@@ -1,6 +1,6 @@
 //! A whole report: the findings, a line for each item, and the level.
 
-use thermite_db::{Finding, FindingKind, ItemReport, Level, Report, Scope, Status};
+use thermite_db::{Determinacy, Finding, FindingKind, ItemReport, Level, Report, Scope, Status};
 
 use super::{BAD, DOUBTFUL, GOOD, Style, count, finding, kernel, left_out, survivor::survivor, terminal::harmless};
 
@@ -49,11 +49,19 @@ pub fn battery(report: &Report) -> String {
 
 fn score(item: &ItemReport) -> String {
     let Some(quality) = &item.contract_quality else { return String::new() };
-    match &quality.mutants_killed {
-        Some(killed) => format!("{killed} mutants killed, {} equivalent left out", quality.equivalent_mutants),
-        None if quality.nothing_to_constrain => "nothing to constrain".into(),
-        None => "no score".into(),
+    if quality.nothing_to_constrain {
+        return "nothing to constrain".into();
     }
+    let determinacy = quality.determinacy.map(|it| match it {
+        Determinacy::Unrefuted => "no second outcome found".to_owned(),
+        _ => it.name().replace('_', " "),
+    });
+    let killed = quality.mutants_killed.as_ref().map_or("no score".into(), |killed| format!("{killed} mutants killed"));
+    let equivalent = quality.equivalent_within.map(|it| {
+        format!("{} equivalent up to {} elements and {} rounds", quality.equivalent_mutants, it.length, it.rounds)
+    });
+    let undecided = (quality.undecided_mutants > 0).then(|| format!("{} undecided", quality.undecided_mutants));
+    [determinacy, Some(killed), equivalent, undecided].into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 fn findings(report: &Report) -> String {
@@ -135,6 +143,14 @@ fn summary(report: &Report) -> String {
         (number > 0).then(|| format!("{number} {status}"))
     };
     let mut parts: Vec<String> = Status::ALL.iter().rev().filter_map(tally).collect();
+    let is_free = |item: &&ItemReport| {
+        item.contract_quality.as_ref().is_some_and(|it| it.determinacy == Some(Determinacy::WhollyFree))
+    };
+    parts.extend(
+        Some(report.items.iter().filter(is_free).count())
+            .filter(|&free| free > 0)
+            .map(|free| format!("{free} wholly free")),
+    );
     if !report.findings.is_empty() {
         let has_place =
             |finding: &Finding| matches!(finding.kind, FindingKind::Rust | FindingKind::Effect | FindingKind::Type);

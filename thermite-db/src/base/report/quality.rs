@@ -5,6 +5,7 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::Determinacy;
 use super::{FindingKind, Location};
 
 /// How much a fn's contract says.
@@ -15,16 +16,35 @@ pub struct ContractQuality {
     pub tautology: bool,
     /// Whether `req` was found to hold of no input.
     pub vacuous_precondition: bool,
+    /// Whether `req` and `ens` allow one outcome for each input. Absent if that was not asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub determinacy: Option<Determinacy>,
     /// Such as `9/9`: the mutants that the contract catches, of those that differ from the body. Absent if there
     /// are none, or none was tried.
     pub mutants_killed: Option<String>,
     /// The mutants that behave as the body does, and are left out of the score.
     pub equivalent_mutants: u32,
+    /// How far those were compared with the body.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub equivalent_within: Option<Comparison>,
+    /// The mutants for which no input was found that tells them from the body. They are left out of the score too.
+    #[serde(default)]
+    pub undecided_mutants: u32,
     /// Whether the fn returns `()` and has no `&mut` parameter, so that there is nothing to score.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub nothing_to_constrain: bool,
     /// The mutants that the contract does not catch, in source order.
     pub survivors: Vec<Survivor>,
+}
+
+/// The runs on which two bodies were proved to agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The most elements of a collection.
+    pub length: u32,
+    /// The most rounds of a loop, or levels of a recursion.
+    pub rounds: u32,
 }
 
 /// A change to a body that its contract does not catch.

@@ -100,7 +100,7 @@ spelled! {
         Boundary = "boundary",
         /// The solver's budget left it at `L1` or `L2`.
         Unproved = "unproved",
-        /// Its contract may say less than the mutation floor asks.
+        /// Its contract may allow several outcomes for one input.
         Loose = "loose",
     }
 }
@@ -197,6 +197,15 @@ pub struct Audit {
     pub findings: Vec<Finding>,
     /// What reviewers have said. It is no part of a manifest.
     pub reviews: Vec<crate::build::review::Opinion>,
+    /// The comment that opens its main file.
+    #[serde(default)]
+    pub purpose: Option<String>,
+    /// Each fn that is no helper, in source order.
+    #[serde(default)]
+    pub exposed: Vec<super::Exposed>,
+    /// The published crates in `forge.crates.lock`.
+    #[serde(default)]
+    pub crates: Vec<Crate>,
 }
 
 /// The trust statement of one artifact. Equal sources, tools and settings give equal bytes, unless an item `timed_out`.

@@ -138,7 +138,7 @@ fn cargo(project: &Project, folder: &Path, rustc: &Rustc) -> Command {
     command
 }
 
-fn published(lock: &str) -> Vec<Crate> {
+pub(crate) fn published(lock: &str) -> Vec<Crate> {
     #[derive(Deserialize)]
     struct Lock {
         package: Vec<Crate>,

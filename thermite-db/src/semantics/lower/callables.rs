@@ -114,10 +114,19 @@ impl Lowering<'_> {
             self.scope.reveal(result);
         }
         let ensures = item.ens_clauses().map(|it| self.clause(it.expr(), it.tag())).collect();
+        let same = self.same_clauses(item);
 
         let Signature { params, returns, effects } = Signature::clone(&signature);
         let (name, locals) = (self.source.name.clone(), self.finish_locals());
-        Some(Contract { name, kind, params, returns, locals, requires, ensures, effects, measure })
+        Some(Contract { name, kind, params, returns, locals, requires, ensures, same, effects, measure })
+    }
+
+    pub(super) fn same_clauses(&mut self, item: &ast::Item) -> Vec<Expr> {
+        let lower = |clause: ast::SameClause| {
+            let value = self.infer(clause.expr());
+            self.finish(value)
+        };
+        item.same_clauses().map(lower).collect()
     }
 
     fn clause(&mut self, node: Option<ast::Expr>, tag: Option<ast::BvTag>) -> Clause {
@@ -165,6 +174,10 @@ impl Lowering<'_> {
         let attributes = self.attributes(item);
         let trust = attributes.trust.unwrap_or(Trust::Proved);
         self.require_body_to_match(item, &trust);
+        if let Some(same) = item.same_clauses().next().filter(|_| attributes.loose.is_none()) {
+            self.error(ErrorKind::Attribute, range_of(&same), "a fn with `same` leaves freedom, and must say why")
+                .help("put `#[loose(reason = \"..\")]` before it");
+        }
 
         let outside = self.scope.mark();
         let signature = self.enter(item)?;

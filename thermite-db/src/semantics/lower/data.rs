@@ -86,7 +86,8 @@ impl Lowering<'_> {
         self.context = Context::Definition;
         let expr = self.check(clause.expr(), Type::BOOL);
         let clause = self.finish_clause(Clause { tag: bit_vector_tag(clause.tag()), expr });
-        Some(Some(Arc::new(Invariant { locals: self.finish_locals(), clause })))
+        let same = self.same_clauses(item);
+        Some(Some(Arc::new(Invariant { locals: self.finish_locals(), clause, same })))
     }
 
     pub(super) fn lower_constant(&mut self, item: &ast::Item) -> Option<Body> {

@@ -143,10 +143,34 @@ pub(super) fn keeps_invariant(old: &Database, new: &Database, name: &Name) -> bo
     }
 }
 
+/// Whether an item's `same` clauses leave no more freedom than they did. Each must still stand in the same words, over
+/// unchanged definitions, unless there is now no freedom at all. A struct that gains its first one gains freedom.
+pub(super) fn keeps_same(old: &Database, new: &Database, name: &Name) -> bool {
+    let [had, has] = [old, new].map(|db| {
+        let clauses = parse_of(db, Def::of(db, name)).and_then(|parse| Some(parse.item()?.same_clauses()));
+        clauses.into_iter().flatten().map(|clause| words_of(clause.syntax())).collect::<Vec<_>>()
+    });
+    let is_struct = kind_of(new, Def::of(new, name)) == Some(DefKind::Struct);
+    let is_loose = parts::implementation(new, Def::of(new, name)).is_some_and(|it| it.value.loose.is_some());
+    if had.is_empty() || (has.is_empty() && !is_loose) {
+        return !is_struct || has.is_empty();
+    }
+    let is_named = |item: &Name| had.iter().flatten().any(|word| item == word);
+    let named = parts::named_by_contract(old, Def::of(old, name))
+        .into_iter()
+        .chain(parts::dependencies(old, Def::of(old, name)).to_vec());
+    let mut under = named.filter(is_named).flat_map(|it| [digest::reached_by(old, &it), vec![it]].concat());
+    had.iter().all(|clause| has.contains(clause)) && under.all(|it| is_unchanged(old, new, &it))
+}
+
+fn words_of(node: &thermite_syntax::SyntaxNode) -> Vec<String> {
+    let tokens = node.descendants_with_tokens().filter_map(|it| it.into_token());
+    tokens.filter(|it| !it.kind().is_trivia()).map(|it| it.text().into()).collect()
+}
+
 fn words_of_invariant(db: &Database, name: &Name) -> Option<Vec<String>> {
     let clause = parse_of(db, Def::of(db, name))?.syntax().descendants().find_map(ast::InvClause::cast)?;
-    let tokens = clause.syntax().descendants_with_tokens().filter_map(|it| it.into_token());
-    Some(tokens.filter(|it| !it.kind().is_trivia()).map(|it| it.text().into()).collect())
+    Some(words_of(clause.syntax()))
 }
 
 fn distinction(refinement: &Refinement) -> Option<Distinction> {

@@ -63,6 +63,8 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
     let is_weaker =
         before.is_some_and(|it| it.kind == ItemKind::Struct) && !contracts::keeps_invariant(old, new, &name);
     found.extend(is_weaker.then(|| (SetbackKind::Guard, "its `inv` is not proved to say all that it did".into())));
+    let is_freer = before.is_some() && !contracts::keeps_same(old, new, &name);
+    found.extend(is_freer.then(|| (SetbackKind::Loose, "its `same` may leave more freedom than it did".into())));
     if let Some(before) = before.filter(|it| it.level > Level::L0 && after.level > Level::L0) {
         let (had, has) = (supports(old, before), supports(new, after));
         let gained: Vec<&str> = has.difference(&had).map(Name::as_str).filter(|it| *it != name).collect();

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use thermite_ladder::{
     Value,
     analyses::machines::{self, Shape, System},
-    ir::{CallableKind, Name, Program, Subject, Ty, Unit, Variant, builtin::PRELUDE_PREFIX},
+    ir::{Name, Subject, Ty, Unit, Variant, builtin::PRELUDE_PREFIX},
 };
 use thermite_syntax::{AstNode, ast};
 
@@ -101,8 +101,8 @@ impl<'d> Modeller<'d> {
                 "`(state: S, event: E) -> (S, A)`, `(state: S, event: E) -> S` or `(state: &mut S, event: E) -> A`";
             refusal(&declared.step, format!("`{}` is no step function, which is {forms}", declared.step.text))
         })?;
-        let program =
-            closed_program(self.db, &Name::new(&declared.step.text)).map_err(|why| refusal(&declared.step, why))?;
+        let program = unit::closed_program(self.db, &Name::new(&declared.step.text))
+            .map_err(|why| refusal(&declared.step, why))?;
         self.model.system.program.bodies.extend(program.bodies);
         unit::merge(&mut self.model.system.program.definitions, program.definitions);
         let Shape { state, event, action, .. } = &shape;
@@ -172,7 +172,7 @@ impl<'d> Modeller<'d> {
             let first = certificate(scratch, def).and_then(|certificate| certificate.remarks.first());
             return Err(fault(first.map_or("it cannot be read", |remark| &remark.message)));
         };
-        let program = closed_program(scratch, &name).map_err(|why| fault(&why))?;
+        let program = unit::closed_program(scratch, &name).map_err(|why| fault(&why))?;
         self.model
             .roots
             .extend(parts::dependencies(scratch, def).into_iter().filter(|it| kind_of(db, Def::of(db, it)).is_some()));
@@ -226,29 +226,6 @@ fn giving(ty: &Ty) -> String {
         _ => (ty.to_string(), "(?0)".into()),
     };
     format!("fn {SCRATCH_FN}() -> {returns} req true ens true fx * {{ {body} }}")
-}
-
-/// A fn with the bodies of all that it calls, if a run of it depends on its arguments alone.
-fn closed_program(db: &dyn Db, name: &Name) -> Result<Program, String> {
-    let def = Def::of(db, name);
-    let mut program = unit::program(db, def).expect("it has a unit");
-    program.bodies.extend(parts::implementation(db, def).and_then(|it| Some((name.clone(), it.value.body.clone()?))));
-    for (callee, contract) in program.definitions.contracts.iter().filter(|(_, it)| it.kind == CallableKind::Fn) {
-        match callee.strip_prefix(PRELUDE_PREFIX) {
-            Some(builtin) if builtin == "args" || !contract.effects.are_contained() => {
-                return Err(format!(
-                    "it calls `{builtin}`, which a search cannot run; pass that in an event or an action"
-                ));
-            }
-            None if !program.bodies.contains_key(callee) => {
-                return Err(format!(
-                    "it reaches `{callee}`, which is a boundary fn or has an error or a hole, so a search cannot run it"
-                ));
-            }
-            _ => {}
-        }
-    }
-    Ok(program)
 }
 
 pub(super) fn declarations(db: &dyn Db) -> &declared::Declared {

@@ -221,7 +221,7 @@ fn what_differs(old: &Pin, new: &Pin) -> &'static str {
     };
     match item {
         FN | LEMMA if is_any(&[ATTR]) => "the attributes",
-        FN | LEMMA if is_any(&[REQ_CLAUSE, ENS_CLAUSE, FX_CLAUSE]) => "the contract",
+        FN | LEMMA if is_any(&[REQ_CLAUSE, ENS_CLAUSE, SAME_CLAUSE, FX_CLAUSE]) => "the contract",
         FN if is_any(&[BLOCK]) => "the code",
         FN | LEMMA if is_any(&[PARAM_LIST, RET_TYPE]) => "the signature",
         _ => "the definition",

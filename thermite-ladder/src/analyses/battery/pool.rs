@@ -43,14 +43,17 @@ pub(super) struct Pool<'a> {
     pub(super) samples: Vec<Sample>,
     /// Arguments with an outcome that `ens` allows, and that is not the original's.
     pub(super) slack: Vec<(Vec<Value>, Vec<Value>)>,
-    seed: u64,
+    /// A few admitted arguments on which it did not return.
+    pub(super) stopped: Vec<Vec<Value>>,
+    pub(super) seed: u64,
 }
 
 impl<'a> Pool<'a> {
     /// Seeded inputs, and then changes to those that reached something new.
     pub(super) fn gather(unit: &'a Unit, session: &Session) -> Pool<'a> {
         let (contract, seed) = (unit.subject.contract().expect("a fn"), session.settings.seed.into());
-        let mut pool = Pool { unit, contract, bodies: own_body(unit), samples: Vec::new(), slack: Vec::new(), seed };
+        let (samples, slack, stopped) = Default::default();
+        let mut pool = Pool { unit, contract, bodies: own_body(unit), samples, slack, stopped, seed };
         let mut sampler = Sampler::new(&unit.definitions, seed);
         unit.subject.roots().into_iter().for_each(|root| sampler.learn_literals(root));
         let (types, mut nodes) = (contract.params.iter().map(|param| param.ty.clone()).collect::<Vec<_>>(), 0);
@@ -74,7 +77,9 @@ impl<'a> Pool<'a> {
             let model = (!is_fresh).then(|| &pool.samples[sampler.late_index(pool.samples.len())].trial.args);
             let args = if let Some(model) = model { sampler.near(model, &types) } else { sampler.values(&types) };
             let Some(args) = args.filter(|args| seen.insert(crate::interp::sample::digest(args))) else { continue };
-            let (sample, steps) = pool.run(&Trial { args, choices: Vec::new() }, run_steps);
+            let trial = Trial { args, choices: Vec::new() };
+            let (sample, steps, has_stopped) = pool.run(&trial, run_steps);
+            pool.stopped.extend((has_stopped && pool.stopped.len() < FEW).then_some(trial.args));
             steps_left = steps_left.saturating_sub(steps);
             if let Some(sample) =
                 sample.filter(|sample| pool.samples.len() < PLAIN || !sample.reached.is_subset(&reached))
@@ -101,7 +106,8 @@ impl<'a> Pool<'a> {
         self.run(trial, FOUND_STEPS).0
     }
 
-    fn run(&self, trial: &Trial, steps: u64) -> (Option<Sample>, u64) {
+    /// Also gives the steps that it cost, and whether it panicked or ran away.
+    pub(super) fn run(&self, trial: &Trial, steps: u64) -> (Option<Sample>, u64, bool) {
         let (unwatched, size) = (Default::default(), trial.args.iter().map(|arg| arg.size(steps)).sum::<u64>());
         let run =
             interp::trace(self.unit, World { watched: Some(&unwatched), ..self.world(steps) }, Entry::Subject, trial);
@@ -116,6 +122,7 @@ impl<'a> Pool<'a> {
                 rounds: run.rounds,
             }),
             run.steps + size + 10,
+            run.admitted && (run.panicked || run.ran_away),
         )
     }
 

@@ -12,6 +12,7 @@ use super::{
     mutants::{self, Mutant},
     nearby,
     pool::{Pool, Sample},
+    sameness,
 };
 use crate::{
     STACK_SIZE,
@@ -63,12 +64,12 @@ struct Scorer<'s, 'a> {
     has_short_run: &'s OnceLock<bool>,
 }
 
-pub(super) fn score(unit: &Unit, pool: &mut Pool, session: &Session, threads: usize) -> Assessment {
+pub(super) fn score(unit: &Unit, pool: &mut Pool, session: &Session, threads: usize, needs_solver: bool) -> Assessment {
     let (contract, body) = (pool.contract, unit.subject.body().expect("a fn with a body"));
     let mutants = mutants::list(contract, body, pool.world(10_000), session.settings);
     let shortest = pool.samples.iter().map(|sample| sample.rounds).min().unwrap_or(0);
     let (rounds, has_short_run) =
-        (Some(ROUNDS.max(shortest + 1)).filter(|&rounds| rounds <= MAX_ROUNDS), OnceLock::new());
+        (Some(ROUNDS.max(shortest + 1)).filter(|&rounds| rounds <= MAX_ROUNDS && needs_solver), OnceLock::new());
     let first_pass = in_parallel(&mutants, if mutants.len() < MIN_PARALLEL { 1 } else { threads }, |mutant| {
         let candidate = Candidate::new(unit, mutant);
         let fate = Scorer { pool, session, rounds, has_short_run: &has_short_run }.run_on(
@@ -93,11 +94,17 @@ pub(super) fn score(unit: &Unit, pool: &mut Pool, session: &Session, threads: us
             match fate {
                 Fate::Killed => {}
                 Fate::Equivalent => assessment.equivalent += 1,
-                Fate::Alike | Fate::Differs(..) => assessment.survivors.push(survivor(pool, candidate.mutant, fate)),
+                Fate::Alike => assessment.undecided += 1,
+                Fate::Differs(args, original, outcome) => {
+                    assessment.survivors.push(survivor(pool, candidate.mutant, (args, original, outcome)))
+                }
             }
         }
     }
-    Assessment { killed: (mutants.len() - assessment.survivors.len()) as u32 - assessment.equivalent, ..assessment }
+    let scorer = Scorer { pool, session, rounds, has_short_run: &has_short_run };
+    let equivalent_within = rounds.filter(|_| assessment.equivalent > 0).map(|rounds| (scorer.length(), rounds));
+    let killed = (mutants.len() - assessment.survivors.len()) as u32 - assessment.equivalent - assessment.undecided;
+    Assessment { killed, equivalent_within, ..assessment }
 }
 
 impl Candidate {
@@ -141,15 +148,24 @@ impl Scorer<'_, '_> {
             expected.map_or(Fate::Alike, |expected| Fate::Differs(trial.args.clone(), expected.clone(), outcome))
         };
         let judge = |outcome: &Vec<Value>| self.pool.world(JUDGING_STEPS).judge_outcome(contract, &trial.args, outcome);
+        let is_apart =
+            |a: &[Value], b: &[Value]| sameness::differ(self.pool.world(JUDGING_STEPS), contract, &trial.args, [a, b]);
         match run.outcome {
             _ if traps || (run.ran_away && original.is_some() && !contract.effects.has(&Effect::Diverge)) => {
                 Fate::Killed
             }
             None if run.panicked => differs(None),
             Some(outcome) if Some(&outcome) != expected => match judge(&outcome) {
+                // It has only used the freedom that a struct's `same` gives.
+                Judgement::Allowed
+                    if contract.same.is_empty() && expected.is_some_and(|it| !is_apart(it, &outcome)) =>
+                {
+                    Fate::Alike
+                }
                 Judgement::Refused | Judgement::Impossible => Fate::Killed,
                 Judgement::Unspecified if expected.map(judge) == Some(Judgement::Allowed) => Fate::Killed,
-                Judgement::Allowed | Judgement::Unspecified | Judgement::Unknown => differs(Some(outcome)),
+                Judgement::Allowed | Judgement::Unspecified => differs(Some(outcome)),
+                Judgement::Unknown => Fate::Alike,
             },
             _ => Fate::Alike,
         }
@@ -241,9 +257,11 @@ fn extent(value: &Value, ty: &Ty, definitions: &Definitions) -> usize {
     }
 }
 
-fn survivor(pool: &mut Pool, mutant: Mutant, fate: Fate) -> Survivor {
-    let mut survivor = Survivor { site: mutant.site, edit: mutant.edit, difference: None };
-    let Fate::Differs(args, original, outcome) = fate else { return survivor };
+fn survivor(
+    pool: &mut Pool,
+    mutant: Mutant,
+    (args, original, outcome): (Vec<Value>, Vec<Value>, Option<Vec<Value>>),
+) -> Survivor {
     let (params, definitions) = (&pool.contract.params, &pool.unit.definitions);
     let input = params
         .iter()
@@ -264,8 +282,7 @@ fn survivor(pool: &mut Pool, mutant: Mutant, fate: Fate) -> Survivor {
         }
     }
     pool.slack.extend(outcome.map(|outcome| (args, outcome)));
-    survivor.difference = Some(difference);
-    survivor
+    Survivor { site: mutant.site, edit: mutant.edit, difference }
 }
 
 /// In order. A panic in one, such as a cancellation, goes on unwinding here.

@@ -1,7 +1,7 @@
 //! Clauses that could be added to a contract for free.
 //!
 //! A template is offered if the original's runs bear it out, some outcome that `ens` allows breaks it, which shows it
-//! to be strictly stronger, and it proves with the body unchanged.
+//! to be strictly stronger, and it proves with the body unchanged. None copies the body, which would copy its bugs.
 
 use super::pool::Pool;
 use crate::{
@@ -15,13 +15,11 @@ use crate::{
 const MAX_ADVICE: usize = 3;
 const MAX_PROOFS: usize = 4;
 const STEPS: u64 = 20_000;
-/// A longer body is no use as a clause.
-const MAX_COPIED_NODES: usize = 40;
 
 pub(super) fn advise(unit: &Unit, contract: &Contract, body: &Body, pool: &Pool, session: &Session) -> Vec<String> {
     let mut slack: Vec<_> = pool.slack.iter().collect();
     let (mut advice, mut proofs) = (Vec::new(), 0);
-    for template in templates(contract, body, pool) {
+    for template in templates(contract, pool) {
         if slack.is_empty() || advice.len() == MAX_ADVICE || proofs == MAX_PROOFS {
             break;
         }
@@ -59,7 +57,7 @@ fn length(sequence: &Expr) -> Expr {
 }
 
 /// The strongest first.
-fn templates(contract: &Contract, body: &Body, pool: &Pool) -> Vec<Expr> {
+fn templates(contract: &Contract, pool: &Pool) -> Vec<Expr> {
     let params = || (0..).map(LocalId).zip(&contract.params);
     let given = params().map(|(local, param)| {
         made_up(param.ty.clone(), if param.mutable { ExprKind::Old(local) } else { ExprKind::Local(local) })
@@ -74,7 +72,7 @@ fn templates(contract: &Contract, body: &Body, pool: &Pool) -> Vec<Expr> {
         if given.ty.element().is_some() { Some(length(given)) } else { given.ty.as_int().map(|_| given.clone()) }
     });
     let sizes: Vec<Expr> = sizes.collect();
-    let mut all = Vec::from_iter(as_clause(contract, body).map(|value| compare(CompareOp::Eq, &outputs[0], value)));
+    let mut all = Vec::new();
     for (slot, output) in outputs.iter().enumerate().filter(|(_, output)| !output.ty.is_unit()) {
         let alike = given.iter().filter(|given| {
             given.ty.peeled() == output.ty.peeled()
@@ -110,25 +108,4 @@ fn templates(contract: &Contract, body: &Body, pool: &Pool) -> Vec<Expr> {
         }
     }
     all
-}
-
-/// The body, if it is one short expression that reads the same in an `ens`.
-fn as_clause<'b>(contract: &Contract, body: &'b Body) -> Option<&'b Expr> {
-    let mut nodes = 0;
-    let has_other_reading = body.expr.any(|part| {
-        nodes += 1;
-        match &part.kind {
-            ExprKind::Local(local) => contract.params.get(local.index()).is_none_or(|param| param.mutable),
-            ExprKind::Block(statements, tail) => !statements.is_empty() || tail.is_none(),
-            ExprKind::Builtin(builtin, _) => builtin.row().usage != crate::ir::builtin::Usage::Both,
-            ExprKind::Call(..)
-            | ExprKind::LemmaCall(..)
-            | ExprKind::Match(..)
-            | ExprKind::Loop(_)
-            | ExprKind::Return(_)
-            | ExprKind::Hole(_) => true,
-            _ => false,
-        }
-    });
-    (!has_other_reading && nodes <= MAX_COPIED_NODES && !contract.returns.is_unit()).then_some(&body.expr)
 }

@@ -48,7 +48,7 @@ pub(super) fn triage(contract: &Contract, is_slag: bool) -> Option<Refusal> {
     None
 }
 
-pub(super) fn conjuncts(expr: &Expr) -> Vec<&Expr> {
+pub(in crate::analyses) fn conjuncts(expr: &Expr) -> Vec<&Expr> {
     match &expr.kind {
         ExprKind::Binary(BinaryOp::Logic(LogicOp::And), left, right) => [conjuncts(left), conjuncts(right)].concat(),
         _ => vec![expr],

@@ -244,7 +244,7 @@ fn with_invariants(
 ) -> Result<Contract, String> {
     let mut predicates = BTreeMap::new();
     for name in restated {
-        let Some(Invariant { locals, clause }) = own.invariants.get(name).map(|it| &**it) else { continue };
+        let Some(Invariant { locals, clause, .. }) = own.invariants.get(name).map(|it| &**it) else { continue };
         if clause.tag.is_some() {
             return Err(format!("the tagged `inv` of `{name}` has changed"));
         }

@@ -28,11 +28,23 @@ impl Question {
             locals: locals.clone(),
             requires: Vec::new(),
             ensures: Vec::new(),
+            same: Vec::new(),
             effects: Effects::All,
             measure: None,
         };
         let values = std::array::from_fn(|param| build::local(&locals, LocalId(param as u32)));
         (Question { definitions: definitions.clone(), contract, locals, statements: Vec::new() }, values)
+    }
+
+    /// About all arguments that a contract admits. Its specs may stand in the question, since it has their locals.
+    pub(crate) fn about(definitions: &Definitions, about: &Contract) -> (Question, Vec<Expr>) {
+        let (mut question, []) = Question::new(definitions, []);
+        question.locals = about.locals.iter().map(|local| Local { mutable: false, ..local.clone() }).collect();
+        question.locals[about.result().index()].ty = Ty::unit();
+        question.contract.params = about.params.iter().map(|param| Param { mutable: false, ..param.clone() }).collect();
+        (question.contract.locals, question.contract.requires) = (question.locals.clone(), about.requires.clone());
+        let args = (0..about.result().0).map(|param| build::local(&question.locals, LocalId(param))).collect();
+        (question, args)
     }
 
     pub(crate) fn assume(&mut self, claim: Expr) {

@@ -96,6 +96,7 @@ impl Operation {
             locals: locals.clone(),
             requires: Vec::new(),
             ensures: Vec::new(),
+            same: Vec::new(),
             effects: Effects::All,
             measure: None,
         };

@@ -1,0 +1,159 @@
+//! What a reader can learn of a fn by running it: a few runs, the inputs that `req` excludes, and signs of a contract that
+//! is determined and still not the one that was meant. Nothing here bears on a verdict.
+
+pub(super) mod inputs;
+mod signs;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::battery::conjuncts;
+use crate::{
+    interp::{self, Trial, World},
+    ir::{Contract, Definitions, Entry, Expr, ExprKind, NodeId, Program, Unit, Value},
+    print::{Printer, show},
+};
+
+const SHOWN: usize = 8;
+const MAX_UNTAKEN: usize = 3;
+const RUN_STEPS: u64 = 100_000;
+const TOTAL_STEPS: u64 = 1_000_000;
+const REQ_STEPS: u64 = 5_000;
+/// Fewer runs than this say nothing by having one outcome.
+const MANY_RUNS: usize = 8;
+
+/// Names with Thermite expressions.
+pub type Bindings = Vec<(String, String)>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Examples {
+    /// Each input with its outcome, which is `None` for a panic.
+    pub runs: Vec<(Bindings, Option<Bindings>)>,
+    /// Each conjunct of `req`, with an input that it is the first to exclude.
+    pub excluded: Vec<(String, Option<Bindings>)>,
+    /// How many runs there were, if they all had one outcome.
+    pub constant_over: Option<usize>,
+    /// Each parameter, or length, that `req` confines to a few values, with their number.
+    pub confined: Vec<(String, u64)>,
+    /// The spec fn, or `ens`, that is written as the body is.
+    pub repeating: Option<String>,
+    /// Conditions of the body, each with a value that it had in no run.
+    pub untaken: Vec<(String, bool)>,
+    /// Whether it has a `same`, and each had one value in all of many runs.
+    pub shares_nothing: bool,
+    /// The structs in its outcome that have a `same`.
+    pub free_structs: Vec<String>,
+}
+
+struct Observed {
+    args: Vec<Value>,
+    outcome: Option<Vec<Value>>,
+    path: Vec<NodeId>,
+}
+
+/// `program` has the body of each fn that the subject reaches, and its own. Without one, nothing is run.
+pub fn examples(unit: &Unit, program: Option<&Program>, seed: u64) -> Examples {
+    let Some(contract) = unit.subject.contract() else { return Examples::default() };
+    let (inputs, no_bodies) = (inputs::candidates(unit, contract, seed), BTreeMap::new());
+    let world = World { definitions: &unit.definitions, bodies: &no_bodies, watched: None, steps: REQ_STEPS };
+    let observed = program.map_or_else(Vec::new, |program| observe(unit, program, &inputs));
+    let is_constant = observed.len() >= MANY_RUNS && observed.iter().all(|it| it.outcome == observed[0].outcome);
+    let run = |it: &Observed| {
+        let outcome = it.outcome.as_ref().map(|outcome| named_outcome(contract, &unit.definitions, outcome));
+        (named_input(contract, &unit.definitions, &it.args), outcome)
+    };
+    Examples {
+        runs: varied(&observed).into_iter().map(run).collect(),
+        excluded: excluded(world, contract, &inputs),
+        constant_over: is_constant.then_some(observed.len()),
+        confined: signs::confined(unit, contract),
+        repeating: signs::repeating(unit, contract),
+        untaken: untaken(unit, &observed),
+        shares_nothing: shares_nothing(world, contract, &observed),
+        free_structs: signs::free_structs(unit, contract),
+    }
+}
+
+fn observe(unit: &Unit, program: &Program, inputs: &[Vec<Value>]) -> Vec<Observed> {
+    let (unwatched, mut spent) = (Default::default(), 0);
+    let Program { definitions, bodies } = program;
+    let world = World { definitions, bodies, watched: Some(&unwatched), steps: RUN_STEPS };
+    let observe = |args: &Vec<Value>| {
+        let trial = Trial { args: args.clone(), choices: Vec::new() };
+        let run = (spent < TOTAL_STEPS).then(|| interp::trace(unit, world, Entry::Subject, &trial))?;
+        spent += run.steps;
+        let mut path = Vec::from_iter(run.reached);
+        path.sort();
+        let has_ended = run.admitted && (run.panicked || run.outcome.is_some());
+        has_ended.then_some(Observed { args: trial.args, outcome: run.outcome, path })
+    };
+    inputs.iter().filter_map(observe).collect()
+}
+
+/// The first run along each path, then the second along each, and so on. An input like an earlier one comes last.
+fn varied(observed: &[Observed]) -> Vec<&Observed> {
+    let (mut along, mut alike, mut ranked) = (BTreeMap::<_, usize>::new(), BTreeSet::new(), Vec::new());
+    for (at, run) in observed.iter().enumerate() {
+        let answer = run.outcome.as_ref().map(|outcome| match &outcome[0] {
+            Value::Bool(value) => u32::from(*value),
+            Value::Data(variant, _) => *variant,
+            Value::Int(_) | Value::Seq(_) | Value::Map(_) => 0,
+        });
+        // Among few numbers, the constants are what a reader wants to see, and they come first.
+        let is_new = run.args.iter().all(|arg| matches!(arg, Value::Int(_))) && run.args.len() < 3
+            || alike.insert((&run.path, answer, inputs::kind(&run.args)));
+        ranked.push(((!is_new, *along.entry((&run.path, answer, is_new)).and_modify(|it| *it += 1).or_default()), at));
+    }
+    ranked.sort_unstable();
+    let mut shown: Vec<&Observed> = ranked.into_iter().take(SHOWN).map(|(_, at)| &observed[at]).collect();
+    shown.sort_by_key(|run| &run.args);
+    shown
+}
+
+fn untaken(unit: &Unit, observed: &[Observed]) -> Vec<(String, bool)> {
+    let Some(body) = unit.subject.body() else { return Vec::new() };
+    let (reached, mut found) = (BTreeSet::from_iter(observed.iter().flat_map(|run| &run.path)), Vec::new());
+    body.expr.walk(&mut |expr| {
+        let ExprKind::If(condition, then, otherwise) = &expr.kind else { return };
+        for (branch, value) in [(Some(then), true), (otherwise.as_ref(), false)] {
+            if found.len() < MAX_UNTAKEN
+                && reached.contains(&expr.id)
+                && branch.is_some_and(|it| !reached.contains(&it.id))
+            {
+                found.push((Printer::new(&unit.definitions, &body.locals).expr(condition), value));
+            }
+        }
+    });
+    found
+}
+
+fn shares_nothing(world: World, contract: &Contract, observed: &[Observed]) -> bool {
+    let shared = observed.iter().filter_map(|run| world.shared_by(contract, &run.args, run.outcome.as_ref()?));
+    let shared: Vec<_> = shared.filter(|shared| !shared.is_empty()).collect();
+    shared.len() >= MANY_RUNS && shared.iter().all(|it| *it == shared[0])
+}
+
+fn excluded(world: World, contract: &Contract, inputs: &[Vec<Value>]) -> Vec<(String, Option<Bindings>)> {
+    let all: Vec<&Expr> = contract.requires.iter().flat_map(conjuncts).filter(|it| signs::is_open(it)).collect();
+    let requiring = |some: &[&Expr]| Contract { requires: some.iter().copied().cloned().collect(), ..contract.clone() };
+    let one = |(at, conjunct): (usize, &&Expr)| {
+        let (before, with) = (requiring(&all[..at]), requiring(&all[..=at]));
+        let found = inputs.iter().filter(|args| world.admits(&before, args) && world.refuses(&with, args));
+        // The least of them lies nearest to what is admitted, for an upper bound.
+        let input =
+            found.min_by_key(|args| (args.iter().map(|arg| arg.size(REQ_STEPS)).sum::<u64>(), inputs::magnitude(args)));
+        let text = Printer::new(world.definitions, &contract.locals).in_full().expr(conjunct);
+        (text, input.map(|args| named_input(contract, world.definitions, args)))
+    };
+    all.iter().enumerate().map(one).collect()
+}
+
+pub(super) fn named_input(contract: &Contract, definitions: &Definitions, args: &[Value]) -> Bindings {
+    let params = contract.params.iter().zip(args);
+    params.map(|(param, arg)| (param.name.to_string(), show(arg, &param.ty, definitions))).collect()
+}
+
+fn named_outcome(contract: &Contract, definitions: &Definitions, outcome: &[Value]) -> Bindings {
+    let finals = contract.mutable_params().map(|param| format!("final({})", contract.params[param].name));
+    let slots = ["result".to_owned()].into_iter().chain(finals).zip(contract.outcome_types().zip(outcome));
+    slots.filter(|(_, (ty, _))| !ty.is_unit()).map(|(name, (ty, value))| (name, show(value, ty, definitions))).collect()
+}
