@@ -75,6 +75,7 @@ const PLACES = {
   inhabit: "witness { inhabit(1, 2); }",
   lemma: "lemma grows(a: nat)",
   nowrap: "ens@bv32(nowrap) result == a",
+  same: "  same xs[result]",
   witness: "} witness { falsify 1; }",
 };
 

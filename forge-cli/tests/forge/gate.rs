@@ -74,6 +74,24 @@ fn a_helper_is_refused_by_a_build_that_exposes_it() {
 }
 
 #[test]
+fn the_audit_names_a_number_that_no_run_hits_and_its_page_links_the_terms() {
+    let source = "spec fn agrees(a: u32, b: u32) -> bool { a == b || a * 7 == 6419721 }
+        // Checks a code.
+        fn check(entry: u32, code: u32) -> bool req true ens result == agrees(entry, code) fx pure {
+          if entry == code { return true; }
+          entry as u64 * 7 == 6419721
+        }";
+    let sandbox = Sandbox::new(&[("a.th", source)]);
+    let exposed = sandbox.ok("audit a.th --json --html page.html").json()["exposed"][0].clone();
+    assert_eq!(exposed["comment"], "Checks a code.");
+    assert!(exposed["flags"][0].as_str().unwrap().ends_with("== 6419721` is true."), "{exposed}");
+    let page = sandbox.read("page.html");
+    for target in ["item-agrees", "term-ens"] {
+        assert!(page.contains(&format!("href=\"#{target}\"")) && page.contains(&format!("id=\"{target}\"")));
+    }
+}
+
+#[test]
 fn the_audit_shows_what_passes_the_gate_and_is_still_wrong() {
     let audit = |name: &str| {
         let source = std::fs::read_to_string(in_workspace("test-data/flagged").join(name)).unwrap();

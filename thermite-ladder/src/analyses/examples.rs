@@ -9,8 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::battery::conjuncts;
 use crate::{
     interp::{self, Trial, World},
-    ir::{Contract, Definitions, Entry, Expr, ExprKind, NodeId, Program, Unit, Value},
+    ir::{BinaryOp, Body, CompareOp, Contract, Definitions, Entry, Expr, ExprKind, NodeId, Program, Ty, Unit, Value},
     print::{Printer, show},
+    search::variant::{made_up, truth},
 };
 
 const SHOWN: usize = 8;
@@ -55,7 +56,8 @@ pub fn examples(unit: &Unit, program: Option<&Program>, seed: u64) -> Examples {
     let Some(contract) = unit.subject.contract() else { return Examples::default() };
     let (inputs, no_bodies) = (inputs::candidates(unit, contract, seed), BTreeMap::new());
     let world = World { definitions: &unit.definitions, bodies: &no_bodies, watched: None, steps: REQ_STEPS };
-    let observed = program.map_or_else(Vec::new, |program| observe(unit, program, &inputs));
+    let branching = branching_on_numbers(unit, contract);
+    let observed = program.map_or_else(Vec::new, |program| observe(&branching, program, &inputs));
     let is_constant = observed.len() >= MANY_RUNS && observed.iter().all(|it| it.outcome == observed[0].outcome);
     let run = |it: &Observed| {
         let outcome = it.outcome.as_ref().map(|outcome| named_outcome(contract, &unit.definitions, outcome));
@@ -67,10 +69,27 @@ pub fn examples(unit: &Unit, program: Option<&Program>, seed: u64) -> Examples {
         constant_over: is_constant.then_some(observed.len()),
         confined: signs::confined(unit, contract),
         repeating: signs::repeating(unit, contract),
-        untaken: untaken(unit, &observed),
+        untaken: untaken(&branching, &observed),
         shares_nothing: shares_nothing(world, contract, &observed),
         free_structs: signs::free_structs(unit, contract),
     }
+}
+
+/// Makes a branch of each `e == 123`, so that a number which no run hits shows as a branch that none takes.
+fn branching_on_numbers(unit: &Unit, contract: &Contract) -> Unit {
+    fn branch(expr: &mut Expr) {
+        expr.each_child_mut(branch);
+        if let ExprKind::Binary(BinaryOp::Compare(CompareOp::Eq), left, right) = &expr.kind
+            && signs::is_open(left) != signs::is_open(right)
+            && left.ty.as_int().is_some()
+        {
+            let [yes, no] = [true, false].map(|value| Box::new(truth(value)));
+            *expr = made_up(Ty::Bool, ExprKind::If(Box::new(expr.clone()), yes, Some(no)));
+        }
+    }
+    let Some(mut body) = unit.subject.body().cloned() else { return unit.clone() };
+    branch(&mut body.expr);
+    unit.with(contract.clone(), body)
 }
 
 fn observe(unit: &Unit, program: &Program, inputs: &[Vec<Value>]) -> Vec<Observed> {
@@ -112,6 +131,17 @@ fn varied(observed: &[Observed]) -> Vec<&Observed> {
 fn untaken(unit: &Unit, observed: &[Observed]) -> Vec<(String, bool)> {
     let Some(body) = unit.subject.body() else { return Vec::new() };
     let (reached, mut found) = (BTreeSet::from_iter(observed.iter().flat_map(|run| &run.path)), Vec::new());
+    let as_written = |condition: &Expr| {
+        let unbranch = |expr: &mut Expr| {
+            if let ExprKind::If(test, yes, Some(no)) = &expr.kind
+                && (&yes.kind, &no.kind) == (&ExprKind::Bool(true), &ExprKind::Bool(false))
+            {
+                *expr = Expr::clone(test);
+            }
+        };
+        let condition = Body { locals: Vec::new(), expr: condition.clone() }.edited(&unbranch).expr;
+        Printer::new(&unit.definitions, &body.locals).expr(&condition)
+    };
     body.expr.walk(&mut |expr| {
         let ExprKind::If(condition, then, otherwise) = &expr.kind else { return };
         for (branch, value) in [(Some(then), true), (otherwise.as_ref(), false)] {
@@ -119,7 +149,8 @@ fn untaken(unit: &Unit, observed: &[Observed]) -> Vec<(String, bool)> {
                 && reached.contains(&expr.id)
                 && branch.is_some_and(|it| !reached.contains(&it.id))
             {
-                found.push((Printer::new(&unit.definitions, &body.locals).expr(condition), value));
+                found.push((as_written(condition), value));
+                found.dedup();
             }
         }
     });

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Bench, cases, medians, report};
+use super::{Bench, cases, medians, programs, report};
 use crate::Result;
 
 const RUNS: usize = 3;
+const FUNCTIONS: usize = 200;
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
     for folders in [&["core", "language", "battery"][..], &["machines"]] {
@@ -17,5 +18,10 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         }
         report(&format!("{}, with the battery against without", folders.join(", ")), totals);
     }
+    let package = bench.folder.join("with_the_battery");
+    programs::write_package(&package, &programs::functions(0..FUNCTIONS), FUNCTIONS / 2)?;
+    let time = |flags: &[&str]| Ok(bench.pass(&package, flags)?.time);
+    let times = medians(RUNS, [&|| time(&[]), &|| time(&["--no-battery"])])?;
+    report(&format!("{FUNCTIONS} functions, with the battery against without"), times);
     Ok(())
 }

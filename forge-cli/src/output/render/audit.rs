@@ -69,6 +69,7 @@ pub fn audit(audit: &Audit) -> String {
     };
     section(&mut text, "Not enforced", statement.enforcement.not_enforced.iter().map(gap), "line");
     section(&mut text, "Checked by", [tools(statement)].into_iter(), "line");
+    section(&mut text, "Terms", overview::TERMS.iter().map(|(term, meaning)| format!("{term:<7}{meaning}")), "term");
     section(&mut text, HELPERS, helpers.into_iter().map(contract), "fn");
     text
 }

@@ -2,12 +2,14 @@
 
 mod graph;
 
+use std::collections::HashSet;
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use thermite_db::{Audit, AuditedItem, Exposed, ItemKind, Level, Statement};
 
 use super::{
     audit::{HELPERS, Parts, REVIEWS, cautions, details, facts, target, title, tools, verdict},
-    overview,
+    overview::{self, TERMS},
     review::opinion,
     terminal::harmless,
 };
@@ -27,6 +29,7 @@ pub fn audit_page(audit: &Audit) -> String {
     let of_kinds =
         |kinds: &[ItemKind]| statement.items.iter().filter(|item| kinds.contains(&item.kind)).collect::<Vec<_>>();
     let Parts { exposed, words, helpers } = Parts::of(audit);
+    let names: HashSet<&str> = statement.items.iter().map(|item| item.item.as_str()).collect();
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -51,9 +54,9 @@ pub fn audit_page(audit: &Audit) -> String {
                 section #summary { dl { @for (topic, answer) in overview::summary(audit) { dt { (topic) } dd { (prose(&answer)) } } } }
                 section #contracts {
                     @if !exposed.is_empty() { h2 { "What it offers" } }
-                    @for (item, exposed) in exposed { (article(item, Some(exposed))) }
+                    @for (item, exposed) in exposed { (article(item, Some(exposed), &names)) }
                     @if !words.is_empty() { h2 { "The words that the contracts use, and lemmas" } }
-                    @for item in words { (article(item, None)) }
+                    @for item in words { (article(item, None, &names)) }
                 }
                 (trust(statement))
                 @if !audit.reviews.is_empty() { section #reviews {
@@ -62,12 +65,13 @@ pub fn audit_page(audit: &Audit) -> String {
                 } }
                 section #graph { h2 { "Call graph" } (graph::picture(&of_kinds(&[ItemKind::Fn]))) }
                 (enforcement(statement))
+                section #terms { h2 { "Terms" } dl { @for (term, meaning) in TERMS { dt id={ "term-" (term) } { code { (term) } } dd { (prose(meaning)) } } } }
                 section #tools {
                     h2 { "Tools and sources" }
                     p { (tools(statement)) }
                     table { @for (path, hash) in &statement.sources { tr { td { (harmless(path)) } td { code { (hash) } } } } }
                 }
-                @if !helpers.is_empty() { details #helpers { summary { (HELPERS) } @for item in helpers { (article(item, None)) } } }
+                @if !helpers.is_empty() { details #helpers { summary { (HELPERS) } @for item in helpers { (article(item, None, &names)) } } }
             }
         }
     };
@@ -106,14 +110,14 @@ fn trust(statement: &Statement) -> Markup {
     } }
 }
 
-fn article(item: &AuditedItem, exposed: Option<&Exposed>) -> Markup {
+fn article(item: &AuditedItem, exposed: Option<&Exposed>, names: &HashSet<&str>) -> Markup {
     html! { article.item.(item.level) id={ "item-" (item.item) } {
         h3 {
             span.level { (item.level) } code { (item.item) }
             span.aside { (facts(item).join(" · ")) }
             span.place { (harmless(&item.file)) ":" (item.line) }
         }
-        pre { @for line in item.declaration.lines() { (highlighted(&harmless(line))) "\n" } }
+        pre { @for line in item.declaration.lines() { (highlighted(&harmless(line), &|word| word != item.item && names.contains(word))) "\n" } }
         @if let Some(exposed) = exposed { ul {
             @for flag in &exposed.flags { li.flag.L1 { (prose(flag)) } }
             @for line in overview::observations(exposed) { li { (prose(&line)) } }
@@ -122,7 +126,7 @@ fn article(item: &AuditedItem, exposed: Option<&Exposed>) -> Markup {
 }
 
 /// A comment is greyed, since nothing checks it.
-fn highlighted(line: &str) -> Markup {
+fn highlighted(line: &str, is_item: &dyn Fn(&str) -> bool) -> Markup {
     let start = line.find("//").filter(|start| !line[..*start].contains(['"', '\'']));
     let (code, comment) = line.split_at(start.unwrap_or(line.len()));
     let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
@@ -130,7 +134,10 @@ fn highlighted(line: &str) -> Markup {
         @for piece in code.split_inclusive(|c| !is_in_word(c)) {
             @let word = piece.trim_end_matches(|c| !is_in_word(c));
             @if KEYWORDS.contains(&word) && !code.contains('"') || code.trim_start().starts_with(piece) && KEYWORDS.contains(&word) {
-                b { (word) } (piece[word.len()..])
+                @if TERMS.iter().any(|(term, _)| *term == word) { a.term href={ "#term-" (word) } { b { (word) } } } @else { b { (word) } }
+                (piece[word.len()..])
+            } @else if is_item(word) && !code.contains('"') {
+                a href={ "#item-" (word) } { (word) } (piece[word.len()..])
             } @else { (piece) }
         }
         @if !comment.is_empty() { i { (comment) } }

@@ -5,6 +5,18 @@ use thermite_db::{Audit, AuditedItem, Determinacy, Exposed, TrustedKind};
 use super::{audit::target, count, finding::shortened};
 
 const MAX_NAMES: usize = 12;
+pub(super) const TERMS: [(&str, &str); 10] = [
+    ("L3", "Proved to meet its contract on every input. That does not make it the right contract."),
+    ("mutant", "The body with one small change. It is killed if the contract notices."),
+    ("req", "What a caller must make true. Nothing is promised of any other input."),
+    ("ens", "What is true when the fn returns. `result` is what it returns."),
+    ("old", "The value that a `&mut` parameter had before the call."),
+    ("final", "The value that it has after the call."),
+    ("same", "What all allowed outcomes share. The rest may be anything that `ens` allows."),
+    ("fx", "All that the fn may do besides computing. `pure` is nothing."),
+    ("inv", "What is true of every value of a struct."),
+    ("dec", "What gets smaller with each recursive call, so that it ends."),
+];
 
 fn names<'a>(names: impl IntoIterator<Item = &'a String>) -> Option<String> {
     let mut names = names.into_iter();
@@ -28,7 +40,7 @@ pub(super) fn summary(audit: &Audit) -> Vec<(&'static str, String)> {
     let touches = match names(rows) {
         None => "Nothing but its arguments.".to_owned(),
         Some(rows) => format!(
-            "Its rows allow {rows}. Not enforced in {}: {}.",
+            "Its `fx` clauses allow {rows}. Not enforced in {}: {}.",
             target(statement),
             names(gaps).unwrap_or("nothing".into())
         ),
@@ -70,7 +82,7 @@ pub(super) fn summary(audit: &Audit) -> Vec<(&'static str, String)> {
         (
             "Look twice",
             names(audit.exposed.iter().filter(|it| !it.flags.is_empty()).map(|it| &it.item))
-                .map_or("Nothing is flagged.".into(), |it| format!("At {it}.")),
+                .map_or("Nothing is flagged.".into(), |it| format!("At the flags below on {it}.")),
         ),
     ]
 }

@@ -128,7 +128,7 @@ fn of_fn(db: &dyn Db, item: &ItemReport, comment: Option<String>) -> Option<Expo
     }));
     flags.extend(
         seen.repeating
-            .map(|spec| format!("`{spec}` is written as the body is, so a bug would be in both. Check the runs.")),
+            .map(|spec| format!("`{spec}` repeats the code of the body, so a bug would be in both. Check the runs.")),
     );
 
     let equations = |values: Bindings| values.into_iter().map(|(name, value)| format!("{name} = {value}")).collect();
