@@ -6,7 +6,7 @@
 //! ```
 //! use thermite_db::{Host, Settings, Status};
 //!
-//! let next = |req| format!("fn next(x: u8) -> u8 req {req} ens result > x fx pure {{ x + 1 }}");
+//! let next = |req| format!("fn next(x: u8) -> u8 req {req} ens result == x + 1 fx pure {{ x + 1 }}");
 //! let mut host = Host::new(Settings::default())?;
 //!
 //! host.set_file("next.th", next("true"));
