@@ -16,7 +16,6 @@ mod triage;
 mod trivial;
 
 use self::pool::Pool;
-pub(super) use self::triage::conjuncts;
 pub use self::{mutants::MAX_MUTANTS, sameness::is_wholly_free};
 use super::quality::{Assessment, Determinacy, Refusal, RefusalKind, Screening};
 use crate::{
@@ -26,6 +25,11 @@ use crate::{
     solver::Solver,
     verify::{attempts::Session, questions::ensures_hold, settings::Settings},
 };
+
+/// A second outcome or a mutant's input is nearly always found at once. What costs is showing that there is none, and
+/// no verdict rests on that. So these steps get only such a fraction of a short attempt.
+const SEARCH_THRIFT: u64 = 16;
+const PROOF_THRIFT: u64 = 6;
 
 /// The first two steps, for any fn: triage by shape, and whether anything satisfies `req`.
 pub fn screen(unit: &Unit, settings: &Settings, solver: &dyn Solver) -> Screening {
@@ -62,9 +66,11 @@ pub fn assess(unit: &Unit, settings: &Settings, solver: &dyn Solver, threads: us
         let determinacy = determinacy::check(unit, &mut pool, &session);
         // Any mutant that differs then breaks `ens`, so the solver could find no survivor.
         let needs_solver = determinacy != Determinacy::Proved;
-        assessment = Assessment { determinacy, ..scoring::score(&bare, &mut pool, &session, threads, needs_solver) };
+        let score = |session: &Session| scoring::score(&bare, &mut pool, session, threads, needs_solver);
+        assessment = Assessment { determinacy, ..session.thriftily(SEARCH_THRIFT, score) };
         assessment.declares_freedom = sameness::is_declared(contract, &unit.definitions);
-        assessment.stronger = strengthening::advise(unit, contract, body, &pool, &session);
+        assessment.stronger =
+            session.thriftily(PROOF_THRIFT, |it| strengthening::advise(unit, contract, body, &pool, it));
     }
     Assessment { timed_out: session.timed_out(), ..assessment }
 }
@@ -78,7 +84,7 @@ fn vacuous_req(unit: &Unit, contract: &Contract, session: &Session) -> Option<Re
         let requires = conjuncts.iter().map(|&conjunct| conjunct.clone()).collect();
         ensures_hold(&unit.with_no_body(Contract { requires, ..contract.ensuring(truth(false)) }), session)
     };
-    let mut conflicting: Vec<&Expr> = contract.requires.iter().flat_map(triage::conjuncts).collect();
+    let mut conflicting: Vec<&Expr> = contract.requires.iter().flat_map(Expr::conjuncts).collect();
     if !conflict(&conflicting) {
         return None;
     }

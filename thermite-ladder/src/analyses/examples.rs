@@ -6,7 +6,6 @@ mod signs;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::battery::conjuncts;
 use crate::{
     interp::{self, Trial, World},
     ir::{BinaryOp, Body, CompareOp, Contract, Definitions, Entry, Expr, ExprKind, NodeId, Program, Ty, Unit, Value},
@@ -164,7 +163,7 @@ fn shares_nothing(world: World, contract: &Contract, observed: &[Observed]) -> b
 }
 
 fn excluded(world: World, contract: &Contract, inputs: &[Vec<Value>]) -> Vec<(String, Option<Bindings>)> {
-    let all: Vec<&Expr> = contract.requires.iter().flat_map(conjuncts).filter(|it| signs::is_open(it)).collect();
+    let all: Vec<&Expr> = contract.requires.iter().flat_map(Expr::conjuncts).filter(|it| signs::is_open(it)).collect();
     let requiring = |some: &[&Expr]| Contract { requires: some.iter().copied().cloned().collect(), ..contract.clone() };
     let one = |(at, conjunct): (usize, &&Expr)| {
         let (before, with) = (requiring(&all[..at]), requiring(&all[..=at]));
@@ -184,7 +183,6 @@ pub(super) fn named_input(contract: &Contract, definitions: &Definitions, args: 
 }
 
 fn named_outcome(contract: &Contract, definitions: &Definitions, outcome: &[Value]) -> Bindings {
-    let finals = contract.mutable_params().map(|param| format!("final({})", contract.params[param].name));
-    let slots = ["result".to_owned()].into_iter().chain(finals).zip(contract.outcome_types().zip(outcome));
+    let slots = contract.outcome_names().zip(contract.outcome_types().zip(outcome));
     slots.filter(|(_, (ty, _))| !ty.is_unit()).map(|(name, (ty, value))| (name, show(value, ty, definitions))).collect()
 }

@@ -137,7 +137,7 @@ impl Machine {
 /// The conjuncts of `req` about the state alone, which every reachable state must meet; and those that mention the
 /// event, which say when it may come.
 fn requirements(step: &Contract) -> [Vec<&Expr>; 2] {
-    let conjuncts = step.requires.iter().flat_map(build::conjuncts);
+    let conjuncts = step.requires.iter().flat_map(Expr::conjuncts);
     let conjuncts = conjuncts.filter(|claim| claim.kind != ExprKind::Bool(true));
     let (of_events, of_states) = conjuncts.partition(|claim| build::free_locals(claim).contains(&LocalId(1)));
     [of_states, of_events]

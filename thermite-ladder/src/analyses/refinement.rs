@@ -79,8 +79,7 @@ fn refines(
         (Ok(()), Ok(())) => Refinement::Proved,
         (Err(Some(witness)), _) => Refinement::Refuses(witness),
         (_, Err(Some(mut witness))) => {
-            let finals = wanted.mutable_params().map(|param| format!("final({})", wanted.params[param].name));
-            let names = (!wanted.returns.is_unit()).then(|| "result".to_owned()).into_iter().chain(finals);
+            let names = wanted.outcome_names().skip(usize::from(wanted.returns.is_unit()));
             witness.values.iter_mut().skip(wanted.params.len()).zip(names).for_each(|((old, _), name)| *old = name);
             Refinement::Allows(witness)
         }

@@ -151,8 +151,7 @@ impl<'a> Machine<'a> {
             return if self.allows(contract, &frame.entry, &outcome, true)? { Ok(outcome) } else { Err(Stop::Halt) };
         }
         frame.values[contract.result().index()] = Some(Ok(result));
-        let names = ["`result`".to_owned()].into_iter();
-        let names = names.chain(contract.mutable_params().map(|p| format!("`final({})`", contract.params[p].name)));
+        let names = contract.outcome_names().map(|name| format!("`{name}`"));
         let shown = names.zip(contract.outcome_types()).zip(&outcome).filter(|((_, ty), _)| !ty.is_unit());
         let values: Vec<_> = shown.map(|((name, ty), value)| (name, ty.clone(), value.clone())).collect();
         for clause in &contract.ensures {

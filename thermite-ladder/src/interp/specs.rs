@@ -2,8 +2,7 @@
 
 use super::{Eval, Evidence, Frame, Machine, Stop};
 use crate::ir::{
-    BinaryOp, BvTag, Domain, Expr, ExprKind, Int, LocalId, LogicOp, ObligationKind, Quantifier, QuantifierKind, Scheme,
-    SchemeKind, Ty, Value,
+    BvTag, Domain, Expr, Int, LocalId, ObligationKind, Quantifier, QuantifierKind, Scheme, SchemeKind, Ty, Value,
 };
 
 /// A clause holds, or here is why not.
@@ -26,12 +25,7 @@ impl<'a> Machine<'a> {
     ) -> Eval<'a, ClauseResult<'a>> {
         frame.wrapped = false;
         let mut verdict = Ok(());
-        let mut conjuncts = vec![spec];
-        while let Some(conjunct) = conjuncts.pop() {
-            if let ExprKind::Binary(BinaryOp::Logic(LogicOp::And), left, right) = &conjunct.kind {
-                conjuncts.extend([&**right, &**left]);
-                continue;
-            }
+        for conjunct in spec.conjuncts() {
             let culprit = Some(frame.excerpt(conjunct));
             match self.eval_spec(frame, tag, conjunct) {
                 Ok(value) if value.is_true() => {}

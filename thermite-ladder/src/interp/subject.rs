@@ -105,7 +105,18 @@ impl<'a> World<'a> {
 
     /// For the result and then each `final` value.
     pub(crate) fn judge_outcome(self, contract: &'a Contract, args: &[Value], outcome: &[Value]) -> Judgement {
-        Machine::new(self).judge_outcome(contract, args, outcome).unwrap_or(Judgement::Unknown)
+        self.judge_outcome_at_a_cost(contract, args, outcome).0
+    }
+
+    /// Also gives the steps that it took.
+    pub(crate) fn judge_outcome_at_a_cost(
+        self,
+        contract: &'a Contract,
+        args: &[Value],
+        outcome: &[Value],
+    ) -> (Judgement, u64) {
+        let mut machine = Machine::new(self);
+        (machine.judge_outcome(contract, args, outcome).unwrap_or(Judgement::Unknown), self.steps - machine.steps_left)
     }
 
     /// The value of each of a contract's `same` clauses on an outcome.

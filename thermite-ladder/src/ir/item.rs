@@ -102,6 +102,12 @@ impl Contract {
         [self.result()].into_iter().chain(self.mutable_params().map(|param| LocalId(param as u32)))
     }
 
+    /// `result`, and then `final(p)` for each `&mut` parameter.
+    pub(crate) fn outcome_names(&self) -> impl Iterator<Item = String> {
+        let finals = self.mutable_params().map(|param| format!("final({})", self.params[param].name));
+        ["result".to_owned()].into_iter().chain(finals)
+    }
+
     /// Of the result, and then of each `&mut` parameter.
     pub fn outcome_types(&self) -> impl Iterator<Item = &Ty> {
         [&self.returns].into_iter().chain(self.mutable_params().map(|param| &self.params[param].ty))

@@ -1,6 +1,6 @@
 //! Walking the core form.
 
-use super::{Domain, Expr, ExprKind, LocalId, LoopHead, NodeId, Pat, PatKind, SchemeKind, Stmt};
+use super::{BinaryOp, Domain, Expr, ExprKind, LocalId, LogicOp, LoopHead, NodeId, Pat, PatKind, SchemeKind, Stmt};
 
 /// Lists the direct subexpressions once, for both kinds of reference.
 macro_rules! each_child {
@@ -122,6 +122,18 @@ macro_rules! each_child {
 }
 
 impl Expr {
+    /// The operands of a chain of `&&`, in order.
+    pub fn conjuncts(&self) -> Vec<&Expr> {
+        let (mut all, mut pending) = (Vec::new(), vec![self]);
+        while let Some(part) = pending.pop() {
+            match &part.kind {
+                ExprKind::Binary(BinaryOp::Logic(LogicOp::And), left, right) => pending.extend([&**right, left]),
+                _ => all.push(part),
+            }
+        }
+        all
+    }
+
     /// Visits the direct subexpressions, specs included.
     pub fn each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         each_child!(&self.kind, visit, &);

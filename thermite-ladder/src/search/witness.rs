@@ -193,10 +193,12 @@ impl<'a> CounterexampleSearch<'a> {
     }
 
     /// Long sequences only if the short ones were ruled out at a glance, as when `req` wants long ones.
+    /// None after a query that ran out of budget, since each is harder than the last.
     pub(crate) fn thrifty_sizes(&self) -> impl Iterator<Item = Size> {
-        let start = self.session.work();
+        let (start, exhaustions) = (self.session.work(), self.session.exhaustions());
         SIZES
             .into_iter()
+            .take_while(move |_| self.session.exhaustions() == exhaustions)
             .take_while(move |size| size.length <= SIZES[2].length || self.session.work() - start < A_GLANCE)
     }
 
@@ -209,7 +211,11 @@ impl<'a> CounterexampleSearch<'a> {
         sizes: impl IntoIterator<Item = Size>,
         mut accept: impl FnMut(&Trial) -> Option<Trial>,
     ) -> Option<Trial> {
-        for size in sizes {
+        let types = goals.inputs.iter().map(|(_, it)| it).chain(goals.choices.iter().map(|(_, it)| it)).flatten();
+        let is_sized =
+            |ty: &Ty| ty.element().is_some() || matches!(ty, Ty::Map(..)) || self.definitions.is_recursive(ty);
+        let lengths_matter = types.into_iter().any(|(_, ty)| self.definitions.has_part(ty, is_sized));
+        for size in sizes.into_iter().take_while(|size| lengths_matter || size.length == SIZES[0].length) {
             match self.ask_at(encoder, goals, wanted, size, Replacements::default(), &mut accept) {
                 Found::Trial(trial) => return Some(trial),
                 // Long sequences are dear, so they are tried only when short ones are ruled out.
@@ -272,7 +278,6 @@ impl<'a> CounterexampleSearch<'a> {
         let chosen: Vec<Vec<Layout>> = choices.iter().map(|(_, values)| lay_out(values)).collect();
         let (terms, shape, has_collections) = probes.finish();
         let formula = encoder.terms.and(violation, shape);
-        // Without collections all lengths give one query, which the solver's cache answers from then on.
         let (models, is_impossible) =
             self.models(encoder, formula, &terms, if has_collections { probes::asked_of(size.length) } else { 9 });
         for model in models {

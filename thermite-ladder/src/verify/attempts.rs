@@ -34,6 +34,10 @@ pub(crate) struct Session<'a> {
     solver: &'a dyn Solver,
     timed_out: AtomicBool,
     work: AtomicU64,
+    /// How many of its queries ran out of budget.
+    exhaustions: AtomicU64,
+    /// What a short attempt's budget is divided by.
+    thrift: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +59,22 @@ pub(crate) enum ClaimStatus {
 
 impl<'a> Session<'a> {
     pub(crate) fn new(settings: &'a Settings, solver: &'a dyn Solver) -> Session<'a> {
-        Session { settings, solver, timed_out: false.into(), work: 0.into() }
+        Session { settings, solver, timed_out: false.into(), work: 0.into(), exhaustions: 0.into(), thrift: 1 }
+    }
+
+    /// Asks questions whose answers are seldom worth waiting for, with a short attempt's budget divided by `thrift`.
+    pub(crate) fn thriftily<T>(&self, thrift: u64, ask: impl FnOnce(&Session) -> T) -> T {
+        let thrifty =
+            Session { thrift, exhaustions: self.exhaustions().into(), ..Session::new(self.settings, self.solver) };
+        let answer = ask(&thrifty);
+        self.timed_out.fetch_or(thrifty.timed_out(), Relaxed);
+        self.work.fetch_add(thrifty.work(), Relaxed);
+        self.exhaustions.store(thrifty.exhaustions(), Relaxed);
+        answer
+    }
+
+    pub(crate) fn exhaustions(&self) -> u64 {
+        self.exhaustions.load(Relaxed)
     }
 
     pub(crate) fn timed_out(&self) -> bool {
@@ -68,7 +87,7 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn short(&self, text: &str) -> u64 {
-        self.settings.budget.min(SHORT + WORK_PER_BYTE * text.len() as u64)
+        self.settings.budget.min((SHORT + WORK_PER_BYTE * text.len() as u64) / self.thrift)
     }
 
     pub(crate) fn ask(&self, text: &str, strategy: Strategy, reseed: u32, budget: u64, probes: usize) -> Answer {
@@ -84,6 +103,7 @@ impl<'a> Session<'a> {
             is_quick: strategy == Strategy::Core && (budget <= self.short(text) || is_a_small_search),
         });
         self.work.fetch_add(answer.work, Relaxed);
+        self.exhaustions.fetch_add(u64::from(answer.outcome == Outcome::OutOfBudget), Relaxed);
         if let Outcome::Refused(why) = &answer.outcome {
             panic!("the solver refused a query: {why}");
         }

@@ -8,7 +8,7 @@ use thermite_ladder::ir::{
 
 use super::{
     Claim,
-    text::{Substitution, Text, conjuncts},
+    text::{Substitution, Text},
 };
 use crate::queries::db::Db;
 
@@ -78,7 +78,7 @@ pub(super) fn along(db: &dyn Db, unit: &Unit, text: &Text, path: &[&Expr]) -> (V
     let mut walk = Walk { db, unit, text, facts: Vec::new(), bound };
     let requires = unit.subject.contract().map_or(&[][..], |contract| &contract.requires);
     if !requires.iter().any(|requirement| requirement.id == path[0].id) {
-        requires.iter().flat_map(conjuncts).for_each(|requirement| walk.require(requirement));
+        requires.iter().flat_map(Expr::conjuncts).for_each(|requirement| walk.require(requirement));
     }
     path.windows(2).for_each(|step| walk.enter(step[0], step[1]));
     (walk.facts.into_iter().map(|fact| fact.claim).collect(), walk.bound)
@@ -289,7 +289,7 @@ impl Walk<'_> {
         for invariant in invariants.iter().filter(|it| {
             it.expr.kind != ExprKind::Bool(true) && !it.expr.any(|part| matches!(part.kind, ExprKind::Hole(_)))
         }) {
-            let parts = if invariant.tag.is_some() { vec![&invariant.expr] } else { conjuncts(&invariant.expr) };
+            let parts = if invariant.tag.is_some() { vec![&invariant.expr] } else { invariant.expr.conjuncts() };
             for part in parts {
                 let text = self.text.clause(&Clause { tag: invariant.tag, expr: part.clone() }, substitution);
                 self.add(text, self.text.address(&invariant.expr), [part]);

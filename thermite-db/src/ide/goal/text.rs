@@ -180,17 +180,3 @@ fn on_one_line(text: &str) -> String {
     }
     line
 }
-
-pub(super) fn conjuncts(expr: &Expr) -> Vec<&Expr> {
-    let (mut all, mut pending) = (Vec::new(), vec![expr]);
-    while let Some(part) = pending.pop() {
-        match &part.kind {
-            ExprKind::Binary(BinaryOp::Logic(thermite_ladder::ir::LogicOp::And), left, right) => {
-                pending.extend([&**right, left])
-            }
-            ExprKind::Bool(true) => {}
-            _ => all.push(part),
-        }
-    }
-    all
-}

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
+    PROOF_THRIFT, SEARCH_THRIFT,
     neighbours::Neighbours,
     pool::{Pool, Sample},
     sameness, trivial,
@@ -15,17 +16,17 @@ use crate::{
         examples::{inputs, named_input},
         quality::{Determinacy, Other, SecondOutcome},
     },
-    interp::{self, Judgement, Trial, World},
+    interp::{Judgement, Trial, World},
     ir::{
-        Body, Contract, Effect, Entry, Expr, ExprKind, LocalId, NodeId, Obligation, ObligationKind, Stmt, Ty, Unit,
-        Value, builtin::Builtin, own_body,
+        Body, Contract, Effect, Expr, ExprKind, LocalId, NodeId, ObligationKind, Stmt, Ty, Unit, Value,
+        builtin::Builtin, own_body,
     },
     print::show,
     search::{
         unroll::{Unrolling, unroll},
         variant::{build, made_up, question::Question, truth},
         witness::{
-            CounterexampleSearch,
+            CounterexampleSearch, SIZES, Size,
             shrink::{Oracle, minimize},
         },
     },
@@ -40,6 +41,8 @@ use crate::{
 /// How many outcomes are put to `ens` in all, and at least for each input.
 const JUDGED: usize = 1_600;
 const JUDGED_OF_AN_INPUT: usize = 24;
+/// Fewer are judged if they take more steps than this on average.
+const STEPS_PER_OUTCOME: u64 = 600;
 const STEPS: u64 = 40_000;
 const SHRINKING_TRIES: u32 = 48;
 /// How far a body is unrolled in search of a `panic`.
@@ -63,16 +66,17 @@ pub(super) fn check(unit: &Unit, pool: &mut Pool, session: &Session) -> Determin
     if question.as_ref().is_some_and(|question| is_proved(question, session)) {
         return Determinacy::Proved;
     }
-    let Some(pair) = by_changes(pool).or_else(|| by_solver(question.as_ref()?, pool, session)) else {
+    let solved = || session.thriftily(SEARCH_THRIFT, |session| by_solver(question.as_ref()?, pool, session));
+    let Some(pair) = by_changes(pool).or_else(solved) else {
         return Determinacy::Unrefuted;
     };
     let pair = smallest(pool, pair);
     pool.slack.extend(pair.outcomes.iter().map(|outcome| (pair.args.clone(), outcome.clone())));
-    let names = pool.contract.outcome().map(|local| match pool.contract.params.get(local.index()) {
-        Some(param) => format!("final({})", param.name),
-        None => "result".to_owned(),
-    });
-    let slots = names.zip(pool.contract.outcome_types()).zip(pair.outcomes[0].iter().zip(&pair.outcomes[1]));
+    let slots = pool
+        .contract
+        .outcome_names()
+        .zip(pool.contract.outcome_types())
+        .zip(pair.outcomes[0].iter().zip(&pair.outcomes[1]));
     let shown = |name: &String, value, ty| (name.clone(), show(value, ty, &unit.definitions));
     let (first, second) = slots
         .filter(|(_, (a, b))| a != b)
@@ -95,7 +99,7 @@ fn two_calls(unit: &Unit, contract: &Contract) -> Option<Unit> {
 }
 
 fn is_proved(question: &Unit, session: &Session) -> bool {
-    holds(question, session, Effort::Glance, &|it| it.kind == ObligationKind::Assert)
+    session.thriftily(PROOF_THRIFT, |it| holds(question, it, Effort::Glance, &|it| it.kind == ObligationKind::Assert))
 }
 
 fn world<'p>(pool: &'p Pool, sample: &Sample) -> World<'p> {
@@ -107,8 +111,14 @@ fn near(pool: &Pool, neighbours: &mut Neighbours, sample: &Sample, (most, turn):
     let (Sample { trial: Trial { args, .. }, outcome, .. }, world) = (sample, world(pool, sample));
     let others = neighbours.of_outcome(pool.contract, args, outcome);
     let stride = others.len().div_ceil(most).max(1);
+    let mut spent = 0;
     for other in others.into_iter().skip(turn % stride).step_by(stride) {
-        match world.judge_outcome(pool.contract, args, &other) {
+        if spent > most as u64 * STEPS_PER_OUTCOME {
+            break;
+        }
+        let (judgement, steps) = world.judge_outcome_at_a_cost(pool.contract, args, &other);
+        spent += steps;
+        match judgement {
             Judgement::Allowed if sameness::differ(world, pool.contract, args, [outcome, &other]) => {
                 let is_allowed = world.judge_outcome(pool.contract, args, outcome) == Judgement::Allowed;
                 return is_allowed.then(|| Pair { args: args.clone(), outcomes: [outcome.clone(), other] });
@@ -135,22 +145,51 @@ fn by_changes(pool: &Pool) -> Option<Pair> {
     })
 }
 
+/// If the question is too hard for all inputs at once, it is asked of one.
 fn by_solver(question: &Unit, pool: &Pool, session: &Session) -> Option<Pair> {
+    let exhaustions = session.exhaustions();
+    solved_for_a_pair(question, pool, session, &SIZES).or_else(|| {
+        let sample = pool.samples.get(pool.samples.len() / 4).filter(|_| session.exhaustions() > exhaustions)?;
+        solved_for_a_pair(
+            &two_calls(question, &only_on(pool.contract, &sample.trial.args))?,
+            pool,
+            session,
+            &SIZES[1..2],
+        )
+    })
+}
+
+fn only_on(contract: &Contract, args: &[Value]) -> Contract {
+    let is_given = |(param, arg): (u32, &Value)| {
+        let param = build::local(&contract.locals, LocalId(param));
+        build::equal(&param, &build::constant(arg, &param.ty))
+    };
+    let requires = contract.requires.iter().cloned().chain((0..).zip(args).map(is_given)).collect();
+    Contract { requires, ..contract.clone() }
+}
+
+fn solved_for_a_pair(question: &Unit, pool: &Pool, session: &Session, sizes: &[Size]) -> Option<Pair> {
     let (mut encoder, goals) = goals_among(question, &|it| it.kind == ObligationKind::Assert)?;
     let (bodies, mut found) = (own_body(question), None);
     let search = CounterexampleSearch::new(question, &question.definitions, &bodies, session);
-    search.ask_for_model(&mut encoder, &goals, &goals.goals, search.thrifty_sizes(), |trial| {
-        let (args, world) = (&trial.args, pool.world(25 * STEPS));
-        let real = pool.run_on(args);
-        let candidates = real.outcome.iter().chain(trial.choices.iter().map(|choice| &choice.values));
-        let is_allowed =
-            |outcome: &&Vec<Value>| world.judge_outcome(pool.contract, args, outcome) == Judgement::Allowed;
-        let mut allowed = candidates.filter(|_| real.admitted).filter(is_allowed);
-        let first = allowed.next()?;
-        let second = allowed.find(|other| sameness::differ(world, pool.contract, args, [first, other]))?;
-        found = Some(Pair { args: args.clone(), outcomes: [first.clone(), second.clone()] });
-        Some(trial.clone())
-    });
+    search.ask_for_model(
+        &mut encoder,
+        &goals,
+        &goals.goals,
+        search.thrifty_sizes().filter(|size| sizes.contains(size)),
+        |trial| {
+            let (args, world) = (&trial.args, pool.world(25 * STEPS));
+            let real = pool.run_on(args);
+            let candidates = real.outcome.iter().chain(trial.choices.iter().map(|choice| &choice.values));
+            let is_allowed =
+                |outcome: &&Vec<Value>| world.judge_outcome(pool.contract, args, outcome) == Judgement::Allowed;
+            let mut allowed = candidates.filter(|_| real.admitted).filter(is_allowed);
+            let first = allowed.next()?;
+            let second = allowed.find(|other| sameness::differ(world, pool.contract, args, [first, other]))?;
+            found = Some(Pair { args: args.clone(), outcomes: [first.clone(), second.clone()] });
+            Some(trial.clone())
+        },
+    );
     found
 }
 
@@ -209,12 +248,7 @@ fn stopping_input(unit: &Unit, pool: &Pool, session: &Session) -> Option<(Vec<Va
     let runaways =
         pool.stopped.iter().filter(|args| contract.effects.has(&Effect::Diverge) && pool.run_on(args).ran_away);
     let never_returns = |args: &&Vec<Value>| {
-        let is_given = |(param, arg): (u32, &Value)| {
-            let param = build::local(&contract.locals, LocalId(param));
-            build::equal(&param, &build::constant(arg, &param.ty))
-        };
-        let requires = contract.requires.iter().cloned().chain((0..).zip(*args).map(is_given)).collect();
-        ensures_hold(&unit.with(Contract { requires, ..contract.ensuring(truth(false)) }, body.clone()), session)
+        ensures_hold(&unit.with(only_on(contract, args).ensuring(truth(false)), body.clone()), session)
     };
     runaways.take(RUNAWAYS_TRIED).find(never_returns).map(|args| (args.clone(), Other::Divergence))
 }
@@ -253,15 +287,4 @@ fn solved_for_a_panic(pool: &Pool, session: &Session, panics: &dyn Fn(&Trial) ->
     let search = CounterexampleSearch::new(&unit, &unit.definitions, &bodies, session);
     let accept = |trial: &Trial| panics(trial).then(|| trial.clone());
     search.ask_for_model(&mut encoder, &goals, &wanted, search.thrifty_sizes(), accept)
-}
-
-impl Pool<'_> {
-    fn run_on(&self, args: &[Value]) -> interp::Run<'_> {
-        self.replay(&Trial { args: args.to_vec(), choices: Vec::new() })
-    }
-
-    fn replay(&self, trial: &Trial) -> interp::Run<'_> {
-        static UNWATCHED: BTreeSet<Obligation> = BTreeSet::new();
-        interp::run(self.unit, World { watched: Some(&UNWATCHED), ..self.world(5 * STEPS) }, Entry::Subject, trial)
-    }
 }

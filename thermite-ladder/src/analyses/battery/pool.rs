@@ -1,10 +1,12 @@
 //! Inputs that satisfy `req`, with what the original does on each.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use crate::{
     interp::{self, Judgement, Trial, World, sample::Sampler},
-    ir::{Bodies, Contract, Entry, NodeId, Ty, Unit, Value, own_body},
+    ir::{Bodies, Contract, Entry, NodeId, Obligation, Ty, Unit, Value, own_body},
     search::witness::CounterexampleSearch,
     verify::attempts::Session,
 };
@@ -20,6 +22,8 @@ const TRIES: usize = 400;
 const TRIES_PER_NODE: usize = 2;
 const RUN_STEPS: u64 = 200_000;
 const TOTAL_STEPS: u64 = 60_000;
+/// So many more may be spent on getting [`FEW`] inputs.
+const OVERDRAFT: u64 = 300_000;
 const STEPS_PER_NODE: u64 = 400;
 /// An input that the solver found has no rival, and may take longer.
 const FOUND_STEPS: u64 = 2_000_000;
@@ -60,8 +64,10 @@ impl<'a> Pool<'a> {
         unit.subject.body().into_iter().for_each(|body| body.expr.walk(&mut |_| nodes += 1));
         let (mut reached, mut seen) = (FxHashSet::default(), FxHashSet::default());
         let (mut run_steps, mut steps_left) = (RUN_STEPS, TOTAL_STEPS + STEPS_PER_NODE * nodes as u64);
+        let (mut has_asked, mut overdraft) = (false, 0);
         for attempt in 0..TRIES + TRIES_PER_NODE * nodes {
-            if attempt == TRIES / 4 && pool.samples.is_empty() {
+            if !has_asked && pool.samples.is_empty() && (attempt == TRIES / 4 || overdraft >= OVERDRAFT) {
+                (has_asked, overdraft) = (true, 0);
                 let found = CounterexampleSearch::new(unit, &unit.definitions, &pool.bodies, session).returning_input();
                 pool.samples.extend(found.and_then(|trial| pool.observe(&trial)));
                 for sample in &pool.samples {
@@ -80,6 +86,7 @@ impl<'a> Pool<'a> {
             let trial = Trial { args, choices: Vec::new() };
             let (sample, steps, has_stopped) = pool.run(&trial, run_steps);
             pool.stopped.extend((has_stopped && pool.stopped.len() < FEW).then_some(trial.args));
+            overdraft += steps.saturating_sub(steps_left);
             steps_left = steps_left.saturating_sub(steps);
             if let Some(sample) =
                 sample.filter(|sample| pool.samples.len() < PLAIN || !sample.reached.is_subset(&reached))
@@ -88,6 +95,7 @@ impl<'a> Pool<'a> {
                 pool.samples.push(sample);
             }
             if (steps_left == 0 && (attempt > TRIES / 4 || pool.samples.len() >= FEW))
+                || (overdraft >= OVERDRAFT && (has_asked || !pool.samples.is_empty()))
                 || (pool.samples.len() >= PLAIN && reached.len() >= nodes)
             {
                 break;
@@ -108,9 +116,8 @@ impl<'a> Pool<'a> {
 
     /// Also gives the steps that it cost, and whether it panicked or ran away.
     pub(super) fn run(&self, trial: &Trial, steps: u64) -> (Option<Sample>, u64, bool) {
-        let (unwatched, size) = (Default::default(), trial.args.iter().map(|arg| arg.size(steps)).sum::<u64>());
-        let run =
-            interp::trace(self.unit, World { watched: Some(&unwatched), ..self.world(steps) }, Entry::Subject, trial);
+        let size: u64 = trial.args.iter().map(|arg| arg.size(steps)).sum();
+        let run = interp::trace(self.unit, self.unwatched(steps), Entry::Subject, trial);
         let trial =
             Trial { args: trial.args.clone(), choices: run.chosen.into_iter().map(|chosen| chosen.choice).collect() };
         (
@@ -124,6 +131,20 @@ impl<'a> Pool<'a> {
             run.steps + size + 10,
             run.admitted && (run.panicked || run.ran_away),
         )
+    }
+
+    pub(super) fn run_on(&self, args: &[Value]) -> interp::Run<'_> {
+        self.replay(&Trial { args: args.to_vec(), choices: Vec::new() })
+    }
+
+    /// How the original ends on a trial, also if it does not return.
+    pub(super) fn replay(&self, trial: &Trial) -> interp::Run<'_> {
+        interp::run(self.unit, self.unwatched(RUN_STEPS), Entry::Subject, trial)
+    }
+
+    fn unwatched(&self, steps: u64) -> World<'_> {
+        static NOTHING: BTreeSet<Obligation> = BTreeSet::new();
+        World { watched: Some(&NOTHING), ..self.world(steps) }
     }
 
     pub(super) fn outcome_types(&self) -> Vec<Ty> {

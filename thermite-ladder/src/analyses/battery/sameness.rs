@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     interp::World,
-    ir::{Contract, Definitions, Expr, ExprKind, Invariant, Local, LocalId, Name, Param, SpecFn, Ty, Value},
+    ir::{Contract, Definitions, Expr, ExprKind, Invariant, LocalId, Ty, Value},
     search::variant::{build, made_up, question::Question},
 };
 
@@ -94,7 +94,7 @@ fn alike(question: &mut Question, a: &Expr, b: &Expr, depth: u32) -> Option<Expr
     if let Some(invariant) = declaring(ty, &question.definitions).cloned() {
         let fields = |whole| (0..).zip(&variants[0]).map(|(at, ty)| build::field(whole, at, ty)).collect::<Vec<_>>();
         let pairs = invariant.same.iter().map(|same| {
-            let name = define(&mut question.definitions, &invariant.locals, variants[0].len(), same);
+            let name = question.definitions.add_spec_fn(&invariant.locals, variants[0].len(), same.clone());
             [a, b].map(|whole| made_up(same.ty.clone(), ExprKind::SpecCall(name.clone(), fields(whole)))).into()
         });
         let pairs = pairs.collect();
@@ -116,17 +116,6 @@ fn alike(question: &mut Question, a: &Expr, b: &Expr, depth: u32) -> Option<Expr
         claims.push(build::if_variant(a, variant, of_a, in_b));
     }
     Some(build::all(claims))
-}
-
-/// A spec fn of the first `count` locals. No item can have its name.
-fn define(definitions: &mut Definitions, locals: &[Local], count: usize, body: &Expr) -> Name {
-    let name = Name::from(format!("asked::view{}", definitions.spec_fns.len()));
-    let params = locals[..count].iter().map(|it| Param { name: it.name.clone(), ty: it.ty.clone(), mutable: false });
-    let (returns, locals) = (body.ty.clone(), locals.to_vec());
-    let function =
-        SpecFn { name: name.clone(), params: params.collect(), returns, locals, measure: None, body: body.clone() };
-    definitions.spec_fns.insert(name.clone(), Arc::new(function));
-    name
 }
 
 /// Whether a contract's `same` says nothing of the outcome, and so leaves all of it free.

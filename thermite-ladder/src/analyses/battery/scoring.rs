@@ -30,6 +30,8 @@ const RUNAWAY: u64 = 100;
 const JUDGING_STEPS: u64 = 1_000_000;
 /// From this many terms on, inputs near a known one are asked about first.
 const LARGE_QUERY: usize = 700;
+/// Once so many queries have run out of budget, those about the other mutants would too.
+const MAX_EXHAUSTIONS: u64 = 2;
 const BATCH: usize = 2;
 /// Fewer mutants than this are not worth a thread while only the interpreter runs.
 const MIN_PARALLEL: usize = 48;
@@ -82,6 +84,7 @@ pub(super) fn score(unit: &Unit, pool: &mut Pool, session: &Session, threads: us
     let mut alive: Vec<(Candidate, Fate)> = first_pass.into_iter().flatten().rev().collect();
     let mut assessment = Assessment::default();
     while !alive.is_empty() {
+        let rounds = rounds.filter(|_| session.exhaustions() < MAX_EXHAUSTIONS);
         let scorer = Scorer { pool, session, rounds, has_short_run: &has_short_run };
         let batch: Vec<_> = alive.drain(alive.len().saturating_sub(BATCH)..).rev().collect();
         let (fates, found): (Vec<_>, Vec<_>) =
@@ -268,11 +271,8 @@ fn survivor(
         .zip(&args)
         .map(|(param, arg)| (param.name.to_string(), show(arg, &param.ty, definitions)))
         .collect();
-    let names = ["result".to_owned()]
-        .into_iter()
-        .chain(params.iter().filter(|p| p.mutable).map(|p| format!("final({})", p.name)));
     let mut difference = Difference { input, original: Vec::new(), mutant: Vec::new() };
-    for (slot, (name, ty)) in names.zip(pool.outcome_types()).enumerate() {
+    for (slot, (name, ty)) in pool.contract.outcome_names().zip(pool.outcome_types()).enumerate() {
         let changed = outcome.as_ref().map(|outcome| &outcome[slot]);
         if changed != Some(&original[slot]) && (changed.is_some() || slot == 0) {
             difference.original.push((name.clone(), show(&original[slot], &ty, definitions)));

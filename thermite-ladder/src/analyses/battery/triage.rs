@@ -20,7 +20,8 @@ pub(super) fn triage(contract: &Contract, is_slag: bool) -> Option<Refusal> {
     let refuse = |kind, site: Option<NodeId>, message: &str, suggested_move: &str| {
         Some(Refusal { kind, site, message: message.into(), notes: Vec::new(), suggested_move: suggested_move.into() })
     };
-    let (first, required) = (clauses().next().map(|clause| clause.id), contract.requires.iter().flat_map(conjuncts));
+    let (first, required) =
+        (clauses().next().map(|clause| clause.id), contract.requires.iter().flat_map(Expr::conjuncts));
     let required: Vec<Expr> = required.map(anonymous).collect();
     let is_required = |claim: &Expr| {
         let is_final = |part: &Expr| matches!(part.kind, ExprKind::Local(local) if contract.params.get(local.index()).is_some_and(|p| p.mutable));
@@ -37,7 +38,7 @@ pub(super) fn triage(contract: &Contract, is_slag: bool) -> Option<Refusal> {
         {
             return refuse(RefusalKind::EnsOmitsResult, first, "no `ens` mentions `result`", say_more);
         }
-        if clauses().flat_map(conjuncts).all(is_required) {
+        if clauses().flat_map(Expr::conjuncts).all(is_required) {
             return refuse(RefusalKind::EnsImpliedByReq, first, "every `ens` only repeats `req`", say_more);
         }
     }
@@ -46,13 +47,6 @@ pub(super) fn triage(contract: &Contract, is_slag: bool) -> Option<Refusal> {
         return refuse(RefusalKind::MaximalEffects, None, "the `fx` row permits everything", advice);
     }
     None
-}
-
-pub(in crate::analyses) fn conjuncts(expr: &Expr) -> Vec<&Expr> {
-    match &expr.kind {
-        ExprKind::Binary(BinaryOp::Logic(LogicOp::And), left, right) => [conjuncts(left), conjuncts(right)].concat(),
-        _ => vec![expr],
-    }
 }
 
 /// A copy that equals that of any expression written the same way. On entry, `old(p)` is `p`.

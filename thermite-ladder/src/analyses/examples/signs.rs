@@ -5,7 +5,6 @@ use std::{
     mem::{Discriminant, discriminant},
 };
 
-use super::conjuncts;
 use crate::{
     interp::evaluate_constant,
     ir::{BinaryOp, Body, CompareOp, Contract, Expr, ExprKind, Int, Name, Ty, Unit, Value, builtin::Builtin},
@@ -35,7 +34,7 @@ fn constant(expr: &Expr) -> Option<Int> {
 /// The parameters and lengths that comparisons with constants confine.
 pub(super) fn confined(unit: &Unit, contract: &Contract) -> Vec<(String, u64)> {
     let mut ranges = BTreeMap::new();
-    for conjunct in contract.requires.iter().flat_map(conjuncts) {
+    for conjunct in contract.requires.iter().flat_map(Expr::conjuncts) {
         let ExprKind::Binary(BinaryOp::Compare(op), left, right) = &conjunct.kind else { continue };
         for (side, other, is_left) in [(left, right, true), (right, left, false)] {
             let (ty, few) = match &bare(side).kind {
@@ -104,7 +103,7 @@ pub(super) fn repeating(unit: &Unit, contract: &Contract) -> Option<String> {
     };
     let function = unit.definitions.spec_fns.values().find(|it| shape(&it.body) == body).map(|it| it.name.to_string());
     function
-        .or_else(|| contract.ensures.iter().flat_map(|it| conjuncts(&it.expr)).any(is_repeated).then(|| "ens".into()))
+        .or_else(|| contract.ensures.iter().flat_map(|it| it.expr.conjuncts()).any(is_repeated).then(|| "ens".into()))
 }
 
 pub(super) fn free_structs(unit: &Unit, contract: &Contract) -> Vec<String> {

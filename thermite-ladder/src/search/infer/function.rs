@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    build::{self, bound_by, conjuncts, distinct, element, length, parts},
+    build::{self, bound_by, distinct, element, length, parts},
     import::{Importer, Table, destructure},
 };
 use crate::{
@@ -124,13 +124,13 @@ impl<'a> FunctionInfo<'a> {
     }
 
     fn add_goal(&mut self, claim: &Expr) {
-        let imported: Vec<Expr> = conjuncts(claim).into_iter().filter_map(|part| self.spec(part)).collect();
+        let imported: Vec<Expr> = claim.conjuncts().into_iter().filter_map(|part| self.spec(part)).collect();
         self.goals.extend(imported);
     }
 
     fn add_foreign_goal(&mut self, claim: &Expr, source: &[Local], args: &[Expr]) {
         let mut importer = Importer::new(self.definitions, &mut self.table, source, args);
-        self.goals.extend(importer.spec(claim).iter().flat_map(conjuncts).cloned());
+        self.goals.extend(importer.spec(claim).iter().flat_map(Expr::conjuncts).cloned());
     }
 
     fn visit(&mut self, expr: &'a Expr, scope: &mut Vec<LocalId>, within: &[usize]) {
@@ -227,7 +227,7 @@ impl<'a> FunctionInfo<'a> {
         let mut firsts: Vec<_> = written.keys().map(|&of| (of, Some(build::local(self.locals(), of)))).collect();
         let guards = match &the_loop.head {
             LoopHead::Forever => Vec::new(),
-            LoopHead::While(condition) => conjuncts(condition).into_iter().filter_map(|it| self.spec(it)).collect(),
+            LoopHead::While(condition) => condition.conjuncts().into_iter().filter_map(|it| self.spec(it)).collect(),
             LoopHead::For { counter, from, to } => {
                 scope.push(*counter);
                 written.insert(*counter, Writes::Whole);

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::build::{self, as_comparison, conjuncts, free_locals};
+use super::build::{self, as_comparison, free_locals};
 use crate::{
     ir::{
         BinaryOp, CompareOp, Definitions, Expr, ExprKind, Local, LocalId, Name, NodeId, Pat, PatKind, SchemeKind, Stmt,
@@ -168,7 +168,7 @@ impl<'a> Importer<'a> {
     fn result_of(&mut self, callee: &Name, args: &[Expr]) -> Option<Expr> {
         let contract = self.definitions.contracts.get(callee).filter(|_| self.depth < MAX_DEPTH)?;
         let result = ExprKind::Local(contract.result());
-        let claims = contract.ensures.iter().filter(|clause| clause.tag.is_none()).flat_map(|it| conjuncts(&it.expr));
+        let claims = contract.ensures.iter().filter(|clause| clause.tag.is_none()).flat_map(|it| it.expr.conjuncts());
         let (.., value) = claims
             .filter_map(as_comparison)
             .find(|(left, op, right)| left.kind == result && *op == CompareOp::Eq && !right.any(|it| it.kind == result))

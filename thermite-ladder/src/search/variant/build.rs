@@ -166,13 +166,6 @@ pub(crate) fn as_comparison(expr: &Expr) -> Option<(&Expr, CompareOp, &Expr)> {
     Some((left, *op, right))
 }
 
-pub(crate) fn conjuncts(claim: &Expr) -> Vec<&Expr> {
-    match &claim.kind {
-        ExprKind::Binary(BinaryOp::Logic(LogicOp::And), left, right) => [conjuncts(left), conjuncts(right)].concat(),
-        _ => vec![claim],
-    }
-}
-
 pub(crate) fn parts(expr: &Expr) -> Vec<&Expr> {
     let mut all = Vec::new();
     expr.walk(&mut |part| all.push(part));

@@ -89,17 +89,21 @@ impl Question {
 }
 
 impl Definitions {
-    /// Defines a spec fn of the first `count` of some locals. No item can have its name.
     pub(crate) fn add_predicate(&mut self, locals: &[Local], count: usize, claims: &[&Expr]) -> Name {
-        let name = Name::from(format!("asked::predicate{}", self.spec_fns.len()));
+        self.add_spec_fn(locals, count, build::all(claims.iter().copied().cloned()))
+    }
+
+    /// Defines a spec fn of the first `count` of some locals. No item can have its name.
+    pub(crate) fn add_spec_fn(&mut self, locals: &[Local], count: usize, body: Expr) -> Name {
+        let name = Name::from(format!("asked::spec{}", self.spec_fns.len()));
         let param = |local: &Local| Param { name: local.name.clone(), ty: local.ty.clone(), mutable: false };
         let function = SpecFn {
             name: name.clone(),
             params: locals[..count].iter().map(param).collect(),
-            returns: Ty::Bool,
+            returns: body.ty.clone(),
             locals: locals.iter().map(|local| Local { mutable: false, ..local.clone() }).collect(),
             measure: None,
-            body: build::all(claims.iter().copied().cloned()),
+            body,
         };
         self.spec_fns.insert(name.clone(), Arc::new(function));
         name

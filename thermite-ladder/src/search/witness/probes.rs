@@ -26,7 +26,7 @@ pub(super) fn asked_of(length: u32) -> u32 {
     if u64::from(length) > MAX_ARRAY { 12 } else { length }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Size {
     /// Of sequences and maps, and the depth of recursive values.
     pub(super) length: u32,
