@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `battery`, `quality` | whether a contract says enough |
 //! | [`examples`] | what a reader can learn of a fn by running it |
+//! | `neighbours` | outcomes near a real one, for those two |
 //! | [`refinement`] | whether one contract gives all that another does |
 //! | [`machines`] | the reachable states of state machines |
 //! | [`trials`] | inputs for compiled code, and the judgement of its runs |
@@ -11,6 +12,7 @@
 pub(crate) mod battery;
 pub mod examples;
 pub mod machines;
+mod neighbours;
 pub(crate) mod quality;
 pub mod refinement;
 pub mod trials;

@@ -131,6 +131,10 @@ fn report(what: &str, [first, second]: [Duration; 2]) {
     println!("{what}: {first:.1?} / {second:.1?} = {:.3}", first.as_secs_f64() / second.as_secs_f64());
 }
 
+/// The folders of `test-data` whose programs are checked as they stand.
+const FOLDERS: [&str; 9] =
+    ["battery", "compiled", "components", "core", "kernel", "language", "machines", "regressions", "stretch"];
+
 /// The programs in some folders of `test-data`.
 fn cases(folders: &[&str]) -> Result<Vec<PathBuf>> {
     let mut all = Vec::new();

@@ -92,6 +92,29 @@ fn the_audit_names_a_number_that_no_run_hits_and_its_page_links_the_terms() {
 }
 
 #[test]
+fn the_audit_shows_ignored_inputs_wide_freedom_narrow_structs_and_the_table_of_a_byte() {
+    let source = "struct Rect { width: u8, height: u8 } inv width == height
+        fn area(r: Rect) -> u16 req true ens result == r.width * r.height fx pure { r.width as u16 * r.width as u16 }
+        fn is_mirrored(s: &[u8]) -> bool req true ens result == (s.len() == 0 || s[0] == s.last()) fx pure {
+          s.len() == 0 || s[0] == s[s.len() - 1]
+        }
+        #[loose(reason = \"any order\")]
+        fn reverse(xs: &mut [u8]) -> () req true ens permutation_of(final(xs), old(xs)) same final(xs).len() fx pure {}
+        fn is_hex(b: u8) -> bool req true ens result == (is_digit(b) || (97 <= b && b < 103)) fx pure {
+          (b >= '0' && b <= '9') || (b >= 'a' && b <= 'f')
+        }";
+    let audit = Sandbox::new(&[("a.th", source)]).ok("audit a.th --json").json();
+    let exposed = &audit["exposed"];
+    assert_eq!(exposed[0]["excluded"][0]["conjunct"], "width == height");
+    assert_eq!(
+        exposed[1]["flags"],
+        serde_json::json!(["Changing an inner element of `s` changed its outcome in no run."])
+    );
+    assert!(exposed[2]["flags"].to_string().contains("but its contract also allows `final(xs) = ["), "{exposed}");
+    assert_eq!(exposed[3]["ranges"][2], "58 to 96 gives `false`");
+}
+
+#[test]
 fn the_audit_shows_what_passes_the_gate_and_is_still_wrong() {
     let audit = |name: &str| {
         let source = std::fs::read_to_string(in_workspace("test-data/flagged").join(name)).unwrap();

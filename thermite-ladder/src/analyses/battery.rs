@@ -7,7 +7,6 @@ mod comparison;
 mod determinacy;
 mod mutants;
 mod nearby;
-mod neighbours;
 mod pool;
 mod sameness;
 mod scoring;

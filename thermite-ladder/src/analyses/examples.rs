@@ -1,7 +1,9 @@
 //! What a reader can learn of a fn by running it: a few runs, the inputs that `req` excludes, and signs of a contract that
 //! is determined and still not the one that was meant. Nothing here bears on a verdict.
 
+mod exclusions;
 pub(super) mod inputs;
+mod probing;
 mod signs;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,7 +30,7 @@ pub type Bindings = Vec<(String, String)>;
 pub struct Examples {
     /// Each input with its outcome, which is `None` for a panic.
     pub runs: Vec<(Bindings, Option<Bindings>)>,
-    /// Each conjunct of `req`, with an input that it is the first to exclude.
+    /// Each conjunct of `req`, or of a parameter's `inv`, with an input that it is the first to exclude.
     pub excluded: Vec<(String, Option<Bindings>)>,
     /// How many runs there were, if they all had one outcome.
     pub constant_over: Option<usize>,
@@ -42,6 +44,12 @@ pub struct Examples {
     pub shares_nothing: bool,
     /// The structs in its outcome that have a `same`.
     pub free_structs: Vec<String>,
+    /// The parts of its input that made no difference to any run.
+    pub ignored: Vec<String>,
+    /// An input, the real outcome there, and another that the contract allows.
+    pub also_allowed: Option<[Bindings; 3]>,
+    /// If it takes one byte: ranges of that, each with the `bool` or the variant that it gives.
+    pub ranges: Vec<(String, String)>,
 }
 
 struct Observed {
@@ -53,24 +61,29 @@ struct Observed {
 /// `program` has the body of each fn that the subject reaches, and its own. Without one, nothing is run.
 pub fn examples(unit: &Unit, program: Option<&Program>, seed: u64) -> Examples {
     let Some(contract) = unit.subject.contract() else { return Examples::default() };
-    let (inputs, no_bodies) = (inputs::candidates(unit, contract, seed), BTreeMap::new());
+    let ((inputs, notable), no_bodies) = (inputs::candidates(unit, contract, seed), BTreeMap::new());
     let world = World { definitions: &unit.definitions, bodies: &no_bodies, watched: None, steps: REQ_STEPS };
     let branching = branching_on_numbers(unit, contract);
-    let observed = program.map_or_else(Vec::new, |program| observe(&branching, program, &inputs));
+    let runner = || Runner { unit: &branching, program, steps_left: TOTAL_STEPS };
+    let mut first = runner();
+    let observed: Vec<Observed> = inputs.iter().filter_map(|args| first.run(args)).collect();
     let is_constant = observed.len() >= MANY_RUNS && observed.iter().all(|it| it.outcome == observed[0].outcome);
     let run = |it: &Observed| {
         let outcome = it.outcome.as_ref().map(|outcome| named_outcome(contract, &unit.definitions, outcome));
         (named_input(contract, &unit.definitions, &it.args), outcome)
     };
     Examples {
-        runs: varied(&observed).into_iter().map(run).collect(),
-        excluded: excluded(world, contract, &inputs),
+        runs: varied(&observed, &inputs[..notable]).into_iter().map(run).collect(),
+        excluded: exclusions::list(world, contract, &inputs, seed),
         constant_over: is_constant.then_some(observed.len()),
         confined: signs::confined(unit, contract),
         repeating: signs::repeating(unit, contract),
         untaken: untaken(&branching, &observed),
         shares_nothing: shares_nothing(world, contract, &observed),
         free_structs: signs::free_structs(unit, contract),
+        ignored: if is_constant { Vec::new() } else { probing::ignored(&mut runner(), contract, &observed) },
+        also_allowed: probing::also_allowed(world, contract, &observed, seed),
+        ranges: probing::ranges(&mut runner(), contract).unwrap_or_default(),
     }
 }
 
@@ -91,24 +104,34 @@ fn branching_on_numbers(unit: &Unit, contract: &Contract) -> Unit {
     unit.with(contract.clone(), body)
 }
 
-fn observe(unit: &Unit, program: &Program, inputs: &[Vec<Value>]) -> Vec<Observed> {
-    let (unwatched, mut spent) = (Default::default(), 0);
-    let Program { definitions, bodies } = program;
-    let world = World { definitions, bodies, watched: Some(&unwatched), steps: RUN_STEPS };
-    let observe = |args: &Vec<Value>| {
-        let trial = Trial { args: args.clone(), choices: Vec::new() };
-        let run = (spent < TOTAL_STEPS).then(|| interp::trace(unit, world, Entry::Subject, &trial))?;
-        spent += run.steps;
+/// Runs the real bodies, until its steps are spent.
+struct Runner<'a> {
+    unit: &'a Unit,
+    program: Option<&'a Program>,
+    steps_left: u64,
+}
+
+impl Runner<'_> {
+    fn definitions(&self) -> &Definitions {
+        &self.unit.definitions
+    }
+
+    fn run(&mut self, args: &[Value]) -> Option<Observed> {
+        let (Program { definitions, bodies }, unwatched) =
+            (self.program.filter(|_| self.steps_left > 0)?, Default::default());
+        let world = World { definitions, bodies, watched: Some(&unwatched), steps: RUN_STEPS };
+        let trial = Trial { args: args.to_vec(), choices: Vec::new() };
+        let run = interp::trace(self.unit, world, Entry::Subject, &trial);
+        self.steps_left = self.steps_left.saturating_sub(run.steps);
         let mut path = Vec::from_iter(run.reached);
         path.sort();
         let has_ended = run.admitted && (run.panicked || run.outcome.is_some());
         has_ended.then_some(Observed { args: trial.args, outcome: run.outcome, path })
-    };
-    inputs.iter().filter_map(observe).collect()
+    }
 }
 
 /// The first run along each path, then the second along each, and so on. An input like an earlier one comes last.
-fn varied(observed: &[Observed]) -> Vec<&Observed> {
+fn varied<'o>(observed: &'o [Observed], notable: &[Vec<Value>]) -> Vec<&'o Observed> {
     let (mut along, mut alike, mut ranked) = (BTreeMap::<_, usize>::new(), BTreeSet::new(), Vec::new());
     for (at, run) in observed.iter().enumerate() {
         let answer = run.outcome.as_ref().map(|outcome| match &outcome[0] {
@@ -118,6 +141,7 @@ fn varied(observed: &[Observed]) -> Vec<&Observed> {
         });
         // Among few numbers, the constants are what a reader wants to see, and they come first.
         let is_new = run.args.iter().all(|arg| matches!(arg, Value::Int(_))) && run.args.len() < 3
+            || (run.args.len() == 1 && notable.contains(&run.args))
             || alike.insert((&run.path, answer, inputs::kind(&run.args)));
         ranked.push(((!is_new, *along.entry((&run.path, answer, is_new)).and_modify(|it| *it += 1).or_default()), at));
     }
@@ -160,21 +184,6 @@ fn shares_nothing(world: World, contract: &Contract, observed: &[Observed]) -> b
     let shared = observed.iter().filter_map(|run| world.shared_by(contract, &run.args, run.outcome.as_ref()?));
     let shared: Vec<_> = shared.filter(|shared| !shared.is_empty()).collect();
     shared.len() >= MANY_RUNS && shared.iter().all(|it| *it == shared[0])
-}
-
-fn excluded(world: World, contract: &Contract, inputs: &[Vec<Value>]) -> Vec<(String, Option<Bindings>)> {
-    let all: Vec<&Expr> = contract.requires.iter().flat_map(Expr::conjuncts).filter(|it| signs::is_open(it)).collect();
-    let requiring = |some: &[&Expr]| Contract { requires: some.iter().copied().cloned().collect(), ..contract.clone() };
-    let one = |(at, conjunct): (usize, &&Expr)| {
-        let (before, with) = (requiring(&all[..at]), requiring(&all[..=at]));
-        let found = inputs.iter().filter(|args| world.admits(&before, args) && world.refuses(&with, args));
-        // The least of them lies nearest to what is admitted, for an upper bound.
-        let input =
-            found.min_by_key(|args| (args.iter().map(|arg| arg.size(REQ_STEPS)).sum::<u64>(), inputs::magnitude(args)));
-        let text = Printer::new(world.definitions, &contract.locals).in_full().expr(conjunct);
-        (text, input.map(|args| named_input(contract, world.definitions, args)))
-    };
-    all.iter().enumerate().map(one).collect()
 }
 
 pub(super) fn named_input(contract: &Contract, definitions: &Definitions, args: &[Value]) -> Bindings {

@@ -8,11 +8,9 @@ use std::{
 
 use thermite_db::{Host, Level, Settings, Status, ide::Role};
 
-use super::{Bench, cases};
+use super::{Bench, FOLDERS, cases};
 use crate::Result;
 
-const FOLDERS: [&str; 9] =
-    ["battery", "compiled", "components", "core", "kernel", "language", "machines", "regressions", "stretch"];
 const SEEDS: u32 = 10;
 
 /// By the item's name in the original.

@@ -124,5 +124,6 @@ pub(super) fn observations(exposed: &Exposed) -> Vec<String> {
         None => format!("nothing is promised unless `{}`", shortened(&it.conjunct)),
     });
     let comment = exposed.comment.iter().map(|it| format!("its comment, which nothing checks: {it}"));
-    comment.chain(runs).chain(excluded).collect()
+    let ranges = (!exposed.ranges.is_empty()).then(|| format!("of all its inputs, {}", exposed.ranges.join("; ")));
+    comment.chain(runs).chain(ranges).chain(excluded).collect()
 }

@@ -30,8 +30,11 @@ pub struct Exposed {
     pub determinacy: Option<Determinacy>,
     /// Real runs. There are none if it reaches a boundary fn or the outside world.
     pub runs: Vec<Example>,
-    /// Each conjunct of its `req`.
+    /// Each conjunct of its `req`, and of its parameters' `inv`.
     pub excluded: Vec<Exclusion>,
+    /// If it takes one byte and answers with a `bool` or a variant: what it gives for every input, in ranges.
+    #[serde(default)]
+    pub ranges: Vec<String>,
     /// What a reader should look at twice, in sentences.
     pub flags: Vec<String>,
 }
@@ -116,8 +119,17 @@ fn of_fn(db: &dyn Db, item: &ItemReport, comment: Option<String>) -> Option<Expo
     flags.extend(
         seen.shares_nothing.then(|| "Its `same` had one value in every run, so it may rule out nothing.".into()),
     );
-    flags
-        .extend(seen.free_structs.iter().map(|name| format!("Of a `{name}`, only what its `same` names is promised.")));
+    flags.extend(
+        seen.free_structs.iter().map(|name| format!("Only what the `same` of `{name}` names is promised of one.")),
+    );
+    let listed = |values: Bindings| {
+        values.iter().map(|(name, value)| format!("`{name} = {value}`")).collect::<Vec<_>>().join(", ")
+    };
+    flags.extend(seen.also_allowed.map(|it| it.map(listed)).map(|[input, real, other]| {
+        let given = if input.is_empty() { "It".to_owned() } else { format!("For {input} it") };
+        format!("{given} gives {real}, but its contract also allows {other}.")
+    }));
+    flags.extend(seen.ignored.iter().map(|part| format!("Changing {part} changed its outcome in no run.")));
     flags.extend(
         seen.untaken
             .iter()
@@ -136,5 +148,6 @@ fn of_fn(db: &dyn Db, item: &ItemReport, comment: Option<String>) -> Option<Expo
     let exclusion = |(conjunct, input): (_, Option<_>)| Exclusion { conjunct, input: input.map(equations) };
     let (runs, excluded) =
         (seen.runs.into_iter().map(run).collect(), seen.excluded.into_iter().map(exclusion).collect());
-    Some(Exposed { item: item.item.clone(), comment, determinacy, runs, excluded, flags })
+    let ranges = seen.ranges.into_iter().map(|(inputs, answer)| format!("{inputs} gives `{answer}`")).collect();
+    Some(Exposed { item: item.item.clone(), comment, determinacy, runs, excluded, ranges, flags })
 }

@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     PROOF_THRIFT, SEARCH_THRIFT,
-    neighbours::Neighbours,
     pool::{Pool, Sample},
     sameness, trivial,
 };
 use crate::{
     analyses::{
         examples::{inputs, named_input},
+        neighbours::Neighbours,
         quality::{Determinacy, Other, SecondOutcome},
     },
     interp::{Judgement, Trial, World},
