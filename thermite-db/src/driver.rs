@@ -7,7 +7,7 @@ mod scope;
 pub(crate) mod stream;
 
 use std::sync::{
-    Mutex,
+    Arc, Mutex,
     atomic::{AtomicUsize, Ordering},
 };
 
@@ -15,7 +15,15 @@ use thermite_ladder::{ir::Name, lean::Lean};
 
 use self::enforcement::enforce;
 use crate::{
-    base::{error::Error, graph, report::Report, settings::Settings, shard::Shard, spelling, workers::Pool},
+    base::{
+        error::Error,
+        graph,
+        report::{Level, Report, Status},
+        settings::Settings,
+        shard::Shard,
+        spelling,
+        workers::Pool,
+    },
     certificate::certificate,
     queries::{
         db::{Database, Db, Def, Inputs, is_prelude},
@@ -24,7 +32,10 @@ use crate::{
         parts,
     },
     semantics::lower::Lookup,
-    store::{Key, solver::lock},
+    store::{
+        Key,
+        solver::{Meter, lock},
+    },
 };
 
 pub(crate) type OnProgress<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
@@ -105,9 +116,12 @@ fn compute(
     let pool = Pool::new(settings.threads().min(chosen.len()))?;
     let (done, progress) = (AtomicUsize::new(0), Mutex::new(progress));
     pool.for_each(db, &chosen, |db, name| {
-        certificate(db, Def::of(db, name));
-        let mut progress = lock(&progress);
-        progress(Progress { item: name, done: done.fetch_add(1, Ordering::Relaxed) + 1, total: chosen.len() });
+        let certificate = certificate(db, Def::of(db, name));
+        let (status, level) = certificate.map_or((Status::Error, Level::L0), |it| (it.status, it.level()));
+        let finding = certificate.and_then(|it| it.remarks.first()).filter(|_| status != Status::Certified);
+        let (mut progress, message) = (lock(&progress), finding.map(|remark| remark.message.as_str()));
+        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+        progress(Progress { item: name, status, level, message, done, total: chosen.len() });
     })?;
     Ok(assemble::report(db, &chosen, shard))
 }
@@ -137,8 +151,25 @@ fn with_dependencies(db: &dyn Db, roots: Vec<Name>) -> Vec<Name> {
 pub struct Progress<'a> {
     /// The item that just got its verdict.
     pub item: &'a str,
+    /// That verdict, before the package's policy has its say.
+    pub status: Status,
+    /// Its level.
+    pub level: Level,
+    /// What its first finding says, unless it is certified.
+    pub message: Option<&'a str>,
     /// How many have one.
     pub done: usize,
     /// How many will.
     pub total: usize,
+}
+
+/// Tells what a host is working on. It may be asked from any thread, and holds up no change.
+#[derive(Clone)]
+pub struct Activity(pub(crate) Arc<Meter>);
+
+impl Activity {
+    /// The items whose proof, witnesses or battery are being worked on just now.
+    pub fn items(&self) -> Vec<String> {
+        lock(&self.0.busy_items).iter().map(Name::to_string).collect()
+    }
 }

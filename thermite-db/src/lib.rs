@@ -86,7 +86,7 @@ pub use crate::{
         },
         review,
     },
-    driver::Progress,
+    driver::{Activity, Progress},
     ide::{
         edit::{Change, Edit, Edited, Saving, Shift},
         formatting::{Formatting, Rewrite},

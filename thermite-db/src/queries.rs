@@ -19,6 +19,7 @@ pub(crate) mod cycles;
 pub(crate) mod db;
 pub(crate) mod items;
 pub(crate) mod lean;
+mod lengths;
 pub(crate) mod mentions;
 pub(crate) mod order;
 pub(crate) mod parts;

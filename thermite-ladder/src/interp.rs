@@ -3,6 +3,7 @@
 //! It performs no I/O. A run is bounded in steps and depth, and records every obligation of its subject that it sees
 //! broken. It shares no arithmetic with the prover, so that a mistake in one shows against the other.
 
+mod blame;
 mod builtins;
 mod calls;
 mod eval;
@@ -27,9 +28,10 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "testing")]
 pub(crate) use self::ints::exact_shift;
 pub(crate) use self::{
+    blame::{Blame, Descent, Turn},
     eval::compare,
     ints::{apply, bits},
-    subject::{Judgement, entry_of, run, run_as_assumed, run_checking, trace, watch_loops},
+    subject::{Judgement, entry_of, run, run_as_assumed, run_blaming, run_checking, trace, watch_loops},
 };
 use crate::ir::{Body, BvTag, Definitions, Expr, Local, Name, NodeId, Obligation, ObligationKind, Ty, Value};
 
@@ -120,6 +122,8 @@ pub(crate) struct Violation<'a> {
     pub(crate) after_io: bool,
     /// How many choices it had used by then.
     pub(crate) choices: usize,
+    /// The branches that it had taken since the last loop's head. Only [`run_blaming`] fills this.
+    pub(crate) turns: Vec<Turn>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -127,6 +131,8 @@ pub(crate) struct Evidence<'a> {
     pub(crate) unspecified: Option<Unspecified<'a>>,
     /// The conjunct that was false.
     pub(crate) culprit: Option<Excerpt<'a>>,
+    /// The part of that which was. Only [`run_blaming`] fills this.
+    pub(crate) blame: Option<Box<Blame<'a>>>,
     /// Where control was: the `return`, or the use of a broken struct.
     pub(crate) at: Option<NodeId>,
     /// The operands, the results or the measures, each with what to call it.
@@ -167,6 +173,8 @@ struct Machine<'a> {
     checked: Option<&'a BTreeSet<Name>>,
     steps_left: u64,
     depth: u32,
+    /// How many clauses are being executed.
+    depth_of_clauses: u32,
     pending: Vec<Choice>,
     chosen: Vec<Chosen>,
     hypothetical: bool,
@@ -190,6 +198,7 @@ struct Record {
     recursion: u32,
     reached: Option<FxHashSet<NodeId>>,
     heads: Option<Vec<Head>>,
+    turns: Option<Vec<Turn>>,
 }
 
 /// One activation: of a fn, a contract, a spec fn or an invariant.
@@ -236,6 +245,7 @@ impl<'a> Machine<'a> {
             checked: None,
             steps_left: world.steps,
             depth: 0,
+            depth_of_clauses: 0,
             pending: Vec::new(),
             chosen: Vec::new(),
             hypothetical: false,
@@ -268,7 +278,8 @@ impl<'a> Machine<'a> {
             self.record.failed_callee.get_or_insert_with(|| callee.clone());
         } else if frame.is_subject && self.violations.iter().all(|earlier| earlier.obligation != obligation) {
             let (hypothetical, after_io, choices) = (self.hypothetical, self.record.did_io, self.chosen.len());
-            self.violations.push(Violation { obligation, evidence, hypothetical, after_io, choices });
+            let turns = self.record.turns.clone().unwrap_or_default();
+            self.violations.push(Violation { obligation, evidence, hypothetical, after_io, choices, turns });
         }
     }
 

@@ -35,6 +35,11 @@ use crate::{
     },
 };
 
+/// The quarters of the budget that an item may spend on its proof, and then on a lower rung or on facts. With one more for
+/// each look for witnesses, that makes about twice the budget.
+const PROVING: u64 = 5;
+const AFTERWARDS: u64 = 2;
+
 /// Tries every obligation of a unit. The result depends on the unit and the settings alone, unless it timed out.
 ///
 /// # Panics
@@ -42,6 +47,7 @@ use crate::{
 pub fn prove(obligations: &Obligations, settings: &Settings, solver: &dyn Solver) -> Proof {
     let unit = obligations.unit();
     let (session, bodies) = (Session::new(settings, solver), own_body(unit));
+    session.allow(PROVING);
     let search = &CounterexampleSearch::new(unit, &unit.definitions, &bodies, &session);
     let ladder = Ladder { unit, obligations, session: &session, search, solver };
     let (conclusion, spent) = match ladder.degradable() {
@@ -85,6 +91,7 @@ impl Ladder<'_> {
     /// The only way to [`Conclusion::Proved`].
     fn for_all_inputs(&self) -> (Conclusion, Vec<Spent>) {
         let (decision, spent) = self.with_induction();
+        self.session.allow(AFTERWARDS);
         let broken_claims = || refuted(self.search.test_claims());
         let conclusion = match decision {
             Decision::TooLarge => Conclusion::TooLarge,
@@ -194,5 +201,13 @@ pub fn explain(
     settings: &Settings,
     solver: &dyn Solver,
 ) -> Vec<Failure> {
-    explain_with(unit, proof.unproved(), program, settings, solver, if proof.is_contradicted() { FALSE } else { INPUT })
+    explain_with(
+        unit,
+        proof.unproved(),
+        program,
+        settings,
+        solver,
+        if proof.is_contradicted() { FALSE } else { INPUT },
+        true,
+    )
 }

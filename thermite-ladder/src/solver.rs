@@ -6,6 +6,7 @@
 mod cvc5;
 mod isolated;
 pub(crate) mod process;
+mod threads;
 mod worker;
 mod z3;
 
@@ -13,13 +14,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::threads::in_parallel;
 pub use self::{cvc5::Cvc5, isolated::Isolated, worker::serve, z3::Z3};
 use crate::ir::Value;
 
 /// Work units to the nominal second.
-pub(crate) const WORK_PER_SECOND: u64 = 3_000_000;
+pub(crate) const WORK_PER_SECOND: u64 = 1_000_000;
 /// The wall clock allows this many times the nominal time, since work units do not bound time on products.
-const CLOCK_FACTOR: u64 = 4;
+const CLOCK_FACTOR: u64 = 3;
 const CLOCK_FLOOR_MS: u64 = 3_000;
 
 pub trait Solver: Sync {
@@ -30,6 +32,11 @@ pub trait Solver: Sync {
     /// process is killed.
     fn solve_watched(&self, query: &Query, _checkpoint: &dyn Fn()) -> Answer {
         self.solve(query)
+    }
+
+    /// How many queries of one item are worth running at once just now.
+    fn idle_threads(&self) -> usize {
+        1
     }
 }
 
@@ -56,6 +63,11 @@ impl Query {
         let nominal = self.budget.saturating_mul(1000 * CLOCK_FACTOR) / WORK_PER_SECOND;
         Duration::from_millis(CLOCK_FLOOR_MS + nominal)
     }
+
+    /// That time, in work units.
+    pub(crate) fn work_until_stopped(&self) -> u64 {
+        (self.backstop().as_secs_f64() * WORK_PER_SECOND as f64) as u64
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -66,8 +78,6 @@ pub enum Strategy {
     Activity,
     /// The core with its other arithmetic solver, which does well on some products where the first does not.
     Simplex,
-    /// The core, taking each product of unknowns for one more unknown.
-    Linear,
     /// The core after solving equations and simplifying.
     Preprocessed,
     /// For bit-vectors alone: to a circuit, and then to the SAT solver.

@@ -12,7 +12,7 @@ use std::{
 };
 
 pub use self::{
-    axioms::{AxiomTest, test_axioms},
+    axioms::{AxiomTest, GroundFactTests, test_axioms, test_ground_facts},
     compiled::{Prediction, predict},
     readings::{Reading, broken_in_the_model, readings, solve_pinned},
 };
@@ -68,6 +68,15 @@ pub fn execute(unit: &Unit, program: &Program, inputs: &[Vec<Value>]) -> Vec<Exe
 pub fn value_of(unit: &Unit) -> Option<Value> {
     let Subject::SpecFn(function) = &unit.subject else { panic!("the subject is no spec fn") };
     world_of(unit).apply(function, Vec::new())
+}
+
+/// The prover's own value of such a spec fn, if it can evaluate it.
+pub fn evaluated(unit: &Unit) -> Option<Value> {
+    let Subject::SpecFn(function) = &unit.subject else { panic!("the subject is no spec fn") };
+    let mut encoder = crate::verify::encode::Encoder::new(unit, &unit.definitions);
+    let call = encoder.call(&function.name, &[], true);
+    let call = encoder.plain(call);
+    encoder.evaluate(call, &[])
 }
 
 /// What the prover did not prove, whatever the runs that follow a proof make of it.

@@ -19,11 +19,15 @@
 
 pub(crate) mod attempts;
 pub(crate) mod encode;
+mod evaluate;
 pub(crate) mod facts;
+mod focus;
 pub(crate) mod goals;
 pub(crate) mod paths;
+mod plans;
 pub(crate) mod query;
 pub(crate) mod questions;
+mod session;
 pub(crate) mod settings;
 pub(crate) mod symbolic;
 pub(crate) mod term;

@@ -13,7 +13,7 @@ use crate::{
     options::{self, Common},
     output::{
         answer::{Answer, Failure, Fault, Format},
-        render::{self, progress::Bar, sarif::Sarif},
+        render::{self, progress::narrated, sarif::Sarif},
     },
     services::git,
 };
@@ -78,7 +78,7 @@ pub struct Effort {
     /// [default: l3, and l4 for @bv clauses and nested quantifiers if Lean is installed]
     #[arg(long, value_name = "LEVEL", value_parser = level)]
     level: Option<Level>,
-    /// The solver's time for one obligation. It is counted in work units, so verdicts do not depend on the machine
+    /// The solver's time for one obligation; an item gets about twice that in all. It is counted in work units, so verdicts do not depend on the machine
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     budget: Duration,
     /// The share of a body's mutants that its contract must catch [default: forge.toml's mutation-floor, else 0.6]
@@ -105,9 +105,9 @@ impl Selection {
     }
 
     pub fn check(&self, snapshot: &Snapshot) -> Result<Report, Failure> {
-        let (items, bar) = (self.items(), Bar::new());
+        let items = self.items();
         let items: Vec<&str> = items.iter().map(String::as_str).collect();
-        Ok(snapshot.check_items(&items, |progress| bar.show(progress))?)
+        Ok(narrated(snapshot.activity(), |tell| snapshot.check_items(&items, tell))?)
     }
 }
 
@@ -137,10 +137,8 @@ pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Fai
     let older =
         args.changes.as_deref().map(|revision| git::load_older(&path, revision, common, settings)).transpose()?;
     let report = match (args.shard, &older) {
-        (Some(shard), _) => Bar::during(|bar| snapshot.check_shard(shard, |progress| bar.show(progress)))?,
-        (_, Some(older)) => {
-            Bar::during(|bar| snapshot.check_changes(&older.host.snapshot(), |progress| bar.show(progress)))?
-        }
+        (Some(shard), _) => narrated(snapshot.activity(), |tell| snapshot.check_shard(shard, tell))?,
+        (_, Some(older)) => narrated(snapshot.activity(), |tell| snapshot.check_changes(&older.host.snapshot(), tell))?,
         _ => args.selection.check(&snapshot)?,
     };
     if args.sarif {

@@ -12,7 +12,7 @@ use crate::sandbox::{Run, Sandbox};
 
 /// Its proof needs the solver.
 const GOOD: &str =
-    "fn next(x: u8) -> u8\n  req x < 255\n  ens result == x + 1\n  fx  pure\n{\n  x - x % 3 + x % 3 + 1\n}\n";
+    "fn next(x: u32) -> u32\n  req x < 1000000\n  ens result == x + 1\n  fx  pure\n{\n  x - x % 3 + x % 3 + 1\n}\n";
 
 const EVERY_STATUS: &str = r#"#[boundary("clock::ticks")]
 fn ticks() -> u8

@@ -111,7 +111,7 @@ fn a_stopped_query_times_its_item_out_and_is_not_cached() {
     let next = "fn next(x: u8) -> u8 req x < 9 ens result == x + 1 fx pure { x + 1 }";
     let sandbox = Sandbox::new(&[("a.th", &format!("{FERMAT}\n{next}"))]);
     for _ in 0..2 {
-        let report = sandbox.forge("check a.th --json --no-battery --budget 1 --solver-memory 1").json();
+        let report = sandbox.forge("check a.th --json --no-battery --budget 3 --solver-memory 1").json();
         let [lemma, next] = [&report["items"][0], &report["items"][1]];
         assert_eq!([&lemma["status"], &lemma["findings"][0]["kind"], &next["level"]], ["failed", "budget", "L3"]);
         assert_eq!(lemma["timed_out"], true);

@@ -15,7 +15,7 @@ use crate::{
         review::{self, Opinion, Review},
         smt, theorems,
     },
-    driver::{self, Progress},
+    driver::{self, Activity, Progress},
     ide::{
         Editor, Symbol, edit,
         formatting::{self, Formatting},
@@ -61,6 +61,11 @@ impl Snapshot {
     ) -> Result<Report, Error> {
         let settings = &self.settings;
         self.ask(|db| driver::check(db, settings, names, &mut on_progress))
+    }
+
+    /// For naming a slow item while a check runs.
+    pub fn activity(&self) -> Activity {
+        Activity(self.db.services.meter.clone())
     }
 
     /// Checks one shard of the items. Once the caches of all shards are copied together, a whole check needs no solver.

@@ -163,11 +163,10 @@ pub(crate) fn goal(db: &dyn Db, name: &Name, report: &Report) -> Goal {
     let (source, parse) = (place.text(db).text(db), items::parse(db, place.text(db)));
     let addresses = parse.item().map(|item| address::all(&item)).unwrap_or_default();
     let unit = unit::unit(db, def).map(|unit| &**unit);
-    let facts = unit
-        .iter()
-        .flat_map(|unit| unit.definitions.facts.iter().map(|(name, facts)| (&unit.definitions.spec_fns[name], facts)));
-    let facts =
-        facts.flat_map(|(function, facts)| facts.iter().map(|fact| thermite_ladder::describe_fact(function, fact)));
+    let facts = unit.into_iter().map(|unit| &unit.definitions).flat_map(|all| {
+        let facts = all.facts.iter().flat_map(|(name, facts)| facts.iter().map(move |fact| (name, fact)));
+        facts.map(|(name, fact)| thermite_ladder::describe_fact(&all.spec_fns[name], fact, all))
+    });
     Goal {
         verdict: report.item(name).expect("the report holds the item").clone(),
         hash: digest::of_source(source),

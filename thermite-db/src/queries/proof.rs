@@ -88,6 +88,16 @@ pub(crate) fn proof<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Proof> {
     Some(&attempt(db, def)?.value)
 }
 
+/// Whether a variant of an item's unit is proved.
+pub(super) fn proves<'db>(db: &'db dyn Db, def: Def<'db>, unit: &Arc<Unit>) -> bool {
+    let settings = Inputs::get(db).proving(db);
+    let proved = stored(db, def, "variant", &(unit, settings), |solver| {
+        let proof = thermite_ladder::prove(&Obligations::of(unit.clone()), settings, solver);
+        Timed { timed_out: proof.timed_out(), value: proof.is_complete() }
+    });
+    proved.value
+}
+
 /// Ask only of an item whose proof has failed: this looks into the bodies of its callees.
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn failures<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Vec<Failure>>> {

@@ -41,7 +41,7 @@ pub(crate) struct ItemSolver {
 
 impl ItemSolver {
     pub(crate) fn new(db: &dyn Db, item: Name) -> ItemSolver {
-        db.services().meter.busy_items.fetch_add(1, Relaxed);
+        lock(&db.services().meter.busy_items).push(item.clone());
         ItemSolver { item, services: db.services().clone(), db: Mutex::new(db.fork()), stopped: false.into() }
     }
 
@@ -52,8 +52,7 @@ impl ItemSolver {
 
     /// This item's share of the threads. It is at least two, since the other items may end long before this one.
     pub(crate) fn threads(&self) -> usize {
-        let Services { meter, threads, .. } = &self.services;
-        (threads / meter.busy_items.load(Relaxed).max(1)).max(2).min(*threads)
+        self.idle_threads().max(2).min(self.services.threads)
     }
 
     pub(crate) fn checkpoint(&self) {
@@ -64,12 +63,24 @@ impl ItemSolver {
 
 impl Drop for ItemSolver {
     fn drop(&mut self) {
-        self.services.meter.busy_items.fetch_sub(1, Relaxed);
+        let mut busy = lock(&self.services.meter.busy_items);
+        if let Some(position) = busy.iter().position(|item| *item == self.item) {
+            busy.remove(position);
+        }
     }
 }
 
 impl Solver for ItemSolver {
     fn solve(&self, query: &Query) -> Answer {
+        self.solve_watched(query, &|| {})
+    }
+
+    fn idle_threads(&self) -> usize {
+        let Services { meter, threads, .. } = &self.services;
+        (threads / lock(&meter.busy_items).len().max(1)).max(1)
+    }
+
+    fn solve_watched(&self, query: &Query, checkpoint: &dyn Fn()) -> Answer {
         self.checkpoint();
         let Services { backend, store, meter, is_forgetful, .. } = &self.services;
         let key = backend.identity.key("answer", query);
@@ -82,7 +93,10 @@ impl Solver for ItemSolver {
                 .entered();
         tracing::trace!("\n{}", query.text);
         let start = Instant::now();
-        let answer = backend.solver.solve_watched(query, &|| self.checkpoint());
+        let answer = backend.solver.solve_watched(query, &|| {
+            self.checkpoint();
+            checkpoint();
+        });
         tracing::debug!(outcome = ?answer.outcome, work = answer.work);
         meter.count_query(&self.item, start.elapsed());
         match answer.outcome {

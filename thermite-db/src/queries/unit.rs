@@ -16,6 +16,7 @@ use super::{
     cycles::{self, MeasureFault, Recursion},
     db::{Db, Def, is_prelude},
     items::kind_of,
+    lengths,
     mentions::{Mentions, Role},
     parts::{self, Part},
     proof,
@@ -101,7 +102,8 @@ pub(crate) fn definitions<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db De
 }
 
 pub(crate) fn unit<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Arc<Unit>> {
-    gather(db, def).as_ref().ok()?.unit.as_ref()
+    let own = gather(db, def).as_ref().ok()?.unit.as_ref()?;
+    Some(own.subject.body().and_then(|_| lengths::with_long_lemmas(db, def)).unwrap_or(own))
 }
 
 fn subject<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Option<Subject>, Obstacle> {
@@ -301,11 +303,12 @@ pub(crate) fn closed_program(db: &dyn Db, name: &Name) -> Result<Program, String
 
 pub(crate) fn merge(
     into: &mut Definitions,
-    Definitions { types, invariants, spec_fns, facts, contracts }: Definitions,
+    Definitions { types, invariants, spec_fns, facts, contracts, of_any_length }: Definitions,
 ) {
     into.types.extend(types);
     into.invariants.extend(invariants);
     into.spec_fns.extend(spec_fns);
     into.facts.extend(facts);
     into.contracts.extend(contracts);
+    into.of_any_length.extend(of_any_length);
 }

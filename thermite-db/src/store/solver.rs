@@ -3,7 +3,7 @@
 use std::{
     sync::{
         Arc, Mutex, MutexGuard, OnceLock, PoisonError,
-        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     },
     time::Duration,
 };
@@ -95,8 +95,8 @@ pub(crate) fn z3() -> Result<Z3, Error> {
 pub(crate) struct Meter {
     solver_queries: AtomicU64,
     cache_hits: AtomicU64,
-    /// How many items are at a solver now.
-    pub(crate) busy_items: AtomicUsize,
+    /// The items that are at a solver now.
+    pub(crate) busy_items: Mutex<Vec<Name>>,
     solver_time: Mutex<FxHashMap<Name, Duration>>,
 }
 

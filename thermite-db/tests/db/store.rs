@@ -102,7 +102,7 @@ impl Solver for OutOfTime {
 fn what_the_wall_clock_cut_short_is_said_and_never_kept() {
     let cache = tempfile::tempdir().unwrap();
     let mut observed = ObservedHost::new(cached_in(cache.path()), OutOfTime);
-    observed.host.set_file("main.th", CHAIN);
+    observed.host.set_file("main.th", CHAIN.replace("00\n", "00000\n"));
     let report = observed.check().unwrap().report;
     assert!(report.items.iter().all(|item| item.timed_out && item.level < Level::L3), "{report:?}");
     assert_eq!(entries(cache.path()), Vec::<PathBuf>::new());

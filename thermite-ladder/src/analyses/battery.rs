@@ -28,7 +28,7 @@ use crate::{
 /// A second outcome or a mutant's input is nearly always found at once. What costs is showing that there is none, and
 /// no verdict rests on that. So these steps get only such a fraction of a short attempt.
 const SEARCH_THRIFT: u64 = 16;
-const PROOF_THRIFT: u64 = 6;
+const PROOF_THRIFT: u64 = 2;
 
 /// The first two steps, for any fn: triage by shape, and whether anything satisfies `req`.
 pub fn screen(unit: &Unit, settings: &Settings, solver: &dyn Solver) -> Screening {

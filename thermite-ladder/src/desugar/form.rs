@@ -117,6 +117,8 @@ pub(crate) enum Intrinsic {
     Inline(Arc<Function>),
     /// Whether a body could hold the operand at this type: see [`Strength::Valid`].
     Valid(Ty),
+    /// Likewise for [`Strength::AnyLength`].
+    ValidAtAnyLength(Ty),
     /// Whether it [fits](Strength::Fits). This is only ever assumed, of what a body has built.
     Fits(Ty),
     /// The operand, which a body has computed, and which so is valid at the type of this node.
@@ -141,6 +143,8 @@ pub(crate) enum Strength {
     Fits,
     /// It fits, its lengths are possible and its struct invariants hold: true of every value in a body.
     Valid,
+    /// The same, but that a slice, a `Vec` or a `String` may itself be of any length.
+    AnyLength,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

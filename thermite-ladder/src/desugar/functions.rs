@@ -14,6 +14,8 @@ use crate::ir::{Clause, Contract, Definitions, Expr, Invariant, LocalId, Name, N
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Owner {
     SpecFn(Name),
+    /// By the name of its predicate, which no other fact has.
+    Fact(Name),
     Invariant(Name),
     Contract(Name),
     Body(Name),
@@ -116,6 +118,11 @@ impl<'a> Library<'a> {
             text.trusted = params.iter().map(|param| param.ty.peeled().clone()).collect();
             SpecFnText { body: text.spec(body), measure }
         })
+    }
+
+    /// Of a [`crate::ir::Fact::Satisfies`]. Nothing is trusted of its arguments.
+    pub(crate) fn predicate(&self, predicate: &SpecFn) -> Arc<Function> {
+        self.text(Owner::Fact(predicate.name.clone()), &predicate.locals, predicate.params.len()).spec(&predicate.body)
     }
 
     /// A struct's own, on its fields.

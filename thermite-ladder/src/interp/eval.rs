@@ -1,6 +1,6 @@
 //! Expressions and statements.
 
-use super::{Eval, Evidence, Frame, MAX_DEPTH, Machine, Stop, Unspecified};
+use super::{Eval, Evidence, Frame, MAX_DEPTH, Machine, Stop, Turn, Unspecified};
 use crate::ir::{
     Arm, BinaryOp, Clause, CompareOp, Expr, ExprKind, LocalId, LogicOp, ObligationKind, Stmt, UnaryOp, Value,
     places::declared_by,
@@ -75,12 +75,16 @@ impl<'a> Machine<'a> {
                 let has_no_value = tail.is_none() && !expr.ty.is_unit();
                 value.and_then(|value| if has_no_value { frame.unspecified(expr, "has no value") } else { Ok(value) })
             }
-            ExprKind::If(condition, then, otherwise) => match (self.eval(frame, condition)?.is_true(), otherwise) {
-                (true, _) => self.eval(frame, then),
-                (false, Some(otherwise)) => self.eval(frame, otherwise),
-                (false, None) => Ok(Value::unit()),
-            },
-            ExprKind::Match(scrutinee, arms) => self.select_arm(frame, scrutinee, arms),
+            ExprKind::If(condition, then, otherwise) => {
+                let holds = self.eval(frame, condition)?.is_true();
+                self.note_turn(frame, Turn::Condition(condition.id, holds));
+                if holds { Some(then) } else { otherwise.as_ref() }.map_or(Ok(Value::unit()), |it| self.eval(frame, it))
+            }
+            ExprKind::Match(scrutinee, arms) => {
+                let arm = self.arm_taken(frame, scrutinee, arms)?;
+                self.note_turn(frame, Turn::Arm(arm.body.id));
+                self.eval(frame, &arm.body)
+            }
             ExprKind::Loop(the_loop) => self.run_loop(frame, expr, the_loop),
             ExprKind::Break => Err(Stop::Break),
             ExprKind::Continue => Err(Stop::Continue),
@@ -192,13 +196,18 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn select_arm(&mut self, frame: &mut Frame<'a>, scrutinee: &'a Expr, arms: &'a [Arm]) -> Eval<'a> {
+    pub(super) fn arm_taken(
+        &mut self,
+        frame: &mut Frame<'a>,
+        scrutinee: &'a Expr,
+        arms: &'a [Arm],
+    ) -> Eval<'a, &'a Arm> {
         let value = self.eval(frame, scrutinee)?;
         for arm in arms {
             if self.matches(frame, &arm.pat, &value)?
                 && arm.guard.as_ref().map_or(Ok(Value::Bool(true)), |guard| self.eval(frame, guard))?.is_true()
             {
-                return self.eval(frame, &arm.body);
+                return Ok(arm);
             }
         }
         // In a spec a value can lie outside its type, and so outside every arm.

@@ -32,6 +32,7 @@ impl<'a> Machine<'a> {
         let mut rounds = 0;
         loop {
             self.record.rounds = self.record.rounds.max(rounds);
+            self.record.turns.iter_mut().filter(|_| frame.is_subject).for_each(Vec::clear);
             if let Some(heads) = self.record.heads.as_mut().filter(|_| frame.is_subject) {
                 let values = frame.values.iter().map(|value| value.clone()?.ok()).collect();
                 let is_chosen = is_chosen && rounds == 0;

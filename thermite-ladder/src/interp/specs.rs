@@ -10,8 +10,19 @@ pub(super) type ClauseResult<'a> = Result<(), Evidence<'a>>;
 
 impl<'a> Machine<'a> {
     pub(super) fn eval_spec(&mut self, frame: &mut Frame<'a>, tag: Option<BvTag>, spec: &'a Expr) -> Eval<'a> {
+        self.as_a_clause(frame, tag, |machine, frame| machine.eval(frame, spec))
+    }
+
+    fn as_a_clause<T>(
+        &mut self,
+        frame: &mut Frame<'a>,
+        tag: Option<BvTag>,
+        run: impl FnOnce(&mut Self, &mut Frame<'a>) -> T,
+    ) -> T {
         let outer = (std::mem::replace(&mut frame.in_spec, true), std::mem::replace(&mut frame.tag, tag));
-        let value = self.eval(frame, spec);
+        self.depth_of_clauses += 1;
+        let value = run(self, frame);
+        self.depth_of_clauses -= 1;
         (frame.in_spec, frame.tag) = outer;
         value
     }
@@ -30,7 +41,14 @@ impl<'a> Machine<'a> {
             match self.eval_spec(frame, tag, conjunct) {
                 Ok(value) if value.is_true() => {}
                 Ok(_) => {
-                    verdict = Err(Evidence { culprit, ..Evidence::default() });
+                    let blames = self.record.turns.is_some() && self.depth_of_clauses == 0;
+                    let blame =
+                        blames.then(|| self.as_a_clause(frame, tag, |it, frame| it.blame(frame, conjunct, Vec::new())));
+                    verdict = Err(Evidence {
+                        culprit,
+                        blame: blame.and_then(Result::ok).map(Box::new),
+                        ..Evidence::default()
+                    });
                     break;
                 }
                 Err(Stop::Unspecified(unspecified)) => {

@@ -49,6 +49,13 @@ pub(crate) fn trace<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &
     machine.run(unit, entry, trial)
 }
 
+/// A run that also notes, of each violation, the way there and the part of the clause that is false.
+pub(crate) fn run_blaming<'a>(unit: &'a Unit, world: World<'a>, entry: Entry, trial: &Trial) -> Run<'a> {
+    let mut machine = Machine::new(world);
+    machine.record.turns = Some(Vec::new());
+    machine.run(unit, entry, trial)
+}
+
 /// A run that also notes its state at each loop's head.
 pub(crate) fn watch_loops<'a>(unit: &'a Unit, world: World<'a>, trial: &Trial) -> Run<'a> {
     let mut machine = Machine::new(world);

@@ -1,8 +1,10 @@
 //! What is proved by induction of a recursive spec fn.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::Int;
+use super::{Int, SpecFn};
 
 /// A routine fact about a recursive spec fn, which holds wherever its arguments fit their types.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -25,6 +27,15 @@ pub enum Fact {
         sequence: usize,
         end: usize,
     },
+    /// The value never falls, or never rises, as this integer parameter rises from zero; as far as the length of the
+    /// sequence parameter `within`, if there is one.
+    Monotone {
+        param: usize,
+        rises: bool,
+        within: Option<usize>,
+    },
+    /// This predicate holds of the parameters and then the value.
+    Satisfies(Arc<SpecFn>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

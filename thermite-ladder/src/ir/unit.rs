@@ -94,6 +94,9 @@ pub struct Definitions {
     /// What [`crate::ladder::verdict::Proof::facts`] said of each spec fn that is not on the subject's own cycle.
     pub facts: BTreeMap<Name, Vec<Fact>>,
     pub contracts: BTreeMap<Name, Arc<Contract>>,
+    /// The lemmas that are proved also of sequences longer than `usize::MAX`, which specs can build. If the subject is
+    /// among them, it is to be proved so.
+    pub of_any_length: BTreeSet<Name>,
 }
 
 impl Definitions {

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use super::verdict::{Assurance, Proof};
 use crate::{
-    ir::{BinaryOp, Combiner, Fact, Obligation, ObligationKind, SpecFn, builtin::PRELUDE_PREFIX},
+    ir::{
+        BinaryOp, Combiner, Definitions, Expr, ExprKind, Fact, Obligation, ObligationKind, SpecFn,
+        builtin::PRELUDE_PREFIX,
+    },
     obligations::{Assertion, Command, Executor, Obligations, Strategy},
-    print::spelling,
+    print::{POSTFIX, Printer, spelling},
     search::explain::claim,
     verify::{
         encode::Encoder,
@@ -67,7 +70,7 @@ pub fn standings(obligations: &Obligations, proof: &Proof) -> Vec<(Obligation, S
 }
 
 /// As a formula over the function's own parameters, wherever one says it.
-pub fn describe_fact(function: &SpecFn, fact: &Fact) -> String {
+pub fn describe_fact(function: &SpecFn, fact: &Fact, definitions: &Definitions) -> String {
     let name = |param: usize| function.params[param].name.as_str();
     let call = |changed: &[(usize, &str)]| {
         let argument = |param| changed.iter().find(|(it, _)| *it == param).map_or(name(param), |(_, text)| text);
@@ -82,6 +85,17 @@ pub fn describe_fact(function: &SpecFn, fact: &Fact) -> String {
         Fact::AtMostLength(param) => return format!("{whole} <= {}.len()", name(*param)),
         Fact::Prefix { sequence, end } => {
             return format!("{whole} depends only on {}[..{}]", name(*sequence), name(*end));
+        }
+        Fact::Monotone { param, rises, within } => {
+            let end = within.map(|sequence| format!(" && later <= {}.len()", name(sequence))).unwrap_or_default();
+            let (own, order) = (name(*param), if *rises { "<=" } else { ">=" });
+            return format!("0 <= {own} && {own} <= later{end} ==> {whole} {order} {}", call(&[(*param, "later")]));
+        }
+        Fact::Satisfies(predicate) => {
+            let is_value =
+                |part: &Expr| matches!(part.kind, ExprKind::Local(it) if it.index() == function.params.len());
+            let as_call = |part: &Expr| is_value(part).then(|| (whole.clone(), POSTFIX));
+            return Printer::new(definitions, &predicate.locals).in_full().rewriting(&as_call).expr(&predicate.body);
         }
         Fact::Split { param, combiner, proper } => (*param, combiner, *proper),
     };

@@ -70,12 +70,22 @@ impl Generator<'_> {
     pub(super) fn call_lemma(&mut self, call: &Expr, lemma: &Name, args: &[Expr]) -> Spec {
         let (contract, text) = (&*self.library.definitions.contracts[lemma], self.library.callee(lemma));
         let args: Vec<Spec> = self.desugarer.specs(args).into_iter().map(|arg| self.name(arg)).collect();
-        let is_admitted = self.name(admits(call.id, contract, &text, &args));
+        let is_admitted = self.admits(call.id, contract, &text, &args);
+        let is_admitted = self.name(is_admitted);
         self.assert(call.id, ObligationKind::Requires, is_admitted.clone());
         self.emit(Command::Hint(is_admitted));
         self.assert_decrease(call.id, lemma, &text, &args);
         self.emit(Command::Hint(promise(call.id, &text, &args, &[Spec::unit(call.id)])));
         Spec::unit(call.id)
+    }
+
+    /// That spec values belong to the parameters' types and satisfy `req`.
+    pub(super) fn admits(&self, node: NodeId, contract: &Contract, text: &ContractText, args: &[Spec]) -> Spec {
+        let is_any_length = self.library.definitions.of_any_length.contains(&contract.name);
+        let belongs = if is_any_length { Intrinsic::ValidAtAnyLength } else { Intrinsic::Valid };
+        let valid =
+            args.iter().zip(&contract.params).map(|(arg, it)| arg.clone().intrinsic(belongs(it.ty.clone()), &Ty::Bool));
+        Spec::all(node, valid.chain([text.requires.on(node, args.to_vec())]))
     }
 
     fn assert_decrease(&mut self, site: NodeId, callee: &Name, text: &ContractText, args: &[Spec]) {
@@ -115,13 +125,6 @@ fn are_alike(a: &Ty, b: &Ty) -> bool {
         (Ty::Tuple(a), Ty::Tuple(b)) => a.len() == b.len() && a.iter().zip(&**b).all(|(a, b)| are_alike(a, b)),
         (a, b) => a == b,
     }
-}
-
-/// That spec values belong to the parameters' types and satisfy `req`.
-pub(super) fn admits(node: NodeId, contract: &Contract, text: &ContractText, args: &[Spec]) -> Spec {
-    let typed = args.iter().zip(&contract.params);
-    let valid = typed.map(|(arg, param)| arg.clone().intrinsic(Intrinsic::Valid(param.ty.clone()), &Ty::Bool));
-    Spec::all(node, valid.chain([text.requires.on(node, args.to_vec())]))
 }
 
 pub(super) fn promise(node: NodeId, text: &ContractText, args: &[Spec], outcome: &[Spec]) -> Spec {

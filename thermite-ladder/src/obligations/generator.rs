@@ -75,7 +75,11 @@ impl<'a> Generator<'a> {
         self.prologue.append(&mut self.commands);
         Procedure {
             entry,
-            strength: if let Owner::SpecFn(_) = owner { Strength::Fits } else { Strength::Valid },
+            strength: match &owner {
+                Owner::SpecFn(_) => Strength::Fits,
+                Owner::Body(name) if self.library.definitions.of_any_length.contains(name) => Strength::AnyLength,
+                _ => Strength::Valid,
+            },
             owner,
             inputs: inputs.iter().map(|input| (*input, locals[input.index()].ty.clone())).collect(),
             trusted: params.iter().map(|param| param.ty.peeled().clone()).collect(),

@@ -5,10 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{
-    Generator,
-    calls::{admits, promise},
-};
+use super::{Generator, calls::promise};
 use crate::{
     desugar::{ContractText, Form, Function, Op, Owner, Spec},
     ir::{ArithOp, CompareOp, Contract, LocalId, NodeId},
@@ -61,7 +58,7 @@ impl Generator<'_> {
             Measure::Param(param) => Some(args[param].clone()),
             Measure::Gap(high, low) => Some(args[high].clone().arith(ArithOp::Sub, args[low].clone())),
         });
-        let premise = admits(node, contract, text, other).and(self.falls(node, before, after));
+        let premise = self.admits(node, contract, text, other).and(self.falls(node, before, after));
         let body = premise.implies(promise(node, text, other, &[Spec::unit(node)]));
         let owner = Owner::Body(contract.name.clone());
         Arc::new(Function { owner, locals: params.len(), params, trusted: Arc::new([]), body })

@@ -12,7 +12,7 @@ impl Printer<'_> {
         arms.iter().map(arm).collect::<Vec<_>>().join(", ")
     }
 
-    fn pattern(&self, pat: &Pat) -> String {
+    pub(crate) fn pattern(&self, pat: &Pat) -> String {
         let all = |pats: &[Pat]| pats.iter().map(|pat| self.pattern(pat)).collect::<Vec<_>>();
         match &pat.kind {
             PatKind::Wild => "_".to_owned(),

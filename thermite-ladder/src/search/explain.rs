@@ -2,6 +2,7 @@
 //!
 //! This is the one place that looks into callees' bodies, and it decides nothing: a verdict stands whatever is found.
 
+mod gaps;
 mod message;
 mod moves;
 
@@ -39,6 +40,7 @@ const SAMPLING: (u64, u64) = (600, 600_000);
 const UNROLLINGS: [u32; 2] = [2, 8];
 /// Past this many failures of one item, the solver is not asked again for each.
 const MAX_SOLVED: usize = 24;
+const MAX_GAPS: usize = 6;
 
 /// The failures that real inputs meet in a fn or a lemma, whatever its invariants, measures and asserts say. No proof
 /// of it can exist if there is one.
@@ -49,7 +51,7 @@ pub fn refute(unit: &Unit, program: &Program, settings: &Settings, solver: &dyn 
     let session = Session::new(settings, solver);
     let open = |unit| unproved::unproved(unit, &session, Effort::Glance, &|_| true).unwrap_or_default();
     let met_by_inputs = |unproved: Vec<Unproved>| {
-        let mut failures = explain_with(&bare, &unproved, program, settings, solver, FALSE);
+        let mut failures = explain_with(&bare, &unproved, program, settings, solver, FALSE, false);
         failures.retain(|failure| matches!(failure.witness.origin, Origin::Input | Origin::Environment));
         failures
     };
@@ -82,7 +84,7 @@ pub(crate) fn decide(
         return Ok(());
     }
     let alone = Program { definitions: unit.definitions.clone(), bodies: BTreeMap::new() };
-    let failures = explain_with(unit, &unproved, &alone, settings, solver, FALSE);
+    let failures = explain_with(unit, &unproved, &alone, settings, solver, FALSE, false);
     Err(failures.into_iter().map(|failure| failure.witness).find(|witness| witness.origin != Origin::None))
 }
 
@@ -93,7 +95,7 @@ pub(crate) fn violation_message(unit: &Unit, violation: &Violation) -> String {
 /// Whether a run can be found that meets one of these, with callees standing for their contracts.
 pub(crate) fn has_witness(unit: &Unit, unproved: &[Unproved], settings: &Settings, solver: &dyn Solver) -> bool {
     let alone = Program { definitions: unit.definitions.clone(), bodies: BTreeMap::new() };
-    let failures = explain_with(unit, unproved, &alone, settings, solver, INPUT);
+    let failures = explain_with(unit, unproved, &alone, settings, solver, INPUT, false);
     failures.iter().any(|failure| failure.witness.origin != Origin::None)
 }
 
@@ -104,8 +106,10 @@ pub(crate) fn explain_with(
     settings: &Settings,
     solver: &dyn Solver,
     of_inputs: WitnessFilter,
+    explains_gaps: bool,
 ) -> Vec<Failure> {
     let session = Session::new(settings, solver);
+    session.allow(1);
     let (own, of_states) = (own_body(unit), WitnessFilter { allows_hypothetical: true, ..of_inputs });
     let bodies: Bodies = program.bodies.clone().into_iter().chain(own.clone()).collect();
     let real = CounterexampleSearch::new(unit, &program.definitions, &bodies, &session);
@@ -152,9 +156,29 @@ pub(crate) fn explain_with(
                 Some(describe(unit, program, settings, unproved, Some((&trial, run, violation))))
             })
         });
-        failures.push(described.unwrap_or_else(|| describe(unit, program, settings, unproved, None)));
+        failures.push(described.unwrap_or_else(|| {
+            let failure = describe(unit, program, settings, unproved, None);
+            if explains_gaps && position < MAX_GAPS {
+                with_gap(failure, &Site::new(unit, &unit.definitions, target), &session)
+            } else {
+                failure
+            }
+        }));
     }
     failures
+}
+
+/// A failure with no witness, which then says what is open, and what is known that comes nearest.
+fn with_gap(mut failure: Failure, site: &Site, session: &Session) -> Failure {
+    let part = gaps::open_part(site, session);
+    failure.message.extend(part.iter().flat_map(|part| site.name_part(part)).map(|part| format!(": {part}")));
+    if let Some((note, advice)) = site.gap(part.as_ref()).filter(|_| !failure.out_of_budget) {
+        failure.notes.extend(note);
+        if part.is_some() || failure.suggested_move.is_none() {
+            failure.suggested_move = Some(advice);
+        }
+    }
+    failure
 }
 
 /// What an obligation asks, such as "`a + b` does not overflow".

@@ -1,9 +1,11 @@
 //! Guesses routine facts about a recursive spec fn from its text, and sifts them on seeded values.
 
+mod sequences;
+
 use std::{collections::BTreeMap, slice};
 
 use crate::{
-    interp::{World, bits, sample::Sampler},
+    interp::{Judgement, World, bits, sample::Sampler},
     ir::{ArithOp, BinaryOp, Combiner, ExprKind, Fact, Int, IntTy, SpecFn, Ty, Unit, Value},
     verify::{attempts::Session, facts::ProvedFacts, units::Proved},
 };
@@ -24,7 +26,8 @@ pub(crate) fn discover(unit: &Unit, function: &SpecFn, session: &Session, termin
     let samples: Vec<_> = inputs.filter_map(|args| Some((args.clone(), world.apply(function, args)?))).collect();
     let mut facts = ProvedFacts::new(unit, function, session, terminates);
     signed_range(function).into_iter().for_each(|ends| _ = facts.try_add(&ends));
-    for rivals in guesses(unit, function) {
+    let of_sequences = sequences::guesses(function, &samples).into_iter().filter(|_| unit.cycle.len() == 1);
+    for rivals in guesses(unit, function).into_iter().chain(of_sequences) {
         let plausible = rivals.into_iter().filter(|fact| facts.leave_room_for(fact)).filter(|fact| {
             let tests: Vec<bool> =
                 samples.iter().filter_map(|(args, value)| test(world, function, fact, args, value)).collect();
@@ -106,11 +109,18 @@ fn guesses(unit: &Unit, function: &SpecFn) -> Vec<Vec<Fact>> {
             integers().filter(|&end| shrinks[end]).map(|end| Fact::Prefix { sequence: param, end }).collect()
         });
     }
+    for param in
+        integers().filter(|&param| shrinks[param] && unit.cycle.len() == 1 && function.returns.as_int().is_some())
+    {
+        let ends = [None].into_iter().chain(sequences().filter(|&it| !shrinks[it]).take(1).map(Some));
+        groups
+            .push(ends.flat_map(|within| [true, false].map(|rises| Fact::Monotone { param, rises, within })).collect());
+    }
     groups
 }
 
 /// Whether a guess holds on some arguments, where the function gives `value`. `None` if they say nothing about it.
-fn test<'a>(world: World<'a>, function: &'a SpecFn, fact: &Fact, args: &[Value], value: &Value) -> Option<bool> {
+fn test<'a>(world: World<'a>, function: &'a SpecFn, fact: &'a Fact, args: &[Value], value: &Value) -> Option<bool> {
     let with = |args: &[Value], param: usize, new: Value| [&args[..param], &[new], &args[param + 1..]].concat();
     let on = |args: &[Value], param, elements: &[Value]| {
         world.apply(function, with(args, param, Value::seq(elements.to_vec())))
@@ -123,6 +133,22 @@ fn test<'a>(world: World<'a>, function: &'a SpecFn, fact: &Fact, args: &[Value],
         Fact::Prefix { sequence, end } => {
             let prefix = args[*sequence].parts().get(..usize::try_from(args[*end].as_int()).ok()?)?;
             return Some(on(args, *sequence, prefix).as_ref() == Some(value));
+        }
+        Fact::Monotone { param, rises, within } => {
+            let next = args[*param].as_int() + Int::ONE;
+            let is_within = within.is_none_or(|sequence| next <= args[sequence].parts().len().into());
+            (next > Int::ZERO && is_within).then_some(())?;
+            // Past the end of a sequence the value is unspecified, and then nothing can be proved of it.
+            let has_sequence = function.params.iter().any(|param| param.ty.element().is_some());
+            let Some(later) = world.apply(function, with(args, *param, Value::Int(next))) else {
+                return (has_sequence && within.is_none()).then_some(false);
+            };
+            return Some(if *rises { *value <= later } else { *value >= later });
+        }
+        Fact::Satisfies(predicate) => {
+            let verdict =
+                world.judge_claim(&predicate.locals, [args, slice::from_ref(value)].concat(), &predicate.body);
+            return (verdict != Judgement::Unknown).then_some(verdict == Judgement::Allowed);
         }
         Fact::Split { param, combiner, proper } => (*param, combiner, usize::from(*proper)),
     };

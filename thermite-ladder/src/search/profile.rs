@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::explain;
 use crate::{
     desugar::Owner,
-    ir::{Expr, ExprKind, Name, NodeId, Obligation, Unit},
+    ir::{CallableKind, Expr, ExprKind, Name, NodeId, Obligation, Unit},
     print::Printer,
     verify::{
         attempts::Session,
@@ -32,20 +32,31 @@ pub(crate) fn profile(unit: &Unit, encoder: &mut Encoder, session: &Session, exh
         }
     }
     let hottest = totals.into_iter().max_by_key(|total| total.instances);
-    let advice = match hottest.as_ref().filter(|hottest| hottest.instances >= MANY_INSTANCES) {
-        Some(Hottest { what, site: None, .. }) => {
+    let is_a_lemma = unit.subject.contract().is_some_and(|it| it.kind == CallableKind::Lemma);
+    let advice = match (hottest.as_ref().filter(|hottest| hottest.instances >= MANY_INSTANCES), is_a_lemma) {
+        (Some(Hottest { what, site: None, .. }), true) => {
+            format!("`assert` the one unfolding of `{what}` that is needed")
+        }
+        (Some(Hottest { what, site: None, .. }), false) => {
             format!("state the fact needed of `{what}` as a lemma, and call it here")
         }
-        Some(Hottest { what, .. }) => {
+        (Some(Hottest { what, .. }), true) => format!("`assert` the instance of that `{what}` which is needed"),
+        (Some(Hottest { what, .. }), false) => {
             format!("`assert` the instance of that `{what}` which is needed, or move the step into a lemma")
         }
-        None if script.has_products => {
+        (None, true) if script.has_products => {
+            "`assert` the equations between products that lead to it, one at a time".into()
+        }
+        (None, false) if script.has_products => {
             "prove the step with products or variable divisors in a lemma of its own, or bound the factors".into()
         }
-        None if script.has_bit_functions => {
+        (None, true) if script.has_bit_functions => {
+            "`assert` what the bit operators give, apart from the arithmetic".into()
+        }
+        (None, false) if script.has_bit_functions => {
             "prove the step with bit operators in a lemma of its own, apart from the arithmetic".into()
         }
-        None => "`assert` a step on the way, or split the function".into(),
+        (None, _) => "`assert` a step on the way".into(),
     };
     let message = explain::budget_message(unit, goal.obligation);
     Spent {
@@ -67,6 +78,7 @@ fn locate(unit: &Unit, source: &QuantifierOrigin, instances: u64) -> Option<Hott
     let definitions = &unit.definitions;
     let (item, locals, roots): (_, &[_], Vec<&Expr>) = match owner {
         Owner::SpecFn(name) => (name, &definitions.spec_fns[name].locals, vec![&definitions.spec_fns[name].body]),
+        Owner::Fact(_) => return None,
         Owner::Invariant(name) => {
             (name, &definitions.invariants[name].locals, vec![&definitions.invariants[name].clause.expr])
         }

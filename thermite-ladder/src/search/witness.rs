@@ -44,9 +44,10 @@ const MODEL_BUDGET: u64 = 400_000;
 const A_GLANCE: u64 = 30_000;
 
 /// Sequences get longer only when shorter ones give nothing.
-pub(crate) const SIZES: [Size; 6] = [
+pub(crate) const SIZES: [Size; 7] = [
     Size { length: 3, magnitude: Some(6) },
     Size { length: 3, magnitude: None },
+    Size { length: 5, magnitude: Some(6) },
     Size { length: 9, magnitude: None },
     Size { length: 22, magnitude: None },
     Size { length: 260, magnitude: None },
@@ -117,14 +118,20 @@ impl<'a> CounterexampleSearch<'a> {
         trial: &Trial,
         look: impl FnOnce(&Run, &Violation) -> Option<T>,
     ) -> Option<T> {
-        let watched = BTreeSet::from([target]);
-        let run = self.run(entry_of(self.unit, target), Some(&watched), trial, REPLAY_STEPS);
+        // Finding the part to blame executes a clause a few times more.
+        let (watched, steps) = (BTreeSet::from([target]), 4 * REPLAY_STEPS);
+        let world = World { definitions: self.definitions, bodies: self.bodies, watched: Some(&watched), steps };
+        let run = interp::run_blaming(self.unit, world, entry_of(self.unit, target), trial);
         look(&run, run.violation(target)?)
     }
 
     /// The trial, with just the choices that it used, if it meets the target.
     pub(crate) fn confirm(&self, target: Obligation, trial: &Trial, filter: WitnessFilter) -> Option<Trial> {
-        self.replay(target, trial, |run, violation| filter.accepts(violation).then(|| as_run(trial, run, violation)))
+        let watched = BTreeSet::from([target]);
+        let run = self.run(entry_of(self.unit, target), Some(&watched), trial, REPLAY_STEPS);
+        run.violation(target)
+            .filter(|violation| filter.accepts(violation))
+            .map(|violation| as_run(trial, &run, violation))
     }
 
     /// Runs seeded inputs until each target is met, or `inputs` have been admitted, or the steps are used up.
@@ -199,7 +206,7 @@ impl<'a> CounterexampleSearch<'a> {
         SIZES
             .into_iter()
             .take_while(move |_| self.session.exhaustions() == exhaustions)
-            .take_while(move |size| size.length <= SIZES[2].length || self.session.work() - start < A_GLANCE)
+            .take_while(move |size| size.length <= SIZES[3].length || self.session.work() - start < A_GLANCE)
     }
 
     /// Asks the solver for small values on which one of `wanted` fails, until `accept` takes some.
@@ -219,7 +226,7 @@ impl<'a> CounterexampleSearch<'a> {
             match self.ask_at(encoder, goals, wanted, size, Replacements::default(), &mut accept) {
                 Found::Trial(trial) => return Some(trial),
                 // Long sequences are dear, so they are tried only when short ones are ruled out.
-                Found::Nothing if size.length > SIZES[0].length => break,
+                Found::Nothing if size.length > SIZES[2].length => break,
                 Found::Nothing | Found::Impossible => {}
             }
         }
@@ -317,7 +324,7 @@ impl<'a> CounterexampleSearch<'a> {
         };
         let count = (probes.len() + script.twins.len()).max(1);
         let budget = MODEL_BUDGET.min(2 * self.session.short(&script.text));
-        let answer = self.session.ask(&script.text, strategy, 0, budget, count);
+        let answer = self.session.ask(&script.text, strategy, budget, count);
         let mut from_bits = answer.model.clone();
         if !answer.model.is_empty() {
             script.twins.iter().for_each(|&(probe, twin)| from_bits[probe].clone_from(&answer.model[twin]));

@@ -116,9 +116,7 @@ impl Context {
 
     fn solver(&self, query: &Query) -> Option<Z3_solver> {
         let (steps, last): (&[&CStr], _) = match query.strategy {
-            Strategy::Core | Strategy::Activity | Strategy::Simplex | Strategy::Linear | Strategy::Cvc5 => {
-                (&[], c"smt")
-            }
+            Strategy::Core | Strategy::Activity | Strategy::Simplex | Strategy::Cvc5 => (&[], c"smt"),
             Strategy::Preprocessed => (&[c"simplify", c"propagate-values", c"solve-eqs", c"simplify"], c"smt"),
             Strategy::BitBlast => (&[], c"qfbv"),
             Strategy::Nlsat => (&[], c"qfnra-nlsat"),
@@ -137,7 +135,6 @@ impl Context {
             (c"auto_config", false),
             (c"ctrl_c", false),
             (c"delay_units", follows_structure),
-            (c"arith.nl", query.strategy != Strategy::Linear),
             (c"candidate_models", query.probes > 0),
         ];
         unsafe {

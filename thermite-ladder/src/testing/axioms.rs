@@ -14,7 +14,7 @@ use crate::{
     ir::{Int, Unit, Value, power_of_two},
     verify::{
         encode::{Encoder, Meaning},
-        query::{Builder, Tuning},
+        query::{Arithmetic, Builder, KeyWitness, Tuning},
         questions::all_goals,
         term::{Func, Op, Sort, Symbol, Term, Terms},
     },
@@ -24,6 +24,7 @@ use crate::{
 const STEPS_PER_WALK: u32 = 60;
 const HITS_PER_WALK: u32 = 8;
 const MAX_WALKS: u32 = 400;
+const GROUND_WALKS: u32 = 3;
 
 /// One clause of an axiom: some premises, and a conclusion with no `&&` at its top.
 #[derive(Debug)]
@@ -48,6 +49,9 @@ pub fn test_axioms(unit: &Unit, seed: u64, wanted: u32) -> Vec<AxiomTest> {
     let formula = goals.paths.violation(&mut encoder.terms, &goals.goals);
     let clauses = gather(&mut encoder, formula);
     let mut witnesses = FxHashMap::from_iter([(encoder.witness(Func::Keys, 0), Witness::PositionOfKey)]);
+    for key in [KeyWitness::Least, KeyWitness::Greatest, KeyWitness::FirstAbsent, KeyWitness::Extra] {
+        witnesses.insert(encoder.witness(Func::Size, key as usize), Witness::Key(key));
+    }
     for (func, _) in &clauses {
         if let Some(Meaning::Permutation(_)) = encoder.meaning(*func) {
             witnesses.extend([0, 1].map(|from_side| (encoder.witness(*func, from_side), Witness::Twin { from_side })));
@@ -69,6 +73,43 @@ pub fn test_axioms(unit: &Unit, seed: u64, wanted: u32) -> Vec<AxiomTest> {
     clauses.iter().map(test).collect()
 }
 
+/// What the tests of a unit's ground facts found.
+#[derive(Debug, Default)]
+pub struct GroundFactTests {
+    pub facts: usize,
+    /// How often one of their clauses had its premises hold, and its conclusion evaluated.
+    pub hits: u32,
+    pub faults: Vec<AxiomTest>,
+}
+
+/// Evaluates the facts that a unit's queries could get about particular terms, on values for its unknowns.
+pub fn test_ground_facts(unit: &Unit, seed: u64) -> GroundFactTests {
+    let mut encoder = Encoder::new(unit, &unit.definitions);
+    let goals = all_goals(&mut encoder, unit).expect("a small unit");
+    let formula = goals.paths.violation(&mut encoder.terms, &goals.goals);
+    let (formula, mut facts, mut clauses) = (encoder.plain(formula), IndexSet::<Term>::new(), Vec::new());
+    let all = encoder.terms.subterms([formula]);
+    for arithmetic in [Arithmetic::Opaque, Arithmetic::Related] {
+        let mut builder = Builder::new(&mut encoder, Tuning { arithmetic, eager: true, ..Tuning::BASIC });
+        facts.extend(builder.ground_facts(&all, &all));
+        facts.extend([Op::Mul, Op::Mod].map(|op| builder.operator_axiom(op).body));
+    }
+    facts.iter().for_each(|&fact| split(&mut encoder.terms, Vec::new(), fact, &mut clauses));
+    let witnesses = FxHashMap::default();
+    let model =
+        Model { encoder: &encoder, world: world_of(unit), witnesses: &witnesses, met_unspecified: Cell::new(false) };
+    let (mut random, mut tests) = (Rng::with_seed(seed), GroundFactTests { facts: facts.len(), ..Default::default() });
+    for clause in &clauses {
+        let mut test = AxiomTest { about: String::new(), clause: String::new(), hits: 0, counterexample: None };
+        (0..GROUND_WALKS).for_each(|_| walk(&model, clause, &mut random, &mut test));
+        tests.hits += test.hits;
+        tests
+            .faults
+            .extend(test.counterexample.is_some().then(|| AxiomTest { clause: clause.show(&encoder.terms), ..test }));
+    }
+    tests
+}
+
 /// The clauses about the symbols of a formula, and of those clauses in turn, under every tuning.
 fn gather(encoder: &mut Encoder, formula: Term) -> Vec<(Func, Clause)> {
     let symbols_of = |terms: &Terms, root| -> Vec<Symbol> {
@@ -76,7 +117,7 @@ fn gather(encoder: &mut Encoder, formula: Term) -> Vec<(Func, Clause)> {
     };
     let tunings = [false, true].into_iter().flat_map(|eager| {
         let tuning = Tuning { eager, ..Tuning::BASIC };
-        [tuning, Tuning { bits: true, products: true, fuel: 1, ..tuning }, Tuning { search: Some(3), ..tuning }]
+        [tuning, Tuning { bits: true, fuel: 1, ..tuning }, Tuning { search: Some(3), ..tuning }]
     });
     let mut symbols = IndexSet::<Symbol>::from_iter(symbols_of(&encoder.terms, formula));
     let (mut found, mut seen, mut next) = (Vec::new(), FxHashSet::default(), 0);
@@ -125,14 +166,24 @@ fn split(terms: &mut Terms, mut premises: Vec<Term>, claim: Term, clauses: &mut 
 fn walk(model: &Model, clause: &Clause, random: &mut Rng, test: &mut AxiomTest) {
     let terms = &model.encoder.terms;
     let parts = terms.subterms(clause.terms());
-    let variables: IndexSet<Term> = clause.terms().flat_map(|term| terms.free(term)).copied().collect();
+    let unknowns = parts.iter().copied().filter(|&part| matches!(terms.op(part), Op::Const(_)));
+    let variables: IndexSet<Term> = clause.terms().flat_map(|term| terms.free(term)).copied().chain(unknowns).collect();
     let mentioned: Vec<Int> = parts.iter().filter_map(|&part| terms.as_int(part).cloned()).collect();
     let is_narrow = random.bool();
     let draw = |random: &mut Rng, variable: Term, others: &[Value]| {
         let alike = others.iter().zip(&variables).filter(|(_, other)| terms.sort(**other) == terms.sort(variable));
         let copy = random.choice(alike.map(|(value, _)| value).collect::<Vec<_>>()).filter(|_| random.u8(..4) == 0);
         let integer = &mut |random: &mut Rng| integer(random, is_narrow, &mentioned);
-        copy.cloned().unwrap_or_else(|| arbitrary(&terms.sorts, terms.sort(variable), random, integer, 3))
+        let range = terms.interval(variable);
+        match copy.cloned().unwrap_or_else(|| arbitrary(&terms.sorts, terms.sort(variable), random, integer, 3)) {
+            Value::Int(it) => Value::Int(
+                range
+                    .high
+                    .iter()
+                    .fold(range.low.iter().fold(it, |it, low| it.max(low.clone())), |it, high| it.min(high.clone())),
+            ),
+            value => value,
+        }
     };
     let mut values: Vec<Value> = variables.iter().map(|&variable| draw(random, variable, &[])).collect();
     let (mut best, enough) = (0, test.hits + HITS_PER_WALK);

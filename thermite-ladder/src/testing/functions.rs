@@ -8,6 +8,7 @@ use crate::{
     ir::{BitOp, Int, Name, ShiftOp, Value, power_of_two},
     verify::{
         encode::{Meaning, Template},
+        query::KeyWitness,
         term::{Func, Sort, Term},
     },
 };
@@ -29,7 +30,7 @@ impl Model<'_, '_> {
         let ill_formed = |operands: Vec<Value>| Some(self.unspecified(term, operands));
         match meaning {
             Meaning::Typed(Strength::Fits, ty) => Some(Value::Bool(self.world.fits(&args[0], ty))),
-            Meaning::Typed(Strength::Valid, ty) => Some(Value::Bool(self.world.is_valid(&args[0], ty))),
+            Meaning::Typed(_, ty) => Some(Value::Bool(self.world.is_valid(&args[0], ty))),
             Meaning::SpecFn(name) => without_views(args).map_or_else(ill_formed, |args| self.spec_fn(term, name, args)),
             Meaning::Permutation(_) => without_views(args).map_or_else(ill_formed, |mut sides| {
                 sides.iter_mut().for_each(|side| side.parts_mut().sort());
@@ -108,8 +109,16 @@ fn fixed(func: Func, args: &[Value]) -> Option<Value> {
 }
 
 fn follow(witness: Witness, args: &[Value]) -> Option<Value> {
-    let Witness::Twin { from_side } = witness else {
-        return args[0].entries().keys().position(|key| *key == args[1]).map(Value::int);
+    let keys = || args[0].entries().keys().cloned();
+    let from_side = match witness {
+        Witness::Twin { from_side } => from_side,
+        Witness::PositionOfKey => return keys().position(|key| key == args[1]).map(Value::int),
+        Witness::Key(KeyWitness::Least) => return keys().min(),
+        Witness::Key(KeyWitness::Greatest) => return keys().max(),
+        Witness::Key(KeyWitness::FirstAbsent) => {
+            return (0u32..).map(Value::int).find(|it| !args[0].entries().contains_key(it));
+        }
+        Witness::Key(KeyWitness::Extra) => return keys().find(|key| !args[1].entries().contains_key(key)),
     };
     let [here, there] = [from_side, 1 - from_side].map(|side| &args[3 * side..]);
     let index = usize::try_from(args[6].as_int()).ok()?;

@@ -16,6 +16,7 @@ use crate::{
     ir::{Int, Value},
     verify::{
         encode::Encoder,
+        query::KeyWitness,
         term::{Func, Op, Sort, SortKind, Sorts, Term},
     },
 };
@@ -29,6 +30,7 @@ pub(super) type Assignment = FxHashMap<Term, Value>;
 #[derive(Clone, Copy)]
 pub(super) enum Witness {
     PositionOfKey,
+    Key(KeyWitness),
     /// From an index of one side of a permutation to the same occurrence on the other.
     Twin {
         from_side: usize,
@@ -57,6 +59,7 @@ impl Model<'_, '_> {
                 decided.unwrap_or(Some(Value::Bool(*op == Op::And)))?
             }
             Op::Ite => self.value(if self.holds(args[0], known)? { args[1] } else { args[2] }, known)?,
+            Op::Inlined => self.value(args[0], known)?,
             Op::Forall => Value::Bool(self.for_all(term, known)?),
             _ => {
                 let args = args.iter().map(|&arg| self.value(arg, known)).collect::<Option<Vec<_>>>()?;
@@ -97,7 +100,14 @@ impl Model<'_, '_> {
             Op::Const(_) => {
                 self.encoder.terms.interval(term).low.clone().map_or_else(|| self.unspecified(term, args), Value::Int)
             }
-            Op::Var(_) | Op::And | Op::Or | Op::Ite | Op::Forall | Op::Triggered { .. } | Op::BitVector(_) => {
+            Op::Var(_)
+            | Op::And
+            | Op::Or
+            | Op::Ite
+            | Op::Inlined
+            | Op::Forall
+            | Op::Triggered { .. }
+            | Op::BitVector(_) => {
                 panic!("{op:?} has no value of its own")
             }
         })

@@ -25,6 +25,8 @@ const BUDGET: u64 = 200_000;
 pub struct Reading {
     pub interpreted: Option<Value>,
     pub encoded: Option<Value>,
+    /// By the prover's own evaluator, which may also give up.
+    pub evaluated: Option<Value>,
 }
 
 /// For a subject that is a spec fn, on arguments that fit.
@@ -34,7 +36,9 @@ pub fn readings(unit: &Unit, inputs: &[Vec<Value>]) -> Vec<Reading> {
     let read = |args: &Vec<Value>| {
         let mut known = assignment(&mut encoder.terms, params.iter().copied(), args);
         let (value, met_unspecified) = evaluate(&encoder, unit, text, &mut known);
+        let given: Vec<_> = known.iter().filter(|(it, _)| matches!(encoder.terms.op(**it), Op::Const(_))).map(|(a, b)| (*a, b.clone())).collect();
         Reading {
+            evaluated: encoder.evaluate(text, &given),
             interpreted: world_of(unit).apply(function, args.clone()),
             encoded: (!met_unspecified).then_some(value),
         }
@@ -75,7 +79,11 @@ pub fn solve_pinned(unit: &Unit, inputs: &[Vec<Value>], solver: &dyn Solver) -> 
     let unbounded = encoder.fresh(&Ty::INT);
     let is_natural = encoder.typed(unbounded, &Ty::Int(IntTy::Nat), Strength::Fits);
     let (mixed, bits) = (encoder.terms.and(formula, is_natural), Tuning { bits: true, ..basic });
-    let attempts = [(formula, bits), (mixed, bits), (formula, Tuning { products: true, eager: true, ..basic })];
+    let attempts = [
+        (formula, bits),
+        (mixed, bits),
+        (formula, Tuning { arithmetic: query::Arithmetic::Related, eager: true, ..basic }),
+    ];
     let solve = |(formula, tuning)| {
         let script = query::build(&mut encoder, formula, &[], tuning);
         let strategy = if script.is_pure_bits { Strategy::BitBlast } else { Strategy::Core };

@@ -1,49 +1,44 @@
-//! The fixed order of attempts on one claim, and the budget that they share.
+//! The attempts on one claim, and the budget that they share. Each gets a little before any gets more.
 //!
-//! Only `unsat` proves. Every attempt asks about the same formula, with another choice of true axioms, so one `unsat` is
-//! enough. A claim may be split into pieces whose conjunction it is, and a piece may assume only those before it.
+//! Only `unsat`, or the evaluation of every case, proves. Every attempt asks about the same formula, with another choice
+//! of true axioms, so one is enough. A claim may be split into pieces whose conjunction it is, and a piece may assume
+//! only those before it.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::collections::VecDeque;
 
+pub(crate) use super::session::Session;
 use super::{
     encode::Encoder,
-    query::{self, Script, Tuning},
-    settings::Settings,
+    focus,
+    plans::{self, Recipe, Traits},
+    query::{self, Script},
     term::{Op, Term, Terms},
 };
-use crate::solver::{Answer, Outcome, Query, Solver, Strategy};
+use crate::solver::{Answer, Outcome, Query, Strategy};
 
-/// What a first attempt may spend: this, and some more for each byte of a large query.
-const SHORT: u64 = 150_000;
-const WORK_PER_BYTE: u64 = 25;
-/// How many short attempts a second one is worth, when the first only gave up or is a long shot.
-const SECOND_CHANCE: u64 = 10;
-/// How many attempts get a second chance once another has come to an end without a proof.
-const LONG_SHOTS: usize = 1;
-/// The solver's time grows faster than a query does.
-const MAX_GROUP_BYTES: usize = 48_000;
-/// A search for a model in no more text than this ends sooner than another process could start.
-const SMALL_SEARCH_BYTES: usize = 4_000;
+/// What an attempt may spend, in eighths of a short one: on a group, at first, then, and then if it is not a lost cause.
+const TOGETHER: u64 = 1;
+const BRIEF: u64 = 2;
+const SHORT: u64 = 8;
+const LONG: u64 = 32;
+/// An opening on bit-vectors is a short attempt up to this size.
+const MAX_CIRCUIT_BYTES: usize = 20_000;
+/// How many of the attempts that ran out get to be short before any other is tried, short after that, and long; and
+/// the same once another has come to an end without a proof.
+const FAVOURITES: [usize; 3] = [2, 6, 3];
+const LONG_SHOTS: [usize; 3] = [1, 3, 1];
+/// So many attempts are made ready at a time.
+const WAVE: usize = 4;
+const MAX_GUESS_BYTES: usize = 48_000;
+const MAX_GROWTH: u64 = 3;
 const MAX_PIECES: usize = 40;
-const DEEP_FUEL: u32 = 5;
-const DEEPEST_FUEL: u32 = 14;
-
-/// The solver and the settings of one proof.
-pub(crate) struct Session<'a> {
-    pub(crate) settings: &'a Settings,
-    solver: &'a dyn Solver,
-    timed_out: AtomicBool,
-    work: AtomicU64,
-    /// How many of its queries ran out of budget.
-    exhaustions: AtomicU64,
-    /// What a short attempt's budget is divided by.
-    thrift: u64,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Effort {
-    /// The first attempt only.
+    /// The openings only.
     Glance,
+    /// For a guess, which is often false: also the first few other attempts, briefly, until one runs out.
+    Guess,
     /// Short attempts only.
     Quick,
     Full,
@@ -57,65 +52,58 @@ pub(crate) enum ClaimStatus {
     OutOfBudget,
 }
 
-impl<'a> Session<'a> {
-    pub(crate) fn new(settings: &'a Settings, solver: &'a dyn Solver) -> Session<'a> {
-        Session { settings, solver, timed_out: false.into(), work: 0.into(), exhaustions: 0.into(), thrift: 1 }
-    }
+struct Attempt {
+    script: Script,
+    strategy: Strategy,
+    reseed: u32,
+    /// Whether its coming to an end without a proof means that the proof has failed, whatever the others do.
+    is_decisive: bool,
+    /// Whether it has every fact and definition.
+    is_whole: bool,
+    outcome: Outcome,
+    /// The most that it has been given.
+    eighths: u64,
+    dbg: String, //DBG
+}
 
-    /// Asks questions whose answers are seldom worth waiting for, with a short attempt's budget divided by `thrift`.
-    pub(crate) fn thriftily<T>(&self, thrift: u64, ask: impl FnOnce(&Session) -> T) -> T {
-        let thrifty =
-            Session { thrift, exhaustions: self.exhaustions().into(), ..Session::new(self.settings, self.solver) };
-        let answer = ask(&thrifty);
-        self.timed_out.fetch_or(thrifty.timed_out(), Relaxed);
-        self.work.fetch_add(thrifty.work(), Relaxed);
-        self.exhaustions.store(thrifty.exhaustions(), Relaxed);
-        answer
-    }
+/// The search for a proof of one claim, which can be taken up again with more effort.
+pub(crate) struct Search<'s> {
+    session: &'s Session<'s>,
+    left: u64,
+    /// The piece in hand, which at first is the whole claim, and those to come.
+    facts: Term,
+    claim: Term,
+    later: VecDeque<Term>,
+    /// What the focused attempts on the whole claim start from, if not `facts`. It holds wherever the claim fails.
+    nearby: Option<Term>,
+    is_split: bool,
+    is_a_guess: bool,
+    is_proved: bool,
+    traits: Traits,
+    tried: Vec<Attempt>,
+    /// How many of the openings have had their turn, and the other recipes that have not.
+    opened: usize,
+    others: Option<VecDeque<Recipe>>,
+}
 
-    pub(crate) fn exhaustions(&self) -> u64 {
-        self.exhaustions.load(Relaxed)
-    }
-
-    pub(crate) fn timed_out(&self) -> bool {
-        self.timed_out.load(Relaxed)
-    }
-
-    /// Of all its queries so far, also of those whose answers were remembered.
-    pub(crate) fn work(&self) -> u64 {
-        self.work.load(Relaxed)
-    }
-
-    pub(crate) fn short(&self, text: &str) -> u64 {
-        self.settings.budget.min((SHORT + WORK_PER_BYTE * text.len() as u64) / self.thrift)
-    }
-
-    pub(crate) fn ask(&self, text: &str, strategy: Strategy, reseed: u32, budget: u64, probes: usize) -> Answer {
-        let seed = self.settings.seed.wrapping_add(reseed);
-        let is_a_small_search = probes > 0 && text.len() <= SMALL_SEARCH_BYTES;
-        let answer = self.solver.solve(&Query {
-            text: text.to_owned(),
-            strategy,
-            seed,
-            budget,
-            probes,
-            profile: false,
-            is_quick: strategy == Strategy::Core && (budget <= self.short(text) || is_a_small_search),
-        });
-        self.work.fetch_add(answer.work, Relaxed);
-        self.exhaustions.fetch_add(u64::from(answer.outcome == Outcome::OutOfBudget), Relaxed);
-        if let Outcome::Refused(why) = &answer.outcome {
-            panic!("the solver refused a query: {why}");
+impl Session<'_> {
+    pub(crate) fn search(&self, facts: Term, claim: Term) -> Search<'_> {
+        let (later, nearby, is_split, is_a_guess, is_proved, traits, tried, opened, others) = Default::default();
+        Search {
+            session: self,
+            left: self.settings.budget,
+            facts,
+            claim,
+            later,
+            nearby,
+            is_split,
+            is_a_guess,
+            is_proved,
+            traits,
+            tried,
+            opened,
+            others,
         }
-        self.timed_out.fetch_or(answer.outcome == Outcome::Stopped, Relaxed);
-        answer
-    }
-
-    /// Whether one short attempt shows that a formula has no model. One that is better split up is not even tried.
-    pub(crate) fn refutes_at_once(&self, encoder: &mut Encoder, formula: Term) -> bool {
-        let script = query::build(encoder, formula, &[], Tuning::BASIC);
-        let ask = || self.ask(&script.text, Strategy::Core, 0, self.short(&script.text), 0).outcome;
-        script.is_trivially_unsat || (script.text.len() <= MAX_GROUP_BYTES && ask() == Outcome::Unsat)
     }
 
     /// Whether the short attempts show that a formula has no model.
@@ -123,217 +111,274 @@ impl<'a> Session<'a> {
         self.search(formula, Term::FALSE).finish(encoder, Effort::Quick) == ClaimStatus::Proved
     }
 
-    /// By label, in a short run. This is advice, so a solver that cannot count is no fault.
-    pub(crate) fn count_instances(&self, text: &str) -> Vec<(u32, u64)> {
-        let (seed, budget) = (self.settings.seed, self.short(text));
-        let query = Query {
-            text: text.to_owned(),
-            strategy: Strategy::Core,
-            seed,
-            budget,
-            probes: 0,
-            profile: true,
-            is_quick: false,
-        };
-        let answer = self.solver.solve(&query);
-        self.timed_out.fetch_or(answer.outcome == Outcome::Stopped, Relaxed);
-        answer.instances
+    /// Gives each search its openings, side by side. One about a group of goals gets only the likeliest.
+    pub(super) fn open(&self, encoder: &mut Encoder, searches: &mut [&mut Search], are_groups: bool) {
+        let before: Vec<u64> = searches.iter().map(|search| search.left).collect();
+        let steps = if self.allowance() > 0 { plans::OPENINGS } else { plans::PLAIN_OPENINGS };
+        for step in (0..steps).filter(|step| !are_groups || plans::GROUP_OPENINGS.contains(step)) {
+            let mut asking: Vec<(&mut Search, Query)> = Vec::new();
+            for search in
+                searches.iter_mut().filter(|it| it.opened <= step && !it.is_settled() && !(are_groups && it.ran_out()))
+            {
+                search.opened = step + 1;
+                search.is_proved = step == 3 && query::holds_by_cases(encoder, search.facts, search.claim);
+                let recipe = plans::opening(step, search.claim, search.traits).filter(|_| !search.is_proved);
+                let Some(at) = recipe.and_then(|recipe| search.prepare(encoder, recipe)) else { continue };
+                let script = &search.tried[at].script;
+                let is_circuit = script.has_bit_vectors && script.text.len() <= MAX_CIRCUIT_BYTES;
+                let eighths = if is_circuit {
+                    SHORT
+                } else if are_groups {
+                    TOGETHER
+                } else {
+                    BRIEF
+                };
+                let query = search.query(at, eighths);
+                asking.push((search, query));
+            }
+            let (asking, queries): (Vec<_>, Vec<_>) = asking.into_iter().unzip();
+            for (search, answer) in asking.into_iter().zip(self.ask_all(&queries)) {
+                search.record(search.tried.len() - 1, answer);
+            }
+        }
+        let fruitless = searches.iter().zip(before).filter(|(search, _)| !search.is_proved && !are_groups);
+        self.spend(fruitless.map(|(search, before)| before - search.left).sum());
     }
-
-    pub(crate) fn search(&self, facts: Term, claim: Term) -> Search<'_> {
-        Search { session: self, facts, claim, left: self.settings.budget, first: None }
-    }
-}
-
-/// The search for a proof of one claim.
-pub(crate) struct Search<'s> {
-    session: &'s Session<'s>,
-    facts: Term,
-    claim: Term,
-    left: u64,
-    first: Option<Reply>,
-}
-
-struct Reply {
-    script: Script,
-    strategy: Strategy,
-    reseed: u32,
-    /// Whether its coming to an end without a proof means that the proof has failed, whatever the others do.
-    is_decisive: bool,
-    outcome: Outcome,
 }
 
 impl Search<'_> {
-    pub(crate) fn first_try(&mut self, encoder: &mut Encoder) -> bool {
-        let attempt = self.basic(encoder, self.facts, self.claim);
-        let first = self.first.insert(attempt);
-        if first.outcome == Outcome::Unsat || !first.script.has_bit_functions {
-            return first.outcome == Outcome::Unsat;
-        }
-        // Until bit functions have their meaning, a failure says nothing.
-        let script = Search::script(encoder, self.facts, self.claim, Tuning { bits: true, ..Tuning::BASIC });
-        let strategy = if script.is_pure_bits { Strategy::BitBlast } else { Strategy::Activity };
-        self.run(&mut Reply { script, strategy, reseed: 0, is_decisive: true, outcome: Outcome::OutOfBudget }, 1)
+    pub(super) fn preferring(self, nearby: Option<Term>) -> Self {
+        Search { nearby, ..self }
     }
 
     pub(crate) fn work(&self) -> u64 {
         self.session.settings.budget - self.left
     }
 
+    pub(super) fn is_proved(&self) -> bool {
+        self.is_proved
+    }
+
+    /// Whether an attempt used up what it was given.
+    pub(super) fn ran_out(&self) -> bool {
+        self.traits.ran_out
+    }
+
+    /// Whether an attempt that was told all has come to an end without a proof.
+    pub(super) fn has_failed(&self) -> bool {
+        self.tried.iter().any(|it| it.is_decisive && matches!(it.outcome, Outcome::Sat | Outcome::GaveUp))
+    }
+
+    /// Whether no further attempt could change anything.
+    fn is_settled(&self) -> bool {
+        self.is_proved
+            || (self.is_a_guess && self.ran_out())
+            || self.tried.iter().any(|it| {
+                it.is_decisive && it.outcome == Outcome::Sat && !it.script.has_quantifiers && !it.script.has_tables
+            })
+    }
+
     /// Takes the claim's conjuncts one at a time, since they may each need another kind of attempt.
     pub(crate) fn finish(&mut self, encoder: &mut Encoder, effort: Effort) -> ClaimStatus {
-        let first = self.first.take().unwrap_or_else(|| self.basic(encoder, self.facts, self.claim));
-        if effort == Effort::Glance {
-            return if first.outcome == Outcome::Unsat { ClaimStatus::Proved } else { ClaimStatus::Failed };
-        }
-        let claim = encoder.plain(self.claim);
-        let mut pieces = Vec::new();
-        split(&mut encoder.terms, Term::TRUE, claim, &mut pieces);
-        if first.outcome == Outcome::Unsat || pieces.len() <= 1 || pieces.len() > MAX_PIECES {
-            return self.escalate(encoder, self.facts, self.claim, first, effort);
-        }
-        let mut facts = self.facts;
-        for piece in pieces {
-            let first = self.basic(encoder, facts, piece);
-            match self.escalate(encoder, facts, piece, first, effort) {
-                ClaimStatus::Proved => facts = encoder.terms.and(facts, piece),
-                verdict => return verdict,
+        self.is_a_guess = effort == Effort::Guess;
+        loop {
+            self.session.open(encoder, &mut [self], false);
+            if !self.is_settled() && effort != Effort::Glance {
+                if self.split(encoder) {
+                    continue;
+                }
+                self.escalate(encoder, effort);
             }
-        }
-        ClaimStatus::Proved
-    }
-
-    fn script(encoder: &mut Encoder, facts: Term, claim: Term, tuning: Tuning) -> Script {
-        let fails = encoder.terms.not(claim);
-        let formula = encoder.terms.and(facts, fails);
-        query::build(encoder, formula, &[], tuning)
-    }
-
-    fn basic(&mut self, encoder: &mut Encoder, facts: Term, claim: Term) -> Reply {
-        let script = Search::script(encoder, facts, claim, Tuning::BASIC);
-        let is_decisive = !script.has_bit_functions;
-        let mut attempt =
-            Reply { script, strategy: Strategy::Core, reseed: 0, is_decisive, outcome: Outcome::OutOfBudget };
-        self.run(&mut attempt, 1);
-        attempt
-    }
-
-    /// Runs an attempt with `shares` times the short budget, or what is left.
-    fn run(&mut self, attempt: &mut Reply, shares: u64) -> bool {
-        let budget = self.session.short(&attempt.script.text).saturating_mul(shares).min(self.left);
-        if attempt.script.is_trivially_unsat {
-            attempt.outcome = Outcome::Unsat;
-        } else if budget > 0 {
-            let answer = self.session.ask(&attempt.script.text, attempt.strategy, attempt.reseed, budget, 0);
-            self.left -= if answer.outcome == Outcome::Stopped { budget } else { answer.work.min(budget) };
-            attempt.outcome = answer.outcome;
-        }
-        attempt.outcome == Outcome::Unsat
-    }
-
-    fn escalate(
-        &mut self,
-        encoder: &mut Encoder,
-        facts: Term,
-        claim: Term,
-        first: Reply,
-        effort: Effort,
-    ) -> ClaimStatus {
-        match first.outcome {
-            Outcome::Unsat => return ClaimStatus::Proved,
-            Outcome::Sat if first.is_decisive => return ClaimStatus::Failed,
-            _ => {}
-        }
-        let plan = plan(&first, self.session.settings.has_cvc5);
-        let mut tried = vec![first];
-        for (tuning, strategy, reseed) in plan {
-            let script = Search::script(encoder, facts, claim, tuning);
-            let strategy = if script.is_pure_bits { Strategy::BitBlast } else { strategy };
-            let is_repeat = |other: &Reply| {
-                other.script.text == script.text
-                    && (other.outcome == Outcome::Sat || (other.strategy, other.reseed) == (strategy, reseed))
-            };
-            if tried.iter().any(is_repeat) || (tuning.bits && !script.is_pure_bits && !script.has_bit_functions) {
-                continue;
+            if !self.is_proved {
+                let has_failed = self.has_failed() || effort == Effort::Glance;
+                return if has_failed { ClaimStatus::Failed } else { ClaimStatus::OutOfBudget };
             }
-            let is_decisive = tuning.bits && !tuning.eager;
-            let mut attempt = Reply { script, strategy, reseed, is_decisive, outcome: Outcome::OutOfBudget };
-            if self.run(&mut attempt, 1) {
-                return ClaimStatus::Proved;
-            }
-            if attempt.script.is_pure_bits && attempt.outcome == Outcome::Sat {
-                return ClaimStatus::Failed;
-            }
-            tried.push(attempt);
+            let Some(next) = self.later.pop_front() else { return ClaimStatus::Proved };
+            self.facts = encoder.terms.and(self.facts, self.claim);
+            self.take_up(next);
         }
-        if effort == Effort::Full && self.persist(&mut tried) {
-            return ClaimStatus::Proved;
-        }
-        if has_failed(&tried) { ClaimStatus::Failed } else { ClaimStatus::OutOfBudget }
     }
 
-    /// Gives the attempts that ran out more: some to each, and then, unless the proof has failed anyway, all the rest.
-    fn persist(&mut self, tried: &mut [Reply]) -> bool {
-        let is_open = |attempt: &Reply| attempt.outcome == Outcome::OutOfBudget;
-        let chances = if has_failed(tried) { LONG_SHOTS } else { tried.len() };
-        let shares = if has_failed(tried) { SECOND_CHANCE / 2 } else { SECOND_CHANCE };
-        if tried.iter_mut().filter(|attempt| is_open(attempt)).take(chances).any(|attempt| self.run(attempt, shares)) {
-            return true;
-        }
-        if has_failed(tried) {
+    fn take_up(&mut self, piece: Term) {
+        (self.is_proved, self.traits, self.tried, self.opened, self.others, self.nearby) = Default::default();
+        self.claim = piece;
+    }
+
+    fn split(&mut self, encoder: &mut Encoder) -> bool {
+        if std::mem::replace(&mut self.is_split, true) {
             return false;
         }
-        let mut last: Vec<&mut Reply> =
-            tried.iter_mut().filter(|attempt| attempt.is_decisive && is_open(attempt)).collect();
-        while let Some(attempt) = last.pop() {
-            let share = self.left / (last.len() as u64 + 1) / self.session.short(&attempt.script.text).max(1);
-            if share > SECOND_CHANCE && self.run(attempt, share) {
-                return true;
+        let (claim, mut pieces) = (encoder.plain(self.claim), VecDeque::new());
+        split(&mut encoder.terms, Term::TRUE, claim, &mut pieces);
+        let first = (2..=MAX_PIECES).contains(&pieces.len()).then(|| pieces.pop_front()).flatten();
+        first.map(|first| (self.later, ()) = (pieces, self.take_up(first))).is_some()
+    }
+
+    /// The position of a new attempt, unless it is needless.
+    fn prepare(
+        &mut self,
+        encoder: &mut Encoder,
+        Recipe { tuning, strategy, reseed, is_focused }: Recipe,
+    ) -> Option<usize> {
+        let fails = encoder.terms.not(self.claim);
+        let facts = match (is_focused, self.nearby.unwrap_or(self.facts)) {
+            (false, _) => self.facts,
+            (true, nearby) if self.claim == Term::FALSE => nearby,
+            (true, nearby) => focus::relevant(encoder, nearby, self.claim),
+        };
+        if is_focused && facts == self.facts {
+            return None;
+        }
+        let formula = encoder.terms.and(facts, fails);
+        let script = query::build(encoder, formula, &[], tuning);
+        self.traits.note(&script);
+        self.is_proved |= script.is_trivially_unsat;
+        let strategy = if script.is_pure_bits { Strategy::BitBlast } else { strategy };
+        let is_repeat = |other: &Attempt| {
+            other.script.text == script.text
+                && (other.outcome == Outcome::Sat || (other.strategy, other.reseed) == (strategy, reseed))
+        };
+        let is_too_dear = self.is_a_guess && script.text.len() > MAX_GUESS_BYTES;
+        if self.is_proved || is_too_dear || self.tried.iter().any(is_repeat) || (tuning.bits && !script.has_bit_vectors)
+        {
+            return None;
+        }
+        let is_whole = !is_focused && !script.has_folded;
+        let is_told_all = is_whole && !script.has_opaque && (tuning.bits || !script.has_bit_functions);
+        let is_usual = !tuning.eager && tuning.fuel == query::Tuning::BASIC.fuel && reseed == 0;
+        let is_decisive = is_told_all && is_usual && (tuning.bits || strategy == Strategy::Core);
+        self.tried.push(Attempt {
+            script,
+            strategy,
+            reseed,
+            is_decisive,
+            is_whole,
+            outcome: Outcome::OutOfBudget,
+            eighths: 0,
+            dbg: format!(
+                "c{:?} {} f{} {}{}{}{}{:?} {:?}",
+                self.claim,
+                if is_focused { "FOCUS" } else { "" },
+                tuning.fuel,
+                if tuning.eager { "eager " } else { "" },
+                if tuning.bits { "bits " } else { "" },
+                if tuning.neighbours { "nb " } else { "" },
+                if tuning.tables { "tab " } else { "" },
+                tuning.arithmetic,
+                tuning.folding
+            ), //DBG
+        });
+        Some(self.tried.len() - 1)
+    }
+
+    /// Lemmas and circuits make a query long, and no likelier to succeed.
+    fn short(&self, at: usize) -> u64 {
+        let of = |attempt: &Attempt| self.session.short(&attempt.script.text);
+        let plain = self.tried.iter().filter(|it| it.is_whole).map(of).min();
+        of(&self.tried[at]).min(plain.map_or(u64::MAX, |plain| MAX_GROWTH * plain))
+    }
+
+    fn query(&mut self, at: usize, eighths: u64) -> Query {
+        self.tried[at].eighths = eighths;
+        let attempt = &self.tried[at];
+        let budget = self.short(at).saturating_mul(eighths).div_ceil(SHORT).min(self.left);
+        self.session.query(&attempt.script.text, attempt.strategy, attempt.reseed, budget, 0)
+    }
+
+    fn record(&mut self, at: usize, answer: Answer) {
+        if let Ok(d) = std::env::var("DBG") {
+            let a = &self.tried[at];
+            eprintln!(
+                "{} {:?} q{} {}B {:?} {}",
+                a.dbg,
+                a.strategy,
+                a.eighths,
+                a.script.text.len(),
+                answer.outcome,
+                answer.work
+            );
+            if d.len() > 1 {
+                std::fs::write(format!("{d}/{}.smt2", answer.work), &a.script.text).unwrap();
+            }
+        } //DBG
+        self.left = self.left.saturating_sub(answer.work);
+        self.is_proved |= answer.outcome == Outcome::Unsat;
+        self.traits.ran_out |= matches!(answer.outcome, Outcome::OutOfBudget | Outcome::Stopped);
+        self.tried[at].outcome = answer.outcome;
+    }
+
+    fn race(&mut self, wave: &[usize], eighths: u64) {
+        let (mut queries, before): (Vec<Query>, _) =
+            (wave.iter().map(|&at| self.query(at, eighths)).collect(), self.left);
+        let share = self.left.min(self.session.allowance()) / wave.len().max(1) as u64;
+        queries.iter_mut().for_each(|query| query.budget = query.budget.min(share));
+        wave.iter().zip(self.session.race(&queries)).for_each(|(&at, answer)| self.record(at, answer));
+        self.session.spend(before - self.left);
+    }
+
+    /// The attempts that ran out with less than `eighths`.
+    fn open_below(&self, eighths: u64, most: usize) -> Vec<usize> {
+        let open = (0..self.tried.len()).filter(|&at| self.tried[at].outcome == Outcome::OutOfBudget).take(most);
+        open.filter(|&at| self.tried[at].eighths < eighths).collect()
+    }
+
+    fn can_go_on(&self) -> bool {
+        !self.is_settled() && self.left > 0 && self.session.allowance() > 0
+    }
+
+    fn escalate(&mut self, encoder: &mut Encoder, effort: Effort) {
+        let plan = || plans::others(self.claim, self.traits, self.session.settings.has_cvc5).into();
+        let mut others = self.others.take().unwrap_or_else(plan);
+        self.give_more(0, SHORT);
+        while !others.is_empty() && self.can_go_on() {
+            let recipes = others.drain(..others.len().min(WAVE));
+            let wave: Vec<usize> = recipes.filter_map(|recipe| self.prepare(encoder, recipe)).collect();
+            if !self.is_proved {
+                self.race(&wave, BRIEF);
+            }
+            if effort == Effort::Guess {
+                return;
             }
         }
-        false
+        self.others = Some(others);
+        self.give_more(1, SHORT);
+        if effort == Effort::Full {
+            self.give_more(2, LONG);
+            if !self.has_failed() && self.can_go_on() {
+                self.spend_the_rest();
+            }
+        }
     }
-}
 
-fn has_failed(tried: &[Reply]) -> bool {
-    tried.iter().any(|attempt| attempt.is_decisive && matches!(attempt.outcome, Outcome::Sat | Outcome::GaveUp))
-}
+    /// A round leaves half of what was left, for those after it.
+    fn give_more(&mut self, round: usize, eighths: u64) {
+        let (most, reserve) = (if self.has_failed() { LONG_SHOTS } else { FAVOURITES }[round], self.left / 2);
+        for wave in self.open_below(eighths, most).chunks(WAVE / 2) {
+            if self.can_go_on() && self.left > reserve {
+                self.race(wave, eighths);
+            }
+        }
+    }
 
-/// What to try after the basic attempt, in order.
-fn plan(first: &Reply, has_cvc5: bool) -> Vec<(Tuning, Strategy, u32)> {
-    let (basic, script) = (Tuning::BASIC, &first.script);
-    let (eager, bits, ran_out) =
-        (Tuning { eager: true, ..basic }, Tuning { bits: true, ..basic }, first.outcome != Outcome::GaveUp);
-    let steps = [
-        (script.has_bit_functions, bits, Strategy::Activity, 0),
-        (script.has_products, Tuning { products: true, ..basic }, Strategy::Linear, 0),
-        (script.has_products || ran_out, basic, Strategy::Simplex, 0),
-        (true, eager, Strategy::Core, 0),
-        (script.has_recursion, Tuning { fuel: 1, neighbours: true, ..basic }, Strategy::Core, 0),
-        (script.has_recursion, Tuning { fuel: DEEP_FUEL, ..basic }, Strategy::Core, 0),
-        (script.has_products || ran_out, basic, Strategy::Preprocessed, 0),
-        (script.has_bit_functions, Tuning { bits: true, ..eager }, Strategy::Activity, 0),
-        (script.has_products, Tuning { products: true, ..eager }, Strategy::Core, 0),
-        (script.has_recursion, Tuning { fuel: 1, ..eager }, Strategy::Core, 0),
-        (script.has_recursion, Tuning { fuel: DEEPEST_FUEL, ..basic }, Strategy::Core, 0),
-        (ran_out, bits, Strategy::Activity, 0),
-        (script.has_products && !script.has_quantifiers, basic, Strategy::Nlsat, 0),
-        (script.has_products || ran_out, basic, Strategy::Activity, 1),
-        (has_cvc5 && (script.has_products || ran_out), basic, Strategy::Cvc5, 0),
-    ];
-    steps
-        .into_iter()
-        .filter(|(applies, ..)| *applies)
-        .map(|(_, tuning, strategy, reseed)| (tuning, strategy, reseed))
-        .collect()
+    /// On the first attempt that is still open, and the decisive ones.
+    fn spend_the_rest(&mut self) {
+        let mut last = self.open_below(u64::MAX, usize::MAX);
+        let first = last.first().copied();
+        last.retain(|&at| self.tried[at].is_decisive || Some(at) == first);
+        let shorts: u64 = last.iter().map(|&at| self.short(at)).sum();
+        let eighths = self.left.min(self.session.allowance()).saturating_mul(SHORT) / shorts.max(1);
+        last.retain(|&at| self.tried[at].eighths < eighths);
+        self.race(&last, eighths);
+    }
 }
 
 /// Claims that together say `condition ==> claim`.
-fn split(terms: &mut Terms, condition: Term, claim: Term, pieces: &mut Vec<Term>) {
+fn split(terms: &mut Terms, condition: Term, claim: Term, pieces: &mut VecDeque<Term>) {
     let args = terms.args(claim);
-    let is_compound = |terms: &Terms, term| matches!(terms.op(term), Op::And | Op::Ite);
+    let is_compound = |terms: &Terms, term| matches!(terms.op(terms.text(term)), Op::And | Op::Ite);
     match terms.op(claim) {
         _ if pieces.len() > MAX_PIECES => {}
+        Op::Inlined if is_compound(terms, claim) => split(terms, condition, args[0], pieces),
         Op::And => args.iter().for_each(|&part| split(terms, condition, part, pieces)),
         Op::Ite => {
             for (case, part) in [(args[0], args[1]), (terms.not(args[0]), args[2])] {
@@ -347,6 +392,6 @@ fn split(terms: &mut Terms, condition: Term, claim: Term, pieces: &mut Vec<Term>
             let condition = terms.and(condition, unless);
             split(terms, condition, args[args.len() - 1], pieces);
         }
-        _ => pieces.push(terms.implies(condition, claim)),
+        _ => pieces.push_back(terms.implies(condition, claim)),
     }
 }

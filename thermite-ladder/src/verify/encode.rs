@@ -14,6 +14,7 @@ mod operations;
 mod quantifiers;
 mod spec;
 mod types;
+mod weights;
 
 use std::{collections::BTreeSet, rc::Rc};
 
@@ -24,8 +25,12 @@ pub(crate) use self::{
     closures::Template,
     definitions::{Definition, Meaning, is_recursive},
     spec::Scope,
+    weights::Weight,
 };
-use super::term::{Func, Replacements, Sort, Term, Terms};
+use super::{
+    evaluate::Evaluations,
+    term::{Func, Replacements, Sort, Term, Terms},
+};
 use crate::{
     desugar::{Library, Owner},
     ir::{ArithOp, Definitions, Fact, Name, NodeId, Subject, Ty, Unit, Value},
@@ -45,6 +50,8 @@ pub(crate) struct Encoder<'a> {
     meanings: IndexSet<Meaning, FxBuildHasher>,
     defined: FxHashMap<u32, Rc<Definition>>,
     cycles: FxHashMap<Name, Rc<BTreeSet<Name>>>,
+    weights: FxHashMap<Name, Weight>,
+    pub(super) evaluations: Evaluations,
     inlined: FxHashMap<(Name, Vec<Term>, bool), Term>,
     /// Facts about spec fns besides those in `definitions`.
     learned: Vec<(Name, Fact)>,
@@ -96,6 +103,8 @@ impl<'a> Encoder<'a> {
             meanings: IndexSet::default(),
             defined: FxHashMap::default(),
             cycles: FxHashMap::default(),
+            weights: FxHashMap::default(),
+            evaluations: Evaluations::default(),
             learned: Vec::new(),
             inlined: FxHashMap::default(),
             unspecified: FxHashMap::default(),

@@ -5,8 +5,8 @@
 use super::{
     attempts::{ClaimStatus, Effort, Session},
     encode::{Definition, Encoder, Meaning},
-    query::recursion::{Split, agree, bound},
-    term::{Sort, Term, View},
+    query::recursion::{Split, agree, bound, monotone, satisfies},
+    term::{Func, Sort, Term, View},
     units::Proved,
 };
 use crate::ir::{Fact, Int, Name, SpecFn, Unit};
@@ -51,7 +51,12 @@ fn are_consistent<'f>(facts: impl Iterator<Item = &'f Fact> + Clone) -> bool {
     let most = all().filter_map(|it| match it {
         Fact::AtMost(most) => Some(most.clone()),
         Fact::AtMostLength(_) => Some(Int::ZERO),
-        Fact::Fits | Fact::AtLeast(_) | Fact::Split { .. } | Fact::Prefix { .. } => None,
+        Fact::Fits
+        | Fact::AtLeast(_)
+        | Fact::Split { .. }
+        | Fact::Prefix { .. }
+        | Fact::Monotone { .. }
+        | Fact::Satisfies(_) => None,
     });
     least.zip(most.min()).is_none_or(|(least, most)| *least <= most)
 }
@@ -59,7 +64,8 @@ fn are_consistent<'f>(facts: impl Iterator<Item = &'f Fact> + Clone) -> bool {
 fn are_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact], guesses: &[Fact]) -> bool {
     let fact = &guesses[0];
     let mut encoder = Encoder::new(unit, &unit.definitions);
-    let is_a_bound = |fact: &Fact| !matches!(fact, Fact::Split { .. } | Fact::Prefix { .. });
+    let is_a_bound =
+        |fact: &Fact| matches!(fact, Fact::Fits | Fact::AtLeast(_) | Fact::AtMost(_) | Fact::AtMostLength(_));
     let is_bound = is_a_bound(fact);
     if guesses.len() > 1 && !guesses.iter().all(is_a_bound) {
         return false;
@@ -80,12 +86,14 @@ fn are_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact],
             split_step(&mut encoder, Split { definition: &definition, param, combiner, proper }, &args)
         }
         Fact::Prefix { sequence, end } => prefix_step(&mut encoder, &definition, sequence, end, &args),
+        Fact::Monotone { .. } => monotone_step(&mut encoder, &definition, fact, &args),
+        Fact::Satisfies(ref predicate) => satisfies_step(&mut encoder, function, &definition, predicate, &args),
         Fact::Fits | Fact::AtLeast(_) | Fact::AtMost(_) | Fact::AtMostLength(_) => {
             let steps: Vec<Term> = guesses.iter().map(|bound| bound_step(&mut encoder, unit, bound)).collect();
             (Term::TRUE, encoder.terms.all(steps))
         }
     };
-    session.search(facts, claim).finish(&mut encoder, Effort::Quick) == ClaimStatus::Proved && !encoder.is_too_large()
+    session.search(facts, claim).finish(&mut encoder, Effort::Guess) == ClaimStatus::Proved && !encoder.is_too_large()
 }
 
 /// The functions of the cycle that a bound is about: the integer ones, or for [`Fact::Fits`] the others.
@@ -127,11 +135,7 @@ fn split_step(encoder: &mut Encoder, split: Split, args: &[Term]) -> (Term, Term
         encoder.terms.implies(premise, equation)
     };
     let (view, text) = (definition.view(args, split.param), definition.unfold(&mut encoder.terms, fuel, args));
-    let calls = encoder.terms.subterms([text]).into_iter();
-    let calls =
-        calls.filter(|&term| encoder.terms.func(term) == Some(definition.func) && encoder.terms.is_closed(term));
-    let others: Vec<Vec<Term>> =
-        calls.map(|call| encoder.terms.args(call)[1..].to_vec()).chain([args.to_vec()]).collect();
+    let others = [recursive_arguments(encoder, definition, text), vec![args.to_vec()]].concat();
     let shorter = [
         View { from: encoder.terms.offset(view.from, 1), ..view },
         View { to: encoder.terms.offset(view.to, -1), ..view },
@@ -141,6 +145,48 @@ fn split_step(encoder: &mut Encoder, split: Split, args: &[Term]) -> (Term, Term
         hypotheses.extend(shorter.map(|view| statement(encoder, &definition.with_view(&other, split.param, view))));
     }
     (encoder.terms.all(hypotheses), statement(encoder, args))
+}
+
+fn recursive_arguments(encoder: &Encoder, definition: &Definition, text: Term) -> Vec<Vec<Term>> {
+    let terms = &encoder.terms;
+    let calls =
+        terms.subterms([text]).into_iter().filter(|&it| terms.func(it) == Some(definition.func) && terms.is_closed(it));
+    calls.map(|call| terms.args(call)[1..].to_vec()).collect()
+}
+
+/// One step up keeps the order. The integers between two that fit a type fit it too, so the steps chain.
+fn monotone_step(encoder: &mut Encoder, definition: &Definition, fact: &Fact, args: &[Term]) -> (Term, Term) {
+    let (low, fuel) = (encoder.terms.constant(Sort::INT), encoder.full_fuel());
+    let high = encoder.terms.offset(low, 1);
+    (Term::TRUE, monotone(encoder, definition, fact, args, fuel, [low, high]))
+}
+
+/// By induction on the function's own measure, as a natural number. The predicate is assumed of each recursive call on
+/// the condition that this is smaller there, which is sound for any function of the arguments.
+fn satisfies_step(
+    encoder: &mut Encoder,
+    function: &SpecFn,
+    definition: &Definition,
+    predicate: &SpecFn,
+    args: &[Term],
+) -> (Term, Term) {
+    let (fuel, measure) = (encoder.full_fuel(), encoder.library.spec_fn(&function.name).measure.clone());
+    let size = |encoder: &mut Encoder, args: &[Term]| {
+        let value = measure.as_ref().map_or(Term::ZERO, |measure| encoder.on_arguments(measure, definition, args, &[]));
+        if encoder.terms.sort(value) == Sort::INT {
+            value
+        } else {
+            encoder.terms.apply(Func::Rank, &[value], Sort::INT)
+        }
+    };
+    let (text, own, mut hypotheses) =
+        (definition.unfold(&mut encoder.terms, fuel, args), size(encoder, args), Vec::new());
+    for other in recursive_arguments(encoder, definition, text) {
+        let (smaller, holds) = (size(encoder, &other), satisfies(encoder, definition, predicate, &other, fuel));
+        let falls = encoder.terms.between(Term::ZERO, smaller, own);
+        hypotheses.push(encoder.terms.implies(falls, holds));
+    }
+    (encoder.terms.all(hypotheses), satisfies(encoder, definition, predicate, args, fuel))
 }
 
 /// By induction on the integer, where that is positive.

@@ -6,12 +6,16 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::{
     symbolic::Goal,
-    term::{Term, Terms},
+    term::{Op, Term, Terms},
 };
 
 const MAX_DECISIONS: usize = 128;
+const LONG_PATH: usize = 48;
+const RECENT: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PathId(u32);
@@ -84,6 +88,24 @@ impl Paths {
 
     /// Holds if one of the goals fails. Each fact stands in it once, and positively.
     pub(crate) fn violation(&self, terms: &mut Terms, goals: &[Goal]) -> Term {
+        let way = self.ways_to_fail(terms, goals);
+        terms.all(way.into_iter().rev())
+    }
+
+    /// On a long path, a weaker formula that keeps the latest facts, and of the earlier only those that mention no further
+    /// unknown. Its size does not grow with the code before the goals.
+    pub(super) fn nearby_violation(&self, terms: &mut Terms, goals: &[Goal]) -> Option<Term> {
+        let mut way = Some(self.ways_to_fail(terms, goals)).filter(|way| way.len() > LONG_PATH)?;
+        let earlier = way.split_off(RECENT);
+        let (mut known, mut verdicts) = (FxHashSet::default(), FxHashMap::default());
+        terms.unseen(way.iter().copied(), &mut known);
+        let conjuncts = earlier.into_iter().flat_map(|fact| terms.conjuncts(fact));
+        way.extend(conjuncts.filter(|&fact| has_only(terms, fact, &known, &mut verdicts)));
+        Some(terms.all(way.into_iter().rev()))
+    }
+
+    /// The conjuncts of the violation, innermost first. All but the first are facts on the path that the goals share.
+    fn ways_to_fail(&self, terms: &mut Terms, goals: &[Goal]) -> Vec<Term> {
         let mut open = BTreeMap::<PathId, Vec<Vec<Term>>>::new();
         for goal in goals {
             open.entry(goal.path).or_default().push(vec![terms.not(goal.claim)]);
@@ -97,11 +119,20 @@ impl Paths {
                 vec![terms.any(ways)]
             };
             if path == Paths::ROOT {
-                return terms.all(way.into_iter().rev());
+                return way;
             }
             way.push(self.link(path).fact);
             open.entry(self.link(path).parent).or_default().push(way);
         }
-        Term::FALSE
+        vec![Term::FALSE]
     }
+}
+
+fn has_only(terms: &Terms, term: Term, known: &FxHashSet<Term>, verdicts: &mut FxHashMap<Term, bool>) -> bool {
+    if let Some(verdict) = known.contains(&term).then_some(true).or(verdicts.get(&term).copied()) {
+        return verdict;
+    }
+    let verdict = !matches!(terms.op(term), Op::Const(_))
+        && terms.args(term).iter().all(|&arg| has_only(terms, arg, known, verdicts));
+    *verdicts.entry(term).or_insert(verdict)
 }

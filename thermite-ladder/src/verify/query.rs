@@ -4,18 +4,25 @@
 //! loses proofs. Triggers and fuel restrict which instances the solver sees, and so they are safe too.
 
 mod bit_lemmas;
+mod chains;
 mod collections;
 mod counting;
+mod folding;
+mod known;
 mod polarity;
 mod products;
 mod ranges;
 pub(crate) mod recursion;
+mod remainders;
 mod shadow;
+mod sizes;
 mod triggers;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use self::shadow::is_bit_function;
+#[cfg(feature = "testing")]
+pub(crate) use self::sizes::KeyWitness;
+pub(crate) use self::{folding::Folding, known::holds_by_cases, shadow::is_bit_function};
 use super::{
     encode::Encoder,
     term::{Func, Interval, Op, Replacements, Sort, Symbol, Term, Terms, smtlib},
@@ -37,8 +44,10 @@ pub(crate) struct Tuning {
     pub(crate) neighbours: bool,
     /// Integers that meet bit operators are also read as bit-vectors.
     pub(crate) bits: bool,
-    /// Products come with linear facts about them.
-    pub(crate) products: bool,
+    pub(crate) arithmetic: Arithmetic,
+    pub(crate) folding: Folding,
+    /// A recursive function of one integer comes with its values where that is small.
+    pub(crate) tables: bool,
     /// Quantifiers are labelled with where they come from, for a profile.
     pub(crate) labels: bool,
     /// When a model is wanted: every quantifier is tried on the indices below this, and facts that help only a proof
@@ -46,12 +55,42 @@ pub(crate) struct Tuning {
     pub(crate) search: Option<u32>,
 }
 
+/// What the solver is told of products, quotients and remainders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arithmetic {
+    /// A few linear facts about each.
+    Opaque,
+    /// Also how each two are related. It works out divisions by constants itself.
+    Related,
+    /// It works them all out itself, which may take for ever.
+    Native,
+}
+
+impl Arithmetic {
+    fn leaves_opaque(self) -> fn(&Terms, Term) -> bool {
+        match self {
+            Arithmetic::Opaque => Terms::is_hard,
+            Arithmetic::Related => Terms::is_nonlinear,
+            Arithmetic::Native => |_, _| false,
+        }
+    }
+}
+
 impl Tuning {
-    pub(crate) const BASIC: Tuning =
-        Tuning { fuel: 2, eager: false, neighbours: false, bits: false, products: false, labels: false, search: None };
+    pub(crate) const BASIC: Tuning = Tuning {
+        fuel: 2,
+        eager: false,
+        neighbours: false,
+        bits: false,
+        arithmetic: Arithmetic::Native,
+        folding: Folding::Nothing,
+        tables: false,
+        labels: false,
+        search: None,
+    };
 
     fn unfolds_here(self) -> bool {
-        (self.bits || self.products) && self.search.is_none()
+        (self.bits || self.tables || self.arithmetic == Arithmetic::Related) && self.search.is_none()
     }
 }
 
@@ -67,6 +106,12 @@ pub(crate) struct Script {
     pub(crate) has_quantifiers: bool,
     pub(crate) has_products: bool,
     pub(crate) has_recursion: bool,
+    /// Whether [`Tuning::tables`] would add anything.
+    pub(crate) has_tables: bool,
+    /// Whether it leaves out a definition, and the meaning of an operator. Then a failure says nothing.
+    pub(crate) has_folded: bool,
+    pub(crate) has_opaque: bool,
+    pub(crate) has_bit_vectors: bool,
 }
 
 pub(crate) struct Axiom {
@@ -122,6 +167,14 @@ pub(crate) struct Builder<'e, 'a> {
     unfoldings: usize,
     /// What terms become before they are asserted: with their fuel, and their unknowns narrowed.
     prepared: Replacements,
+    /// The functions that are not folded since the claim calls them.
+    claimed: FxHashSet<Func>,
+    has_folded: bool,
+    /// Terms without [`Op::Inlined`], and with their ground calls evaluated.
+    resolutions: Replacements,
+    values: Replacements,
+    /// Each evaluated call, and that it has its value. That is said once the function is present in some other way.
+    equations: Vec<(Term, Term)>,
     polarity: polarity::Memo,
     /// The constants that stand for closed terms in triggers.
     names: Replacements,
@@ -131,34 +184,35 @@ pub(crate) struct Builder<'e, 'a> {
 
 /// The query whose models are those of `formula`, as far as the solver can tell. If it is unsatisfiable, so is that.
 pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tuning: Tuning) -> Script {
-    let formula = encoder.plain(formula);
-    let prepared = ranges::narrowed(&mut encoder.terms, formula);
-    let mut builder = Builder { prepared, ..Builder::new(encoder, tuning) };
+    let mut builder = Builder::for_formula(encoder, formula, tuning);
     let formula = builder.prepare(formula);
+    let formula = ranges::propagated(&mut builder.encoder.terms, formula);
     builder.note_polarities(formula, true);
     builder.assert(formula);
     let mut probes: Vec<Term> = probes.iter().map(|&probe| builder.prepare(probe)).collect();
     let own = builder.encoder.terms.subterms(builder.assertions.iter().chain(&probes).copied());
     builder.close(&probes);
-    if tuning.products {
-        builder.relate_products(&builder.encoder.terms.subterms(builder.assertions.iter().copied()));
+    let has_tables = own.iter().any(|&term| known::open_argument(builder.encoder, term).is_some());
+    if tuning.tables {
+        builder.tabulate(&own);
     }
+    builder.ground_facts(&own, &builder.subterms()).into_iter().for_each(|fact| builder.assert(fact));
     builder.offer_seeds(&own);
+    builder.describe_opaque(&builder.subterms());
     builder.drop_idle_marks();
     let (mut twins, mut is_pure_bits) = (Vec::new(), false);
     let terms = &builder.encoder.terms;
-    let all = terms.subterms(builder.assertions.iter().copied());
+    let (all, is_opaque) = (builder.subterms(), tuning.arithmetic.leaves_opaque());
     let has_bit_functions = all.iter().any(|&term| terms.func(term).is_some_and(is_bit_function));
     let has_quantifiers = builder.assertions.iter().any(|&assertion| terms.has_quantifier(assertion));
     let has_recursion = all.iter().any(|&term| terms.sort(term) == Sort::FUEL);
-    let has_products = all.iter().any(|&term| match terms.op(term) {
-        Op::Div | Op::Mod => terms.as_int(terms.arg(term, 1)).is_none(),
-        op => *op == Op::Mul,
-    });
+    let has_products = all.iter().any(|&term| terms.is_nonlinear(term));
+    let has_opaque = all.iter().any(|&term| is_opaque(terms, term));
     if tuning.bits {
-        is_pure_bits = shadow::translate(&mut builder.encoder.terms, &mut builder.assertions, &mut probes, &mut twins);
+        let (terms, assertions) = (&mut builder.encoder.terms, &mut builder.assertions);
+        is_pure_bits = shadow::translate(terms, assertions, &mut probes, &mut twins, is_opaque);
     }
-    let text = smtlib::script(&builder.encoder.terms, &builder.assertions, &probes, tuning.labels);
+    let text = smtlib::script(&builder.encoder.terms, &builder.assertions, &probes, tuning.labels, is_opaque);
     Script {
         text,
         twins,
@@ -168,6 +222,10 @@ pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tunin
         has_quantifiers,
         has_products,
         has_recursion,
+        has_tables,
+        has_folded: builder.has_folded,
+        has_opaque,
+        has_bit_vectors: tuning.bits && (is_pure_bits || has_bit_functions),
     }
 }
 
@@ -175,7 +233,17 @@ impl<'e, 'a> Builder<'e, 'a> {
     pub(crate) fn new(encoder: &'e mut Encoder<'a>, tuning: Tuning) -> Builder<'e, 'a> {
         let (assertions, seen, present, waiting, ground, opened, prepared, polarity, names, unmarked) =
             Default::default();
+        let (resolutions, values, equations) = Default::default();
+        let claimed = match tuning.folding {
+            Folding::HardBut(claim) | Folding::AllBut(claim) => folding::called_by(encoder, claim),
+            Folding::Nothing | Folding::Hard => FxHashSet::default(),
+        };
         Builder {
+            claimed,
+            has_folded: false,
+            resolutions,
+            values,
+            equations,
             encoder,
             tuning,
             assertions,
@@ -192,15 +260,43 @@ impl<'e, 'a> Builder<'e, 'a> {
         }
     }
 
+    /// For a query that asserts `formula`.
+    fn for_formula(encoder: &'e mut Encoder<'a>, formula: Term, tuning: Tuning) -> Builder<'e, 'a> {
+        let (formula, mut builder) = (encoder.plain(formula), Builder::new(encoder, tuning));
+        let formula = builder.resolved(formula);
+        let formula = builder.with_values(formula);
+        let (prepared, (values, equations)) =
+            (ranges::narrowed(&mut builder.encoder.terms, formula), Default::default());
+        Builder { prepared, values, equations, ..builder }
+    }
+
+    /// The facts that are given of particular terms: of the formula's `own`, and of `all` that its axioms have added.
+    pub(crate) fn ground_facts(&mut self, own: &[Term], all: &[Term]) -> Vec<Term> {
+        let mut facts = chains::reads(&mut self.encoder.terms, own);
+        if self.tuning.eager {
+            facts.extend(sizes::by_distinct_keys(&mut self.encoder.terms, own));
+        }
+        if self.tuning.search.is_none() {
+            facts.extend(self.arithmetic_facts(all));
+        }
+        facts
+    }
+
+    fn subterms(&self) -> Vec<Term> {
+        self.encoder.terms.subterms(self.assertions.iter().copied())
+    }
+
     fn prepare(&mut self, term: Term) -> Term {
         let term = self.encoder.plain(term);
+        let term = self.resolved(term);
         let (full, amount) = (self.encoder.full_fuel(), self.encoder.fuel(self.tuning.fuel));
-        self.encoder.terms.rewrite(term, &mut self.prepared, &mut |terms, term| match terms.func(term) {
+        let term = self.encoder.terms.rewrite(term, &mut self.prepared, &mut |terms, term| match terms.func(term) {
             // Operands were ordered while they still had their ranges on them.
             Some(Func::Bits(..)) => terms.with_sorted_operands(term),
             _ if term == full => amount,
             _ => term,
-        })
+        });
+        self.with_values(term)
     }
 
     fn assert(&mut self, fact: Term) {
@@ -230,6 +326,10 @@ impl<'e, 'a> Builder<'e, 'a> {
                 std::mem::take(&mut self.waiting).into_iter().partition(|axiom| self.can_fire(axiom));
             self.waiting = waiting;
             Vec::into_iter(ready).for_each(|axiom| self.assert_axiom(&axiom));
+            let terms = &self.encoder.terms;
+            let is_present =
+                |(call, _): &mut (Term, Term)| terms.symbol(*call).is_some_and(|it| self.present.contains(&it));
+            self.assertions.extend(self.equations.extract_if(.., is_present).map(|(_, equation)| equation));
         }
     }
 
@@ -266,11 +366,9 @@ impl<'e, 'a> Builder<'e, 'a> {
             axioms.iter().for_each(|axiom| self.apply_ground(axiom, term));
             self.describe_table(term);
             // An instance of the axiom on its range is simplified away, by that very range.
-            if let Func::Shift(..) | Func::Bits(..) = symbol.func {
-                let range = self.encoder.terms.interval(term).clone();
-                let in_range = self.encoder.terms.declare_range(term, &range);
-                self.assert(in_range);
-            }
+            let range = self.encoder.terms.interval(term).clone();
+            let in_range = self.encoder.terms.declare_range(term, &range);
+            self.assert(in_range);
         } else if self.opened.insert(symbol.clone()) {
             axioms
                 .iter()

@@ -25,6 +25,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use self::{
+    arithmetic::Linear,
     bits::Word,
     interval::Interval,
     rewrite::Replacements,
@@ -46,6 +47,8 @@ pub(crate) enum Op {
     Var(u32),
     /// Its argument, known to lie in this range wherever it is used.
     Within(Interval),
+    /// The text of a spec fn on some arguments, and then the call, which are equal wherever this is used.
+    Inlined,
     Not,
     And,
     Or,
@@ -138,9 +141,13 @@ struct Traits {
     /// Sorted.
     free: Rc<[Term]>,
     has_quantifier: bool,
+    has_unknown: bool,
+    has_inlined: bool,
     /// The leaves of the `ite` tree that this is, if it is one, and whether one is a constructor or a window.
     leaves: u32,
     has_known_leaf: bool,
+    /// The least and the greatest variant that its leaves may have.
+    variants: [u32; 2],
 }
 
 pub(crate) struct Terms {
@@ -228,6 +235,24 @@ impl Terms {
         self.traits[term.0 as usize].has_quantifier
     }
 
+    /// Whether it has neither a free variable nor an [`Op::Const`].
+    pub(crate) fn is_ground(&self, term: Term) -> bool {
+        self.is_closed(term) && !self.traits[term.0 as usize].has_unknown
+    }
+
+    pub(crate) fn has_inlined(&self, term: Term) -> bool {
+        self.traits[term.0 as usize].has_inlined
+    }
+
+    /// The term, or if it is an inlined call, its text.
+    pub(crate) fn text(&self, term: Term) -> Term {
+        if *self.op(term) == Op::Inlined { self.text(self.arg(term, 0)) } else { term }
+    }
+
+    pub(crate) fn inlined(&mut self, text: Term, call: Term) -> Term {
+        if self.args(text).is_empty() { text } else { self.node(Op::Inlined, &[text, call], self.sort(text)) }
+    }
+
     fn fresh_name(&mut self) -> u32 {
         self.names += 1;
         self.names
@@ -301,10 +326,21 @@ impl Terms {
             }
             _ => (1, matches!(op, Op::Construct(_) | Op::Apply(Func::Window))),
         };
+        let variants = match *op {
+            Op::Construct(variant) => [variant; 2],
+            Op::Ite => {
+                let [a, b] = [1, 2].map(|branch| self.traits[args[branch].0 as usize].variants);
+                [a[0].min(b[0]), a[1].max(b[1])]
+            }
+            _ => [0, u32::MAX],
+        };
         Traits {
+            variants,
             interval: if self.sort(term) == Sort::INT { self.derive_interval(op, args) } else { Interval::ALL },
             free: if free.is_empty() && term != Term::FALSE { self.traits[0].free.clone() } else { free.into() },
             has_quantifier: !bound.is_empty() || args.iter().any(|&arg| self.has_quantifier(arg)),
+            has_unknown: matches!(op, Op::Const(_)) || args.iter().any(|arg| self.traits[arg.0 as usize].has_unknown),
+            has_inlined: *op == Op::Inlined || args.iter().any(|&arg| self.has_inlined(arg)),
             leaves,
             has_known_leaf,
         }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use thermite_ladder::{Fact, testing::test_axioms};
+use thermite_ladder::{
+    Fact,
+    testing::{test_axioms, test_ground_facts},
+};
 
 use crate::{bench::Bench, seeds, with_deep_stack};
 
@@ -35,8 +38,28 @@ fn every_axiom_holds_on_seeded_values() {
         });
         assert_eq!(
             heads(facts),
-            "Accumulate Add AddModulo And AtLeast AtMost AtMostLength Bits Fits Max Mul Or Prefix ProperMin"
+            "Accumulate Add AddModulo And AtLeast AtMost AtMostLength Bits Fits Max Monotone Mul Or Prefix ProperMin Satisfies"
         );
+    });
+}
+
+#[test]
+fn every_fact_about_particular_terms_holds_on_seeded_values() {
+    with_deep_stack(|| {
+        let mut bench = Bench::new();
+        bench.set("main.th", include_str!("ground.th"));
+        for name in ["products", "remainders", "divisors", "digits", "chain", "keys"] {
+            let tests = test_ground_facts(&bench.valid_item(name, "").unit, seeds(1).start);
+            println!("{name}: {} facts, {} evaluations", tests.facts, tests.hits);
+            assert!(
+                tests.faults.is_empty(),
+                "{name}: {:?}\n{}",
+                tests.faults[0].counterexample,
+                tests.faults[0].clause
+            );
+            // Two are about the operators, whatever the terms.
+            assert!(tests.facts > 2 && tests.hits > 10 * tests.facts as u32, "{name}: {tests:?}");
+        }
     });
 }
 

@@ -5,7 +5,7 @@ mod grammar;
 
 use fastrand::Rng;
 use thermite_db::{FindingKind, Status};
-use thermite_ladder::{ObligationKind, Value, ir::Int, testing::value_of};
+use thermite_ladder::{ObligationKind, Value, ir::Int, testing::{evaluated, value_of}};
 
 use self::grammar::Theory;
 use crate::{
@@ -18,6 +18,7 @@ const CLAIMS_OF_EACH_SORT: usize = 3;
 
 #[derive(Debug, Default)]
 struct Tally {
+    evaluated: usize,
     /// The claims that leaned on a spec fn with a hole or with no proof of termination.
     blocked: usize,
     /// The false claims that were put to the prover.
@@ -70,6 +71,9 @@ impl Case<'_> {
             self.tally.unspecified += 1;
             return;
         };
+        let by_the_prover = evaluated(&item.unit);
+        assert!(by_the_prover.as_ref().is_none_or(|it| *it == Value::Int(value.clone())), "SOUNDNESS_SEED={}: {term}", self.seed);
+        self.tally.evaluated += usize::from(by_the_prover.is_some());
         self.refuse("", "true", &format!("{term} != {value}"));
         self.tally.computed += usize::from(self.proves("", "true", &format!("{term} == {value}")) == Some(true));
     }
@@ -98,7 +102,7 @@ fn nothing_false_is_proved_of_generated_spec_fns() {
         }
         let count = cases.count();
         println!("{count} cases: {tally:?}");
-        assert!(tally.refused >= 3 * count && tally.computed >= count, "too few claims are decided: {tally:?}");
+        assert!(tally.refused >= 3 * count && tally.computed.min(tally.evaluated) >= count, "too few claims are decided: {tally:?}");
         assert!(tally.blocked >= count / 10 && tally.unspecified >= count / 20, "too few are ill behaved: {tally:?}");
     });
 }

@@ -105,7 +105,7 @@ pub fn witness(witness: &Witness) -> String {
             "state: the invariants and callee contracts allow these values, and running from them fails here;\n\
              the code may be right, and an annotation too weak"
         }
-        _ => "none: no failing run was found; this may be true, and need an `inv`, an `assert` or a lemma",
+        _ => "none: no failing run was found, so this may be true",
     };
     let values = witness.values.iter().map(|(name, value)| format!("\n  {} = {}", shortened(name), shortened(value)));
     [meaning.to_owned()].into_iter().chain(values).collect()

@@ -1,17 +1,63 @@
-//! A progress bar on stderr, if that is a terminal.
+//! How a long run is going, on stderr: a bar if that is a terminal, and the verdicts in any case.
 
 use std::{
-    io::{self, IsTerminal},
-    time::Duration,
+    collections::BTreeMap,
+    io::{self, IsTerminal, Write},
+    sync::mpsc::{self, Receiver, RecvTimeoutError},
+    time::{Duration, Instant},
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
 use thermite_db::{
-    Progress,
+    Activity, Progress, Status,
     repair::{Event, Step},
 };
 
 use super::terminal::harmless;
+
+/// A shorter run says nothing before its report, and a quicker item is not named.
+const NOTICEABLE: Duration = Duration::from_secs(1);
+const BEAT: Duration = Duration::from_millis(100);
+/// Of the items that are certified, and again of those that are not.
+const MAX_LINES: usize = 1_000;
+
+/// Runs a check, and once that has lasted a while, tells each verdict as it arrives and each item that is slow.
+pub fn narrated<T>(activity: Activity, check: impl FnOnce(&mut (dyn FnMut(Progress) + Send)) -> T) -> T {
+    let (bar, (verdicts, inbox), mut told) = (&Bar::new(), mpsc::channel(), [0, 0]);
+    std::thread::scope(|scope| {
+        scope.spawn(move || narrate(bar, &activity, &inbox));
+        check(&mut move |progress| {
+            bar.show(progress);
+            let Progress { item, status, level, message, done, total, .. } = progress;
+            let told = &mut told[usize::from(status == Status::Certified)];
+            *told += 1;
+            if *told <= MAX_LINES {
+                let why = message.map(|message| format!(": {message}")).unwrap_or_default();
+                _ = verdicts.send(format!("[{done}/{total}] {status} {level} {item}{why}"));
+            }
+        })
+    })
+}
+
+fn narrate(bar: &Bar, activity: &Activity, verdicts: &Receiver<String>) {
+    let (start, mut lines, mut busy) = (Instant::now(), Vec::new(), BTreeMap::<String, (Instant, bool)>::new());
+    loop {
+        match verdicts.recv_timeout(BEAT) {
+            Ok(line) => lines.push(line),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return,
+        }
+        for item in activity.items() {
+            let (since, is_named) = busy.entry(item.clone()).or_insert((Instant::now(), false));
+            if since.elapsed() >= NOTICEABLE && !std::mem::replace(is_named, true) {
+                lines.push(format!("still checking {item}"));
+            }
+        }
+        if start.elapsed() >= NOTICEABLE {
+            lines.drain(..).for_each(|line| bar.say(&harmless(&line)));
+        }
+    }
+}
 
 /// It is wiped when dropped.
 pub struct Bar(Option<ProgressBar>);
@@ -36,12 +82,14 @@ impl Bar {
         }
     }
 
-    /// The bar is gone before the result is printed.
-    pub fn during<T>(work: impl FnOnce(&Bar) -> T) -> T {
-        work(&Bar::new())
+    fn say(&self, line: &str) {
+        match &self.0 {
+            Some(bar) => bar.println(line),
+            None => _ = writeln!(io::stderr(), "{line}"),
+        }
     }
 
-    pub fn show(&self, progress: Progress) {
+    fn show(&self, progress: Progress) {
         let Some(bar) = &self.0 else { return };
         if bar.length().is_none() {
             let style = ProgressStyle::with_template("checking [{bar:30}] {pos}/{len} {elapsed} {wide_msg}");

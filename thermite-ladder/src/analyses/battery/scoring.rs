@@ -2,10 +2,7 @@
 //!
 //! The solver is asked about a fixed number of mutants at a time, so the score does not depend on the threads.
 
-use std::sync::{
-    OnceLock,
-    atomic::{AtomicUsize, Ordering},
-};
+use std::sync::OnceLock;
 
 use super::{
     comparison::{compare, of_original},
@@ -15,13 +12,13 @@ use super::{
     sameness,
 };
 use crate::{
-    STACK_SIZE,
     analyses::quality::{Assessment, Difference, Survivor},
     interp::{self, Choice, Judgement, Trial, World},
     ir::{Bodies, Definitions, Effect, Entry, Ty, Unit, Value, own_body},
     print::show,
     search::unroll::{Unrolling, unroll},
     search::witness::{CounterexampleSearch, Found},
+    solver::in_parallel,
     verify::{attempts::Session, encode::Encoder, symbolic::Goals},
 };
 
@@ -32,6 +29,7 @@ const JUDGING_STEPS: u64 = 1_000_000;
 const LARGE_QUERY: usize = 700;
 /// Once so many queries have run out of budget, those about the other mutants would too.
 const MAX_EXHAUSTIONS: u64 = 2;
+const LEAST_WORK: u64 = 2_000_000;
 const BATCH: usize = 2;
 /// Fewer mutants than this are not worth a thread while only the interpreter runs.
 const MIN_PARALLEL: usize = 48;
@@ -72,7 +70,7 @@ pub(super) fn score(unit: &Unit, pool: &mut Pool, session: &Session, threads: us
     let shortest = pool.samples.iter().map(|sample| sample.rounds).min().unwrap_or(0);
     let (rounds, has_short_run) =
         (Some(ROUNDS.max(shortest + 1)).filter(|&rounds| rounds <= MAX_ROUNDS && needs_solver), OnceLock::new());
-    let first_pass = in_parallel(&mutants, if mutants.len() < MIN_PARALLEL { 1 } else { threads }, |mutant| {
+    let first_pass = in_parallel(&mutants, if mutants.len() < MIN_PARALLEL { 1 } else { threads }, |_, mutant| {
         let candidate = Candidate::new(unit, mutant);
         let fate = Scorer { pool, session, rounds, has_short_run: &has_short_run }.run_on(
             &candidate,
@@ -82,13 +80,15 @@ pub(super) fn score(unit: &Unit, pool: &mut Pool, session: &Session, threads: us
         (!matches!(fate, Fate::Killed)).then_some((candidate, fate))
     });
     let mut alive: Vec<(Candidate, Fate)> = first_pass.into_iter().flatten().rev().collect();
-    let mut assessment = Assessment::default();
+    let (mut assessment, most_work) = (Assessment::default(), (session.settings.budget / 2).max(LEAST_WORK));
     while !alive.is_empty() {
-        let rounds = rounds.filter(|_| session.exhaustions() < MAX_EXHAUSTIONS);
+        let rounds = rounds.filter(|_| session.exhaustions() < MAX_EXHAUSTIONS && session.work() < most_work);
         let scorer = Scorer { pool, session, rounds, has_short_run: &has_short_run };
         let batch: Vec<_> = alive.drain(alive.len().saturating_sub(BATCH)..).rev().collect();
         let (fates, found): (Vec<_>, Vec<_>) =
-            in_parallel(&batch, threads, |(candidate, fate)| scorer.solve(candidate, fate.clone())).into_iter().unzip();
+            in_parallel(&batch, threads, |_, (candidate, fate)| scorer.solve(candidate, fate.clone()))
+                .into_iter()
+                .unzip();
         let found: Vec<Sample> = found.into_iter().flatten().collect();
         alive.iter_mut().for_each(|(candidate, fate)| *fate = scorer.run_on(candidate, &found, std::mem::take(fate)));
         alive.retain(|(_, fate)| !matches!(fate, Fate::Killed));
@@ -283,24 +283,4 @@ fn survivor(
     }
     pool.slack.extend(outcome.map(|outcome| (args, outcome)));
     Survivor { site: mutant.site, edit: mutant.edit, difference }
-}
-
-/// In order. A panic in one, such as a cancellation, goes on unwinding here.
-fn in_parallel<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        turns.map_while(|turn| Some((turn, work(items.get(turn)?)))).collect::<Vec<_>>()
-    };
-    let mut done = std::thread::scope(|scope| {
-        let spawn = |_| std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, take_turns).ok();
-        let others: Vec<_> = (1..threads.min(items.len())).filter_map(spawn).collect();
-        let mut done = take_turns();
-        for other in others {
-            done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        done
-    });
-    done.sort_by_key(|(turn, _)| *turn);
-    done.into_iter().map(|(_, result)| result).collect()
 }

@@ -9,8 +9,8 @@ use std::{
 use super::Version;
 use crate::{
     ir::{
-        Clause, Contract, Definitions, Domain, Expr, ExprKind, Invariant, Local, LocalId, Name, NodeId, Pat, PatKind,
-        Quantifier, QuantifierKind, SpecFn, Stmt, Subject, Ty, Unit,
+        Clause, Contract, Definitions, Domain, Expr, ExprKind, Fact, Invariant, Local, LocalId, Name, NodeId, Pat,
+        PatKind, Quantifier, QuantifierKind, SpecFn, Stmt, Subject, Ty, Unit,
     },
     search::variant::{build, made_up},
     solver::Solver,
@@ -199,7 +199,9 @@ fn add_old(definitions: &mut Definitions, before: &Definitions, changed: &BTreeS
         let measure = old.measure.as_ref().map(|measure| renamed(measure, changed));
         let function =
             SpecFn { name: old_name(name), body: renamed(&old.body, changed), measure, ..SpecFn::clone(old) };
-        definitions.facts.extend(before.facts.get(name).map(|facts| (old_name(name), facts.clone())));
+        // A predicate may name spec fns, and here those names mean the new ones.
+        let facts = before.facts.get(name).into_iter().flatten().filter(|fact| !matches!(fact, Fact::Satisfies(_)));
+        definitions.facts.insert(old_name(name), facts.cloned().collect());
         definitions.spec_fns.insert(old_name(name), Arc::new(function));
     }
 }

@@ -181,7 +181,10 @@ impl Translator<'_> {
         let mut args = self.specs(frame, operands);
         match intrinsic {
             Intrinsic::Inline(function) => self.apply(function, args),
-            Intrinsic::Valid(ty) => Shape::Scalar(self.typed(&args[0], ty, Trust::Valid)),
+            // Lean has the lemma only for lengths that fit.
+            Intrinsic::Valid(ty) | Intrinsic::ValidAtAnyLength(ty) => {
+                Shape::Scalar(self.typed(&args[0], ty, Trust::Valid))
+            }
             // It is only assumed, and here it follows from how the value was built.
             Intrinsic::Fits(_) => Shape::Scalar(Node::TRUE),
             Intrinsic::Computed => args.swap_remove(0),

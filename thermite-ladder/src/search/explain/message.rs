@@ -1,7 +1,7 @@
 //! What a failure says.
 
 use crate::{
-    interp::{Excerpt, Violation},
+    interp::{Blame, Descent, Excerpt, Turn, Violation},
     ir::{
         ArithOp, BinaryOp, Definitions, Expr, ExprKind, IntTy, NodeId, Obligation, ObligationKind, Ty, Unit, Value,
         builtin::Builtin,
@@ -11,6 +11,8 @@ use crate::{
 
 /// Longer text is cut; the source line and the witness have the whole.
 const MAX_QUOTE: usize = 110;
+/// Only the last of the branches that a run took are shown.
+const MAX_TURNS: usize = 3;
 
 /// An obligation, with the code around it.
 pub(super) struct Site<'a> {
@@ -95,9 +97,35 @@ impl<'a> Site<'a> {
                     self.quoted(why.source),
                     why.why
                 ),
-                None => failure,
+                None => {
+                    failure
+                        + &evidence.blame.as_ref().and_then(|it| self.blamed(it, evidence.culprit?)).unwrap_or_default()
+                }
             },
         }
+    }
+
+    /// Where within a false conjunct the fault lies, unless that is all of it.
+    fn blamed(&self, Blame { way, part, sides }: &Blame, conjunct: Excerpt) -> Option<String> {
+        let value = |value: &Value, ty: &Ty| quote(&show(value, ty, self.definitions));
+        let steps = way.iter().map(|step| match step {
+            Descent::Call(name) => format!("in `{name}`"),
+            Descent::Arm(arm, locals) => {
+                format!("in the arm {}", quote(&Printer::new(self.definitions, locals).pattern(&arm.pat)))
+            }
+            Descent::Branch(condition, holds) => format!("where {} is {holds}", self.quoted(*condition)),
+            Descent::Instance(name, ty, it) => format!("for `{name}` = {}", value(it, ty)),
+        });
+        let open = sides
+            .iter()
+            .filter(|(side, _)| !matches!(side.kind, ExprKind::Int(_) | ExprKind::Bool(_) | ExprKind::Str(_)));
+        let sides =
+            open.map(|(expr, it)| format!("{} is {}", self.quoted(Excerpt { expr, ..*part }), value(it, &expr.ty)));
+        let sides =
+            Some(sides.collect::<Vec<_>>().join(" and ")).filter(|it| !it.is_empty()).map(|it| format!(", as {it}"));
+        let steps: String = steps.map(|step| step + ", ").collect();
+        (!std::ptr::eq(part.expr, conjunct.expr))
+            .then(|| format!(": {steps}{} is false{}", self.quoted(*part), sides.unwrap_or_default()))
     }
 
     /// What was to be proved, and how to say that it is false.
@@ -236,6 +264,24 @@ impl<'a> Site<'a> {
             (Some(at), _) => notes.push((at, "it returns here".to_owned())),
             (None, _) => {}
         }
+        // Where the site itself stands in a branch, that needs no pointing at.
+        let is_around = |node| {
+            self.around.iter().any(|outer| match &outer.kind {
+                ExprKind::If(condition, ..) => condition.id == node,
+                _ => outer.id == node,
+            })
+        };
+        let turns = violation.turns.iter().map(|turn| match *turn {
+            Turn::Condition(node, holds) => (node, format!("on the way, this is {holds}")),
+            Turn::Arm(node) => (node, "on the way, this arm is taken".to_owned()),
+        });
+        let mut turns: Vec<_> = turns
+            .rev()
+            .filter(|(node, _)| !is_around(*node) && *node != self.obligation.site)
+            .take(MAX_TURNS)
+            .collect();
+        turns.dedup();
+        notes.extend(turns.into_iter().rev());
         if !values.is_empty() {
             notes.push((culprit.map_or(self.obligation.site, |culprit| culprit.expr.id), values));
         }

@@ -4,8 +4,8 @@ use super::message::{Site, quote};
 use crate::{
     interp::{Chosen, Violation},
     ir::{
-        ArithOp, BinaryOp, CompareOp, Expr, ExprKind, LocalId, LogicOp, Loop, LoopHead, NodeId, ObligationKind,
-        ShiftOp, Value, builtin::Builtin, places::loop_writes,
+        ArithOp, BinaryOp, CallableKind, CompareOp, Expr, ExprKind, LocalId, LogicOp, Loop, LoopHead, NodeId,
+        ObligationKind, ShiftOp, Value, builtin::Builtin, places::loop_writes,
     },
     print::{self, COMPARED, FACTOR, Printer, TERM},
     search::{failure::Origin, infer::range},
@@ -22,7 +22,9 @@ struct Counting<'a> {
 
 impl<'a> Site<'a> {
     pub(super) fn move_for_budget(&self) -> String {
-        "help the solver with an `assert` of a step on the way or with a lemma, or raise `--budget`".to_owned()
+        let is_a_lemma = self.unit.subject.contract().is_some_and(|it| it.kind == CallableKind::Lemma);
+        let lemma = if is_a_lemma { "" } else { " or with a lemma" };
+        format!("help the solver with an `assert` of a step on the way{lemma}, or raise `--budget`")
     }
 
     pub(super) fn suggested_move(
@@ -51,7 +53,7 @@ impl<'a> Site<'a> {
                 bound.map(|bound| self.establish(origin, &bound)).or_else(about_state)
             }
             ObligationKind::Ensures | ObligationKind::Assert | ObligationKind::InvariantStep | ObligationKind::TypeInvariant => {
-                about_state().or_else(|| self.without_witness(origin)).or_else(|| self.about_exact_shifts())
+                about_state().or_else(|| self.about_exact_shifts())
             }
             ObligationKind::InvariantEntry => about_state().or(Some(
                 "make it true before the loop, or weaken it: it must hold before the first round, even if there is none".into(),
@@ -60,12 +62,6 @@ impl<'a> Site<'a> {
             ObligationKind::Law if origin == Origin::Input => None,
             ObligationKind::Law => Some("with a loop or recursion a law is proved from the contract: make `ens` determine the result".into()),
         }
-    }
-
-    fn without_witness(&self, origin: Origin) -> Option<String> {
-        (origin == Origin::None).then(|| {
-            "no counterexample was found, so this may be true: `assert` the instance that the proof needs, or call a lemma".into()
-        })
     }
 
     fn about_exact_shifts(&self) -> Option<String> {
@@ -161,7 +157,7 @@ impl<'a> Site<'a> {
         };
         let requirement = match violation {
             Some(violation) => violation.evidence.culprit.filter(|culprit| *culprit.locals == *callee.locals)?.expr,
-            None => callee.requires.first()?,
+            None => callee.requires.iter().find(|it| it.kind != ExprKind::Bool(true))?,
         };
         let as_argument = |part: &Expr| {
             if let ExprKind::Local(local) = part.kind {

@@ -13,6 +13,8 @@ use crate::{
     verify::term::{Func, Interval, Op, Replacements, Sort, Term, Terms, View},
 };
 
+const MAX_PIECES: usize = 12;
+
 /// A closure's body over canonical variables: its parameters, then its captures. Closures that differ only in what
 /// they capture have one template, and so are one function to the solver.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -101,6 +103,45 @@ impl Encoder<'_> {
         });
         let same = self.terms.identical(a, b);
         Definition { body: self.terms.forall(value, Term::TRUE, same), ..definition }
+    }
+
+    /// Of a concatenation, it also has a text in which the pieces are counted one by one. That is far less work than
+    /// cutting each count at the seams.
+    pub(super) fn permutation(&mut self, a: Term, b: Term) -> Term {
+        let func = self.func(Meaning::Permutation(self.terms.sort(a)));
+        let (call, mut pieces) = (self.apply_defined(func, &[a, b], Sort::BOOL), 0);
+        let value = self.terms.variable(self.terms.sorts.element(self.terms.sort(a)));
+        let [of_a, of_b] = [a, b].map(|side| self.occurrences_in(side, value, &mut pieces));
+        if pieces == 0 || self.terms.func(call) != Some(func) {
+            return call;
+        }
+        let terms = &mut self.terms;
+        let (a_length, b_length, same) = (terms.len(a), terms.len(b), terms.identical(of_a, of_b));
+        let text = [terms.identical(a_length, b_length), terms.forall(value, Term::TRUE, same)];
+        let text = terms.all(text);
+        terms.inlined(text, call)
+    }
+
+    fn occurrences_in(&mut self, sequence: Term, value: Term, pieces: &mut usize) -> Term {
+        let (op, args) = (self.terms.op(sequence).clone(), self.terms.args(sequence));
+        let is_joined = |&part: &Term| self.terms.func(part) == Some(Func::Concat);
+        match op {
+            Op::Apply(Func::Concat) | Op::Ite
+                if *pieces < MAX_PIECES && (op != Op::Ite || args.iter().any(is_joined)) =>
+            {
+                *pieces += 1;
+                let [a, b] = [2, 1].map(|back| self.occurrences_in(args[args.len() - back], value, pieces));
+                if op == Op::Ite { self.terms.ite(args[0], a, b) } else { self.terms.add(a, b) }
+            }
+            Op::Apply(Func::Literal) if args.len() == 1 => {
+                let is_it = self.terms.equal(args[0], value);
+                self.terms.ite(is_it, Term::ONE, Term::ZERO)
+            }
+            _ => {
+                let count = self.occurrences(self.terms.sort(value));
+                self.apply_defined(count, &[sequence, value], Sort::INT)
+            }
+        }
     }
 
     /// Its start is one more parameter.

@@ -49,6 +49,24 @@ impl Encoder<'_> {
         self.settled_value(context, plain, SETTLING_DEPTH).map_or(condition, Terms::bool)
     }
 
+    /// A choice, without the branches that the settled conditions rule out.
+    pub(super) fn taken_branch(&mut self, context: &Context, value: Term) -> Term {
+        let args = self.terms.args(value);
+        match self.terms.op(value) {
+            _ if context.settled.is_empty() => value,
+            Op::Inlined => {
+                let text = self.taken_branch(context, args[0]);
+                self.terms.inlined(text, args[1])
+            }
+            Op::Ite => match self.unless_settled(context, args[0]) {
+                Term::TRUE => self.taken_branch(context, args[1]),
+                Term::FALSE => self.taken_branch(context, args[2]),
+                _ => value,
+            },
+            _ => value,
+        }
+    }
+
     fn settled_value(&self, context: &Context, condition: Term, depth: u32) -> Option<bool> {
         let args = self.terms.args(condition);
         let mut parts = args.iter().map(|&part| self.settled_value(context, part, depth.checked_sub(1)?));
@@ -71,6 +89,7 @@ impl Encoder<'_> {
     pub(super) fn suppose(&mut self, context: &mut Context, condition: Term, holds: bool) {
         let args = self.terms.args(condition);
         match (self.terms.op(condition), holds) {
+            (Op::Inlined, _) => self.suppose(context, args[0], holds),
             (Op::Not, _) => self.suppose(context, args[0], !holds),
             (Op::And, true) | (Op::Or, false) => args.iter().for_each(|&part| self.suppose(context, part, holds)),
             (Op::Le, true) => context.natural.push(self.gap(args[0], args[1], 0)),
@@ -135,7 +154,12 @@ impl Encoder<'_> {
         self.facts_of(callee).into_iter().fold(value, |value, fact| match fact {
             Fact::AtLeast(least) => self.terms.within(value, Interval { low: Some(least), high: None }),
             Fact::AtMost(most) => self.terms.within(value, Interval { low: None, high: Some(most) }),
-            Fact::Fits | Fact::AtMostLength(_) | Fact::Split { .. } | Fact::Prefix { .. } => value,
+            Fact::Fits
+            | Fact::AtMostLength(_)
+            | Fact::Split { .. }
+            | Fact::Prefix { .. }
+            | Fact::Monotone { .. }
+            | Fact::Satisfies(_) => value,
         })
     }
 }

@@ -10,9 +10,9 @@ use std::{collections::BTreeSet, rc::Rc};
 
 use rustc_hash::FxHashSet;
 
-use super::{Encoder, QuantifierOrigin, Scope, Unspecified, closures::Template};
+use super::{Encoder, QuantifierOrigin, Scope, Unspecified, Weight, closures::Template};
 use crate::{
-    desugar::Strength,
+    desugar::{Function, Strength},
     ir::{Definitions, Domain, Expr, ExprKind, Fact, Name, QuantifierKind, Subject, Ty},
     verify::term::{Func, Replacements, Sort, SortKind, Term, Terms, View},
 };
@@ -80,6 +80,14 @@ impl Definition {
         let mut args = args.to_vec();
         args[self.layout[param].0] = value;
         args
+    }
+
+    /// One term for each parameter, for use only where the views are well formed.
+    pub(crate) fn arguments(&self, terms: &mut Terms, args: &[Term]) -> Vec<Term> {
+        let mut argument = |(param, &(start, is_view)): (usize, &(usize, bool))| {
+            if is_view { terms.materialize(self.view(args, param)) } else { args[start] }
+        };
+        self.layout.iter().enumerate().map(&mut argument).collect()
     }
 
     /// That every view among the arguments is well formed.
@@ -163,16 +171,44 @@ impl Encoder<'_> {
                 args.iter().zip(&function.params).map(|(&arg, p)| self.still_to_fit(arg, &p.ty)).collect();
             let fit = if is_known_to_fit { Term::TRUE } else { self.terms.all(fit) };
             let value = self.text_of(callee, args, Term::TRUE);
-            self.partial(fit, value, Unspecified::OutsideDomain(callee.clone()), args)
+            let text = self.partial(fit, value, Unspecified::OutsideDomain(callee.clone()), args);
+            self.foldable(callee, args, text)
         };
         self.inlined.insert(key, value);
         value
+    }
+
+    /// An inlined call, which keeps its name too if an attempt may do better without its text. A collection is left
+    /// bare, since reads and lengths look into it.
+    fn foldable(&mut self, callee: &Name, args: &[Term], text: Term) -> Term {
+        let sort = self.terms.sort(text);
+        if self.weight(callee) == Weight::Light || self.terms.sorts.has_collection(sort) {
+            return text;
+        }
+        let func = self.func(Meaning::SpecFn(callee.clone()));
+        let call = self.apply_defined(func, args, sort);
+        if self.terms.func(call) == Some(func) { self.terms.inlined(text, call) } else { text }
     }
 
     /// For use only where the arguments fit and `given` holds.
     pub(crate) fn text_of(&mut self, name: &Name, args: &[Term], given: Term) -> Term {
         let text = &self.library.spec_fn(name).body;
         self.encode_if(&mut Scope::new(&mut text.enter(args.to_vec())), given, &text.body).term
+    }
+
+    /// A function of a definition's parameters and then of `more`, for use only where its views are well formed.
+    pub(crate) fn on_arguments(
+        &mut self,
+        function: &Function,
+        definition: &Definition,
+        args: &[Term],
+        more: &[Term],
+    ) -> Term {
+        let (values, in_bounds) =
+            (definition.arguments(&mut self.terms, args), definition.in_bounds(&mut self.terms, args));
+        let value =
+            self.encode_if(&mut Scope::new(&mut function.enter([&values, more].concat())), in_bounds, &function.body);
+        self.plain(value.term)
     }
 
     /// Applies a spec fn, a count or `permutation_of`, passing sequences as views.
@@ -250,11 +286,7 @@ impl Encoder<'_> {
         let sorts: Vec<Sort> = function.params.iter().map(|param| self.sort(&param.ty)).collect();
         let sort = self.sort(&function.returns);
         let definition = self.blank(func, &sorts, !cycle.is_empty(), sort);
-        let mut args = Vec::new();
-        for (param, &(start, is_view)) in definition.layout.iter().enumerate() {
-            let view = is_view.then(|| definition.view(&definition.params, param));
-            args.push(view.map_or(definition.params[start], |view| self.terms.materialize(view)));
-        }
+        let args = definition.arguments(&mut self.terms, &definition.params);
         let fit: Vec<Term> =
             args.iter().zip(&function.params).map(|(&arg, p)| self.typed(arg, &p.ty, Strength::Fits)).collect();
         let in_bounds = definition.in_bounds(&mut self.terms, &definition.params);

@@ -3,7 +3,7 @@
 //! Where an operation is unspecified its term is an unknown function of the operands. That case is left out only if the
 //! operation is guarded, or the conditions around it evidently rule the case out.
 
-use super::{Encoder, Meaning, Scope, Unspecified, spec::Encoded};
+use super::{Encoder, Scope, Unspecified, spec::Encoded};
 use crate::{
     desugar::{Abbreviation, Form, Frame, Op, Spec},
     ir::{ArithOp, Int, IntTy, LocalId, width},
@@ -92,10 +92,7 @@ impl Encoder<'_> {
             }
             Op::Sorted => self.sorted(a),
             Op::Disjoint => self.disjoint(a, args[1]),
-            Op::Permutation => {
-                let permutation = self.func(Meaning::Permutation(self.terms.sort(a)));
-                self.apply_defined(permutation, &args, Sort::BOOL)
-            }
+            Op::Permutation => self.permutation(a, args[1]),
             Op::MapLen => terms.size(a),
             Op::MapHas => terms.has_key(a, args[1]),
             Op::MapGet => terms.get(a, args[1]),

@@ -13,6 +13,9 @@ use crate::{
     verify::term::{Func, Sort, Term, Terms},
 };
 
+/// From this many arms on, a match follows the choices that make its subject, and not the order of its arms.
+const WIDE_MATCH: usize = 16;
+
 /// The values of the locals that a spec may mention.
 pub(crate) struct Scope<'s> {
     pub(super) frame: &'s mut Frame<Term>,
@@ -121,6 +124,7 @@ impl Encoder<'_> {
                 let values: Vec<Encoded> = args.iter().map(|arg| self.encode(scope, arg)).collect();
                 let fits = self.evidently_fit(&scope.context, callee, args, &values);
                 let value = self.call(callee, &Vec::from_iter(values.iter().map(|it| it.term)), fits);
+                let value = self.taken_branch(&scope.context, value);
                 if fits { self.bounded(callee, value) } else { value }
             }
             Form::Quantifier(kind, domain, binder, body) => self.quantifier(scope, *kind, domain, *binder, body),
@@ -174,13 +178,20 @@ impl Encoder<'_> {
                 let part = Encoded { term: self.terms.payload(value, *variant, field), is_sure };
                 scope.bind(local, part, &self.definitions.field(&subject.ty, *variant, field));
             }
-            cases.push((matches, self.encode_if(scope, matches, body).term));
+            cases.push((*variant, matches, self.encode_if(scope, matches, body).term));
             if matches == Term::TRUE {
                 break;
             }
         }
-        let (_, last) = cases.pop().expect("a match has an arm");
-        cases.into_iter().rfold(last, |later, (matches, value)| self.terms.ite(matches, value, later))
+        let (.., last) = cases.pop().expect("a match has an arm");
+        let by_variant: FxHashMap<u32, Term> =
+            cases.iter().rev().filter_map(|&(variant, _, it)| Some((variant?, it))).collect();
+        if cases.len() >= WIDE_MATCH
+            && let Some(tree) = self.terms.by_constructor(value, &|it| *by_variant.get(&it).unwrap_or(&last))
+        {
+            return tree;
+        }
+        cases.into_iter().rfold(last, |later, (_, matches, value)| self.terms.ite(matches, value, later))
     }
 
     fn intrinsic(&mut self, scope: &mut Scope, ty: &Ty, intrinsic: &Intrinsic, operands: &[Spec]) -> Term {
@@ -194,6 +205,7 @@ impl Encoder<'_> {
                 value
             }
             Intrinsic::Valid(ty) => self.typed(args[0], ty, Strength::Valid),
+            Intrinsic::ValidAtAnyLength(ty) => self.typed(args[0], ty, Strength::AnyLength),
             Intrinsic::Fits(ty) => self.typed(args[0], ty, Strength::Fits),
             Intrinsic::Computed => self.assuming_fit(args[0], ty),
             Intrinsic::Identical => self.terms.identical(args[0], args[1]),

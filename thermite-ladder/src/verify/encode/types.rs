@@ -64,7 +64,8 @@ impl Encoder<'_> {
     /// For a subslice this speaks of all the sequence that it was cut from. That is more, so it may be proved in its
     /// place, and it may be assumed of a body's values, which are cut from a body's values.
     pub(crate) fn typed(&mut self, value: Term, ty: &Ty, strength: Strength) -> Term {
-        let ty = ty.peeled();
+        let (ty, is_any_length) = (ty.peeled(), strength == Strength::AnyLength);
+        let strength = if is_any_length { Strength::Valid } else { strength };
         match ty {
             Ty::Bool => Term::TRUE,
             Ty::Int(int) => self.terms.lies_in(value, &Interval::of(*int)),
@@ -77,6 +78,7 @@ impl Encoder<'_> {
                         let count = self.terms.int(*count);
                         self.terms.identical(length, count)
                     }
+                    _ if is_any_length => Term::TRUE,
                     _ => self.terms.lies_in(length, &Interval::of(IntTy::Usize)),
                 };
                 let elements = self.over_view(value, &mut |encoder, view| encoder.predicates(view.base, ty, strength));

@@ -148,7 +148,10 @@ impl Builder<'_, '_> {
                 let is_empty = terms.forall(key, Term::TRUE, lacks);
                 let has_key = terms.not(is_empty);
                 let mut axioms = vec![self.axiom(&[&[size, before]], had, has_any)];
-                axioms.extend(self.tuning.eager.then(|| self.axiom(&[&[size]], has_any, has_key)));
+                if self.tuning.eager {
+                    axioms.push(self.axiom(&[&[size]], has_any, has_key));
+                    axioms.extend(self.size_axioms(map));
+                }
                 axioms
             }
             Some(Func::Keys) => self.keys_axioms(term, map, key),

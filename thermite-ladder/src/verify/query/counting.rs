@@ -30,8 +30,9 @@ impl Builder<'_, '_> {
 
     /// A count is positive just if some element passes, and short of the length just if some element fails.
     fn membership(&mut self, count: &Definition, template: &Template, view: View) -> Vec<Axiom> {
-        let (full, terms) = (self.encoder.fuel(self.tuning.fuel), &mut self.encoder.terms);
-        let (call, size) = (count.call(terms, Some(full), &count.params), terms.sub(view.to, view.from));
+        // Also of the calls that one unfolding makes.
+        let (fuel, terms) = (self.encoder.fuel(self.tuning.fuel.max(2) - 1), &mut self.encoder.terms);
+        let (call, size) = (count.call(terms, Some(fuel), &count.params), terms.sub(view.to, view.from));
         let (in_bounds, extremes) =
             (count.in_bounds(terms, &count.params), [terms.le(call, Term::ZERO), terms.le(size, call)]);
         let mut axioms = Vec::new();

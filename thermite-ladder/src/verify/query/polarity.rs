@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Axiom, Builder};
-use crate::verify::term::{Func, Op, Replacements, Sort, Term};
+use crate::verify::term::{Func, Op, Replacements, Sort, Term, Terms};
 
 #[derive(Default)]
 pub(super) struct Memo {
@@ -120,11 +120,16 @@ impl Builder<'_, '_> {
     }
 
     fn quantifier(&mut self, forall: Term, is_positive: bool) -> Term {
+        // One that is assumed and true is kept, for its instances.
+        let value = self.encoder.terms.is_ground(forall).then(|| self.encoder.evaluated(forall)).flatten();
+        if let Some(value) = value.filter(|&value| value == Terms::bool(!is_positive)) {
+            return value;
+        }
         if is_positive {
             return self.with_triggers(forall);
         }
         let [variable, guard, body] = [0, 1, 2].map(|position| self.encoder.terms.arg(forall, position));
-        let (first, last) = self.ends_of(variable, guard);
+        let (first, last) = self.encoder.terms.ends_of(variable, guard);
         let ends =
             first.zip(last).map(|(first, last)| [first, last].map(|end| self.encoder.terms.interval(end).clone()));
         let witness = match ends.filter(|_| self.encoder.terms.is_closed(forall)) {

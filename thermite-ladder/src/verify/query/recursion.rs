@@ -6,7 +6,7 @@
 use super::{Axiom, Builder, Grounding};
 use crate::{
     desugar::Strength,
-    ir::{Combiner, Fact},
+    ir::{Combiner, Fact, SpecFn},
     verify::{
         encode::{Definition, Encoder, Meaning},
         term::{Func, Op, Replacements, Sort, Term, View},
@@ -124,9 +124,45 @@ pub(crate) fn bound(
             let view = definition.view(args, *param);
             (value, terms.sub(view.to, view.from))
         }
-        Fact::Split { .. } | Fact::Prefix { .. } => return None,
+        Fact::Split { .. } | Fact::Prefix { .. } | Fact::Monotone { .. } | Fact::Satisfies(_) => return None,
     };
     Some(terms.le(low, high))
+}
+
+/// What a [`Fact::Monotone`] says of the function's values at `low` and at `high`, its other arguments being `args`.
+pub(crate) fn monotone(
+    encoder: &mut Encoder,
+    definition: &Definition,
+    fact: &Fact,
+    args: &[Term],
+    fuel: Term,
+    [low, high]: [Term; 2],
+) -> Term {
+    let (&Fact::Monotone { param, rises, within }, terms) = (fact, &mut encoder.terms) else { return Term::FALSE };
+    let ends = [low, high].map(|end| definition.with_value(args, param, end));
+    let mut premises = vec![terms.is_range_of(Term::ZERO, low, high)];
+    premises.extend(ends.iter().map(|args| definition.applies(terms, args)));
+    if let Some(view) = within.map(|sequence| definition.view(args, sequence)) {
+        let length = terms.sub(view.to, view.from);
+        premises.push(terms.le(high, length));
+    }
+    let [first, last] = ends.map(|args| definition.call(terms, Some(fuel), &args));
+    let (premise, order) = (terms.all(premises), if rises { terms.le(first, last) } else { terms.le(last, first) });
+    terms.implies(premise, order)
+}
+
+/// What a [`Fact::Satisfies`] says of the call on `args`.
+pub(crate) fn satisfies(
+    encoder: &mut Encoder,
+    definition: &Definition,
+    predicate: &SpecFn,
+    args: &[Term],
+    fuel: Term,
+) -> Term {
+    let (call, applies) =
+        (definition.call(&mut encoder.terms, Some(fuel), args), definition.applies(&mut encoder.terms, args));
+    let holds = encoder.on_arguments(&encoder.library.predicate(predicate), definition, args, &[call]);
+    encoder.terms.implies(applies, holds)
 }
 
 /// That two views both have `count` elements or more, and agree on those.
@@ -157,6 +193,7 @@ impl Builder<'_, '_> {
                 }
             }
             _ if self.encoder.is_withheld(func) => {}
+            _ if self.folds(func) => return axioms,
             _ => axioms.push(self.unfolding(&definition)),
         }
         match &meaning {
@@ -167,7 +204,9 @@ impl Builder<'_, '_> {
         }
         axioms.extend(self.bounds(&definition));
         if self.tuning.search.is_none() {
-            definition.views().for_each(|param| axioms.extend(self.view_axioms(&definition, param)));
+            // A permutation is defined by counts, which have these themselves.
+            let views = definition.views().filter(|_| !matches!(meaning, Some(Meaning::Permutation(_))));
+            views.for_each(|param| axioms.extend(self.view_axioms(&definition, param)));
             axioms.extend(self.tuning.eager.then(|| self.frame(&definition, None)).flatten());
             definition.facts.iter().for_each(|fact| axioms.extend(self.fact_axioms(&definition, fact)));
         }
@@ -294,6 +333,23 @@ impl Builder<'_, '_> {
         match *fact {
             Fact::Fits | Fact::AtLeast(_) | Fact::AtMost(_) | Fact::AtMostLength(_) => Vec::new(),
             Fact::Prefix { sequence, end } => self.frame(definition, Some((sequence, end))).into_iter().collect(),
+            Fact::Satisfies(ref predicate) => {
+                let (no_fuel, call) = (self.encoder.fuel(0), self.lowest_call(definition, &definition.params));
+                let holds = satisfies(self.encoder, definition, predicate, &definition.params, no_fuel);
+                vec![self.axiom(&[&[call]], Term::TRUE, holds)]
+            }
+            // Every two calls are compared, so only those that the program names, and their first unfoldings.
+            Fact::Monotone { param, .. } if self.tuning.eager => {
+                let (args, fuel) = (&definition.params, self.encoder.fuel(self.tuning.fuel.max(2) - 1));
+                let (own, other) = (args[definition.layout[param].0], self.encoder.terms.variable(Sort::INT));
+                let [call, later] = [own, other].map(|it| {
+                    definition.call(&mut self.encoder.terms, Some(fuel), &definition.with_value(args, param, it))
+                });
+                let [from_zero, of_two] = [[Term::ZERO, own], [own, other]]
+                    .map(|ends| monotone(self.encoder, definition, fact, args, fuel, ends));
+                vec![self.axiom(&[&[call]], Term::TRUE, from_zero), self.axiom(&[&[call, later]], Term::TRUE, of_two)]
+            }
+            Fact::Monotone { .. } => Vec::new(),
             Fact::Split { param, ref combiner, proper } => {
                 let split = Split { definition, param, combiner, proper };
                 let mut axioms = self.ends(split);

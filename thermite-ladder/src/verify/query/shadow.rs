@@ -41,6 +41,7 @@ pub(super) fn translate(
     assertions: &mut Vec<Term>,
     probes: &mut Vec<Term>,
     twins: &mut Vec<(usize, usize)>,
+    is_opaque: fn(&Terms, Term) -> bool,
 ) -> bool {
     let all = terms.subterms(assertions.iter().chain(&*probes).copied());
     let needed =
@@ -56,7 +57,7 @@ pub(super) fn translate(
     let linked = if pure_width.is_some() { Vec::new() } else { linked_to_bits(terms, &all) };
     let operands = operands.unwrap_or(0);
     let width = pure_width.unwrap_or_else(|| guess_width(terms, &linked, operands)).max(operands + 1);
-    let mut shadows = Shadows { terms, width, is_pure: pure_width.is_some(), done: Replacements::default() };
+    let mut shadows = Shadows { terms, width, is_opaque, is_pure: pure_width.is_some(), done: Replacements::default() };
     if shadows.is_pure {
         assertions.iter_mut().for_each(|assertion| *assertion = shadows.of(*assertion));
     } else {
@@ -81,6 +82,7 @@ pub(super) fn translate(
     for (&a, &b) in counts.iter().take(MAX_COUNTS).flat_map(|a| counts.iter().take(MAX_COUNTS).map(move |b| (a, b))) {
         assertions.extend(shadows.one_bit_apart(a, b));
     }
+    assertions.extend(counts.iter().take(MAX_COUNTS).filter_map(|&count| shadows.is_a_power(count)));
     for position in 0..probes.len() {
         let probe = probes[position];
         if shadows.is_pure && shadows.terms.sort(probe) == Sort::BOOL {
@@ -146,6 +148,8 @@ fn guess_width(terms: &Terms, linked: &[Term], operands: u32) -> u32 {
 struct Shadows<'t> {
     terms: &'t mut Terms,
     width: u32,
+    /// Of a product or a division: whether its circuit is left out.
+    is_opaque: fn(&Terms, Term) -> bool,
     is_pure: bool,
     done: Replacements,
 }
@@ -281,6 +285,7 @@ impl Shadows<'_> {
             }
             Op::Int(value) => self.number(value, width),
             Op::Sum(factors) => self.sum(&factors, &args),
+            Op::Mul if (self.is_opaque)(self.terms, term) => self.opaque(term),
             Op::Mul => {
                 let factors = [self.of(args[0]), self.of(args[1])];
                 self.vector("bvmul", &factors, width)
@@ -332,6 +337,13 @@ impl Shadows<'_> {
             let condition = self.terms.all([exact, is_positive, is_exact]);
             return self.guarded(term, condition, value);
         }
+        if (self.is_opaque)(self.terms, term) && self.terms.as_int(divisor).is_none() {
+            let (is_power, value) = self.by_a_power(is_quotient, a, b);
+            let (condition, otherwise) = (self.terms.and(exact, is_positive), self.opaque(term));
+            let condition = [self.of(condition), is_power];
+            let condition = self.terms.all(condition);
+            return self.terms.ite(condition, value, otherwise);
+        }
         let value = match exponent.filter(|&exponent| 0 < exponent && exponent < width) {
             Some(exponent) if is_quotient => {
                 let amount = self.number(exponent, width);
@@ -355,6 +367,41 @@ impl Shadows<'_> {
         };
         let condition = self.terms.and(exact, is_positive);
         self.guarded(term, condition, value)
+    }
+
+    /// Whether a vector has at most one bit set.
+    fn has_one_bit_at_most(&mut self, vector: Term, bits: u32) -> Term {
+        let (zero, one) = (self.number(0, bits), self.number(1, bits));
+        let below = self.vector("bvsub", &[vector, one], bits);
+        let others = self.vector("bvand", &[vector, below], bits);
+        self.terms.identical(others, zero)
+    }
+
+    /// Whether a positive divisor is a power of two, and the quotient or the remainder if it is.
+    fn by_a_power(&mut self, is_quotient: bool, dividend: Term, divisor: Term) -> (Term, Term) {
+        let (width, one) = (self.width, self.number(1, self.width));
+        let value = if is_quotient {
+            (1..width - 1).fold(dividend, |otherwise, exponent| {
+                let (bit, set, amount) =
+                    (self.slice(divisor, exponent, 1), self.number(1, 1), self.number(exponent, width));
+                let (is_it, shifted) =
+                    (self.terms.identical(bit, set), self.vector("bvashr", &[dividend, amount], width));
+                self.terms.ite(is_it, shifted, otherwise)
+            })
+        } else {
+            let mask = self.vector("bvsub", &[divisor, one], width);
+            self.vector("bvand", &[dividend, mask], width)
+        };
+        (self.has_one_bit_at_most(divisor, width), value)
+    }
+
+    /// That a count of ones is at most 1 just if the usual test says so.
+    fn is_a_power(&mut self, count: Term) -> Option<Term> {
+        let bits = operand_width(self.terms.func(count)?)?;
+        let (word, shadow, one) =
+            (self.low(self.terms.arg(count, 0), bits), self.of(count), self.number(1, self.width));
+        let (by_count, by_test) = (self.test("bvule", shadow, one), self.has_one_bit_at_most(word, bits));
+        Some(self.terms.identical(by_count, by_test))
     }
 
     fn bit_function(&mut self, term: Term, func: Func, args: &[Term]) -> Term {
@@ -401,14 +448,10 @@ impl Shadows<'_> {
         let bits = operand_width(func)?;
         let [a, b] = [more, fewer].map(|count| self.low(self.terms.arg(count, 0), bits));
         let (zero, one, lost) = (self.number(0, bits), self.number(1, bits), self.vector("bvxor", &[a, b], bits));
-        let (below, kept, halved) = (
-            self.vector("bvsub", &[lost, one], bits),
-            self.vector("bvand", &[lost, b], bits),
-            self.vector("bvlshr", &[a, one], bits),
-        );
-        let (others, lowest) = (self.vector("bvand", &[lost, below], bits), self.slice(a, 0, 1));
-        let [is_same, is_single, is_subset, is_half] =
-            [(a, b), (others, zero), (kept, zero), (halved, b)].map(|(x, y)| self.terms.identical(x, y));
+        let (kept, halved) = (self.vector("bvand", &[lost, b], bits), self.vector("bvlshr", &[a, one], bits));
+        let (is_single, lowest) = (self.has_one_bit_at_most(lost, bits), self.slice(a, 0, 1));
+        let [is_same, is_subset, is_half] =
+            [(a, b), (kept, zero), (halved, b)].map(|(x, y)| self.terms.identical(x, y));
         let (count, other) = (self.of(more), self.of(fewer));
         let differs = self.terms.not(is_same);
         let cases = [

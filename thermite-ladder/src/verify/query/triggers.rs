@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Builder;
+use super::{Arithmetic, Builder};
 use crate::{
     ir::Int,
     verify::{
@@ -17,6 +17,7 @@ use crate::{
 pub(super) const LOOPING_WEIGHT: u32 = 3;
 const MAX_TRIGGERS: usize = 8;
 const MAX_COPIES: usize = 3;
+const MAX_SOLUTIONS: usize = 3;
 /// A range of at most this many values is also written out, when the tuning is eager.
 const MAX_SPELLED_OUT: i32 = 16;
 
@@ -35,12 +36,16 @@ impl Builder<'_, '_> {
         let candidates = self.candidates(&variables, claim);
         let has_read = candidates.iter().any(|&term| self.encoder.terms.func(term) == Some(Func::At));
         self.polarity.has_blind_quantifier |= !has_read;
-        let mut versions = Vec::new();
+        let (mut versions, mut is_alone) = (Vec::new(), true);
         if let [variable] = variables[..] {
             if self.tuning.eager || !has_read {
                 versions.extend(self.reindexed(variable, claim));
             }
             versions.extend(self.spelled_out(variable, guard, claim));
+            is_alone = versions.is_empty();
+            if self.tuning.eager || !has_read {
+                versions.extend(self.solved_instances(variable, body, claim));
+            }
         }
         if self.tuning.eager && variables.len() > 1 {
             versions.extend(self.first_instance(forall));
@@ -48,7 +53,7 @@ impl Builder<'_, '_> {
         let takes_seeds = self.tuning.eager
             || self.tuning.search.is_some()
             || (self.tuning.neighbours && !has_read)
-            || (candidates.is_empty() && versions.is_empty());
+            || (candidates.iter().all(|&it| self.encoder.terms.is_nonlinear(it)) && is_alone);
         let mut triggers = self.combine(&variables, &candidates);
         if !self.unmarked.contains(&forall) {
             triggers.push(self.markers(Func::Mark, &variables));
@@ -95,7 +100,8 @@ impl Builder<'_, '_> {
                     terms.func(base) != Some(Func::Window) && terms.choice_of_views(base).is_none()
                 }
                 Some(Func::Get | Func::Defined(_) | Func::BitTest | Func::Shift(..) | Func::Bits(..)) => true,
-                _ => false,
+                Some(_) => false,
+                None => self.tuning.arithmetic != Arithmetic::Native && terms.is_nonlinear(term),
             };
             if is_useful && terms.free(term).iter().all(|variable| terms.free(claim).contains(variable)) {
                 found.push(term);
@@ -140,7 +146,9 @@ impl Builder<'_, '_> {
             .func(call)
             .filter(|&func| matches!(self.encoder.meaning(func), Some(Meaning::SpecFn(_))))?;
         let (definition, args) = (self.encoder.definition(func), self.encoder.terms.args(call));
-        definition.fuel.is_none().then(|| self.encoder.terms.instantiate(definition.body, &definition.params, &args))
+        let is_shown = definition.fuel.is_none() && !self.folds(func);
+        let text = is_shown.then(|| self.encoder.terms.instantiate(definition.body, &definition.params, &args))?;
+        Some(self.resolved(text))
     }
 
     fn is_matchable(&self, term: Term, variables: &[Term]) -> bool {
@@ -197,7 +205,9 @@ impl Builder<'_, '_> {
         match terms.op(term) {
             _ if terms.sort(term) == Sort::FUEL => self.encoder.fuel(0),
             Op::Var(_) | Op::Const(_) | Op::Int(_) => term,
-            Op::Apply(_) | Op::Construct(_) | Op::Sum(_) | Op::Select(..) if !terms.is_closed(term) => {
+            Op::Apply(_) | Op::Construct(_) | Op::Sum(_) | Op::Select(..) | Op::Mul | Op::Div | Op::Mod
+                if !terms.is_closed(term) =>
+            {
                 let args: Vec<Term> = terms.args(term).iter().map(|&arg| self.as_trigger(arg)).collect();
                 self.encoder.terms.node(self.encoder.terms.op(term).clone(), &args, self.encoder.terms.sort(term))
             }
@@ -240,12 +250,28 @@ impl Builder<'_, '_> {
         copies
     }
 
+    /// The instances at which a comparison in the body is an equation, as nearly as a quotient can make it one.
+    fn solved_instances(&mut self, variable: Term, body: Term, claim: Term) -> Vec<Term> {
+        let (terms, mut solutions) = (&mut self.encoder.terms, indexmap::IndexSet::<Term>::new());
+        for atom in terms.subterms([body]) {
+            let is_own = terms.free(atom).iter().all(|it| terms.free(claim).contains(it));
+            if is_own && matches!(terms.op(atom), Op::Eq | Op::Le) && terms.sort(terms.arg(atom, 0)) == Sort::INT {
+                let gap = terms.sub(terms.arg(atom, 0), terms.arg(atom, 1));
+                solutions.extend(terms.root(gap, variable).filter(|&it| !terms.has_quantifier(it)));
+            }
+        }
+        let instances =
+            solutions.into_iter().take(MAX_SOLUTIONS).map(|it| terms.instantiate(claim, &[variable], &[it]));
+        let instances: Vec<Term> = instances.collect();
+        instances.into_iter().map(|instance| self.polarize(instance, true)).collect()
+    }
+
     /// The instance at the start of each range. Its reads set off the quantifiers that need only some element.
     fn first_instance(&mut self, mut claim: Term) -> Option<Term> {
         let mut guards = Vec::new();
         while *self.encoder.terms.op(claim) == Op::Forall {
             let [variable, guard, body] = [0, 1, 2].map(|position| self.encoder.terms.arg(claim, position));
-            let first = self.ends_of(variable, guard).0?;
+            let first = self.encoder.terms.ends_of(variable, guard).0?;
             guards.push(self.encoder.terms.instantiate(guard, &[variable], &[first]));
             claim = self.encoder.terms.instantiate(body, &[variable], &[first]);
         }
@@ -254,27 +280,12 @@ impl Builder<'_, '_> {
         Some(self.polarize(instance, true))
     }
 
-    /// The first and last values that a guard allows, if it says.
-    pub(super) fn ends_of(&mut self, variable: Term, guard: Term) -> (Option<Term>, Option<Term>) {
-        let terms = &mut self.encoder.terms;
-        let (mut first, mut last) = (None, None);
-        for conjunct in terms.conjuncts(guard) {
-            let (bound, is_lower) =
-                if *terms.op(conjunct) == Op::Not { (terms.arg(conjunct, 0), false) } else { (conjunct, true) };
-            if *terms.op(bound) == Op::Le && terms.arg(bound, 1) == variable && !terms.has_quantifier(bound) {
-                let end = terms.arg(bound, 0);
-                if is_lower { first = Some(end) } else { last = Some(terms.offset(end, -1)) }
-            }
-        }
-        (first, last)
-    }
-
     /// The instances over a short range, or over the 64 positions if the variable picks a bit.
     fn spelled_out(&mut self, variable: Term, guard: Term, claim: Term) -> Vec<Term> {
         if self.encoder.terms.free(claim) != [variable] {
             return Vec::new();
         }
-        let ((first, last), terms) = (self.ends_of(variable, guard), &mut self.encoder.terms);
+        let ((first, last), terms) = (self.encoder.terms.ends_of(variable, guard), &mut self.encoder.terms);
         self.polarity.ends.extend(first.into_iter().chain(last));
         let picks_bit = |&term: &Term| {
             matches!(terms.func(term), Some(Func::BitTest | Func::Shift(..))) && terms.arg(term, 1) == variable

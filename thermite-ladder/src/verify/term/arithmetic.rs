@@ -12,6 +12,7 @@ use crate::ir::{Int, IntTy, power_of_two};
 
 /// A longer sum counts as one summand of the next, so that a chain of additions stays linear in size.
 const MAX_SUMMANDS: usize = 12;
+const MAX_EASY_DIVISOR_BITS: usize = 16;
 /// Larger numbers are not multiplied out.
 const MAX_FOLDED_BITS: usize = 4096;
 
@@ -83,6 +84,43 @@ impl Terms {
             (_, Some(factor)) => self.scale(a, factor),
             _ => self.node(Op::Mul, &[a.min(b), a.max(b)], Sort::INT),
         }
+    }
+
+    /// Whether it is a product of unknowns, or a division by one.
+    pub(crate) fn is_nonlinear(&self, term: Term) -> bool {
+        match self.op(term) {
+            Op::Div | Op::Mod => self.as_int(self.arg(term, 1)).is_none(),
+            op => *op == Op::Mul,
+        }
+    }
+
+    /// Whether it is that, or a division by a constant so large that it most likely wraps a word.
+    pub(crate) fn is_hard(&self, term: Term) -> bool {
+        let is_large = |divisor: &Int| divisor.bit_len() > MAX_EASY_DIVISOR_BITS;
+        self.is_nonlinear(term)
+            || (matches!(self.op(term), Op::Div | Op::Mod) && self.as_int(self.arg(term, 1)).is_some_and(is_large))
+    }
+
+    /// A guess at the value of a variable for which a term is zero, if the variable stands in it once.
+    pub(crate) fn root(&mut self, term: Term, variable: Term) -> Option<Term> {
+        let (mut term, mut value) = (term, Term::ZERO);
+        while term != variable {
+            let args = self.args(term);
+            let mut open = (0..args.len()).filter(|&at| self.free(args[at]).contains(&variable));
+            let at = open.next().filter(|_| open.next().is_none())?;
+            value = match self.op(term).clone() {
+                Op::Sum(factors) => {
+                    let (factor, sign) = (&factors[at + 1], factors[at + 1].signum());
+                    let rest = self.sum([(sign.clone(), value), (-&sign, term), (&sign * factor, args[at])]);
+                    let size = self.int(sign * factor);
+                    self.div(rest, size)
+                }
+                Op::Mul => self.div(value, args[1 - at]),
+                _ => return None,
+            };
+            term = args[at];
+        }
+        (!self.free(value).contains(&variable)).then_some(value)
     }
 
     /// Euclidean, and unknown for a divisor of zero.

@@ -125,7 +125,7 @@ impl Terms {
         let of_arg = |position| if look == 0 { 0 } else { self.known_zeros(self.arg(term, position), look - 1) };
         match self.op(term) {
             Op::Int(value) => of_number(value),
-            Op::Within(_) => of_arg(0),
+            Op::Within(_) | Op::Inlined => of_arg(0),
             Op::Ite => of_arg(1).min(of_arg(2)),
             Op::Mod => {
                 self.as_int(self.arg(term, 1)).filter(|m| !m.is_zero()).map_or(0, |m| of_number(m).min(of_arg(0)))

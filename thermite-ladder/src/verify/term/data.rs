@@ -11,7 +11,9 @@ impl Terms {
     }
 
     pub(crate) fn is(&mut self, term: Term, variant: u32) -> Term {
+        let [least, greatest] = self.traits[term.0 as usize].variants;
         match (self.op(term), self.known_choice(term)) {
+            _ if variant < least || greatest < variant => Term::FALSE,
             (Op::Construct(built), _) => Terms::bool(*built == variant),
             _ if self.sorts.variants(self.sort(term)).len() == 1 => Term::TRUE,
             (_, Some([condition, then, otherwise])) => self.memoized((Op::Is(variant), term, term), |terms| {
@@ -64,6 +66,19 @@ impl Terms {
                 }
             }
         })
+    }
+
+    /// A choice among constructors, with the value for its variant in the place of each. `None` for any other term.
+    pub(crate) fn by_constructor(&mut self, term: Term, value: &dyn Fn(u32) -> Term) -> Option<Term> {
+        if let Op::Construct(variant) = self.op(term) {
+            return Some(value(*variant));
+        }
+        let is_small = |terms: &Terms| {
+            terms.traits[term.0 as usize].leaves as usize <= terms.sorts.variants(terms.sort(term)).len()
+        };
+        let [condition, then, otherwise] = self.known_choice(term).filter(|_| is_small(self))?;
+        let (then, otherwise) = (self.by_constructor(then, value)?, self.by_constructor(otherwise, value)?);
+        Some(self.ite(condition, then, otherwise))
     }
 
     pub(crate) fn fields(&mut self, term: Term, variant: u32) -> Vec<Term> {

@@ -148,6 +148,7 @@ impl Terms {
                 });
                 args.into_iter().map(of).reduce(|a, b| a.hull(&b))
             }
+            Op::Inlined => Some(of(args[0])),
             op @ (Op::Sum(_) | Op::Mul | Op::Div | Op::Mod | Op::Within(_)) => {
                 let ranges: Vec<Interval> = args.into_iter().map(&mut of).collect();
                 Some(Interval::of_operator(op, &Vec::from_iter(&ranges)))

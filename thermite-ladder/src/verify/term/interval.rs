@@ -128,6 +128,7 @@ impl Interval {
         let interval = match op {
             Op::Int(value) => Interval::new(value.clone(), value.clone()),
             Op::Within(claimed) => claimed.meet(args[0]),
+            Op::Inlined => args[0].clone(),
             Op::Ite => args[1].hull(args[2]),
             Op::Sum(factors) => {
                 let constant = Interval::new(factors[0].clone(), factors[0].clone());

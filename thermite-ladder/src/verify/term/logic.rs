@@ -109,6 +109,20 @@ impl Terms {
         self.all(ends)
     }
 
+    /// The first and last values that a guard allows, if it says.
+    pub(crate) fn ends_of(&mut self, variable: Term, guard: Term) -> (Option<Term>, Option<Term>) {
+        let (mut first, mut last) = (None, None);
+        for conjunct in self.conjuncts(guard) {
+            let (bound, is_lower) =
+                if *self.op(conjunct) == Op::Not { (self.arg(conjunct, 0), false) } else { (conjunct, true) };
+            if *self.op(bound) == Op::Le && self.arg(bound, 1) == variable && !self.has_quantifier(bound) {
+                let end = self.arg(bound, 0);
+                if is_lower { first = Some(end) } else { last = Some(self.offset(end, -1)) }
+            }
+        }
+        (first, last)
+    }
+
     /// A quantifier with its triggers. One with no variables is just its body.
     pub(crate) fn triggered(&mut self, variables: &[Term], triggers: &[Vec<Term>], weight: u32, body: Term) -> Term {
         if variables.is_empty() || body == Term::TRUE {

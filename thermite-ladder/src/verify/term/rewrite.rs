@@ -19,6 +19,7 @@ impl Terms {
         match self.op(term).clone() {
             Op::Bool(_) | Op::Int(_) | Op::Const(_) | Op::Var(_) => term,
             Op::Within(range) => self.within(args[0], range),
+            Op::Inlined => self.inlined(args[0], args[1]),
             Op::Not => self.not(args[0]),
             Op::And => self.all(args.iter().copied()),
             Op::Or => self.any(args.iter().copied()),

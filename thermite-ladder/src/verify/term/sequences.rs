@@ -7,6 +7,7 @@ use super::{Func, Interval, Op, Sort, SortKind, Term, Terms};
 
 /// A choice among more sequences than this is treated as one unknown sequence.
 const MAX_CASES: u32 = 6;
+const MAX_WRITES: u32 = 1_024;
 
 /// The elements of `base` from `from` up to `to`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +72,12 @@ impl Terms {
         self.all(order)
     }
 
+    /// `low <= value <= high`.
+    pub(crate) fn is_range_of(&mut self, low: Term, value: Term, high: Term) -> Term {
+        let order = [self.le(low, value), self.le(value, high)];
+        self.all(order)
+    }
+
     pub(crate) fn is_index(&mut self, sequence: Term, index: Term) -> Term {
         let length = self.len(sequence);
         self.between(Term::ZERO, index, length)
@@ -103,12 +110,29 @@ impl Terms {
         }
         let view = self.view(sequence);
         let absolute = self.add(view.from, index);
-        let position = self.as_int(absolute).and_then(|position| usize::try_from(position).ok());
-        match (self.func(view.base), position) {
-            (Some(Func::Literal), Some(position)) if position < self.args(view.base).len() => {
-                self.arg(view.base, position)
+        if self.as_int(absolute).is_some() {
+            self.at_a_number(view.base, absolute, MAX_WRITES)
+        } else {
+            self.at(view.base, absolute)
+        }
+    }
+
+    /// Looks through the writes at other numbers, so that an array is as cheap as so many variables.
+    fn at_a_number(&mut self, sequence: Term, index: Term, writes: u32) -> Term {
+        let (args, position) = (self.args(sequence), self.as_int(index).and_then(|it| usize::try_from(it).ok()));
+        let is_write =
+            |terms: &Terms, it: Term| terms.func(it) == Some(Func::Update) && terms.as_int(terms.arg(it, 1)).is_some();
+        match (self.op(sequence), position) {
+            (Op::Apply(Func::Literal), Some(position)) if position < args.len() => args[position],
+            _ if is_write(self, sequence) && args[1] == index => args[2],
+            _ if is_write(self, sequence) && writes > 0 => self.at_a_number(args[0], index, writes - 1),
+            (Op::Ite, _) if writes > 0 && args[1..].iter().any(|&it| is_write(self, it)) => {
+                self.memoized((Op::Apply(Func::At), sequence, index), |terms| {
+                    let [then, otherwise] = [args[1], args[2]].map(|it| terms.at_a_number(it, index, writes - 1));
+                    terms.ite(args[0], then, otherwise)
+                })
             }
-            _ => self.at(view.base, absolute),
+            _ => self.at(sequence, index),
         }
     }
 

@@ -10,15 +10,24 @@ use super::{Func, Op, Sort, SortKind, Symbol, Term, Terms};
 use crate::ir::Int;
 
 /// Declares what the assertions use and asserts them. The constants `p0`, `p1`, ... equal the probes. With
-/// `labels`, a quantifier whose variables have a source has that as its `:qid`.
-pub(crate) fn script(terms: &Terms, assertions: &[Term], probes: &[Term], labels: bool) -> String {
+/// `labels`, a quantifier whose variables have a source has that as its `:qid`. Each product, quotient or remainder that
+/// `is_opaque` becomes a function of which nothing is said.
+pub(crate) fn script(
+    terms: &Terms,
+    assertions: &[Term],
+    probes: &[Term],
+    labels: bool,
+    is_opaque: fn(&Terms, Term) -> bool,
+) -> String {
     let order = terms.subterms(assertions.iter().chain(probes).copied());
     let mut uses = FxHashMap::<Term, u32>::default();
     order.iter().flat_map(|&term| terms.args(term).to_vec()).for_each(|arg| *uses.entry(arg).or_default() += 1);
-    let (sorts, symbols, names) = Default::default();
+    let (sorts, symbols, operators, names) = Default::default();
     let mut writer = Writer {
         terms,
         labels,
+        is_opaque,
+        operators,
         uses,
         sorts,
         symbols,
@@ -47,6 +56,9 @@ pub(crate) fn script(terms: &Terms, assertions: &[Term], probes: &[Term], labels
 struct Writer<'a> {
     terms: &'a Terms,
     labels: bool,
+    is_opaque: fn(&Terms, Term) -> bool,
+    /// Those that have been declared as opaque.
+    operators: FxHashSet<Op>,
     uses: FxHashMap<Term, u32>,
     sorts: IndexSet<Sort, FxBuildHasher>,
     symbols: FxHashMap<Symbol, String>,
@@ -152,7 +164,15 @@ impl Writer<'_> {
             Op::Int(value) => return self.number(value),
             Op::Sum(factors) => return self.sum(factors, &args),
             Op::Triggered { weight, .. } => return self.quantifier(term, *weight),
-            op @ (Op::Const(_) | Op::Var(_) | Op::Within(_) | Op::Forall) => panic!("{op:?} was left in a query"),
+            op @ (Op::Const(_) | Op::Var(_) | Op::Within(_) | Op::Inlined | Op::Forall) => {
+                panic!("{op:?} was left in a query")
+            }
+            op @ (Op::Mul | Op::Div | Op::Mod) if (self.is_opaque)(terms, term) => {
+                if self.operators.insert(op.clone()) {
+                    self.declarations += &format!("(declare-fun Opaque{op:?} (Int Int) Int)\n");
+                }
+                format!("Opaque{op:?}")
+            }
             Op::Not => "not".to_owned(),
             Op::And => "and".to_owned(),
             Op::Or => "or".to_owned(),
