@@ -5,6 +5,7 @@ mod inputs;
 mod probes;
 mod replayer;
 pub(crate) mod shrink;
+mod states;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -349,8 +350,8 @@ impl Refuter for CounterexampleSearch<'_> {
     }
 
     fn refute(&self, encoder: &mut Encoder, goals: &Goals, goal: Goal) -> Option<Trial> {
-        self.ask_for_model(encoder, goals, &[goal], SIZES.into_iter().take(2), |trial| {
-            self.confirm(goal.obligation, trial, WitnessFilter::REFUTATION)
-        })
+        let confirm = |trial: &Trial| self.confirm(goal.obligation, trial, WitnessFilter::REFUTATION);
+        self.ask_for_model(encoder, goals, &[goal], SIZES.into_iter().take(2), confirm)
+            .or_else(|| (goal.choices > 0).then(|| self.walk_states(goal.obligation))?)
     }
 }

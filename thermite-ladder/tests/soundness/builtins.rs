@@ -194,14 +194,17 @@ fn assert_same_breaches(item: &Item, inputs: &[Vec<Value>], source: &str) {
 
 #[test]
 fn in_a_spec_each_has_the_value_that_the_interpreter_gives() {
-    let mut unspecified = 0;
+    let (mut unspecified, mut evaluated) = (0, 0);
     for_each_item(as_spec_fn, |_, item, source| {
         let inputs = inputs_for(item);
         for (reading, args) in readings(&item.unit, &inputs).iter().zip(&inputs) {
             assert_eq!(reading.encoded, reading.interpreted, "{source}\non {args:?}");
+            assert!(reading.evaluated.is_none() || reading.evaluated == reading.interpreted, "{source}\non {args:?}");
             unspecified += usize::from(reading.interpreted.is_none());
+            evaluated += usize::from(reading.evaluated.is_some());
         }
     });
+    assert!(evaluated > unspecified, "only {evaluated} values were evaluated");
     assert!(unspecified > 1000, "only {unspecified} values were unspecified");
 }
 
