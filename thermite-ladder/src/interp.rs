@@ -106,6 +106,14 @@ pub(crate) struct Head {
     pub(crate) entry: Vec<Value>,
 }
 
+impl Head {
+    /// Before any loop: only the arguments have values.
+    pub(crate) fn of_entry(args: &[Value]) -> Head {
+        let values = args.iter().cloned().map(Some).collect();
+        Head { site: NodeId(0), round: 0, is_chosen: false, values, entry: args.to_vec() }
+    }
+}
+
 impl<'a> Run<'a> {
     pub(crate) fn violation(&self, obligation: Obligation) -> Option<&Violation<'a>> {
         self.violations.iter().find(|violation| violation.obligation == obligation)

@@ -19,7 +19,7 @@ use crate::{
     ir::{Body, CallableKind, Contract, Obligation, ObligationKind, Program, Subject, Unit, own_body},
     obligations::{Measure, Obligations},
     search::{
-        explain::{FALSE, INPUT, explain_with, has_witness},
+        explain::{FALSE, INPUT, explain_with, has_witness, list_failures},
         failure::Failure,
         guessed_facts,
         measures::measures_to_try,
@@ -210,4 +210,9 @@ pub fn explain(
         if proof.is_contradicted() { FALSE } else { INPUT },
         true,
     )
+}
+
+/// The same with no search for witnesses, for a caller that shows none.
+pub fn explain_briefly(unit: &Unit, proof: &Proof, program: &Program, settings: &Settings) -> Vec<Failure> {
+    list_failures(unit, proof.unproved(), program, settings)
 }

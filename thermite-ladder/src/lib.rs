@@ -46,7 +46,7 @@ pub use crate::{
     interp::evaluate_constant,
     ir::{Combiner, Fact, Obligation, ObligationKind, Value},
     ladder::{
-        explain, prove,
+        explain, explain_briefly, prove,
         standing::{Standing, describe_fact, standings},
         verdict::{Assurance, Proof},
     },
@@ -55,7 +55,7 @@ pub use crate::{
         bounds::Bounds,
         explain::refute,
         failure::{Failure, Origin, Witness},
-        infer::{Inference, LoopAnnotations, infer},
+        infer::{Hint, Inference, LoopAnnotations, infer},
         profile::{Hottest, Spent},
     },
     verify::settings::Settings,

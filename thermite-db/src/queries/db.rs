@@ -61,7 +61,7 @@ impl Database {
             File::builder("<prelude>".into(), PRELUDE.into(), None, Mutex::default()).durability(Durability::HIGH);
         let (aim, policy, about, rust) = Default::default();
         let _singleton =
-            Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, aim, policy, about, rust);
+            Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, true, aim, policy, about, rust);
         db
     }
 
@@ -76,6 +76,7 @@ impl Database {
         inputs.set_files(&mut db).to(files);
         inputs.set_faults(&mut db).to(own.faults(self).clone());
         inputs.set_battery(&mut db).to(own.battery(self));
+        inputs.set_explains(&mut db).to(own.explains(self));
         inputs.set_aim(&mut db).to(own.aim(self));
         inputs.set_policy(&mut db).to(own.policy(self));
         inputs.set_about(&mut db).to(own.about(self).clone());
@@ -152,6 +153,9 @@ pub(crate) struct Inputs {
     pub(crate) proving: thermite_ladder::Settings,
     #[returns(copy)]
     pub(crate) battery: bool,
+    /// Whether a failure is worth the search for a witness.
+    #[returns(copy)]
+    pub(crate) explains: bool,
     #[returns(copy)]
     pub(crate) aim: Aim,
     /// The manifest's, under the caller's settings. No query that reaches a solver reads it.

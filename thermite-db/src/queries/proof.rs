@@ -103,6 +103,10 @@ pub(super) fn proves<'db>(db: &'db dyn Db, def: Def<'db>, unit: &Arc<Unit>) -> b
 pub(crate) fn failures<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Vec<Failure>>> {
     let (unit, proof, program) = (unit(db, def)?, proof(db, def)?, program(db, def)?);
     let settings = Inputs::get(db).proving(db);
+    if !Inputs::get(db).explains(db) {
+        let value = thermite_ladder::explain_briefly(unit, proof, &program, settings);
+        return Some(Timed { value, timed_out: proof.timed_out() });
+    }
     Some(stored(db, def, "failures", &(unit, proof, &program, settings), |solver| {
         let failures = thermite_ladder::explain(unit, proof, &program, settings, solver);
         Timed { value: failures, timed_out: proof.timed_out() }

@@ -25,6 +25,7 @@ mod consulting;
 mod dialogue;
 mod drafting;
 mod events;
+mod hints;
 mod lemmas;
 mod pins;
 mod prompts;

@@ -186,6 +186,24 @@ pub(crate) fn claim(unit: &Unit, obligation: Obligation) -> String {
     Site::new(unit, &unit.definitions, obligation).claim(None, None).0
 }
 
+/// What is wrong, from the proof's own trial and with no further search.
+pub(crate) fn message(unit: &Unit, session: &Session, unproved: &Unproved) -> String {
+    let (site, bodies) = (Site::new(unit, &unit.definitions, unproved.obligation), own_body(unit));
+    let search = CounterexampleSearch::new(unit, &unit.definitions, &bodies, session);
+    let replayed = |trial| search.replay(unproved.obligation, trial, |_, met| Some(site.message(Some(met), false)));
+    unproved.trial.as_ref().and_then(replayed).unwrap_or_else(|| site.message(None, unproved.out_of_budget))
+}
+
+/// Each of them, with no witness.
+pub(crate) fn list_failures(
+    unit: &Unit,
+    unproved: &[Unproved],
+    program: &Program,
+    settings: &Settings,
+) -> Vec<Failure> {
+    unproved.iter().map(|unproved| describe(unit, program, settings, unproved, None)).collect()
+}
+
 pub(crate) fn budget_message(unit: &Unit, obligation: Obligation) -> String {
     Site::new(unit, &unit.definitions, obligation).message(None, true)
 }

@@ -4,7 +4,7 @@
 //! function     the text: loops, goals, tests and stores       import, linear   making specs
 //! traces       states that real runs reach                    loop_traces      one loop's terms
 //! guesses      bounds, equations, goals, ranges, filtering    measures         guesses at `dec`
-//! pruning      to an inductive set, then to a small one
+//! pruning      to an inductive set, then to a small one       hints            asserts and lemmas for what is left
 //! ```
 //!
 //! Nothing here is trusted. What comes out is text, which the caller checks like any other.
@@ -15,7 +15,9 @@ mod filtering;
 mod function;
 mod goals;
 mod guesses;
+mod hints;
 mod import;
+mod inputs;
 mod linear;
 mod loop_traces;
 mod measures;
@@ -28,17 +30,18 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::bounds::range;
+pub use self::hints::Hint;
 use self::{function::FunctionInfo, loop_traces::LoopTraces, traces::Reach};
 use super::{variant::build, witness::CounterexampleSearch};
 use crate::{
     interp::{self, Trial, World},
-    ir::{Bodies, CallableKind, Definitions, Expr, ExprKind, NodeId, Program, Subject, Unit, own_body},
+    ir::{Bodies, Definitions, Expr, ExprKind, NodeId, Program, Subject, Unit, own_body},
     print::Printer,
     solver::Solver,
     verify::{attempts::Session, settings::Settings},
 };
 
-const THOROUGH: Reach = Reach { inputs: 2_400, states: 300 };
+const THOROUGH: Reach = Reach { inputs: 2_400, states: 200 };
 const BRIEF: Reach = Reach { inputs: 120, states: 40 };
 /// A fn with more loops is left alone.
 const MAX_LOOPS: usize = 12;
@@ -55,6 +58,10 @@ pub struct Inference {
     /// How many guesses the traces let through to the solver.
     pub guesses: usize,
     pub timed_out: bool,
+    /// What is still not proved with every invariant that was found, in words.
+    pub left: Option<String>,
+    /// For each such obligation that no state breaks, statements of which one may close it.
+    pub hints: Vec<Vec<Hint>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,7 +80,7 @@ pub struct LoopAnnotations {
 pub fn infer(unit: &Unit, program: &Program, settings: &Settings, solver: &dyn Solver) -> Inference {
     let Subject::Callable { contract, body, .. } = &unit.subject else { return Inference::default() };
     let function = FunctionInfo::new(&unit.definitions, contract, body);
-    if contract.kind != CallableKind::Fn || !(1..=MAX_LOOPS).contains(&function.loops.len()) {
+    if function.loops.len() > MAX_LOOPS {
         return Inference::default();
     }
     let (session, bare) = (Session::new(settings, solver), bare(unit, &function));
@@ -130,6 +137,9 @@ fn all_traces<'a>(
     settings: &Settings,
 ) -> Vec<LoopTraces<'a>> {
     let sites: Vec<NodeId> = function.loops.iter().map(|outline| outline.site).collect();
+    if sites.is_empty() {
+        return Vec::new();
+    }
     let heads = traces::heads(bare, world, &sites, known, (reach, settings.seed.into()));
     function.loops.iter().zip(heads).map(|(outline, heads)| LoopTraces::new(function, outline, world, heads)).collect()
 }

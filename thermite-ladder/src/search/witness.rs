@@ -135,6 +135,13 @@ impl<'a> CounterexampleSearch<'a> {
             .map(|violation| as_run(trial, &run, violation))
     }
 
+    /// Those of `targets` that a trial shows to be false.
+    pub(crate) fn broken_by(&self, trial: &Trial, targets: &BTreeSet<Obligation>) -> Vec<Obligation> {
+        let violations = self.run(Entry::Subject, Some(targets), trial, GUESS_STEPS).violations;
+        let refutations = violations.iter().filter(|violation| WitnessFilter::REFUTATION.accepts(violation));
+        refutations.map(|violation| violation.obligation).filter(|it| targets.contains(it)).collect()
+    }
+
     /// Runs seeded inputs until each target is met, or `inputs` have been admitted, or the steps are used up.
     pub(crate) fn sample(
         &self,

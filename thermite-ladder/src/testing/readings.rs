@@ -36,7 +36,11 @@ pub fn readings(unit: &Unit, inputs: &[Vec<Value>]) -> Vec<Reading> {
     let read = |args: &Vec<Value>| {
         let mut known = assignment(&mut encoder.terms, params.iter().copied(), args);
         let (value, met_unspecified) = evaluate(&encoder, unit, text, &mut known);
-        let given: Vec<_> = known.iter().filter(|(it, _)| matches!(encoder.terms.op(**it), Op::Const(_))).map(|(a, b)| (*a, b.clone())).collect();
+        let given: Vec<_> = known
+            .iter()
+            .filter(|(it, _)| matches!(encoder.terms.op(**it), Op::Const(_)))
+            .map(|(a, b)| (*a, b.clone()))
+            .collect();
         Reading {
             evaluated: encoder.evaluate(text, &given),
             interpreted: world_of(unit).apply(function, args.clone()),

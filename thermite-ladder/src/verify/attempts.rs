@@ -26,7 +26,7 @@ const MAX_CIRCUIT_BYTES: usize = 20_000;
 /// How many of the attempts that ran out get to be short before any other is tried, short after that, and long; and
 /// the same once another has come to an end without a proof.
 const FAVOURITES: [usize; 3] = [2, 6, 3];
-const LONG_SHOTS: [usize; 3] = [1, 3, 1];
+const LONG_SHOTS: [usize; 3] = [1, 2, 1];
 /// So many attempts are made ready at a time.
 const WAVE: usize = 4;
 const MAX_GUESS_BYTES: usize = 48_000;
@@ -63,7 +63,6 @@ struct Attempt {
     outcome: Outcome,
     /// The most that it has been given.
     eighths: u64,
-    dbg: String, //DBG
 }
 
 /// The search for a proof of one claim, which can be taken up again with more effort.
@@ -255,18 +254,6 @@ impl Search<'_> {
             is_whole,
             outcome: Outcome::OutOfBudget,
             eighths: 0,
-            dbg: format!(
-                "c{:?} {} f{} {}{}{}{}{:?} {:?}",
-                self.claim,
-                if is_focused { "FOCUS" } else { "" },
-                tuning.fuel,
-                if tuning.eager { "eager " } else { "" },
-                if tuning.bits { "bits " } else { "" },
-                if tuning.neighbours { "nb " } else { "" },
-                if tuning.tables { "tab " } else { "" },
-                tuning.arithmetic,
-                tuning.folding
-            ), //DBG
         });
         Some(self.tried.len() - 1)
     }
@@ -286,21 +273,6 @@ impl Search<'_> {
     }
 
     fn record(&mut self, at: usize, answer: Answer) {
-        if let Ok(d) = std::env::var("DBG") {
-            let a = &self.tried[at];
-            eprintln!(
-                "{} {:?} q{} {}B {:?} {}",
-                a.dbg,
-                a.strategy,
-                a.eighths,
-                a.script.text.len(),
-                answer.outcome,
-                answer.work
-            );
-            if d.len() > 1 {
-                std::fs::write(format!("{d}/{}.smt2", answer.work), &a.script.text).unwrap();
-            }
-        } //DBG
         self.left = self.left.saturating_sub(answer.work);
         self.is_proved |= answer.outcome == Outcome::Unsat;
         self.traits.ran_out |= matches!(answer.outcome, Outcome::OutOfBudget | Outcome::Stopped);

@@ -254,8 +254,7 @@ impl<'p, 'a> Prover<'p, 'a> {
     /// Gives each goal the short attempts, and then each the long ones until one has spent its budget. Those that hold
     /// if their assumptions do go into `held`.
     fn persevere(&mut self, mut open: Vec<Single<'p>>, held: &mut BTreeMap<usize, Vec<usize>>) {
-        let (first, mut has_spent) =
-            (if self.effort == Effort::Glance { Effort::Glance } else { Effort::Quick }, false);
+        let (first, mut has_spent) = (if self.effort == Effort::Full { Effort::Quick } else { self.effort }, false);
         for is_last in [false, true].into_iter().skip(usize::from(self.effort != Effort::Full)) {
             for mut single in std::mem::take(&mut open) {
                 let goal = self.goals.goals[single.position];

@@ -43,8 +43,11 @@ impl<'a> Session<'a> {
 
     /// Asks questions whose answers are seldom worth waiting for, with a short attempt's budget divided by `thrift`.
     pub(crate) fn thriftily<T>(&self, thrift: u64, ask: impl FnOnce(&Session) -> T) -> T {
-        let thrifty =
-            Session { thrift, exhaustions: self.exhaustions().into(), ..Session::new(self.settings, self.solver) };
+        let thrifty = Session {
+            thrift: thrift.max(self.thrift),
+            exhaustions: self.exhaustions().into(),
+            ..Session::new(self.settings, self.solver)
+        };
         let answer = ask(&thrifty);
         self.timed_out.fetch_or(thrifty.timed_out(), Relaxed);
         self.work.fetch_add(thrifty.work(), Relaxed);

@@ -5,7 +5,11 @@ mod grammar;
 
 use fastrand::Rng;
 use thermite_db::{FindingKind, Status};
-use thermite_ladder::{ObligationKind, Value, ir::Int, testing::{evaluated, value_of}};
+use thermite_ladder::{
+    ObligationKind, Value,
+    ir::Int,
+    testing::{evaluated, value_of},
+};
 
 use self::grammar::Theory;
 use crate::{
@@ -72,7 +76,11 @@ impl Case<'_> {
             return;
         };
         let by_the_prover = evaluated(&item.unit);
-        assert!(by_the_prover.as_ref().is_none_or(|it| *it == Value::Int(value.clone())), "SOUNDNESS_SEED={}: {term}", self.seed);
+        assert!(
+            by_the_prover.as_ref().is_none_or(|it| *it == Value::Int(value.clone())),
+            "SOUNDNESS_SEED={}: {term}",
+            self.seed
+        );
         self.tally.evaluated += usize::from(by_the_prover.is_some());
         self.refuse("", "true", &format!("{term} != {value}"));
         self.tally.computed += usize::from(self.proves("", "true", &format!("{term} == {value}")) == Some(true));
@@ -102,7 +110,10 @@ fn nothing_false_is_proved_of_generated_spec_fns() {
         }
         let count = cases.count();
         println!("{count} cases: {tally:?}");
-        assert!(tally.refused >= 3 * count && tally.computed.min(tally.evaluated) >= count, "too few claims are decided: {tally:?}");
+        assert!(
+            tally.refused >= 3 * count && tally.computed.min(tally.evaluated) >= count,
+            "too few claims are decided: {tally:?}"
+        );
         assert!(tally.blocked >= count / 10 && tally.unspecified >= count / 20, "too few are ill behaved: {tally:?}");
     });
 }

@@ -47,6 +47,11 @@ impl Bench {
         Bench { db, settings: settings.clone() }
     }
 
+    /// Only a model reads the witnesses of a failed attempt.
+    pub(super) fn do_without_witnesses(&mut self) {
+        Inputs::get(&self.db).set_explains(&mut self.db).to(false);
+    }
+
     /// The same package, with nothing remembered of it in memory or on disk.
     pub(super) fn uncached(&self) -> Bench {
         Bench::new(&self.db, Services { store: None, is_forgetful: true, ..self.db.services().clone() }, &self.settings)

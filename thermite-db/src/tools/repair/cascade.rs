@@ -29,9 +29,11 @@ pub(super) struct Attempt {
     pub(super) why: Option<String>,
     /// Invariants that were proved, and did not suffice.
     pub(super) lessons: Vec<String>,
+    /// The obligation that stays open with those.
+    pub(super) left: Option<String>,
 }
 
-type Splice = (Range<usize>, String);
+pub(super) type Splice = (Range<usize>, String);
 
 impl Repairer<'_> {
     /// Puts on the bench the item with some `inv` and `dec` wherever it must have one, so that it is valid.
@@ -55,14 +57,21 @@ impl Repairer<'_> {
 
     /// Tries a patch with the measures and the invariants that can be found for it.
     pub(super) fn cascade(&mut self, target: &Target, base: &Texts, patch: Patch) -> Result<Attempt, Error> {
-        let (patch, inference) = self.annotate(&target.name, base, patch);
+        let (mut patch, mut inference) = self.annotate(&target.name, base, patch);
+        if let Some(hinted) = self.with_hints(&target.name, base, &patch, &inference.hints) {
+            let (hinted, anew) = self.annotate(&target.name, base, hinted);
+            // With nothing left, it is proved as it stands or with what was inferred.
+            if anew.left.is_none() {
+                (patch, inference) = (hinted, anew);
+            }
+        }
         let lessons: Vec<String> = inference.loops.iter().flat_map(clauses).collect();
         let (guesses, complete) = (inference.guesses, inference.is_complete);
         if !inference.loops.is_empty() {
             self.log(&target.name, Step::Inferred { guesses, clauses: lessons.clone(), complete });
         }
         let (report, why) = self.judge(target, &patch)?;
-        Ok(Attempt { patch, report, why, lessons })
+        Ok(Attempt { patch, report, why, lessons, left: inference.left })
     }
 
     fn annotate(&mut self, name: &Name, base: &Texts, mut patch: Patch) -> (Patch, Inference) {
@@ -71,7 +80,7 @@ impl Repairer<'_> {
         let (db, def) = (&self.bench.db, Def::of(&self.bench.db, name));
         let is_proved = proof::proof(db, def).is_some_and(|proof| proof.is_complete()) && !parts::has_hole(db, def);
         let inference = if is_proved { None } else { proof::inference(db, def) }.unwrap_or_default();
-        if inference.is_complete {
+        if inference.is_complete && !inference.loops.is_empty() {
             patch.extend(annotated(self, name, &inference).map(|text| (name.clone(), text)));
         }
         (patch, inference)
@@ -162,6 +171,6 @@ pub(super) fn spliced(source: &str, mut splices: Vec<Splice>) -> String {
     laid_out(&text)
 }
 
-fn laid_out(item: &str) -> String {
+pub(super) fn laid_out(item: &str) -> String {
     thermite_syntax::format(item).trim_end().into()
 }

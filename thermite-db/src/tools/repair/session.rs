@@ -52,7 +52,10 @@ pub(crate) fn run(
     Inputs::get(db).require_readable(db)?;
     let named = orders.items.iter().map(|name| driver::known(db, name)).collect::<Result<Vec<_>, _>>()?;
     let cancel = orders.cancel.clone();
-    let bench = Bench::new(db, crate::queries::solver::services_until(db, move || cancel.is_cancelled()), settings);
+    let mut bench = Bench::new(db, crate::queries::solver::services_until(db, move || cancel.is_cancelled()), settings);
+    if proposer.is_none() {
+        bench.do_without_witnesses();
+    }
     let (original, report) = (bench.texts(), bench.check());
     let counsel = Counsel::new(proposer);
     let mut repair = Repair {
@@ -185,11 +188,8 @@ impl Repairer<'_> {
             }
             Some(_) => {}
         }
-        let left = attempt
-            .report
-            .item(name)
-            .and_then(|item| item.findings.first())
-            .map(|it| format!("; what is left: {}", it.message));
+        let first = || Some(attempt.report.item(name)?.findings.first()?.message.clone());
+        let left = attempt.left.clone().or_else(first).map(|message| format!("; what is left: {message}"));
         let advice = self.advice(target, &start)?;
         Ok(match self.consult(target, &start, &attempt.lessons)? {
             Ok(patch) => Ending::Found(patch, "from a proposal".into()),

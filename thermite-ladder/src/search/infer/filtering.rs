@@ -6,7 +6,7 @@ use super::{
 };
 use crate::ir::{CompareOp, Expr, LogicOp, Ty};
 
-const MAX_CONDITIONS: usize = 12;
+const MAX_CONDITIONS: usize = 14;
 const MAX_VARIANTS: usize = 6;
 /// A condition that holds in fewer states makes too much seem true.
 pub(super) const MIN_SUPPORT: usize = 6;
@@ -40,7 +40,10 @@ pub(super) fn conditions(loop_traces: &LoopTraces) -> Vec<Condition> {
         positions.push(compare(cursor, CompareOp::Gt, &number(0)));
         positions.extend(loop_traces.initial(cursor).map(|start| compare(cursor, CompareOp::Ne, &start)));
     }
-    positions.extend(loop_traces.resolved(&loop_traces.outline.guards).into_iter().filter(|it| build::size(it) <= 5));
+    let guards = loop_traces.resolved(&loop_traces.outline.guards);
+    positions.extend(guards.iter().filter(|it| build::size(it) <= 5).cloned());
+    // What holds once the loop is about to end.
+    positions.extend(guards.iter().filter(|it| build::size(it) <= 12).map(not));
     let mut all = vec![Condition { expr: None, holds: vec![true; loop_traces.heads.len()], is_a_mode: true }];
     for (expr, is_a_mode) in modes.into_iter().map(|it| (it, true)).chain(positions.into_iter().map(|it| (it, false))) {
         let Some(holds) =

@@ -7,6 +7,7 @@ use super::{
     import::{Importer, Table, destructure},
 };
 use crate::{
+    interp::{Head, World},
     ir::{
         Body, Contract, Definitions, Expr, ExprKind, Local, LocalId, Loop, LoopHead, Name, NodeId, Stmt, Ty, Value,
         builtin::Builtin,
@@ -19,17 +20,21 @@ use crate::{
 const UNFOLDINGS: usize = 2;
 const MAX_GOALS: usize = 48;
 const MAX_GOAL_SIZE: usize = 90;
+const MAX_INLINED_SIZE: usize = 80;
 
+#[derive(Clone)]
 pub(super) struct FunctionInfo<'a> {
     pub(super) definitions: &'a Definitions,
     pub(super) contract: &'a Contract,
-    source: &'a Body,
+    pub(super) source: &'a Body,
     pub(super) table: Table,
     /// Outer before inner.
     pub(super) loops: Vec<Outline<'a>>,
     /// The contract, the asserts, and the conditions of calls and of structs.
     pub(super) goals: Vec<Expr>,
     pub(super) returned: Vec<Expr>,
+    /// The conjuncts of `req`.
+    pub(super) required: Vec<Expr>,
     /// The value of each local that is never written.
     pub(super) lets: BTreeMap<LocalId, Expr>,
     /// The numbers and consts that the item and its definitions mention.
@@ -40,6 +45,7 @@ pub(super) struct FunctionInfo<'a> {
     pub(super) index: LocalId,
 }
 
+#[derive(Clone)]
 pub(super) struct Outline<'a> {
     pub(super) site: NodeId,
     pub(super) the_loop: &'a Loop,
@@ -57,6 +63,7 @@ pub(super) struct Outline<'a> {
 }
 
 /// A `spec let` before a loop, which keeps the first value of something that the loop writes.
+#[derive(Clone)]
 pub(super) struct Snapshot {
     pub(super) local: LocalId,
     pub(super) of: LocalId,
@@ -70,7 +77,7 @@ impl<'a> FunctionInfo<'a> {
         let names = declared.iter().map(|local| body.locals[local.index()].name.clone());
         let mut table = Table::new(body.locals.clone(), names.chain(definitions.spec_fns.keys().cloned()).collect());
         let index = table.add(table.free_name("k"), &Ty::INT);
-        let (loops, goals, returned, lets, literals, hidden) = Default::default();
+        let (loops, goals, returned, required, lets, literals, hidden) = Default::default();
         let mut function = FunctionInfo {
             definitions,
             contract,
@@ -79,6 +86,7 @@ impl<'a> FunctionInfo<'a> {
             loops,
             goals,
             returned,
+            required,
             lets,
             literals,
             hidden,
@@ -88,7 +96,9 @@ impl<'a> FunctionInfo<'a> {
             function.add_goal(clause);
         }
         function.visit(&body.expr, &mut (0..contract.result().0).map(LocalId).collect(), &[]);
-        contract.requires.iter().for_each(|requirement| function.add_goal(requirement));
+        let required = contract.requires.iter().flat_map(Expr::conjuncts);
+        function.required = required.filter_map(|requirement| function.spec(requirement)).collect();
+        function.goals.extend(function.required.clone());
         let mut tails = Default::default();
         crate::obligations::find_tails(&body.expr, &mut tails);
         for tail in parts(&body.expr).into_iter().filter(|part| tails.contains(&part.id)) {
@@ -119,8 +129,69 @@ impl<'a> FunctionInfo<'a> {
         all.filter(|local| named.contains(local)).collect()
     }
 
-    fn spec(&mut self, expr: &Expr) -> Option<Expr> {
+    pub(super) fn spec(&mut self, expr: &Expr) -> Option<Expr> {
         Importer::new(self.definitions, &mut self.table, &self.source.locals, &[]).spec(expr)
+    }
+
+    /// A callee's `req`, of these arguments.
+    pub(super) fn requirements(&mut self, callee: &Name, args: &[Expr]) -> Option<Vec<Expr>> {
+        let (callee, args) = (&self.definitions.contracts[callee], self.specs(args)?);
+        let mut importer = Importer::new(self.definitions, &mut self.table, &callee.locals, &args);
+        callee.requires.iter().map(|claim| importer.spec(claim)).collect()
+    }
+
+    /// With the value of each local that `is_wanted` in the place of its name, as far as that stays small.
+    pub(super) fn inlining(&self, expr: &Expr, is_wanted: &dyn Fn(LocalId) -> bool) -> Expr {
+        let value = |part: &Expr| match part.kind {
+            ExprKind::Local(local) if is_wanted(local) => self.lets.get(&local).cloned(),
+            _ => None,
+        };
+        let mut expr = expr.clone();
+        while build::size(&expr) <= MAX_INLINED_SIZE && expr.any(|part| value(part).is_some()) {
+            expr = build::replaced(&expr, &value);
+        }
+        expr
+    }
+
+    /// With the body of each spec fn that does not recurse in the place of its call.
+    pub(super) fn opened(&mut self, claim: &Expr) -> Expr {
+        let (definitions, mut claim) = (self.definitions, claim.clone());
+        for _ in 0..UNFOLDINGS {
+            for call in parts(&claim.clone()) {
+                if let ExprKind::SpecCall(name, args) = &call.kind
+                    && let Some(function) = definitions.spec_fns.get(name).filter(|it| it.measure.is_none())
+                    && let Some(body) =
+                        Importer::new(definitions, &mut self.table, &function.locals, args).spec(&function.body)
+                {
+                    claim = build::substituted(&claim, call, &body);
+                }
+            }
+        }
+        claim
+    }
+
+    /// The parameters and the `let`s that are declared before a node, or before the end of the body.
+    pub(super) fn in_sight_at(&self, node: Option<NodeId>) -> Vec<LocalId> {
+        let mut scope: Vec<LocalId> = (0..self.contract.result().0).map(LocalId).collect();
+        let holds_it = |expr: &Expr| expr.any(|part| Some(part.id) == node);
+        for around in node.and_then(|node| self.source.expr.path_to(node)).unwrap_or(vec![&self.source.expr]) {
+            let ExprKind::Block(statements, _) = &around.kind else {
+                scope.extend(
+                    matches!(around.kind, ExprKind::Loop(_)).then(|| introduced_by(around)).into_iter().flatten(),
+                );
+                continue;
+            };
+            for statement in statements {
+                match statement {
+                    Stmt::Let(pat, value) if !holds_it(value) => scope.extend(bound_by(pat)),
+                    Stmt::SpecLet(local, _) => scope.push(*local),
+                    Stmt::Expr(it) | Stmt::Assert(it) | Stmt::Assign { value: it, .. } if !holds_it(it) => {}
+                    _ => break,
+                }
+            }
+        }
+        let by_name: BTreeMap<&Name, LocalId> = scope.iter().map(|&it| (&self.locals()[it.index()].name, it)).collect();
+        by_name.into_values().collect()
     }
 
     fn add_goal(&mut self, claim: &Expr) {
@@ -300,6 +371,20 @@ impl<'a> FunctionInfo<'a> {
             {
                 let ty = if matches!(part.kind, ExprKind::Int(_)) { Ty::INT } else { part.ty.clone() };
                 self.literals.push((value.clone(), made_up(ty, part.kind.clone())));
+            }
+        }
+        // Such as `u32::MAX / 4`.
+        let is_closed_sum = |part: &&Expr| {
+            let is_plain = |it: &Expr| matches!(it.kind, ExprKind::Int(_) | ExprKind::Const(..) | ExprKind::Binary(..));
+            matches!(part.kind, ExprKind::Binary(..)) && build::is_integer(part) && !part.any(|it| !is_plain(it))
+        };
+        let (bodies, nowhere) = (BTreeMap::new(), Head::of_entry(&[]));
+        let world = World { definitions: self.definitions, bodies: &bodies, watched: None, steps: 1_000 };
+        for sum in self.goals.iter().flat_map(parts).filter(is_closed_sum) {
+            if let Some(Value::Int(value)) = world.evaluate(&[], &nowhere, None, sum).0
+                && self.literals.iter().all(|(other, _)| *other != value)
+            {
+                self.literals.push((value, sum.clone()));
             }
         }
     }

@@ -13,6 +13,7 @@ use crate::{
 };
 
 const MAX_SEEDS: usize = 80;
+const SEEDS_PER_TURN: usize = 3;
 const MAX_VARIANTS: usize = 1_500;
 /// How many ways there may be to put things in sight for those that are not.
 const MAX_BINDINGS: usize = 24;
@@ -22,15 +23,16 @@ const MAX_APPLICATIONS: usize = 4;
 pub(super) fn seeds(loop_traces: &LoopTraces) -> Vec<Expr> {
     let function = loop_traces.function;
     let result = Expr { kind: ExprKind::Local(function.contract.result()), ..build::number(0) };
-    let mut whole = Vec::new();
-    for goal in &function.goals {
+    let of_goal = |goal: &Expr| {
         let returned = function.returned.iter().filter(|value| !free_locals(value).is_empty());
-        whole.extend(returned.map(|value| loop_traces.inlined(&build::substituted(goal, &result, value))));
-        whole.extend([loop_traces.inlined(goal), goal.clone()]);
-    }
-    whole.extend(loop_traces.outline.conditions.iter().cloned());
-    let pieces = distinct(whole.iter().flat_map(pieces));
-    let mut seeds = distinct(pieces.iter().flat_map(|piece| in_sight(loop_traces, piece)));
+        let returned = returned.map(|value| loop_traces.inlined(&build::substituted(goal, &result, value)));
+        let pieces = distinct(returned.chain([loop_traces.inlined(goal), goal.clone()]).flat_map(|it| pieces(&it)));
+        distinct(pieces.iter().flat_map(|piece| in_sight(loop_traces, piece))).into_iter().enumerate()
+    };
+    // The goals take turns, so that the last of many gets its share.
+    let mut ranked: Vec<_> = function.goals.iter().chain(&loop_traces.outline.conditions).flat_map(of_goal).collect();
+    ranked.sort_by_key(|(rank, _)| rank / SEEDS_PER_TURN);
+    let mut seeds = distinct(ranked.into_iter().map(|(_, seed)| seed));
     seeds.truncate(MAX_SEEDS);
     seeds.extend(applications(loop_traces, &seeds));
     seeds

@@ -20,6 +20,7 @@ const MAX_DEPTH: u32 = 3;
 const MAX_INLINED: usize = 200;
 
 /// The subject's locals, and those that are added for snapshots and binders.
+#[derive(Clone)]
 pub(super) struct Table {
     pub(super) locals: Vec<Local>,
     /// The names that a new local must not have, or it would capture a use.

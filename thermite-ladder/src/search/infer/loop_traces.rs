@@ -20,9 +20,8 @@ const MAX_MOVING: usize = 8;
 const MAX_FIXED: usize = 14;
 const MAX_COMPOUND: usize = 8;
 const MAX_COMPOUND_SIZE: usize = 9;
-const MAX_RESOLVED_SIZE: usize = 80;
 /// The interpreter's steps for all guesses about one loop, and for one guess in one state.
-const STEPS: (u64, u64) = (40_000_000, 8_000);
+const STEPS: (u64, u64) = (20_000_000, 8_000);
 
 /// An integer term, with its value in each state.
 #[derive(Clone)]
@@ -81,6 +80,14 @@ impl<'a> LoopTraces<'a> {
                 self.add_place(root, FIELD_DEPTH);
             }
         }
+        // An element that rounds write at one index is as good as a local.
+        let stored: Vec<Expr> = self.outline.stores.iter().map(|(place, _)| place.clone()).collect();
+        let is_a_cell = |place: &Expr| {
+            let mut indices = parts(place).into_iter().filter_map(as_element).map(|(_, index)| index).peekable();
+            indices.peek().is_some() && indices.all(|index| !self.varies(index)) && self.values(place).is_some()
+        };
+        let cells: Vec<Expr> = self.resolved(&stored).into_iter().filter(is_a_cell).collect();
+        self.places.extend(cells);
         let (moving, fixed): (Vec<Expr>, Vec<Expr>) = self.places.iter().cloned().partition(|it| self.varies(it));
         self.places = moving.into_iter().chain(fixed).take(MAX_PLACES).collect();
     }
@@ -193,15 +200,7 @@ impl<'a> LoopTraces<'a> {
 
     /// With the value of each `let` that is out of sight in the place of its name.
     pub(super) fn inlined(&self, expr: &Expr) -> Expr {
-        let value = |part: &Expr| match part.kind {
-            ExprKind::Local(local) if !self.outline.visible.contains(&local) => self.function.lets.get(&local).cloned(),
-            _ => None,
-        };
-        let mut expr = expr.clone();
-        while build::size(&expr) <= MAX_RESOLVED_SIZE && expr.any(|part| value(part).is_some()) {
-            expr = build::replaced(&expr, &value);
-        }
-        expr
+        self.function.inlining(expr, &|local| !self.outline.visible.contains(&local))
     }
 
     /// Those that can be said at the loop's head.
@@ -254,6 +253,15 @@ impl<'a> LoopTraces<'a> {
 
     pub(super) fn sequences(&self) -> impl Iterator<Item = &Expr> {
         self.places.iter().filter(|place| place.ty.element().is_some())
+    }
+
+    /// The sequences that the loop writes or reads, and then those that a goal names.
+    pub(super) fn sequences_in_use(&self) -> Vec<&Expr> {
+        let stores = self.outline.stores.iter().flat_map(|(place, value)| [place, value]);
+        let code: Vec<Expr> = stores.chain(&self.outline.conditions).map(|it| self.inlined(it)).collect();
+        let is_in = |exprs: &[Expr], sequence: &Expr| exprs.iter().any(|expr| build::mentions(expr, sequence));
+        let (used, others): (Vec<_>, Vec<_>) = self.sequences().partition(|it| self.varies(it) || is_in(&code, it));
+        used.into_iter().chain(others.into_iter().filter(|it| is_in(&self.function.goals, it))).collect()
     }
 
     /// What rounds add to a place or take from it.

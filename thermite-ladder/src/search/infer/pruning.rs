@@ -1,6 +1,6 @@
 //! From guesses to a proof: drop what is not inductive until the rest is, see if that suffices, then keep the fewest.
 
-use std::collections::BTreeSet;
+use std::{cell::OnceCell, collections::BTreeSet};
 
 use rustc_hash::FxHashSet;
 
@@ -8,13 +8,17 @@ use super::{
     Inference, LoopAnnotations, build,
     function::FunctionInfo,
     guesses::{self, Guess, Wave},
+    hints,
     loop_traces::LoopTraces,
     measures, spell, traces,
 };
 use crate::{
     interp::Head,
     ir::{Clause, CompareOp, Expr, ExprKind, NodeId, Obligation, ObligationKind, Unit},
-    search::unproved,
+    search::{
+        explain,
+        unproved::{self, Counterexamples},
+    },
     verify::{
         attempts::{Effort, Session},
         goals::Unproved,
@@ -26,13 +30,17 @@ use crate::{
 /// The ids of the candidates' clauses count up from here, and those of measures down.
 const FIRST_ID: u32 = u32::MAX / 2;
 /// How often a wave's guesses are picked from, since a failed one may have hidden another.
-const PASSES: usize = 2;
+const PASSES: usize = 3;
 /// How many guesses that are not cheap join a loop in one pass.
 const MAX_PICKS: usize = 24;
 /// Of such as `i <= xs.len()`.
 const PLAIN_SIZE: usize = 4;
-/// The solver's work on one fn, in default budgets.
-const BUDGETS: u64 = 6;
+/// The solver's work on finding one fn's proof, in default budgets. Making it short may take as much again.
+const BUDGETS: u64 = 2;
+/// A guess that is not cheap and has failed so often waits for the last round.
+const MAX_TRIES: u32 = 3;
+const THRIFT: u64 = 4;
+const MAX_HINTED: usize = 4;
 
 struct Candidate {
     /// Its loop.
@@ -46,6 +54,8 @@ struct Candidate {
     /// The perturbed states in which it is false.
     refuted_by: BTreeSet<usize>,
     state: State,
+    /// How often it has been put to the solver.
+    tries: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,33 +72,52 @@ pub(super) struct Search<'a> {
     function: &'a FunctionInfo<'a>,
     all_traces: &'a [LoopTraces<'a>],
     session: &'a Session<'a>,
-    perturbed: Vec<Vec<Head>>,
+    bare: &'a Unit,
+    perturbed: Vec<OnceCell<Vec<Head>>>,
     candidates: Vec<Candidate>,
     seen: FxHashSet<(usize, String)>,
     /// For each loop: its own measure, or a guess in its place.
     measures: Vec<Option<Expr>>,
+    trials: Counterexamples,
+    /// The fn's own obligations that were open when last asked.
+    left: Vec<Unproved>,
+    /// The loop for which no measure was found.
+    unmeasured: Option<usize>,
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(
         unit: &'a Unit,
-        bare: &Unit,
+        bare: &'a Unit,
         function: &'a FunctionInfo,
         all_traces: &'a [LoopTraces<'a>],
         session: &'a Session,
     ) -> Search<'a> {
-        let perturbed = all_traces
-            .iter()
-            .map(|loop_traces| traces::perturbed(loop_traces, bare, session.settings.seed.into()))
-            .collect();
+        let perturbed = vec![OnceCell::new(); all_traces.len()];
         let measures = function.loops.iter().map(|outline| outline.the_loop.measure.clone()).collect();
-        let (candidates, seen) = Default::default();
-        Search { unit, function, all_traces, session, perturbed, candidates, seen, measures }
+        let (candidates, seen, trials, left, unmeasured) = Default::default();
+        Search {
+            unit,
+            function,
+            all_traces,
+            session,
+            bare,
+            perturbed,
+            candidates,
+            seen,
+            measures,
+            trials,
+            left,
+            unmeasured,
+        }
     }
 
     pub(super) fn run(mut self) -> Inference {
         self.add_written();
         for wave in Wave::ALL {
+            if self.is_spent() {
+                break;
+            }
             for at in 0..self.all_traces.len() {
                 guesses::guess(&self.all_traces[at], wave).into_iter().for_each(|guess| self.add(at, guess));
             }
@@ -98,18 +127,41 @@ impl<'a> Search<'a> {
                 if !is_first && picks.iter().all(|&pick| self.candidates[pick].state != State::Untried) {
                     continue;
                 }
-                if (self.prune(picks) || is_first)
-                    && let Some(effort) = self.suffices()
-                {
-                    return self.inference(&self.fewest(effort), true);
+                if (self.prune(picks, Effort::Guess) || is_first) && self.suffices(Effort::Quick) {
+                    return self.inference(&self.fewest(Effort::Quick), true);
                 }
             }
         }
-        self.inference(&self.proved(), false)
+        if self.prune(self.in_state(State::Unproved).collect(), Effort::Quick) && self.suffices(Effort::Quick) {
+            return self.inference(&self.fewest(Effort::Quick), true);
+        }
+        // With no new invariant, the full effort has been spent on it before.
+        let has_more = self.in_state(State::Proved).any(|each| self.candidates[each].written.is_none());
+        let may_follow = has_more && !self.left.is_empty() && self.left.iter().all(|it| it.trial.is_none());
+        if may_follow && !self.is_spent() && self.suffices(Effort::Full) {
+            return self.inference(&self.fewest(Effort::Full), true);
+        }
+        self.give_up()
+    }
+
+    fn give_up(&self) -> Inference {
+        let (proved, function) = (self.proved(), self.function);
+        let unit = self.with(&proved);
+        let left = match (self.left.first(), self.unmeasured) {
+            (Some(first), _) => Some(explain::message(&unit, self.session, first)),
+            (None, at) => at.map(|at| format!("no measure was found that each round of loop {} lowers", at + 1)),
+        };
+        let unbroken = self.left.iter().filter(|it| it.trial.is_none()).take(MAX_HINTED);
+        let hints = unbroken.map(|it| hints::hints(function.clone(), &unit, self.session, it.obligation)).collect();
+        Inference { left, hints, ..self.inference(&proved, false) }
     }
 
     fn is_spent(&self) -> bool {
-        self.session.work() > BUDGETS.saturating_mul(self.session.settings.budget.max(Settings::default().budget))
+        self.session.work() > self.most_work()
+    }
+
+    fn most_work(&self) -> u64 {
+        BUDGETS.saturating_mul(self.session.settings.budget.max(Settings::default().budget))
     }
 
     fn add_written(&mut self) {
@@ -122,7 +174,17 @@ impl<'a> Search<'a> {
                     self.seen.insert((at, text.clone()));
                     let (clause, written, refuted_by) = (clause.clone(), Some(position), BTreeSet::new());
                     let (wave, is_cheap, state) = (Wave::Numbers, true, State::Untried);
-                    self.candidates.push(Candidate { at, clause, text, written, wave, is_cheap, refuted_by, state });
+                    self.candidates.push(Candidate {
+                        at,
+                        clause,
+                        text,
+                        written,
+                        wave,
+                        is_cheap,
+                        refuted_by,
+                        state,
+                        tries: 0,
+                    });
                 }
             }
         }
@@ -131,11 +193,22 @@ impl<'a> Search<'a> {
     fn add(&mut self, at: usize, Guess { claim, wave, is_cheap }: Guess) {
         let text = spell(self.function.definitions, self.function, &claim);
         if self.seen.insert((at, text.clone())) {
-            let states = self.perturbed[at].iter().enumerate().filter(|_| !is_cheap);
+            let perturb = || traces::perturbed(&self.all_traces[at], self.bare, self.session.settings.seed.into());
+            let states = if is_cheap { &[][..] } else { self.perturbed[at].get_or_init(perturb) }.iter().enumerate();
             let refuting = states.filter(|(_, head)| self.all_traces[at].truth(head, &claim) == Some(false));
             let refuted_by = refuting.map(|(position, _)| position).collect();
             let (clause, state) = (Clause { tag: None, expr: claim }, State::Untried);
-            self.candidates.push(Candidate { at, clause, text, written: None, wave, is_cheap, refuted_by, state });
+            self.candidates.push(Candidate {
+                at,
+                clause,
+                text,
+                written: None,
+                wave,
+                is_cheap,
+                refuted_by,
+                state,
+                tries: 0,
+            });
         }
     }
 
@@ -164,7 +237,8 @@ impl<'a> Search<'a> {
         }
         fresh.sort_by_cached_key(|each| (all[*each].refuted_by.is_empty(), size(each)));
         let of_loop = |at| fresh.iter().copied().filter(move |&each| all[each].at == at).take(MAX_PICKS);
-        self.in_state(State::Unproved).chain(cheap).chain((0..self.all_traces.len()).flat_map(of_loop)).collect()
+        let again = self.in_state(State::Unproved).filter(|&each| all[each].is_cheap || all[each].tries < MAX_TRIES);
+        again.chain(cheap).chain((0..self.all_traces.len()).flat_map(of_loop)).collect()
     }
 
     fn with(&self, chosen: &[usize]) -> Unit {
@@ -185,17 +259,20 @@ impl<'a> Search<'a> {
     }
 
     /// Says whether any was proved. Each is proved with all the others assumed, so a loss starts another round.
-    fn prune(&mut self, mut open: Vec<usize>) -> bool {
-        open.iter().for_each(|&each| self.candidates[each].state = State::Unproved);
+    fn prune(&mut self, mut open: Vec<usize>, effort: Effort) -> bool {
+        for &each in &open {
+            self.candidates[each].state = State::Unproved;
+            self.candidates[each].tries += 1;
+        }
         while !open.is_empty() && !self.is_spent() {
             let unit = self.with(&[self.proved(), open.clone()].concat());
             let is_open = |obligation| self.candidate_of(obligation).is_some_and(|each| open.contains(&each));
-            let Some(failures) = unproved::unproved(&unit, self.session, Effort::Quick, &is_open) else { return false };
+            let Some(failures) = self.trials.some_unproved(&unit, self.session, effort, &is_open) else { return false };
             if failures.is_empty() {
                 open.iter().for_each(|&each| self.candidates[each].state = State::Proved);
                 return true;
             }
-            for Unproved { obligation, .. } in failures {
+            for obligation in failures {
                 let each = self.candidate_of(obligation).expect("only candidates were asked about");
                 open.retain(|other| *other != each);
                 if obligation.kind == ObligationKind::InvariantEntry && self.candidates[each].at == 0 {
@@ -206,19 +283,15 @@ impl<'a> Search<'a> {
         false
     }
 
-    /// The effort with which what is proved gives the fn's own obligations, if it does.
-    fn suffices(&mut self) -> Option<Effort> {
+    /// Whether what is proved gives the fn's own obligations.
+    fn suffices(&mut self, effort: Effort) -> bool {
         let (proved, count) = (self.proved(), self.all_traces.len());
         let is_measure = |obligation: Obligation| (0..count).any(|at| measure_id(at) == obligation.site);
         let is_own = |obligation| self.candidate_of(obligation).is_none() && !is_measure(obligation);
-        let unit = self.with(&proved);
-        let failures = unproved::unproved(&unit, self.session, Effort::Quick, &is_own)?;
-        let is_left = |obligation| failures.iter().any(|failure| failure.obligation == obligation);
-        let may_follow = failures.iter().all(|failure| failure.trial.is_none()) && !self.is_spent();
-        let holds =
-            failures.is_empty() || (may_follow && questions::holds(&unit, self.session, Effort::Full, &is_left));
-        let effort = if failures.is_empty() { Effort::Quick } else { Effort::Full };
-        (holds && (0..count).all(|at| self.find_measure(at, &proved))).then_some(effort)
+        let Some(left) = unproved::unproved(&self.with(&proved), self.session, effort, &is_own) else { return false };
+        self.unmeasured = (0..count).find(|&at| left.is_empty() && !self.find_measure(at, &proved));
+        self.left = left;
+        self.left.is_empty() && self.unmeasured.is_none()
     }
 
     fn find_measure(&mut self, at: usize, proved: &[usize]) -> bool {
@@ -238,19 +311,26 @@ impl<'a> Search<'a> {
     /// What the author wrote stays. Of the guesses, the longest and the latest are the first to go.
     fn fewest(&self, effort: Effort) -> Vec<usize> {
         let mut kept = self.proved();
-        let glances =
-            effort == Effort::Quick && questions::holds(&self.with(&kept), self.session, Effort::Glance, &|_| true);
-        let effort = if glances { Effort::Glance } else { effort };
-        loop {
-            let before = kept.len();
+        // Each invariant that is needed costs a failure, so this is done with the least effort that succeeds.
+        let lesser = [(Effort::Glance, THRIFT), (Effort::Guess, THRIFT), (Effort::Glance, 1), (Effort::Guess, 1)];
+        let suffices = |&(effort, thrift): &(Effort, u64)| {
+            self.session.thriftily(thrift, |session| questions::holds(&self.with(&kept), session, effort, &|_| true))
+        };
+        let (effort, thrift) =
+            lesser.into_iter().filter(|_| effort == Effort::Quick).find(suffices).unwrap_or((effort, 1));
+        let holds = |rest: &[usize]| {
+            self.session.thriftily(thrift, |session| self.trials.allow(&self.with(rest), session, effort))
+        };
+        // A guess that only another needed can go once that has.
+        let mut tried = Vec::new();
+        while kept != tried {
+            tried.clone_from(&kept);
             let mut spare: Vec<usize> =
                 kept.iter().copied().filter(|&it| self.candidates[it].written.is_none()).collect();
             spare.sort_by_cached_key(|&each| std::cmp::Reverse(self.cost(each)));
-            self.spare(&mut kept, &spare, effort);
-            if kept.len() == before {
-                return kept;
-            }
+            self.spare(&mut kept, &spare, &holds);
         }
+        kept
     }
 
     /// An equation reads better than the two orders that say the same.
@@ -265,15 +345,15 @@ impl<'a> Search<'a> {
         (is_roundabout, !self.function.needed_for([&clause.expr]).is_empty(), size, text)
     }
 
-    fn spare(&self, kept: &mut Vec<usize>, some: &[usize], effort: Effort) {
-        if some.is_empty() || self.is_spent() {
+    fn spare(&self, kept: &mut Vec<usize>, some: &[usize], holds: &dyn Fn(&[usize]) -> bool) {
+        if some.is_empty() || self.session.work() > self.most_work().saturating_mul(2) {
             return;
         }
         let rest: Vec<usize> = kept.iter().copied().filter(|each| !some.contains(each)).collect();
-        if questions::holds(&self.with(&rest), self.session, effort, &|_| true) {
+        if holds(&rest) {
             *kept = rest;
         } else if some.len() > 1 {
-            some.chunks(some.len().div_ceil(2)).for_each(|half| self.spare(kept, half, effort));
+            some.chunks(some.len().div_ceil(2)).for_each(|half| self.spare(kept, half, holds));
         }
     }
 
@@ -304,7 +384,7 @@ impl<'a> Search<'a> {
             prologue: hidden.map(|(param, own)| format!("spec let {} = {own};", name(*param))).collect(),
             loops: function.loops.iter().enumerate().map(of_loop).collect(),
             guesses: self.candidates.iter().filter(|it| it.state != State::Untried).count(),
-            timed_out: false,
+            ..Inference::default()
         }
     }
 }

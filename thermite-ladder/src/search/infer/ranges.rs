@@ -7,12 +7,13 @@ use super::{
     linear::{Sum, offset},
     loop_traces::{Column, LoopTraces},
 };
-use crate::ir::{CompareOp, Domain, Expr, ExprKind, Int, Ty};
+use crate::ir::{CompareOp, Domain, Expr, ExprKind, Int, LogicOp, Ty};
 
 /// Only the indices below this are looked at.
 const WINDOW: u32 = 24;
 const MAX_ENDS: usize = 20;
-const MAX_CLAIMS: usize = 160;
+const MAX_CLAIMS: usize = 240;
+const MAX_BRANCHES: usize = 2;
 const MAX_WIDEST: usize = 3;
 
 /// A range, under a condition, with the indices that it covers in each state as a bit set.
@@ -138,15 +139,23 @@ fn of_the_body(loop_traces: &LoopTraces, index: &Expr) -> Vec<Expr> {
     let tests = loop_traces.outline.conditions.iter().flat_map(goals::pieces).filter(|piece| piece.ty == Ty::Bool);
     let mut facts: Vec<Expr> = tests.map(|test| loop_traces.inlined(&test)).collect();
     facts.extend(facts.iter().map(|test| build::replaced(test, &at_first)).collect::<Vec<_>>());
-    let mut claims = Vec::new();
+    let (mut claims, tests) = (Vec::new(), loop_traces.resolved(&loop_traces.outline.conditions));
+    let branches: Vec<Expr> = tests.iter().filter(|it| !loop_traces.outline.guards.contains(it)).cloned().collect();
+    let mut stored = Vec::new();
     for (place, value) in
         loop_traces.outline.stores.iter().filter(|(place, _)| place.any(|it| as_element(it).is_some()))
     {
         let (place, value) = (loop_traces.inlined(place), loop_traces.inlined(value));
         let appended = as_element(&place).filter(|(sequence, at)| length(sequence) == **at);
         for value in [build::replaced(&value, &at_first), value] {
-            facts.push(equal(&appended.map_or(place.clone(), |(sequence, _)| element(sequence, index)), &value));
+            claims.extend(as_element(&place).into_iter().flat_map(|to| in_step(loop_traces, to, &value, index)));
+            stored.push(equal(&appended.map_or(place.clone(), |(sequence, _)| element(sequence, index)), &value));
         }
+    }
+    let stored = distinct(stored);
+    facts.extend(stored.iter().cloned());
+    for test in branches.iter().take(MAX_BRANCHES).flat_map(|test| [test.clone(), not(test)]) {
+        facts.extend(stored.iter().map(|fact| build::logic(&test, LogicOp::Implies, fact)));
     }
     for fact in distinct(facts) {
         let subscripts = parts(&fact).into_iter().filter_map(as_element).map(|(_, at)| at.clone());
@@ -156,10 +165,24 @@ fn of_the_body(loop_traces: &LoopTraces, index: &Expr) -> Vec<Expr> {
     claims
 }
 
+/// A store at one cursor of what is read at another, which started elsewhere and moves with it or against it.
+fn in_step(loop_traces: &LoopTraces, (target, at): (&Expr, &Expr), value: &Expr, index: &Expr) -> Vec<Expr> {
+    let Some(start) = loop_traces.initial(at).filter(|_| loop_traces.varies(at)) else { return Vec::new() };
+    let mut claims = Vec::new();
+    for cursor in loop_traces.cursors().into_iter().map(|it| &it.expr).filter(|it| *it != at && mentions(value, it)) {
+        let Some(first) = loop_traces.initial(cursor) else { continue };
+        for (direction, lag) in [(1, 0), (-1, 0), (-1, -1)] {
+            let then = Sum::of(&first).plus(direction, index).plus(-direction, &start).plus(lag, &number(1)).expr();
+            claims.push(equal(&element(target, index), &build::substituted(value, cursor, &then)));
+        }
+    }
+    claims
+}
+
 /// How an element compares with a value in sight.
 fn of_elements(loop_traces: &LoopTraces, index: &Expr) -> Vec<Expr> {
     let mut claims = Vec::new();
-    for sequence in loop_traces.sequences().take(4) {
+    for sequence in loop_traces.sequences_in_use() {
         let each = element(sequence, index);
         claims.extend(filtering::variant_tests(loop_traces, &each));
         claims.extend((each.ty == Ty::Bool).then(|| each.clone()));
@@ -169,6 +192,14 @@ fn of_elements(loop_traces: &LoopTraces, index: &Expr) -> Vec<Expr> {
         for other in values.chain(picked.take(3)) {
             claims.extend(ops.iter().chain([&CompareOp::Eq]).map(|op| compare(&each, *op, &other)));
         }
+        // The least and the most of the numbers that are stored bound what a later loop reads.
+        let stored =
+            loop_traces.outline.stores.iter().filter(|(place, _)| as_element(place).is_some_and(|it| it.0 == sequence));
+        let is_stored = |literal: &Expr| stored.clone().any(|(_, value)| mentions(value, literal));
+        let literals = loop_traces.function.literals.iter().filter(|(_, it)| !ops.is_empty() && is_stored(it));
+        let most = literals.clone().max_by_key(|(value, _)| value);
+        claims.extend(most.into_iter().flat_map(|(_, most)| ops.iter().map(|op| compare(&each, *op, most))));
+        claims.extend(literals.min_by_key(|(value, _)| value).map(|(_, least)| compare(&each, CompareOp::Ge, least)));
     }
     claims
 }

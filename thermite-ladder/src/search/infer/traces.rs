@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use rustc_hash::FxHashSet;
 
-use super::{build, filtering::MIN_SUPPORT, loop_traces::LoopTraces};
+use super::{build, filtering::MIN_SUPPORT, inputs, loop_traces::LoopTraces};
 use crate::{
     interp::{
         self, Head, Trial, World,
@@ -28,6 +28,8 @@ const STEPS_PER_PART: u64 = 60;
 const ENDS: (usize, usize) = (7, 3);
 /// Larger inputs are run only if no smaller ones are admitted.
 const SMALL: u64 = 120;
+/// Inputs are bent to `req` once fewer than one in so many make a round.
+const PATIENCE: usize = 12;
 
 /// For each site, in the order met. `known` are admitted inputs that seeded ones may not find.
 pub(super) fn heads(
@@ -44,7 +46,7 @@ pub(super) fn heads(
     let calls: Vec<&Expr> =
         calls.filter(|it| matches!(it.kind, ExprKind::SpecCall(..)) && is_of_arguments(it)).collect();
     let is_cheap = |args: &[Value]| {
-        let head = Head { site: NodeId(0), round: 0, is_chosen: false, values: Vec::new(), entry: args.to_vec() };
+        let head = Head::of_entry(args);
         let world = World { steps: SPEC_STEPS, ..world };
         let is_cheap = calls.iter().all(|call| world.evaluate(&contract.locals, &head, None, call).1 < SPEC_STEPS);
         has_skipped.set(has_skipped.get() || !is_cheap);
@@ -74,14 +76,22 @@ fn heads_of_some(
     let largest = known.iter().map(|trial| 2 * size(&trial.args)).min().unwrap_or(0).max(SMALL);
     let (mut known, mut seen, mut useful) = (known.into_iter(), FxHashSet::default(), Vec::<Vec<Value>>::new());
     let mut found = vec![Vec::new(); sites.len()];
-    let mut steps_left = RUN_STEPS * reach.inputs as u64 / 4;
+    let (mut steps_left, mut by_chance) = (RUN_STEPS * reach.inputs as u64 / 4, 0);
     for attempt in 0..reach.inputs {
         sampler.set_usual_length([4, 7][attempt % 2]);
         // Where `req` is narrow, a step from an admitted input is likelier to be admitted.
         let model = (!useful.is_empty() && attempt % 3 == 2).then(|| &useful[sampler.late_index(useful.len())]);
-        let args = known.next().map(|trial| trial.args).or_else(|| match model {
-            Some(model) => sampler.near(model, &types),
-            None => sampler.values(&types),
+        let is_bent = model.is_none() && attempt % 4 > 0 && attempt > PATIENCE * by_chance;
+        let is_by_chance = model.is_none() && !is_bent;
+        let args = known.next().map(|trial| trial.args).or_else(|| {
+            let mut args = match model {
+                Some(model) => sampler.near(model, &types),
+                None => sampler.values(&types),
+            }?;
+            if is_bent {
+                inputs::conform(world, unit.subject.contract()?, &mut sampler, &mut args);
+            }
+            Some(args)
         });
         let Some(args) = args.filter(|args| size(args) <= largest && seen.insert(digest(args)) && is_wanted(args))
         else {
@@ -91,6 +101,7 @@ fn heads_of_some(
         let run = interp::watch_loops(unit, world, &Trial { args: args.clone(), choices: Vec::new() });
         if run.heads.iter().any(|head| head.round > 0) {
             useful.push(args);
+            by_chance += usize::from(is_by_chance);
         }
         for (site, found) in sites.iter().zip(&mut found) {
             keep(run.heads.iter().filter(|head| head.site == *site).collect(), found, reach.states);
@@ -143,5 +154,5 @@ pub(super) fn perturbed(loop_traces: &LoopTraces, unit: &Unit, seed: u64) -> Vec
         }
         Some(head)
     };
-    (0..4 * heads.len()).filter_map(&mut perturb).take(2 * heads.len()).collect()
+    (0..3 * heads.len()).filter_map(&mut perturb).take(heads.len()).collect()
 }

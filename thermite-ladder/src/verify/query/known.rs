@@ -35,7 +35,9 @@ impl Builder<'_, '_> {
         };
         let func = terms.func(rebuilt).filter(|&func| is_computed(func) && terms.is_ground(rebuilt));
         let value = func.and_then(|_| self.encoder.evaluated(rebuilt));
-        if let (Some(Func::Defined(_)), Some(value)) = (func, value) {
+        if let (Some(Func::Defined(_)), Some(value)) = (func, value)
+            && !self.encoder.terms.has_quantifier(rebuilt)
+        {
             // Another call may turn out to have the same arguments.
             let equation = self.encoder.terms.identical(rebuilt, value);
             self.equations.push((rebuilt, equation));

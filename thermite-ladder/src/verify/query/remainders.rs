@@ -12,6 +12,7 @@ use crate::{
 /// Every two of these are compared.
 const MAX_DIVISIONS: usize = 10;
 const MAX_PRODUCTS: usize = 8;
+const MAX_UNREDUCED: usize = 3;
 const MAX_DEPTH: u32 = 4;
 /// A sum of fewer parts is left to the solver.
 const MIN_DIGITS: usize = 3;
@@ -98,6 +99,36 @@ fn congruences(terms: &mut Terms, [dividend, divisor]: Division) -> Term {
     where_positive(terms, divisor, facts)
 }
 
+/// `term` with `new` for `old`, within sums and products only, so that it is a polynomial in that.
+fn with_part(terms: &mut Terms, term: Term, [old, new]: [Term; 2], depth: u32) -> Term {
+    if term == old {
+        return new;
+    }
+    if depth == 0 || !matches!(terms.op(term), Op::Sum(_) | Op::Mul) {
+        return term;
+    }
+    let parts: Vec<Term> = terms.args(term).iter().map(|&part| with_part(terms, part, [old, new], depth - 1)).collect();
+    terms.rebuild(term, &parts)
+}
+
+/// An unknown that holds a remainder may give way to the number that it was taken of, as in a total that is kept reduced.
+fn unreduced(terms: &mut Terms, [dividend, divisor]: Division, [number, other]: Division) -> Vec<Term> {
+    let is_a_call = terms.func(number).is_some();
+    let mut unknowns = terms.subterms([dividend]);
+    unknowns.retain(|&it| is_a_call && other == divisor && it != divisor && matches!(terms.op(it), Op::Const(_)));
+    let mut facts = Vec::new();
+    for unknown in unknowns {
+        let whole = with_part(terms, dividend, [unknown, number], MAX_DEPTH);
+        if whole != dividend && dividend != unknown && facts.len() < MAX_UNREDUCED {
+            let [held, a, b] = [number, dividend, whole].map(|it| terms.modulo(it, divisor));
+            let (holds_it, are_alike) = (terms.identical(unknown, held), terms.identical(a, b));
+            let fact = terms.implies(holds_it, are_alike);
+            facts.push(where_positive(terms, divisor, [fact]));
+        }
+    }
+    facts
+}
+
 /// Of two divisions by one number: the quotients are in order, and one gives the other if the dividends are near.
 fn by_one_divisor(terms: &mut Terms, own @ [a, divisor]: Division, [b, other]: Division) -> Term {
     let ([of_a, of_b], left) = ([a, b].map(|it| terms.div(it, divisor)), terms.modulo(b, divisor));
@@ -132,6 +163,7 @@ pub(super) fn relations(terms: &mut Terms, divisions: &[Division], products: &[[
         facts.push(congruences(terms, own));
         for &other in &divisions[..position] {
             facts.push(by_one_divisor(terms, own, other));
+            facts.extend([unreduced(terms, own, other), unreduced(terms, other, own)].concat());
             if other[1] != divisor {
                 facts.extend([by_a_multiple(terms, own, other), by_a_multiple(terms, other, own)]);
             }
