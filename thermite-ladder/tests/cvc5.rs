@@ -41,7 +41,12 @@ fn proved_queries(stride: usize) -> BTreeSet<String> {
     let files = WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("../test-data")).sort_by_file_name();
     let files = files.into_iter().map(Result::unwrap).filter(|it| it.path().extension().is_some_and(|it| it == "th"));
     // The cases of the gate differ from one another mostly in their contracts, and add no kind of query.
-    for file in files.filter(|it| !it.path().parent().unwrap().ends_with("gate")).step_by(stride) {
+    for file in files
+        .filter(|it| {
+            !["gate", "inference", "prover"].iter().any(|folder| it.path().parent().unwrap().ends_with(folder))
+        })
+        .step_by(stride)
+    {
         observed.host.set_file("case.th", fs::read(file.path()).unwrap());
         observed.check().unwrap();
     }

@@ -1,5 +1,6 @@
 //! Times whole runs of a release `forge`, against each other and against peers. The sides of a ratio take turns.
 
+mod algorithms;
 mod battery;
 mod compiled;
 mod editor;
@@ -26,7 +27,8 @@ use crate::{Result, workspace_root};
 
 type Section = fn(&Bench) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 10] = [
+const SECTIONS: [(&str, Section); 11] = [
+    ("algorithms", algorithms::run),
     ("peers", peers::run),
     ("failures", failures::run),
     ("scale", scale::run),
@@ -41,6 +43,8 @@ const SECTIONS: [(&str, Section); 10] = [
 
 struct Bench {
     forge: PathBuf,
+    /// Another build, to compare with.
+    older: Option<PathBuf>,
     /// For the generated programs. It is kept, so that they can be looked at and profiled.
     folder: PathBuf,
 }
@@ -53,7 +57,12 @@ struct Run {
 }
 
 /// Runs the named sections, or all. With no `forge` given, builds one.
-pub fn run(forge: Option<&str>, wanted: &[&str]) -> Result<()> {
+pub fn run(mut wanted: &[&str]) -> Result<()> {
+    let [mut forge, mut older] = [None, None];
+    while let [flag @ ("--forge" | "--against"), path, rest @ ..] = wanted {
+        *(if *flag == "--forge" { &mut forge } else { &mut older }) = Some(std::path::absolute(path)?);
+        wanted = rest;
+    }
     if let Some(unknown) = wanted.iter().find(|name| SECTIONS.iter().all(|(known, _)| known != *name)) {
         return Err(format!(
             "there is no section `{unknown}`; there are {}",
@@ -61,18 +70,23 @@ pub fn run(forge: Option<&str>, wanted: &[&str]) -> Result<()> {
         )
         .into());
     }
-    let forge = forge.map_or_else(|| crate::build_release(&[]), |given| Ok(std::path::absolute(given)?))?;
+    let forge = forge.map_or_else(|| crate::build_release(&[]), Ok)?;
     let folder = crate::target_folder().join("bench");
     for (name, section) in SECTIONS.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.contains(name)) {
         println!("## {name}");
         let _ = fs::remove_dir_all(folder.join(name));
         fs::create_dir_all(folder.join(name))?;
-        section(&Bench { forge: forge.clone(), folder: fs::canonicalize(folder.join(name))? })?;
+        section(&Bench { forge: forge.clone(), older: older.clone(), folder: fs::canonicalize(folder.join(name))? })?;
     }
     Ok(())
 }
 
 impl Bench {
+    /// The same bench with the other build.
+    fn older(&self) -> Option<Bench> {
+        Some(Bench { forge: self.older.clone()?, older: None, folder: self.folder.clone() })
+    }
+
     /// It is cold, unless the flags name a cache.
     fn check(&self, path: &Path, flags: &[&str]) -> Result<Run> {
         let mut check = Command::new(&self.forge);

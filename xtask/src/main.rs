@@ -13,7 +13,7 @@ use std::process::{Command, ExitCode};
 
 const USAGE: &str = "usage: cargo xtask TASK
 
-  bench     measure the ratios of docs/performance.md: bench [--forge FORGE] [SECTION..]
+  bench     measure the ratios of docs/performance.md: bench [--forge FORGE] [--against OLDER] [SECTION..]
   codegen   regenerate the syntax kinds and the typed AST from thermite.ungram
   dist      pack forge and Z3 into target/dist/thermite-VERSION-PLATFORM.tar.gz
   layers    check the imports of each layer, and print the size of the trusted ones
@@ -25,8 +25,7 @@ fn main() -> ExitCode {
     let args: Vec<String> = env::args().skip(1).collect();
     let args: Vec<&str> = args.iter().map(String::as_str).collect();
     let outcome = match args[..] {
-        ["bench", "--forge", forge, ref sections @ ..] => bench::run(Some(forge), sections),
-        ["bench", ref sections @ ..] => bench::run(None, sections),
+        ["bench", ref rest @ ..] => bench::run(rest),
         ["codegen"] => codegen::run(),
         ["dist"] => dist::run(),
         ["layers"] => layers::run(),

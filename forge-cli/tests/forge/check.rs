@@ -1,7 +1,7 @@
 //! `forge check` and `forge new`: output, exit codes, flags and the cache.
 
 use std::{
-    io,
+    io::{self, BufRead, BufReader},
     process::{Command, Stdio},
     thread,
 };
@@ -141,6 +141,24 @@ fn the_cache_is_where_the_flags_say() {
         [true, false, true, true, false]
     );
     assert!(solves("--cache-dir a.th/under-a-file"));
+}
+
+#[test]
+fn a_slow_check_tells_its_verdicts_and_keeps_them_when_it_is_killed() {
+    let endless = "lemma cubes(a: nat, b: nat, c: nat) req a > 0 && b > 0 ens a * a * a + b * b * b != c * c * c { assert true; }";
+    let sandbox = Sandbox::new(&[("a.th", &format!("{GOOD}{endless}"))]);
+    let flags = "--no-battery --level l3 --budget 1000";
+    let mut check = sandbox.command(&format!("check a.th -j2 {flags}"));
+    let mut child = check.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut lines, mut awaited) =
+        (BufReader::new(child.stderr.take().unwrap()).lines(), vec!["certified L3 next", "still checking cubes"]);
+    while !awaited.is_empty() {
+        let line = lines.next().unwrap_or_else(|| panic!("it never said {awaited:?}")).unwrap();
+        awaited.retain(|news| !line.ends_with(news));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(sandbox.ok(&format!("check a.th next --json {flags}")).json()["stats"]["solver_queries"], 0);
 }
 
 #[test]

@@ -26,6 +26,27 @@ fn with_no_model_every_case_is_brought_to_l3() {
 }
 
 #[test]
+fn with_no_model_each_kind_of_invariant_and_hint_is_found() {
+    for path in sandbox::cases("inference") {
+        let sandbox = Sandbox::new(&[("a.th", &std::fs::read_to_string(&path).unwrap())]);
+        // The witness's goal fails only by the budget.
+        let repaired = sandbox.ok("repair a.th --write --json --budget 2 --level l3").json();
+        assert_eq!(repaired["passed"], true, "{}", path.display());
+    }
+}
+
+#[test]
+fn giving_up_names_what_no_invariant_could_give() {
+    let source = "#[loose(reason = \"any part will do\")] fn half(n: u32) -> u32 req n > 0 ens result <= n fx pure { n / 2 }\n\
+        fn count(n: u32) -> u32 req n > 0 ens result == n fx pure {\n\
+          let mut total: u32 = 0; for i in 0..n inv true { total = total + 1; } \n\
+          let part = half(total); assert part < total; total }\n";
+    let report = Sandbox::new(&[("a.th", source)]).forge("repair a.th count --json").json();
+    let reason = report["items"][0]["reason"].as_str().unwrap();
+    assert!(reason.contains("what is left") && reason.contains("part < total"), "{reason}");
+}
+
+#[test]
 fn the_change_is_only_shown_unless_it_is_to_be_written() {
     let source =
         format!("{}\n{}{OPEN}", case("count_up_to_limit.th"), OPEN.replace("next", "wrong").replace("?0", "x"));

@@ -16,6 +16,7 @@ pub struct Run {
     /// Negative for a signal.
     pub code: i32,
     pub stdout: String,
+    /// Without the verdicts that a slow check tells on its way, which depend on the clock.
     pub stderr: String,
 }
 
@@ -125,6 +126,10 @@ impl Run {
     pub fn of(command: &mut Command) -> Run {
         let output = command.output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let is_news = |line: &&str| {
+            line.starts_with("still checking ") || (line.starts_with('[') && line[1..].starts_with(char::is_numeric))
+        };
+        let stderr = stderr.split_inclusive('\n').filter(|line| !is_news(line)).collect();
         Run { code: output.status.code().unwrap_or_else(|| -output.status.signal().unwrap()), stdout, stderr }
     }
 

@@ -45,7 +45,8 @@ fn every_program_in_test_data() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../test-data");
     let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
     // The cases of the gate are about contracts, and add no construct.
-    let files = files.filter(|path| !path.parent().unwrap().ends_with("gate"));
+    let files = files
+        .filter(|path| !["gate", "inference", "prover"].iter().any(|folder| path.parent().unwrap().ends_with(folder)));
     let files: Vec<_> = files.filter(|path| path.extension().is_some_and(|it| it == "th")).collect();
     let tally = compare_each(&files, |file| {
         let (source, package) = (fs::read(file).unwrap(), tempfile::tempdir().unwrap());

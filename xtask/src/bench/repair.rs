@@ -6,12 +6,12 @@ use serde_json::Value;
 use thermite_db::Level;
 use thermite_syntax::{AstNode, SyntaxKind, ast};
 
-use super::{Bench, Run, cases, median};
+use super::{Bench, Run, cases, median, report};
 use crate::Result;
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
-    for folder in ["repair", "core", "language", "stretch", "components"] {
-        let (mut tried, mut missed, mut times) = (0, Vec::new(), Vec::new());
+    for folder in ["repair", "algorithms", "core", "language", "stretch", "components"] {
+        let (mut tried, mut missed, mut times, mut older_times) = (0, Vec::new(), Vec::new(), Vec::new());
         for case in cases(&[folder])? {
             let path = bench.folder.join(format!("{folder}_{}", case.file_name().unwrap_or_default().display()));
             let (text, fns) = without_invariants(bench, &case, folder == "repair")?;
@@ -19,15 +19,25 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
             // A fn that needs no invariant says nothing of the search.
             let before = bench.check(&path, &["--no-battery"])?.report()?;
             for name in fns.iter().filter(|name| before.item(name).is_some_and(|item| item.level < Level::L3)) {
-                let mut repair = Command::new(&bench.forge);
-                repair.args(["repair", "--json", "--no-cache", "--level", "l3"]).arg(&path).arg(name);
-                let run = Run::of(repair.env_remove("FORGE_MODEL"))?;
+                let repair = |forge: &Path| {
+                    let mut repair = Command::new(forge);
+                    repair.args(["repair", "--json", "--no-cache", "--level", "l3"]).arg(&path).arg(name);
+                    Run::of(repair.env_remove("FORGE_MODEL"))
+                };
+                older_times.extend(bench.older.as_deref().map(repair).transpose()?.map(|run| run.time));
+                let run = repair(&bench.forge)?;
                 let answer: Value = serde_json::from_str(&run.output)?;
                 let outcome = answer["items"][0]["outcome"].as_str().ok_or(run.output.as_str())?;
                 missed.extend((outcome != "proved").then(|| format!("{name} ({:.0?})", run.time)));
                 times.push(run.time);
                 tried += 1;
             }
+        }
+        if !older_times.is_empty() {
+            report(
+                &format!("{folder}, the other build's median against this"),
+                [older_times, times.clone()].map(median),
+            );
         }
         let longest = times.iter().max().copied().unwrap_or(Duration::ZERO);
         println!(
@@ -42,7 +52,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
 
 /// The text with `inv true` for the invariants of each proved fn, and the names of those. Asserts and lemmas stay.
 fn without_invariants(bench: &Bench, case: &Path, takes_all: bool) -> Result<(String, Vec<String>)> {
-    let (mut text, report) = (fs::read_to_string(case)?, bench.check(case, &[])?.report()?);
+    let (mut text, report) = (fs::read_to_string(case)?, bench.check(case, &["--no-battery"])?.report()?);
     let mut fns = Vec::new();
     for span in thermite_syntax::split(&text).into_iter().rev() {
         let is_proved = |name: &&_| takes_all || report.item(name).is_some_and(|item| item.level >= Level::L3);

@@ -18,7 +18,7 @@ type Verdicts = BTreeMap<String, (Status, Level)>;
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
     let (mut compared, mut changed, mut items, mut unstable) = (0, 0, 0, BTreeSet::new());
-    for case in cases(&FOLDERS)? {
+    for case in cases(&[&FOLDERS[..], &["algorithms", "prover"]].concat())? {
         let Ok(source) = fs::read_to_string(&case) else { continue };
         let original = verdicts(bench, &source, 0)?;
         items += original.len();
