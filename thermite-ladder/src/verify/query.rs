@@ -278,6 +278,8 @@ impl<'e, 'a> Builder<'e, 'a> {
         }
         if self.tuning.search.is_none() {
             facts.extend(self.arithmetic_facts(all));
+            let of_bits = if self.tuning.bits { bit_lemmas::compared_indices } else { bit_lemmas::composed_shifts };
+            facts.extend(of_bits(&mut self.encoder.terms, own));
         }
         facts
     }
@@ -473,6 +475,10 @@ impl<'e, 'a> Builder<'e, 'a> {
                 _ if self.tuning.neighbours => {}
                 Op::Mul | Op::Div | Op::Mod => seeds.extend(args.iter().filter(|&&arg| terms.as_int(arg).is_none())),
                 Op::Apply(Func::At | Func::Update | Func::BitTest) => seeds.extend([args[1]]),
+                // Such as a wrapped difference.
+                Op::Le | Op::Eq if self.polarity.has_blind_quantifier && self.tuning.eager => {
+                    seeds.extend(args.iter().filter(|&&arg| matches!(terms.op(arg), Op::Ite | Op::Div | Op::Mod)));
+                }
                 _ => {}
             }
         }

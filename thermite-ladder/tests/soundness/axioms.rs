@@ -48,7 +48,7 @@ fn every_fact_about_particular_terms_holds_on_seeded_values() {
     with_deep_stack(|| {
         let mut bench = Bench::new();
         bench.set("main.th", include_str!("ground.th"));
-        for name in ["products", "remainders", "reduced", "divisors", "digits", "chain", "keys"] {
+        for name in ["products", "remainders", "reduced", "divisors", "digits", "shifts", "chain", "keys"] {
             let tests = test_ground_facts(&bench.valid_item(name, "").unit, seeds(1).start);
             println!("{name}: {} facts, {} evaluations", tests.facts, tests.hits);
             assert!(

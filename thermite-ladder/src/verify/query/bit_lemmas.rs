@@ -6,8 +6,44 @@
 use super::{Axiom, Builder, Grounding};
 use crate::{
     ir::{BitOp, Int, MAX_SHIFT, ShiftOp, power_of_two},
-    verify::term::{Func, Interval, Sort, Term},
+    verify::term::{Func, Interval, Sort, Term, Terms},
 };
+
+const MAX_COMPARED: usize = 4;
+
+/// Two shifts in one direction are one shift, while that stays within the word.
+pub(super) fn composed_shifts(terms: &mut Terms, all: &[Term]) -> Vec<Term> {
+    let mut facts = Vec::new();
+    for &outer in all {
+        let Some(func @ Func::Shift(_, bits)) = terms.func(outer).filter(|_| terms.is_closed(outer)) else { continue };
+        let inner = terms.arg(outer, 0);
+        if terms.func(inner) == Some(func) {
+            let (value, first, second) = (terms.arg(inner, 0), terms.arg(inner, 1), terms.arg(outer, 1));
+            let total = terms.add(first, second);
+            let mut premises = [first, second, total].map(|by| terms.lies_in(by, &Interval::new(0, bits - 1))).to_vec();
+            premises.push(terms.lies_in(value, &Interval::unsigned(bits)));
+            let at_once = terms.apply(func, &[value, total], Sort::INT);
+            let (premise, same) = (terms.all(premises), terms.identical(outer, at_once));
+            facts.push(terms.implies(premise, same));
+        }
+    }
+    facts
+}
+
+/// That a masked index is less than, equal to or greater than each other index of its sequence. Only a comparison that
+/// the query holds is read in bit-vectors.
+pub(super) fn compared_indices(terms: &mut Terms, all: &[Term]) -> Vec<Term> {
+    let reads = all.iter().filter(|&&it| terms.func(it) == Some(Func::At) && terms.is_closed(it));
+    let reads: Vec<[Term; 2]> = reads.map(|&read| [0, 1].map(|position| terms.arg(read, position))).collect();
+    let is_masked = |index| terms.subterms([index]).iter().any(|&it| matches!(terms.func(it), Some(Func::Bits(..))));
+    let (masked, plain): (Vec<[Term; 2]>, Vec<[Term; 2]>) = reads.into_iter().partition(|[_, index]| is_masked(*index));
+    let pairs = masked.iter().flat_map(|a| plain.iter().filter(|b| a[0] == b[0]).map(|b| [a[1], b[1]]));
+    let ordered = |[a, b]: [Term; 2]| {
+        let cases = [terms.lt(a, b), terms.identical(a, b), terms.lt(b, a)];
+        terms.any(cases)
+    };
+    pairs.take(MAX_COMPARED).map(ordered).collect()
+}
 
 impl Builder<'_, '_> {
     pub(super) fn bit_lemmas(&mut self, term: Term, args: &[Term]) -> Vec<Axiom> {
@@ -128,7 +164,7 @@ impl Builder<'_, '_> {
             Func::Bits(BitOp::And, _) => terms.and(a, b),
             Func::Bits(BitOp::Or, _) => terms.or(a, b),
             Func::Bits(BitOp::Xor, _) => terms.compare(crate::ir::CompareOp::Ne, a, b),
-            _ => terms.ite(is_it, crate::verify::term::Terms::bool(func == Func::BitSet), a),
+            _ => terms.ite(is_it, Terms::bool(func == Func::BitSet), a),
         };
         Some(self.equation(&[&[bit]], &[], bit, expected))
     }

@@ -226,12 +226,29 @@ impl Terms {
         if ty.bits().is_some() { self.wrap_to(term, ty.into()) } else { term }
     }
 
+    /// `x + (x << k)` as a multiple of `x`. The two differ by the bits that the shift loses, a multiple of `modulus`.
+    fn without_lost_bits(&mut self, sum: Term, modulus: &Int) -> Option<Term> {
+        let Linear { constant, summands } = self.linear([(Int::ONE, sum)]);
+        let whole = |part: Term, factor: &Int| {
+            let kept = (*self.op(part) == Op::Mod).then(|| self.as_int(self.arg(part, 1)))??;
+            let value = self.arg(part, 0);
+            (*kept > Int::ZERO && (kept * factor % modulus).is_zero() && summands.contains_key(&value)).then_some(value)
+        };
+        summands.iter().find_map(|(&part, factor)| whole(part, factor))?;
+        let parts = summands.iter().map(|(&part, factor)| (factor.clone(), whole(part, factor).unwrap_or(part)));
+        let parts: Vec<(Int, Term)> = parts.chain([(constant, Term::ONE)]).collect();
+        Some(self.sum(parts))
+    }
+
     /// A value that fits is kept apart from the remainder, which is hard on a solver.
     pub(super) fn wrap_to(&mut self, term: Term, word: Word) -> Term {
         let (range, lowest, modulus) = (word.range(), word.lowest(), power_of_two(word.bits));
         let fits = self.lies_in(term, &range);
         if fits == Term::TRUE {
             return term;
+        }
+        if let Some(whole) = self.without_lost_bits(term, &modulus) {
+            return self.wrap_to(whole, word);
         }
         let one_turn = Interval::new(-modulus.clone(), modulus.clone());
         let wrapped = if self.interval(term).is_within(&range.plus(&one_turn)) {
