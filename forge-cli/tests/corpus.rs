@@ -29,7 +29,7 @@ fn trial(name: String, source: String) -> Trial {
     let flags = if is_for_lean {
         "--level l4"
     } else if is_a_proof {
-        "--no-battery"
+        "--no-battery --level l3"
     } else {
         ""
     };

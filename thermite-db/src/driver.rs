@@ -32,10 +32,7 @@ use crate::{
         parts,
     },
     semantics::lower::Lookup,
-    store::{
-        Key,
-        solver::{Meter, lock},
-    },
+    store::{Key, solver::lock},
 };
 
 pub(crate) type OnProgress<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
@@ -165,11 +162,11 @@ pub struct Progress<'a> {
 
 /// Tells what a host is working on. It may be asked from any thread, and holds up no change.
 #[derive(Clone)]
-pub struct Activity(pub(crate) Arc<Meter>);
+pub struct Activity(pub(crate) Arc<Mutex<Vec<Name>>>);
 
 impl Activity {
     /// The items whose proof, witnesses or battery are being worked on just now.
     pub fn items(&self) -> Vec<String> {
-        lock(&self.0.busy_items).iter().map(Name::to_string).collect()
+        lock(&self.0).iter().map(Name::to_string).collect()
     }
 }

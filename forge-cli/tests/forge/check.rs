@@ -147,7 +147,7 @@ fn the_cache_is_where_the_flags_say() {
 fn a_slow_check_tells_its_verdicts_and_keeps_them_when_it_is_killed() {
     let endless = "lemma cubes(a: nat, b: nat, c: nat) req a > 0 && b > 0 ens a * a * a + b * b * b != c * c * c { assert true; }";
     let sandbox = Sandbox::new(&[("a.th", &format!("{GOOD}{endless}"))]);
-    let flags = "--no-battery --level l3 --budget 1000";
+    let flags = "--no-battery --level l3 --budget 100";
     let mut check = sandbox.command(&format!("check a.th -j2 {flags}"));
     let mut child = check.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let (mut lines, mut awaited) =

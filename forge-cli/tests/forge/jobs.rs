@@ -192,7 +192,7 @@ fn the_sample_database_opens_whole() {
 
 #[test]
 fn the_page_shows_the_timeline_the_lemmas_and_the_diff_as_text() {
-    let goal = "fn grow(a: u64) -> bool req true ens result == (pow2(a) > a) fx pure { true }";
+    let goal = "fn grow(a: u64) -> bool req true ens result == (pow2(a) != a) fx pure { true }";
     let source =
         format!("spec fn pow2(n: nat) -> nat dec n {{ if n == 0 {{ 1 }} else {{ 2 * pow2(n - 1) }} }}\n{goal}");
     let reply = |claim: &str| {

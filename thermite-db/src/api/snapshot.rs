@@ -65,7 +65,7 @@ impl Snapshot {
 
     /// For naming a slow item while a check runs.
     pub fn activity(&self) -> Activity {
-        Activity(self.db.services.meter.clone())
+        Activity(self.db.services.busy_items.clone())
     }
 
     /// Checks one shard of the items. Once the caches of all shards are copied together, a whole check needs no solver.

@@ -41,7 +41,7 @@ pub(crate) struct ItemSolver {
 
 impl ItemSolver {
     pub(crate) fn new(db: &dyn Db, item: Name) -> ItemSolver {
-        lock(&db.services().meter.busy_items).push(item.clone());
+        lock(&db.services().busy_items).push(item.clone());
         ItemSolver { item, services: db.services().clone(), db: Mutex::new(db.fork()), stopped: false.into() }
     }
 
@@ -63,7 +63,7 @@ impl ItemSolver {
 
 impl Drop for ItemSolver {
     fn drop(&mut self) {
-        let mut busy = lock(&self.services.meter.busy_items);
+        let mut busy = lock(&self.services.busy_items);
         if let Some(position) = busy.iter().position(|item| *item == self.item) {
             busy.remove(position);
         }
@@ -76,8 +76,8 @@ impl Solver for ItemSolver {
     }
 
     fn idle_threads(&self) -> usize {
-        let Services { meter, threads, .. } = &self.services;
-        (threads / lock(&meter.busy_items).len().max(1)).max(1)
+        let Services { busy_items, threads, .. } = &self.services;
+        (threads / lock(busy_items).len().max(1)).max(1)
     }
 
     fn solve_watched(&self, query: &Query, checkpoint: &dyn Fn()) -> Answer {

@@ -95,8 +95,6 @@ pub(crate) fn z3() -> Result<Z3, Error> {
 pub(crate) struct Meter {
     solver_queries: AtomicU64,
     cache_hits: AtomicU64,
-    /// The items that are at a solver now.
-    pub(crate) busy_items: Mutex<Vec<Name>>,
     solver_time: Mutex<FxHashMap<Name, Duration>>,
 }
 
@@ -135,6 +133,8 @@ pub(crate) struct Services {
     pub(crate) backend: Arc<Backend>,
     pub(crate) store: Option<Arc<Store>>,
     pub(crate) meter: Arc<Meter>,
+    /// The items that have a solver just now, whoever asked.
+    pub(crate) busy_items: Arc<Mutex<Vec<Name>>>,
     pub(crate) threads: usize,
     /// Whether each query goes to a solver, even one whose answer is in memory.
     pub(crate) is_forgetful: bool,
@@ -144,8 +144,8 @@ pub(crate) struct Services {
 
 impl Services {
     pub(crate) fn new(backend: Backend) -> Services {
-        let (backend, meter) = (Arc::new(backend), Arc::default());
-        Services { backend, store: None, meter, threads: 1, is_forgetful: false, interrupt: None }
+        let (backend, (meter, busy_items)) = (Arc::new(backend), Default::default());
+        Services { backend, store: None, meter, busy_items, threads: 1, is_forgetful: false, interrupt: None }
     }
 }
 

@@ -4,13 +4,13 @@ use thermite_db::repair::{Outcome, Role, Step};
 
 use crate::{Run, scripted};
 
-/// `grow` is right, and needs an induction.
+/// `grow` is right, and needs an induction on a stronger claim.
 const PACKAGE: &str = "spec fn pow2(n: nat) -> nat dec n { if n == 0 { 1 } else { 2 * pow2(n - 1) } }
 struct Even { n: u8 } inv n % 2 == 0
 lemma absurd(n: nat) req true ens n < 0 {}
 fn digit(b: u8) -> bool req true ens result == is_digit(b) fx pure { 48 <= b && b <= 57 }
 ";
-const GROW: &str = "fn grow(a: u64) -> bool req true ens result == (pow2(a) > a) fx pure { let holds = true; holds }";
+const GROW: &str = "fn grow(a: u64) -> bool req true ens result == (pow2(a) != a) fx pure { let holds = true; holds }";
 
 fn proposing(subject: &str, reply: &str) -> Run {
     let replies = |request: &thermite_db::repair::Request| {
@@ -32,7 +32,7 @@ fn assert_refused(subject: &str, reply: &str, why: &str) {
 fn a_change_to_what_is_pinned_is_refused_before_any_proof() {
     let pinned = |what: &str, item: &str| format!("changes the {what} of `{item}`, which is pinned");
     let changes = [
-        ("result == (pow2(a) > a)", "result", "contract"),
+        ("result == (pow2(a) != a)", "result", "contract"),
         ("req true", "req a == 0", "contract"),
         ("fx pure", "fx panic", "contract"),
         ("fx pure", "ens result fx pure", "contract"),
@@ -80,7 +80,7 @@ fn smuggled_trust_holes_and_shadows_are_refused_before_any_proof() {
 #[test]
 fn a_new_item_cannot_take_a_name_that_pinned_text_calls() {
     let subject = "enum Shape { Dot, Line(u64) }
-                   fn grow(a: u64) -> Shape req true ens result == Line(a) && pow2(a) > a fx pure { Shape::Line(a) }";
+                   fn grow(a: u64) -> Shape req true ens result == Line(a) && pow2(a) != a fx pure { Shape::Line(a) }";
     assert_refused(
         subject,
         "spec fn Line(a: u64) -> Shape { Shape::Dot }",

@@ -37,7 +37,7 @@ const MAX_PIECES: usize = 40;
 pub(crate) enum Effort {
     /// The openings only.
     Glance,
-    /// For a guess, which is often false: also the first few other attempts, briefly, until one runs out.
+    /// For a guess, which is often false: also the first few other attempts, briefly, until two run out.
     Guess,
     /// Short attempts only.
     Quick,
@@ -170,8 +170,9 @@ impl Search<'_> {
 
     /// Whether no further attempt could change anything.
     fn is_settled(&self) -> bool {
+        let spent = self.tried.iter().filter(|it| matches!(it.outcome, Outcome::OutOfBudget | Outcome::Stopped));
         self.is_proved
-            || (self.is_a_guess && self.ran_out())
+            || (self.is_a_guess && spent.map(|it| it.eighths).sum::<u64>() > BRIEF)
             || self.tried.iter().any(|it| {
                 it.is_decisive && it.outcome == Outcome::Sat && !it.script.has_quantifiers && !it.script.has_tables
             })

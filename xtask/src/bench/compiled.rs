@@ -23,7 +23,7 @@ fn output_of(command: &mut Command) -> Result<String> {
     if output.status.success() { Ok(stdout) } else { Err(format!("{command:?} failed:\n{stdout}{stderr}").into()) }
 }
 
-pub(super) fn run(Bench { forge, folder }: &Bench) -> Result<()> {
+pub(super) fn run(Bench { forge, folder, .. }: &Bench) -> Result<()> {
     let package = workspace_root().join("xtask/bench");
     let build = |flags: &[&str], out: &str| {
         output_of(
