@@ -90,7 +90,7 @@ impl Bench {
     /// It is cold, unless the flags name a cache.
     fn check(&self, path: &Path, flags: &[&str]) -> Result<Run> {
         let mut check = Command::new(&self.forge);
-        check.args(["check", "--json"]).arg(path).args(flags);
+        check.args(["check", "--json"]).arg(path).args(flags).stderr(Stdio::null());
         // The figures must not depend on whether Lean is installed.
         check.args(["--level", "l3"].iter().filter(|_| !flags.contains(&"--level")));
         Run::of(check.args((!flags.contains(&"--cache-dir")).then_some("--no-cache")))

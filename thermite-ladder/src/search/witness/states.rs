@@ -64,7 +64,7 @@ impl CounterexampleSearch<'_> {
                 if let LoopHead::For { counter, .. } = the_loop.head {
                     locals.push(counter);
                 }
-                locals.extend(loop_writes(the_loop, &body.locals, self.definitions).into_iter().map(|(it, _)| it));
+                locals.extend(loop_writes(the_loop, &body.locals, self.definitions).into_keys());
             }
             expr.id == head.site
         });
