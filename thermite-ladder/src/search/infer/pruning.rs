@@ -1,5 +1,7 @@
 //! From guesses to a proof: drop what is not inductive until the rest is, see if that suffices, then keep the fewest.
 
+mod fewest;
+
 use std::{cell::OnceCell, collections::BTreeSet};
 
 use rustc_hash::FxHashSet;
@@ -14,7 +16,7 @@ use super::{
 };
 use crate::{
     interp::Head,
-    ir::{Clause, CompareOp, Expr, ExprKind, NodeId, Obligation, ObligationKind, Unit},
+    ir::{Clause, Expr, ExprKind, NodeId, Obligation, ObligationKind, Unit},
     search::{
         explain,
         unproved::{self, Counterexamples},
@@ -33,13 +35,10 @@ const FIRST_ID: u32 = u32::MAX / 2;
 const PASSES: usize = 3;
 /// How many guesses that are not cheap join a loop in one pass.
 const MAX_PICKS: usize = 24;
-/// Of such as `i <= xs.len()`.
-const PLAIN_SIZE: usize = 4;
 /// The solver's work on finding one fn's proof, in default budgets. Making it short may take as much again.
 const BUDGETS: u64 = 2;
 /// A guess that is not cheap and has failed so often waits for the last round.
 const MAX_TRIES: u32 = 3;
-const THRIFT: u64 = 4;
 const MAX_HINTED: usize = 4;
 
 struct Candidate {
@@ -306,55 +305,6 @@ impl<'a> Search<'a> {
         }
         self.measures[at].clone_from(&self.function.loops[at].the_loop.measure);
         false
-    }
-
-    /// What the author wrote stays. Of the guesses, the longest and the latest are the first to go.
-    fn fewest(&self, effort: Effort) -> Vec<usize> {
-        let mut kept = self.proved();
-        // Each invariant that is needed costs a failure, so this is done with the least effort that succeeds.
-        let lesser = [(Effort::Glance, THRIFT), (Effort::Guess, THRIFT), (Effort::Glance, 1), (Effort::Guess, 1)];
-        let suffices = |&(effort, thrift): &(Effort, u64)| {
-            self.session.thriftily(thrift, |session| questions::holds(&self.with(&kept), session, effort, &|_| true))
-        };
-        let (effort, thrift) =
-            lesser.into_iter().filter(|_| effort == Effort::Quick).find(suffices).unwrap_or((effort, 1));
-        let holds = |rest: &[usize]| {
-            self.session.thriftily(thrift, |session| self.trials.allow(&self.with(rest), session, effort))
-        };
-        // A guess that only another needed can go once that has.
-        let mut tried = Vec::new();
-        while kept != tried {
-            tried.clone_from(&kept);
-            let mut spare: Vec<usize> =
-                kept.iter().copied().filter(|&it| self.candidates[it].written.is_none()).collect();
-            spare.sort_by_cached_key(|&each| std::cmp::Reverse(self.cost(each)));
-            self.spare(&mut kept, &spare, &holds);
-        }
-        kept
-    }
-
-    /// An equation reads better than the two orders that say the same.
-    fn cost(&self, each: usize) -> (bool, bool, usize, &str) {
-        let Candidate { at, clause, text, .. } = &self.candidates[each];
-        let size = build::size(&clause.expr);
-        let is_roundabout = build::as_comparison(&clause.expr).is_some_and(|(left, op, right)| {
-            let beside = self.in_state(State::Proved).map(|it| &self.candidates[it]).filter(|it| it.at == *at);
-            let mut orders = beside.filter_map(|it| build::as_comparison(&it.clause.expr));
-            op != CompareOp::Eq && (size > PLAIN_SIZE || orders.any(|other| other == (right, op, left)))
-        });
-        (is_roundabout, !self.function.needed_for([&clause.expr]).is_empty(), size, text)
-    }
-
-    fn spare(&self, kept: &mut Vec<usize>, some: &[usize], holds: &dyn Fn(&[usize]) -> bool) {
-        if some.is_empty() || self.session.work() > self.most_work().saturating_mul(2) {
-            return;
-        }
-        let rest: Vec<usize> = kept.iter().copied().filter(|each| !some.contains(each)).collect();
-        if holds(&rest) {
-            *kept = rest;
-        } else if some.len() > 1 {
-            some.chunks(some.len().div_ceil(2)).for_each(|half| self.spare(kept, half, holds));
-        }
     }
 
     fn inference(&self, chosen: &[usize], is_complete: bool) -> Inference {
