@@ -81,7 +81,9 @@ pub fn evaluated(unit: &Unit) -> Option<Value> {
 
 /// What the prover did not prove, whatever the runs that follow a proof make of it.
 pub fn unproved(proof: &Proof) -> BTreeSet<Obligation> {
-    proof.unproved().iter().filter(|_| !proof.is_contradicted()).map(|unproved| unproved.obligation).collect()
+    let failed = proof.unproved().iter().filter(|_| !proof.is_contradicted()).map(|unproved| unproved.obligation);
+    // A fn that has moved down a level has no failure, and yet these were not proved.
+    failed.chain(proof.spent().iter().map(|spent| spent.obligation)).collect()
 }
 
 /// Whether the interpreter's code for a prelude fn keeps its contract on some arguments; `None` if it has no code.
