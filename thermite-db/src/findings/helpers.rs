@@ -14,7 +14,7 @@ use crate::{
     semantics::lower::Trust,
 };
 
-/// This looks at the whole package, so it is asked only when a contract has a second outcome.
+/// This looks at the whole package, so it is asked only for an audit, or when a contract has a second outcome.
 #[salsa::tracked]
 fn callers(db: &dyn Db) -> FxHashMap<Name, Vec<Name>> {
     let mut callers = FxHashMap::<Name, Vec<Name>>::default();
@@ -39,6 +39,7 @@ fn faces_the_gate<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
     let Some((contract, implementation)) = parts::contract(db, def).zip(parts::implementation(db, def)) else {
         return false;
     };
-    let has_an_outcome = !contract.value.returns.is_unit() || contract.value.mutable_params().next().is_some();
-    has_an_outcome && implementation.value.trust == Trust::Proved && implementation.value.loose.is_none()
+    contract.value.has_an_outcome()
+        && implementation.value.trust == Trust::Proved
+        && implementation.value.loose.is_none()
 }

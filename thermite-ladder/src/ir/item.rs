@@ -102,6 +102,11 @@ impl Contract {
         [self.result()].into_iter().chain(self.mutable_params().map(|param| LocalId(param as u32)))
     }
 
+    /// Whether it has a result or a `&mut` parameter.
+    pub fn has_an_outcome(&self) -> bool {
+        !self.returns.is_unit() || self.mutable_params().next().is_some()
+    }
+
     /// `result`, and then `final(p)` for each `&mut` parameter.
     pub(crate) fn outcome_names(&self) -> impl Iterator<Item = String> {
         let finals = self.mutable_params().map(|param| format!("final({})", self.params[param].name));

@@ -4,7 +4,7 @@ mod edges;
 mod inputs;
 mod probes;
 mod replayer;
-pub(crate) mod shrink;
+mod shrink;
 mod states;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -99,7 +99,7 @@ fn of_fn(db: &dyn Db, item: &ItemReport, comment: Option<String>) -> Option<Expo
     let name = Name::new(&item.item);
     let def = Some(Def::of(db, &name)).filter(|def| !helpers::is_helper(db, *def))?;
     let (unit, contract) = (unit::unit(db, def)?, &parts::contract(db, def)?.value);
-    let has_an_outcome = !contract.returns.is_unit() || contract.mutable_params().next().is_some();
+    let has_an_outcome = contract.has_an_outcome();
     let program = has_an_outcome.then(|| unit::closed_program(db, &name).ok()).flatten();
     let seen = examples(unit, program.as_ref(), Inputs::get(db).proving(db).seed.into());
     let determinacy = item.contract_quality.as_ref().and_then(|quality| quality.determinacy);

@@ -33,7 +33,7 @@ pub(super) struct Attempt {
     pub(super) left: Option<String>,
 }
 
-pub(super) type Splice = (Range<usize>, String);
+type Splice = (Range<usize>, String);
 
 impl Repairer<'_> {
     /// Puts on the bench the item with some `inv` and `dec` wherever it must have one, so that it is valid.

@@ -25,10 +25,7 @@ use crate::{
     search::{
         unroll::{Unrolling, unroll},
         variant::{build, made_up, question::Question, truth},
-        witness::{
-            CounterexampleSearch, SIZES, Size,
-            shrink::{Oracle, minimize},
-        },
+        witness::{CounterexampleSearch, Oracle, SIZES, Size, minimize},
     },
     verify::{
         attempts::{Effort, Session},

@@ -105,12 +105,14 @@ pub(super) fn open_part<'a>(site: &Site<'a>, session: &Session) -> Option<Part<'
     let (mut all, whole) =
         (Vec::new(), Part { expr: clause, locals: unit.subject.locals(), within: Vec::new(), is_own: true });
     parts(whole, &unit.definitions, 0, &mut all);
-    let is_alone = all.len() == 1;
+    if all.len() == 1 {
+        return all.pop();
+    }
     all.into_iter().find(|part| {
         let mut definitions = unit.definitions.clone();
         let claim = Expr { id: ASKED, ..only(part, clause, &unit.definitions, &mut definitions, 0) };
         let is_proved = |unit: Unit| holds(&unit, session, Effort::Glance, &|it| it.site == ASKED && it.kind == kind);
-        is_alone || !beside(&Unit { definitions, ..unit.clone() }, clause.id, claim).is_some_and(is_proved)
+        !beside(&Unit { definitions, ..unit.clone() }, clause.id, claim).is_some_and(is_proved)
     })
 }
 
