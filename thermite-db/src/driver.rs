@@ -11,6 +11,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
+use rustc_hash::FxHashMap;
 use thermite_ladder::{ir::Name, lean::Lean};
 
 use self::enforcement::enforce;
@@ -140,6 +141,20 @@ fn with_dependencies(db: &dyn Db, roots: Vec<Name>) -> Vec<Name> {
         parts::dependencies(db, Def::of(db, name)).into_iter().filter(|name| is_defined(db, name)).collect()
     };
     graph::components(roots, dependencies).into_iter().flat_map(|component| component.members).collect()
+}
+
+/// These items, and all that depend on them in any of some versions of a package.
+pub(crate) fn with_dependents(versions: &[&Database], roots: impl IntoIterator<Item = Name>) -> Vec<Name> {
+    let mut dependents = FxHashMap::<Name, Vec<Name>>::default();
+    for &db in versions {
+        for name in items::package_names(db) {
+            for dependency in parts::dependencies(db, Def::of(db, name)) {
+                dependents.entry(dependency).or_default().push(name.clone());
+            }
+        }
+    }
+    let reached = graph::components(roots, |name| dependents.get(name).cloned().unwrap_or_default());
+    reached.into_iter().flat_map(|component| component.members).collect()
 }
 
 /// How far a check has come.

@@ -6,6 +6,7 @@
 mod cvc5;
 mod isolated;
 pub(crate) mod process;
+mod scratch;
 mod threads;
 mod worker;
 mod z3;
@@ -14,8 +15,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::threads::in_parallel;
 pub use self::{cvc5::Cvc5, isolated::Isolated, worker::serve, z3::Z3};
+pub(crate) use self::{scratch::Scratch, threads::in_parallel};
 use crate::ir::Value;
 
 /// Work units to the nominal second.
@@ -38,6 +39,14 @@ pub trait Solver: Sync {
     fn idle_threads(&self) -> usize {
         1
     }
+
+    /// The Z3 in this process that answers its quick queries, if one does.
+    fn z3(&self) -> Option<&Z3> {
+        None
+    }
+
+    /// Unwinds if its answers are no longer wanted.
+    fn checkpoint(&self) {}
 }
 
 /// Everything that the answer depends on besides the solver's version. It holds no name from the program.

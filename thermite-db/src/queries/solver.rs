@@ -12,7 +12,7 @@ use salsa::Database as _;
 use thermite_ladder::{
     ir::Name,
     lean::{Checker, Ruling, Theorem},
-    solver::{Answer, Outcome, Query, Solver},
+    solver::{Answer, Outcome, Query, Solver, Z3},
 };
 
 use super::db::{Database, Db};
@@ -54,11 +54,6 @@ impl ItemSolver {
     pub(crate) fn threads(&self) -> usize {
         self.idle_threads().max(2).min(self.services.threads)
     }
-
-    pub(crate) fn checkpoint(&self) {
-        lock(&self.db).unwind_if_revision_cancelled();
-        self.services.interrupt.iter().for_each(|interrupt| interrupt());
-    }
 }
 
 impl Drop for ItemSolver {
@@ -73,6 +68,15 @@ impl Drop for ItemSolver {
 impl Solver for ItemSolver {
     fn solve(&self, query: &Query) -> Answer {
         self.solve_watched(query, &|| {})
+    }
+
+    fn z3(&self) -> Option<&Z3> {
+        self.services.backend.solver.z3()
+    }
+
+    fn checkpoint(&self) {
+        lock(&self.db).unwind_if_revision_cancelled();
+        self.services.interrupt.iter().for_each(|interrupt| interrupt());
     }
 
     fn idle_threads(&self) -> usize {

@@ -25,19 +25,19 @@ mod pruning;
 mod ranges;
 mod traces;
 
-use std::collections::BTreeSet;
+use std::{cell::LazyCell, collections::BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::bounds::range;
 pub use self::hints::Hint;
 use self::{function::FunctionInfo, loop_traces::LoopTraces, traces::Reach};
-use super::{variant::build, witness::CounterexampleSearch};
+use super::{explain, variant::build, witness::CounterexampleSearch};
 use crate::{
     interp::{self, Trial, World},
     ir::{Bodies, Definitions, Expr, ExprKind, NodeId, Program, Subject, Unit, own_body},
     print::Printer,
-    solver::Solver,
+    solver::{Scratch, Solver},
     verify::{attempts::Session, settings::Settings},
 };
 
@@ -83,7 +83,8 @@ pub fn infer(unit: &Unit, program: &Program, settings: &Settings, solver: &dyn S
     if function.loops.len() > MAX_LOOPS {
         return Inference::default();
     }
-    let (session, bare) = (Session::new(settings, solver), bare(unit, &function));
+    let scratch = Scratch::new(solver);
+    let (session, bare) = (Session::new(settings, &scratch), bare(unit, &function));
     let bodies: Bodies = program.bodies.clone().into_iter().chain(own_body(&bare)).collect();
     let unwatched = BTreeSet::new();
     let world = World { definitions: &program.definitions, bodies: &bodies, watched: Some(&unwatched), steps: 20_000 };
@@ -94,7 +95,8 @@ pub fn infer(unit: &Unit, program: &Program, settings: &Settings, solver: &dyn S
         all_traces =
             self::all_traces(&function, &bare, world, known.into_iter().flatten().collect(), THOROUGH, settings);
     }
-    let inference = pruning::Search::new(unit, &bare, &function, &all_traces, &session).run();
+    let is_false = LazyCell::new(|| !explain::refute(unit, program, settings, solver).is_empty());
+    let inference = pruning::Search::new(unit, &bare, &function, &all_traces, &session).run(&|| *is_false);
     Inference { timed_out: session.timed_out(), ..inference }
 }
 

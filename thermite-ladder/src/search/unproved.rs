@@ -58,6 +58,11 @@ impl Counterexamples {
         }
     }
 
+    pub(crate) fn break_any(&self, unit: &Unit, session: &Session, is_asked: &dyn Fn(Obligation) -> bool) -> bool {
+        let breaks = |(mut encoder, goals)| !self.broken(unit, session, &mut encoder, &goals).is_empty();
+        goals_among(unit, is_asked).is_some_and(breaks)
+    }
+
     /// Whether all of a unit's obligations are proved.
     pub(crate) fn allow(&self, unit: &Unit, session: &Session, effort: Effort) -> bool {
         goals_among(unit, &|_| true).is_some_and(|(mut encoder, goals)| {

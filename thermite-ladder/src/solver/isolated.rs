@@ -57,6 +57,10 @@ impl Solver for Isolated {
         self.solve_watched(query, &|| {})
     }
 
+    fn z3(&self) -> Option<&Z3> {
+        Some(&self.z3)
+    }
+
     fn solve_watched(&self, query: &Query, checkpoint: &dyn Fn()) -> Answer {
         if query.strategy == Strategy::Cvc5 {
             self.ask_cvc5(query, checkpoint)

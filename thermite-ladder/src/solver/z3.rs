@@ -5,6 +5,7 @@
 //! What it adds is the building of terms, and ours go as text, so that a query can be cached and sent to a process.
 
 use std::{
+    cell::Cell,
     collections::BTreeMap,
     ffi::{CStr, CString, c_void},
 };
@@ -57,25 +58,32 @@ impl Solver for Z3 {
         let answer = Context::new().and_then(|context| context.solve(query));
         answer.unwrap_or(Answer::bare(Outcome::Stopped))
     }
+
+    fn z3(&self) -> Option<&Z3> {
+        Some(self)
+    }
 }
 
-/// Owns a context and, through it, every object made in it. Each `None` below is Z3 out of memory.
-struct Context(Z3_context);
+/// Owns a context and every object made in it, and knows the work done there so far. Each `None` below is Z3 out of memory.
+pub(super) struct Context(Z3_context, Cell<u64>);
+
+// SAFETY: Z3 ties a context to no thread, and asks only that one use it at a time.
+unsafe impl Send for Context {}
 
 // SAFETY, for all the calls below: the context is live and used by one thread, every object passed to it was made
 // in it and has had its count raised, and every string is NUL-terminated and outlives the call.
 impl Context {
-    fn new() -> Option<Context> {
+    pub(super) fn new() -> Option<Context> {
         unsafe {
             let config = Z3_mk_config()?;
             let context = Z3_mk_context(config);
             Z3_del_config(config);
             Z3_set_error_handler(context?, None);
-            context.map(Context)
+            Some(Context(context?, Cell::new(0)))
         }
     }
 
-    fn solve(&self, query: &Query) -> Option<Answer> {
+    pub(super) fn solve(&self, query: &Query) -> Option<Answer> {
         let refused = |why: String| (!is_a_backstop(&why)).then(|| Answer::bare(Outcome::Refused(why)));
         let Ok(text) = CString::new(query.text.as_str()) else { return refused("a NUL byte".into()) };
         if query.strategy == Strategy::Cvc5 {
@@ -97,7 +105,8 @@ impl Context {
         }
         let verdict = unsafe { Z3_solver_check(self.0, solver) };
         let failed = self.error().is_some();
-        let work = self.work(solver)?;
+        let total = self.work(solver)?;
+        let work = total.saturating_sub(self.1.replace(total));
         let outcome = match verdict {
             Z3_L_FALSE if !failed => Outcome::Unsat,
             Z3_L_TRUE if !failed => Outcome::Sat,

@@ -132,7 +132,8 @@ impl Session<'_> {
                 } else {
                     BRIEF
                 };
-                let query = search.query(at, eighths);
+                // Thrift on a group would only have it asked again in parts.
+                let query = search.query(at, if are_groups { eighths.max(self.thrift().min(BRIEF)) } else { eighths });
                 asking.push((search, query));
             }
             let (asking, queries): (Vec<_>, Vec<_>) = asking.into_iter().unzip();
@@ -190,7 +191,8 @@ impl Search<'_> {
                 self.escalate(encoder, effort);
             }
             if !self.is_proved {
-                let has_failed = self.has_failed() || effort == Effort::Glance;
+                let is_out_of_ideas = !self.ran_out() && self.others.as_ref().is_some_and(VecDeque::is_empty);
+                let has_failed = self.has_failed() || is_out_of_ideas || effort == Effort::Glance;
                 return if has_failed { ClaimStatus::Failed } else { ClaimStatus::OutOfBudget };
             }
             let Some(next) = self.later.pop_front() else { return ClaimStatus::Proved };

@@ -61,6 +61,10 @@ impl<'a> Session<'a> {
         self.allowance.store((self.settings.budget / 4).saturating_mul(quarters).max(LEAST_ALLOWANCE), Relaxed);
     }
 
+    pub(super) fn thrift(&self) -> u64 {
+        self.thrift
+    }
+
     pub(super) fn allowance(&self) -> u64 {
         self.allowance.load(Relaxed)
     }

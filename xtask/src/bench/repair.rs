@@ -9,7 +9,11 @@ use thermite_syntax::{AstNode, SyntaxKind, ast};
 use super::{Bench, Run, cases, median, report};
 use crate::Result;
 
+/// The other build is stopped after so many seconds, which can only lower its median.
+const OLDER_LIMIT: &str = "8";
+
 pub(super) fn run(bench: &Bench) -> Result<()> {
+    let mut all = [Vec::new(), Vec::new()];
     for folder in ["repair", "algorithms", "core", "language", "stretch", "components"] {
         let (mut tried, mut missed, mut times, mut older_times) = (0, Vec::new(), Vec::new(), Vec::new());
         for case in cases(&[folder])? {
@@ -19,13 +23,19 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
             // A fn that needs no invariant says nothing of the search.
             let before = bench.check(&path, &["--no-battery"])?.report()?;
             for name in fns.iter().filter(|name| before.item(name).is_some_and(|item| item.level < Level::L3)) {
-                let repair = |forge: &Path| {
-                    let mut repair = Command::new(forge);
-                    repair.args(["repair", "--json", "--no-cache", "--level", "l3"]).arg(&path).arg(name);
+                let repair = |forge: &Path, seconds: &str| {
+                    let mut repair = Command::new("timeout");
+                    repair
+                        .args(["--signal=KILL", seconds])
+                        .arg(forge)
+                        .args(["repair", "--json", "--no-cache", "--level", "l3"])
+                        .arg(&path)
+                        .arg(name);
                     Run::of(repair.env_remove("FORGE_MODEL"))
                 };
-                older_times.extend(bench.older.as_deref().map(repair).transpose()?.map(|run| run.time));
-                let run = repair(&bench.forge)?;
+                let older = bench.older.as_deref().map(|older| repair(older, OLDER_LIMIT)).transpose()?;
+                older_times.extend(older.map(|run| run.time));
+                let run = repair(&bench.forge, "0")?;
                 let answer: Value = serde_json::from_str(&run.output)?;
                 let outcome = answer["items"][0]["outcome"].as_str().ok_or(run.output.as_str())?;
                 missed.extend((outcome != "proved").then(|| format!("{name} ({:.0?})", run.time)));
@@ -33,6 +43,8 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
                 tried += 1;
             }
         }
+        all[0].extend(&older_times);
+        all[1].extend(&times);
         if !older_times.is_empty() {
             report(
                 &format!("{folder}, the other build's median against this"),
@@ -46,6 +58,9 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
             median(times)
         );
         println!("  missed: {}", missed.join(", "));
+    }
+    if bench.older.is_some() {
+        report("all, the other build's median against this", all.map(median));
     }
     Ok(())
 }

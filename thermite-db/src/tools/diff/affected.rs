@@ -1,13 +1,12 @@
 //! The items whose verdict or scope a change can have touched.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use thermite_ladder::ir::Name;
 
 use super::is_unchanged;
 use crate::{
     base::{
         error::Error,
-        graph,
         report::{Level, Report, Status},
         settings::Settings,
     },
@@ -52,14 +51,6 @@ fn affected(old: &Database, new: &Database) -> FxHashSet<Name> {
         parts::implementation(new, Def::of(new, name))
             .is_some_and(|it| matches!(it.value.trust, Trust::Boundary { .. }))
     };
-    let mut dependents = FxHashMap::<Name, Vec<Name>>::default();
-    for db in [old, new] {
-        for name in items::package_names(db) {
-            parts::dependencies(db, Def::of(db, name))
-                .into_iter()
-                .for_each(|it| dependents.entry(it).or_default().push(name.clone()));
-        }
-    }
     // A new variant or const can make a bare name ambiguous in an item that never named it.
     let errors = |db: &Database, name: &Name| {
         let invalid = Some(Def::of(db, name)).filter(|def| certificate::is_invalid(db, *def));
@@ -73,9 +64,7 @@ fn affected(old: &Database, new: &Database) -> FxHashSet<Name> {
             || (rust_has_changed && is_foreign(name))
             || errors(old, name) != errors(new, name)
     };
-    let reached =
-        graph::components(names().filter(has_changed), |name| dependents.get(name).cloned().unwrap_or_default());
-    reached.into_iter().flat_map(|component| component.members).collect()
+    driver::with_dependents(&[old, new], names().filter(has_changed)).into_iter().collect()
 }
 
 /// Whether both have read one folder outside the package, as through an absolute path. What it held before is unknown.

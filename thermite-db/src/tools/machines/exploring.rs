@@ -1,5 +1,6 @@
 //! One machine or system: induction if that will do, and else a search.
 
+use thermite_ladder::solver::Solver as _;
 use thermite_ladder::{
     analyses::machines::{self, Coverage, Explored, Pruning, Stride},
     ir::Name,

@@ -34,6 +34,8 @@ pub(super) type Texts = BTreeMap<String, Arc<str>>;
 pub(super) struct Bench {
     pub(super) db: Database,
     settings: Settings,
+    /// What a check covers, with what that depends on. If empty, all.
+    pub(super) scope: Vec<Name>,
 }
 
 impl Bench {
@@ -44,7 +46,7 @@ impl Bench {
         let proving = thermite_ladder::Settings { aims_at_bounded: false, ..inputs.proving(&db).clone() };
         inputs.set_proving(&mut db).to(proving);
         inputs.set_battery(&mut db).to(true);
-        Bench { db, settings: settings.clone() }
+        Bench { db, settings: settings.clone(), scope: Vec::new() }
     }
 
     /// Only a model reads the witnesses of a failed attempt.
@@ -52,7 +54,7 @@ impl Bench {
         Inputs::get(&self.db).set_explains(&mut self.db).to(false);
     }
 
-    /// The same package, with nothing remembered of it in memory or on disk.
+    /// The whole package, with nothing remembered of it in memory or on disk.
     pub(super) fn uncached(&self) -> Bench {
         Bench::new(&self.db, Services { store: None, is_forgetful: true, ..self.db.services().clone() }, &self.settings)
     }
@@ -103,7 +105,7 @@ impl Bench {
     }
 
     pub(super) fn check(&self) -> Result<Report, Error> {
-        driver::check(&self.db, &self.settings, &[], &mut |_| {})
+        driver::check(&self.db, &self.settings, &Vec::from_iter(self.scope.iter().map(Name::as_str)), &mut |_| {})
     }
 
     /// A real input on which an item fails, whatever its annotations say.

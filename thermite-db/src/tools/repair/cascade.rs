@@ -70,7 +70,7 @@ impl Repairer<'_> {
         if !inference.loops.is_empty() {
             self.log(&target.name, Step::Inferred { guesses, clauses: lessons.clone(), complete });
         }
-        let (report, why) = self.judge(target, &patch)?;
+        let (report, why) = self.judge(target, &patch, complete)?;
         Ok(Attempt { patch, report, why, lessons, left: inference.left })
     }
 

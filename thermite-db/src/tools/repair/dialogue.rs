@@ -92,7 +92,7 @@ impl Repairer<'_> {
             Ok(patch) => merged(start, patch),
             Err(setback) => return Ok(Err(setback)),
         };
-        let (report, Some(why)) = self.judge(target, &patch)? else { return Ok(Ok(patch)) };
+        let (report, Some(why)) = self.judge(target, &patch, false)? else { return Ok(Ok(patch)) };
         let details = prompts::findings(&report, patch.keys());
         // Code that is right may lack only what the cascade can find.
         let item = report.item(&target.name).filter(|item| item.kind == ItemKind::Fn && item.status >= Status::Failed);

@@ -26,7 +26,7 @@ impl Repairer<'_> {
         setbacks: &mut Vec<Setback>,
     ) -> Result<Option<Patch>, Error> {
         let Some(patch) = self.split(target, start, &target.name, 1, setbacks)? else { return Ok(None) };
-        let (_, why) = self.judge(target, &patch)?;
+        let (_, why) = self.judge(target, &patch, false)?;
         setbacks.extend(why.clone().map(|why| Setback::unchecked("", why, String::new())));
         Ok(why.is_none().then_some(patch))
     }
@@ -52,7 +52,7 @@ impl Repairer<'_> {
                 }
             };
             let patch = merged(ground, plan.clone());
-            let (report, _) = self.judge(target, &patch)?;
+            let (report, _) = self.judge(target, &patch, false)?;
             let details = prompts::findings(&report, plan.keys());
             // No lemma is worth a proof unless the goal follows from their statements.
             let why = match report.item(goal).filter(|item| !holds(item)) {
@@ -117,7 +117,7 @@ impl Repairer<'_> {
         if proposed.is_empty() {
             return Ok(patch);
         }
-        let (mut kept, (report, _)) = (patch, self.judge(target, &batch)?);
+        let (mut kept, (report, _)) = (patch, self.judge(target, &batch, false)?);
         for (lemma, reply, own) in proposed {
             match unproved(&report, own.keys().chain([&lemma])).first().and_then(|name| report.item(name)) {
                 Some(item) => {

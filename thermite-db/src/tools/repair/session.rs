@@ -33,6 +33,10 @@ pub(super) struct Repairer<'a> {
     on_event: &'a mut (dyn FnMut(&Event) + Send),
     accepted: Vec<(Target, Patch)>,
     ended: Vec<Repaired>,
+    /// Whether only the cascade is left to run, on the last item. The check of its result can then be the last.
+    is_ending: bool,
+    /// That check's report, by the digest of the text.
+    last_check: Option<(String, Report)>,
 }
 
 /// How the work on an item ended, before the last check.
@@ -55,6 +59,8 @@ pub(crate) fn run(
     let mut bench = Bench::new(db, crate::queries::solver::services_until(db, move || cancel.is_cancelled()), settings);
     if proposer.is_none() {
         bench.do_without_witnesses();
+        // The cascade changes only the items that it is given, so nothing else can be lowered but what depends on those.
+        bench.scope = driver::with_dependents(&[db], named.clone());
     }
     let (original, report) = (bench.texts(), bench.check());
     let counsel = Counsel::new(proposer);
@@ -78,7 +84,9 @@ pub(crate) fn run(
     repair.findings =
         report.findings.iter().filter(|it| it.kind != FindingKind::Policy && orders.task.is_none()).cloned().collect();
     let (base, accepted, ended) = (original.clone(), Vec::new(), Vec::new());
-    let mut session = Repairer { bench, orders, counsel, base, report, on_event, accepted, ended };
+    let (is_ending, last_check) = (false, None);
+    let mut session =
+        Repairer { bench, orders, counsel, base, report, on_event, accepted, ended, is_ending, last_check };
     match workers::run(|| session.work(named, &mut repair)) {
         Ok(()) if repair.items.iter().any(|item| item.outcome == Outcome::Proved) => {
             repair.rewrites = session.bench.rewrites_of(&original);
@@ -126,6 +134,7 @@ impl Repairer<'_> {
         });
         self.ended = items.iter().map(cancelled).collect();
         for (position, item) in items.iter().enumerate() {
+            self.is_ending = position + 1 == items.len() && repair.proposer.is_none();
             self.attend(position, item)?;
         }
         repair.passed = self.confirm(&start, &before)?;
@@ -142,8 +151,10 @@ impl Repairer<'_> {
         let mut target = Target { named: self.named_by(&name).into_iter().collect(), name };
         match self.seek(&mut target)? {
             Ending::Found(patch, how) => {
-                self.bench.lay(&self.base, &target.name, &patch);
-                (self.base, self.report) = (self.bench.texts(), self.bench.check()?);
+                if !self.is_ending {
+                    self.bench.lay(&self.base, &target.name, &patch);
+                    (self.base, self.report) = (self.bench.texts(), self.bench.check()?);
+                }
                 self.ended[position].reason = how;
                 self.accepted.push((target, patch));
             }
@@ -177,16 +188,16 @@ impl Repairer<'_> {
         if let Some(why) = beyond_repair(&item, &source) {
             return exhausted(why);
         }
+        let attempt = self.cascade(target, &self.base.clone(), start.clone())?;
+        if attempt.why.is_none() {
+            return Ok(Ending::Found(attempt.patch, "by the cascade".into()));
+        }
+        if let Some(why) = attempt.report.item(name).and_then(|it| beyond_repair(it, &source)) {
+            return exhausted(why);
+        }
+        self.bench.lay(&self.base, name, &start);
         if let Some(finding) = self.challenge(name) {
             return Ok(Ending::Refuted(finding));
-        }
-        let attempt = self.cascade(target, &self.base.clone(), start.clone())?;
-        match attempt.why {
-            None => return Ok(Ending::Found(attempt.patch, "by the cascade".into())),
-            Some(_) if let Some(why) = attempt.report.item(name).and_then(|it| beyond_repair(it, &source)) => {
-                return exhausted(why);
-            }
-            Some(_) => {}
         }
         let first = || Some(attempt.report.item(name)?.findings.first()?.message.clone());
         let left = attempt.left.clone().or_else(first).map(|message| format!("; what is left: {message}"));
@@ -221,13 +232,19 @@ impl Repairer<'_> {
     }
 
     /// Checks the package with a patch on what has been accepted.
-    pub(super) fn judge(&mut self, target: &Target, patch: &Patch) -> Result<(Report, Option<String>), Error> {
+    pub(super) fn judge(
+        &mut self,
+        target: &Target,
+        patch: &Patch,
+        is_promising: bool,
+    ) -> Result<(Report, Option<String>), Error> {
         self.bench.lay(&self.base, &target.name, patch);
-        let report = self.bench.check()?;
+        let (digest, uncached) = (self.bench.digest(), self.is_ending && is_promising);
+        let report = if uncached { self.bench.uncached().check()? } else { self.bench.check()? };
+        self.last_check = uncached.then(|| (digest.clone(), report.clone()));
         let why = self.objection(&report, target, patch);
-        let holds = holding(&report, patch.keys());
-        let (digest, passed) = (self.bench.digest(), why.is_none());
-        self.log(&target.name, Step::Checked { digest, uncached: false, passed, holds, why: why.clone() });
+        let (holds, passed) = (holding(&report, patch.keys()), why.is_none());
+        self.log(&target.name, Step::Checked { digest, uncached, passed, holds, why: why.clone() });
         Ok((report, why))
     }
 
@@ -238,7 +255,11 @@ impl Repairer<'_> {
             for (target, patch) in &self.accepted {
                 self.bench.lay(&self.bench.texts(), &target.name, patch);
             }
-            let (report, digest) = (self.bench.uncached().check()?, self.bench.digest());
+            let digest = self.bench.digest();
+            let report = match self.last_check.take() {
+                Some((checked, report)) if checked == digest => report,
+                _ => self.bench.uncached().check()?,
+            };
             let of_each = |(target, patch): &(Target, Patch)| {
                 acceptance::shortfall(&report, target, &self.named_by(&target.name), &self.new_in(target, patch))
             };
@@ -261,7 +282,9 @@ impl Repairer<'_> {
             let (target, _) = self.accepted.remove(at);
             self.end(self.position_of(&target.name), Outcome::Exhausted, format!("the last check disagreed: {why}"));
         }
-        Ok(before.passed && self.orders.task.is_none())
+        self.bench.restore(start);
+        self.bench.scope.clear();
+        Ok(self.orders.task.is_none() && before.passed && self.bench.check()?.passed)
     }
 
     fn position_of(&self, name: &Name) -> usize {

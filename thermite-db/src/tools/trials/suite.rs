@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Mutex};
 
+use thermite_ladder::solver::Solver as _;
 use thermite_ladder::{
     analyses::trials::{self, Counterexample, Plan},
     ir::{Name, Ty},

@@ -51,7 +51,7 @@ struct Candidate {
     wave: Wave,
     is_cheap: bool,
     /// The perturbed states in which it is false.
-    refuted_by: BTreeSet<usize>,
+    refuted_by: OnceCell<BTreeSet<usize>>,
     state: State,
     /// How often it has been put to the solver.
     tries: u32,
@@ -80,6 +80,7 @@ pub(super) struct Search<'a> {
     trials: Counterexamples,
     /// The fn's own obligations that were open when last asked.
     left: Vec<Unproved>,
+    is_left_stale: bool,
     /// The loop for which no measure was found.
     unmeasured: Option<usize>,
 }
@@ -94,7 +95,7 @@ impl<'a> Search<'a> {
     ) -> Search<'a> {
         let perturbed = vec![OnceCell::new(); all_traces.len()];
         let measures = function.loops.iter().map(|outline| outline.the_loop.measure.clone()).collect();
-        let (candidates, seen, trials, left, unmeasured) = Default::default();
+        let (candidates, seen, trials, left, is_left_stale, unmeasured) = Default::default();
         Search {
             unit,
             function,
@@ -107,15 +108,20 @@ impl<'a> Search<'a> {
             measures,
             trials,
             left,
+            is_left_stale,
             unmeasured,
         }
     }
 
-    pub(super) fn run(mut self) -> Inference {
+    /// Most proofs are found sooner than a real counterexample is looked for, so `is_false` is asked only after a while.
+    pub(super) fn run(mut self, is_false: &dyn Fn() -> bool) -> Inference {
         self.add_written();
         for wave in Wave::ALL {
             if self.is_spent() {
                 break;
+            }
+            if wave > Wave::Shapes && is_false() {
+                return Inference::default();
             }
             for at in 0..self.all_traces.len() {
                 guesses::guess(&self.all_traces[at], wave).into_iter().for_each(|guess| self.add(at, guess));
@@ -126,12 +132,14 @@ impl<'a> Search<'a> {
                 if !is_first && picks.iter().all(|&pick| self.candidates[pick].state != State::Untried) {
                     continue;
                 }
-                if (self.prune(picks, Effort::Guess) || is_first) && self.suffices(Effort::Quick) {
+                if (self.prune(picks, Effort::Guess) || is_first) && self.may_suffice() && self.suffices(Effort::Quick)
+                {
                     return self.inference(&self.fewest(Effort::Quick), true);
                 }
             }
         }
-        if self.prune(self.in_state(State::Unproved).collect(), Effort::Quick) && self.suffices(Effort::Quick) {
+        let has_grown = self.prune(self.in_state(State::Unproved).collect(), Effort::Quick);
+        if (has_grown || self.is_left_stale) && self.suffices(Effort::Quick) {
             return self.inference(&self.fewest(Effort::Quick), true);
         }
         // With no new invariant, the full effort has been spent on it before.
@@ -171,7 +179,7 @@ impl<'a> Search<'a> {
                 {
                     let text = spell(self.function.definitions, self.function, &clause.expr);
                     self.seen.insert((at, text.clone()));
-                    let (clause, written, refuted_by) = (clause.clone(), Some(position), BTreeSet::new());
+                    let (clause, written, refuted_by) = (clause.clone(), Some(position), OnceCell::new());
                     let (wave, is_cheap, state) = (Wave::Numbers, true, State::Untried);
                     self.candidates.push(Candidate {
                         at,
@@ -192,10 +200,6 @@ impl<'a> Search<'a> {
     fn add(&mut self, at: usize, Guess { claim, wave, is_cheap }: Guess) {
         let text = spell(self.function.definitions, self.function, &claim);
         if self.seen.insert((at, text.clone())) {
-            let perturb = || traces::perturbed(&self.all_traces[at], self.bare, self.session.settings.seed.into());
-            let states = if is_cheap { &[][..] } else { self.perturbed[at].get_or_init(perturb) }.iter().enumerate();
-            let refuting = states.filter(|(_, head)| self.all_traces[at].truth(head, &claim) == Some(false));
-            let refuted_by = refuting.map(|(position, _)| position).collect();
             let (clause, state) = (Clause { tag: None, expr: claim }, State::Untried);
             self.candidates.push(Candidate {
                 at,
@@ -204,11 +208,27 @@ impl<'a> Search<'a> {
                 written: None,
                 wave,
                 is_cheap,
-                refuted_by,
+                refuted_by: OnceCell::new(),
                 state,
                 tries: 0,
             });
         }
+    }
+
+    fn refuted_by(&self, each: usize) -> &BTreeSet<usize> {
+        let Candidate { at, clause, is_cheap, refuted_by, .. } = &self.candidates[each];
+        refuted_by.get_or_init(|| {
+            let perturb = || traces::perturbed(&self.all_traces[*at], self.bare, self.session.settings.seed.into());
+            let states = if *is_cheap { &[][..] } else { self.perturbed[*at].get_or_init(perturb) }.iter().enumerate();
+            let refuting = states.filter(|(_, head)| self.all_traces[*at].truth(head, &clause.expr) == Some(false));
+            refuting.map(|(position, _)| position).collect()
+        })
+    }
+
+    /// Whether one seems to imply another. A sum over a prefix changes with any element, and implies nothing of them.
+    fn hides(&self, one: usize, other: usize) -> bool {
+        let kind = |it: usize| (self.candidates[it].at, build::has_combinator(&self.candidates[it].clause.expr));
+        self.refuted_by(other).is_subset(self.refuted_by(one)) && kind(one) == kind(other)
     }
 
     fn in_state(&self, state: State) -> impl Iterator<Item = usize> {
@@ -225,16 +245,16 @@ impl<'a> Search<'a> {
         let untried = self.in_state(State::Untried).filter(|&each| all[each].wave <= wave);
         let (cheap, mut dear): (Vec<usize>, Vec<usize>) = untried.partition(|&each| all[each].is_cheap);
         let size = |each: &usize| build::size(&all[*each].clause.expr);
-        dear.sort_by_cached_key(|each| (usize::MAX - all[*each].refuted_by.len(), size(each)));
+        dear.sort_by_cached_key(|each| (usize::MAX - self.refuted_by(*each).len(), size(each)));
         let (mut rivals, mut fresh) = (self.proved(), Vec::new());
         for each in dear {
-            let is_hidden = all[each].refuted_by.is_empty() || rivals.iter().any(|&it| all[it].hides(&all[each]));
+            let is_hidden = self.refuted_by(each).is_empty() || rivals.iter().any(|&it| self.hides(it, each));
             if !is_hidden || is_last {
                 rivals.push(each);
                 fresh.push(each);
             }
         }
-        fresh.sort_by_cached_key(|each| (all[*each].refuted_by.is_empty(), size(each)));
+        fresh.sort_by_cached_key(|each| (self.refuted_by(*each).is_empty(), size(each)));
         let of_loop = |at| fresh.iter().copied().filter(move |&each| all[each].at == at).take(MAX_PICKS);
         let again = self.in_state(State::Unproved).filter(|&each| all[each].is_cheap || all[each].tries < MAX_TRIES);
         again.chain(cheap).chain((0..self.all_traces.len()).flat_map(of_loop)).collect()
@@ -282,14 +302,24 @@ impl<'a> Search<'a> {
         false
     }
 
+    fn is_own(&self, obligation: Obligation) -> bool {
+        self.candidate_of(obligation).is_none()
+            && (0..self.all_traces.len()).all(|at| measure_id(at) != obligation.site)
+    }
+
+    /// Whether no run is found that breaks one of the fn's own obligations, which is quicker to tell than all that fail.
+    fn may_suffice(&mut self) -> bool {
+        self.is_left_stale = true;
+        !self.trials.break_any(&self.with(&self.proved()), self.session, &|it| self.is_own(it))
+    }
+
     /// Whether what is proved gives the fn's own obligations.
     fn suffices(&mut self, effort: Effort) -> bool {
         let (proved, count) = (self.proved(), self.all_traces.len());
-        let is_measure = |obligation: Obligation| (0..count).any(|at| measure_id(at) == obligation.site);
-        let is_own = |obligation| self.candidate_of(obligation).is_none() && !is_measure(obligation);
+        let is_own = |obligation| self.is_own(obligation);
         let Some(left) = unproved::unproved(&self.with(&proved), self.session, effort, &is_own) else { return false };
         self.unmeasured = (0..count).find(|&at| left.is_empty() && !self.find_measure(at, &proved));
-        self.left = left;
+        (self.left, self.is_left_stale) = (left, false);
         self.left.is_empty() && self.unmeasured.is_none()
     }
 
@@ -336,14 +366,6 @@ impl<'a> Search<'a> {
             guesses: self.candidates.iter().filter(|it| it.state != State::Untried).count(),
             ..Inference::default()
         }
-    }
-}
-
-impl Candidate {
-    /// Whether it seems to imply another. A sum over a prefix changes with any element, and implies nothing of them.
-    fn hides(&self, other: &Candidate) -> bool {
-        let kind = |it: &Candidate| (it.at, build::has_combinator(&it.clause.expr));
-        kind(self) == kind(other) && other.refuted_by.is_subset(&self.refuted_by)
     }
 }
 

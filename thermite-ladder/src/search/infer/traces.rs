@@ -30,6 +30,8 @@ const ENDS: (usize, usize) = (7, 3);
 const SMALL: u64 = 120;
 /// Inputs are bent to `req` once fewer than one in so many make a round.
 const PATIENCE: usize = 12;
+/// Each guess that is not cheap is evaluated in them all.
+const MAX_PERTURBED: usize = 96;
 
 /// For each site, in the order met. `known` are admitted inputs that seeded ones may not find.
 pub(super) fn heads(
@@ -154,5 +156,5 @@ pub(super) fn perturbed(loop_traces: &LoopTraces, unit: &Unit, seed: u64) -> Vec
         }
         Some(head)
     };
-    (0..3 * heads.len()).filter_map(&mut perturb).take(heads.len()).collect()
+    (0..3 * heads.len()).filter_map(&mut perturb).take(heads.len().min(MAX_PERTURBED)).collect()
 }
