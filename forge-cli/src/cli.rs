@@ -54,6 +54,10 @@ pub enum Command {
     Audit(audit::Args),
     /// Print the package as Rust, for Verus or Kani, or its proofs as SMT-LIB or Lean
     Emit(emit::Args),
+    /// Print the public contracts of this package, of a dependency or of `builtin`, with no bodies
+    Doc(doc::Args),
+    /// Pin each dependency in forge.lock as it now is
+    Lock(lock::Args),
     /// Give the source files the one layout
     Fmt(fmt::Args),
     /// Make a package that checks
@@ -104,6 +108,8 @@ impl Command {
             Command::Run(args) => run::run(args, common, format)?,
             Command::Audit(args) => audit::run(args, common, format)?,
             Command::Emit(args) => format.deliver(&emit::run(args, common)?),
+            Command::Doc(args) => format.deliver(&doc::run(args, common)?),
+            Command::Lock(args) => format.deliver(&lock::run(args, common)?),
             Command::Fmt(args) => format.deliver(&fmt::run(args, common)?),
             Command::New(args) => format.deliver(&new::run(args)?),
             Command::Skill => format.deliver(&skill::run()),

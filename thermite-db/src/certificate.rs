@@ -8,7 +8,7 @@ use rowan::TextRange;
 use rustc_hash::FxHashSet;
 use thermite_ladder::{
     Assurance, Proof,
-    ir::{Effect, Effects, Name, NodeId, Resource, Subject, Unit},
+    ir::{Effect, Effects, Name, NodeId, Resource, Subject, Unit, path::unqualified},
 };
 use thermite_syntax::{
     AstNode, Parse, SyntaxNode,
@@ -305,7 +305,9 @@ impl Item<'_> {
     fn range_of(&self, site: Option<NodeId>, name: &Name) -> TextRange {
         let written = || {
             let mut references = self.parse.syntax().descendants().filter_map(ast::NameRef::cast);
-            references.find(|reference| reference.text() == *name).map(|reference| reference.syntax().text_range())
+            references
+                .find(|reference| reference.text() == unqualified(name))
+                .map(|reference| reference.syntax().text_range())
         };
         let of_node = || Some(self.diagnostics.source_map?.range(site?));
         let is_type = matches!(kind_of(self.db, Def::of(self.db, name)), Some(DefKind::Struct | DefKind::Enum));

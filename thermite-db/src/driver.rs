@@ -27,13 +27,13 @@ use crate::{
     },
     certificate::certificate,
     queries::{
-        db::{Database, Db, Def, Inputs, is_prelude},
+        db::{Database, Db, Def, Inputs},
         items,
         lean::{self, Aim},
-        parts,
+        packages, parts,
     },
-    semantics::lower::Lookup,
     store::{Key, solver::lock},
+    workspace::package::Dependencies,
 };
 
 pub(crate) type OnProgress<'a> = &'a mut (dyn FnMut(Progress<'_>) + Send);
@@ -69,7 +69,7 @@ pub(crate) fn check_some(
     for item in &mut report.items {
         item.solver_time_ms = services.meter.solver_time(&item.item).as_millis().try_into().unwrap_or(u64::MAX);
     }
-    enforce(Inputs::get(db).policy(db), db, &mut report);
+    enforce(db, &mut report);
     Ok(report)
 }
 
@@ -90,15 +90,20 @@ pub(crate) fn check_exactly(
 fn report_key(db: &dyn Db, names: &[&str], shard: Option<Shard>) -> Key {
     let inputs = Inputs::get(db);
     let digest = |text: &str| *blake3::hash(text.as_bytes()).as_bytes();
-    let files: Vec<_> = inputs.files(db).iter().map(|file| (file.path(db), digest(file.text(db)))).collect();
-    let faults: Vec<_> = inputs.files(db).iter().flat_map(|file| file.fault(db)).chain(inputs.faults(db)).collect();
+    let files: Vec<_> =
+        inputs.all_files(db).map(|file| (file.path(db), file.package(db), digest(file.text(db)))).collect();
+    let faults: Vec<_> = inputs.all_files(db).flat_map(|file| file.fault(db)).chain(inputs.faults(db)).collect();
     let faults = serde_json::to_string(&faults).expect("findings serialize");
     let policy = (inputs.battery(db).then(|| inputs.policy(db).floor()), inputs.policy(db).min_level);
     let foreign =
         (inputs.rust(db).hashes(), &inputs.rust(db).dependencies, format!("{:?}", inputs.about(db).package.resources));
     let (backend, aim) = (&db.services().backend, inputs.aim(db));
     let lean = (aim, (aim != Aim::Nothing).then(|| backend.lean().map(Lean::stamp)));
-    backend.identity.key("report", &(files, faults, foreign, inputs.proving(db), lean, policy, names, shard))
+    let Dependencies { uses, all, .. } = inputs.dependencies(db);
+    let dependencies = Vec::from_iter(all.iter().map(|(name, it)| (name, &it.uses, &it.digest, it.about.package.seed)));
+    backend
+        .identity
+        .key("report", &(files, uses, dependencies, faults, foreign, inputs.proving(db), lean, policy, names, shard))
 }
 
 fn compute(
@@ -109,7 +114,7 @@ fn compute(
     progress: OnProgress,
 ) -> Result<Report, Error> {
     let roots = names.iter().map(|name| known(db, name)).collect::<Result<Vec<_>, _>>()?;
-    let mut chosen = if roots.is_empty() { items::package_names(db).to_vec() } else { with_dependencies(db, roots) };
+    let mut chosen = if roots.is_empty() { packages::counted(db) } else { packages::with_all_named(db, roots) };
     chosen.retain(|name| shard.is_none_or(|shard| shard.holds(name)));
     let pool = Pool::new(settings.threads().min(chosen.len()))?;
     let (done, progress) = (AtomicUsize::new(0), Mutex::new(progress));
@@ -125,30 +130,19 @@ fn compute(
 }
 
 pub(crate) fn known(db: &dyn Db, name: &str) -> Result<Name, Error> {
-    if is_defined(db, &Name::new(name)) {
+    if packages::is_defined(db, &Name::new(name)) {
         return Ok(name.into());
     }
     let suggestion = spelling::closest(name, items::package_names(db).iter().map(Name::as_str));
     Err(Error::UnknownItem { name: name.into(), suggestion: suggestion.map(String::from) })
 }
 
-fn is_defined(db: &dyn Db, name: &Name) -> bool {
-    !is_prelude(name) && items::lookup(db, Def::of(db, name)) != Lookup::Missing
-}
-
-fn with_dependencies(db: &dyn Db, roots: Vec<Name>) -> Vec<Name> {
-    let dependencies = |name: &Name| {
-        parts::dependencies(db, Def::of(db, name)).into_iter().filter(|name| is_defined(db, name)).collect()
-    };
-    graph::components(roots, dependencies).into_iter().flat_map(|component| component.members).collect()
-}
-
 /// These items, and all that depend on them in any of some versions of a package.
 pub(crate) fn with_dependents(versions: &[&Database], roots: impl IntoIterator<Item = Name>) -> Vec<Name> {
     let mut dependents = FxHashMap::<Name, Vec<Name>>::default();
     for &db in versions {
-        for name in items::package_names(db) {
-            for dependency in parts::dependencies(db, Def::of(db, name)) {
+        for name in packages::counted(db) {
+            for dependency in parts::dependencies(db, Def::of(db, &name)) {
                 dependents.entry(dependency).or_default().push(name.clone());
             }
         }

@@ -15,6 +15,7 @@
 //! ```
 
 mod completion;
+pub(crate) mod doc;
 pub(crate) mod edit;
 mod fixes;
 pub(crate) mod formatting;
@@ -37,7 +38,7 @@ use crate::{
     },
     driver::assemble::item_kind,
     queries::{
-        db::{Database, File, Handle, file_named},
+        db::{Database, File, Handle, any_file_named},
         items::Place,
     },
 };
@@ -179,7 +180,7 @@ impl<'a> Editor<'a> {
         question: impl FnOnce(&Database, File) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         let path = self.path;
-        self.db.ask(|db| file_named(db, path).map_or(Ok(T::default()), |file| question(db, file)))
+        self.db.ask(|db| any_file_named(db, path).map_or(Ok(T::default()), |file| question(db, file)))
     }
 
     fn ask_at<T: Send + Default>(

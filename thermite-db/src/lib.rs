@@ -35,7 +35,8 @@
 //! | `api` | [`Host`] and [`Snapshot`] |
 //!
 //! This crate never prints, speaks no protocol and starts no async runtime. A check touches the disk only under
-//! [`Settings::cache_dir`], and starts processes only for [`Host::isolated`] and for Lean. A build or a test runs cargo.
+//! [`Settings::cache_dir`], and starts processes only for [`Host::isolated`] for Lean and, when a
+//! package is loaded, for git. A build or a test runs cargo.
 
 #![deny(missing_docs)]
 
@@ -77,8 +78,8 @@ pub use crate::{
     },
     build::{
         audit::{
-            Audit, AuditedItem, Built, Crate, Drift, DriftKind, Enforcement, Example, Exclusion, Exposed, Gap,
-            Manifest, Recheck, Score, Statement, Toolchain, Trusted, TrustedKind,
+            Audit, AuditedItem, Built, Crate, Dependency, Drift, DriftKind, Enforcement, Example, Exclusion, Exposed,
+            Gap, Manifest, Recheck, Score, Statement, Toolchain, Trusted, TrustedKind,
         },
         compile::{
             Artifact, Build, Emitted, Target,
@@ -88,6 +89,7 @@ pub use crate::{
     },
     driver::{Activity, Progress},
     ide::{
+        doc::{Doc, Documented},
         edit::{Change, Edit, Edited, Saving, Shift},
         formatting::{Formatting, Rewrite},
         goal::{Claim, Declaration, Goal, Hole, HolePosition, Obligation, ObligationState, Variable},
@@ -97,7 +99,7 @@ pub use crate::{
         isolation::{Isolation, serve_solver},
     },
     tools::{diff, hunt, machines, repair, trials},
-    workspace::package::{Binding, Package, create_package, enclosing_package, is_package_path},
+    workspace::package::{Binding, Package, Pinned, create_package, enclosing_package, is_package_path},
 };
 
 /// The version of this toolchain.

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! items        file text -> spans -> item text -> parse;  the name table
+//! packages     what an item may name, and under which settings it is checked
 //! parts        parse -> type | invariant | signature | contract | implementation | spec fn | const
 //! cycles       callee sets -> call cycles
 //! unit         an item's parts + all that they mention
@@ -22,6 +23,7 @@ pub(crate) mod lean;
 mod lengths;
 pub(crate) mod mentions;
 pub(crate) mod order;
+pub(crate) mod packages;
 pub(crate) mod parts;
 pub(crate) mod proof;
 pub(crate) mod solver;

@@ -61,6 +61,8 @@ pub struct Package {
     pub resources: Resources,
     /// The modules of the package's own Rust.
     pub shims: BTreeSet<String>,
+    /// The items that other crates may not name.
+    pub hidden: BTreeSet<Name>,
 }
 
 pub struct Function {
@@ -198,6 +200,10 @@ impl<'a> Printer<'a> {
 
     fn definitions(&self) -> &Definitions {
         &self.package.definitions
+    }
+
+    fn visibility(&self, item: &Name) -> proc_macro2::TokenStream {
+        if self.package.hidden.contains(item) { quote::quote!(pub(crate)) } else { quote::quote!(pub) }
     }
 
     /// Names a clause or an operation, for the message of a failed check.

@@ -11,6 +11,7 @@ mod fact;
 mod item;
 pub(crate) mod laws;
 mod obligation;
+pub mod path;
 pub(crate) mod places;
 mod totality;
 mod ty;
@@ -31,5 +32,5 @@ pub use value::Value;
 /// An exact integer.
 pub type Int = dashu_int::IBig;
 
-/// The name of an item, field, variant or local. Items of the prelude start with [`crate::ir::builtin::PRELUDE_PREFIX`].
+/// The name of an item, field, variant or local. That of an item may have a package: see [`path`].
 pub type Name = smol_str::SmolStr;

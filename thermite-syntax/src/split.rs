@@ -32,7 +32,8 @@ pub struct ItemSpan {
     pub range: TextRange,
     pub kind: ItemKind,
     pub name: Option<SmolStr>,
-    /// Each word before a `(`, sorted, but for its own name where that is declared. It calls no other item.
+    pub is_pub: bool,
+    /// Each word before a `(`, with the qualifier that it may have, sorted, but for its own name where that is declared. It calls no other item.
     pub calls: Arc<[SmolStr]>,
 }
 
@@ -52,7 +53,9 @@ pub fn split(text: &str) -> Vec<ItemSpan> {
         let next = starts.get(index + 1).map_or(file.tokens.len(), |next| next.first_token);
         let end = start.first_token + file.item_len(&file.tokens[start.first_token..next]);
         let (range, calls) = (file.range(start.first_token, end), file.calls(start.name_token + 1, end));
-        spans.push(ItemSpan { range, kind: start.kind, name: start.name.clone(), calls });
+        let keyword = start.name_token.saturating_sub(if start.kind == ItemKind::SpecFn { 2 } else { 1 });
+        let is_pub = keyword > start.first_token && file.text(keyword - 1) == "pub";
+        spans.push(ItemSpan { range, kind: start.kind, name: start.name.clone(), is_pub, calls });
         spans.extend(file.stray(end, next));
     }
     spans
@@ -137,6 +140,7 @@ impl File<'_> {
             range: self.range(first, end),
             kind: ItemKind::Stray,
             name: None,
+            is_pub: false,
             calls: Arc::default(),
         })
     }
@@ -145,7 +149,11 @@ impl File<'_> {
         // `(f)(x)` is a call too.
         let next_after = |word: usize| (word + 1..end).map(|index| self.kind(index)).find(|kind| *kind != R_PAREN);
         let called = (first..end).filter(|index| self.kind(*index) == IDENT && next_after(*index) == Some(L_PAREN));
-        let mut words: Vec<SmolStr> = called.map(|index| self.text(index).into()).collect();
+        let path = |word: usize| match word.checked_sub(2).filter(|_| self.kind(word - 1) == COLON2) {
+            Some(qualifier) => smol_str::format_smolstr!("{}::{}", self.text(qualifier), self.text(word)),
+            None => self.text(word).into(),
+        };
+        let mut words: Vec<SmolStr> = called.map(path).collect();
         words.sort_unstable();
         words.dedup();
         words.into()
@@ -193,14 +201,14 @@ impl File<'_> {
             SPEC_KW if self.kind(index + 1) == FN_KW => Some((ItemKind::SpecFn, index + 2)),
             IDENT => match self.text(index) {
                 "const" if named_then(COLON) => Some((ItemKind::Const, index + 1)),
-                "lemma" if named_then(L_PAREN) => Some((ItemKind::Lemma, index + 1)),
+                "lemma" if named_then(L_PAREN) || named_then(LT) => Some((ItemKind::Lemma, index + 1)),
                 _ => None,
             },
             _ => None,
         }
     }
 
-    /// Steps back over `pub` and its kin, which are errors of the item that they modify.
+    /// Steps back over `pub`, and over other languages' modifiers, which are errors of the item that they modify.
     fn first_modifier(&self, keyword: usize, floor: usize) -> usize {
         let mut first = keyword;
         loop {

@@ -8,6 +8,7 @@ use std::{
 };
 
 use salsa::Setter;
+use thermite_ladder::ir::Name;
 
 use super::{editing, snapshot::Snapshot};
 use crate::{
@@ -15,7 +16,7 @@ use crate::{
     build::audit::{Recheck, Recorded},
     ide::edit::{Edit, Edited, Saving},
     queries::{
-        db::{About, Database, File, Handle, Inputs, Observer},
+        db::{Database, File, Handle, Inputs, Observer},
         lean::Aim,
     },
     store::{
@@ -24,7 +25,7 @@ use crate::{
         solver::{self, Backend, Services},
     },
     workspace::{
-        package::{self, Contents, Package},
+        package::{self, About, Contents, Package},
         policy::Policy,
     },
 };
@@ -38,8 +39,8 @@ pub struct Host {
     settings: Settings,
     /// As the manifest has it.
     policy: Policy,
-    /// Salsa never frees an input, so a removed file is emptied and kept for its path.
-    known_files: BTreeMap<String, File>,
+    /// Salsa never frees an input, so a removed file is emptied and kept for its package and path.
+    known_files: BTreeMap<(Name, String), File>,
     revision: u64,
 }
 
@@ -112,7 +113,7 @@ impl Host {
     pub fn set_file(&mut self, path: &str, contents: impl AsRef<[u8]>) {
         let contents = package::decode(path, contents.as_ref());
         self.change(|host| {
-            let file = host.store_file(path, contents);
+            let file = host.store_file("", path, contents);
             let (db, mut files) = (&*host.db, host.files());
             if let Err(index) = files.binary_search_by(|other| other.path(db).as_str().cmp(path)) {
                 files.insert(index, file);
@@ -139,15 +140,18 @@ impl Host {
 
     /// Loads a package with the texts that an editor has not saved, each after its path as a finding gives it.
     pub fn load_with(&mut self, path: impl AsRef<Path>, unsaved: &[(&str, &str)]) -> Result<Package, Error> {
-        let package::Loaded { package, policy, mut files, faults, sign_offs, settings_files, rust, declared } =
-            package::read(path.as_ref())?;
+        let loaded = package::read(path.as_ref(), self.settings.cache_dir.as_deref())?;
+        let about =
+            About { reviews_file: Some(package::reviews_file(path.as_ref(), &loaded.package)), ..loaded.about() };
+        let package::Loaded { package, policy, mut files, faults, rust, dependencies, dependency_files, .. } = loaded;
         // Nothing is read under a broken manifest, and these files alone would miss all the others' items.
         let unsaved = if files.is_empty() && !faults.is_empty() { &[] } else { unsaved };
         files.extend(unsaved.iter().map(|(path, text)| (path.to_string(), package::decode(path, text.as_bytes()))));
-        let reviews_file = Some(package::reviews_file(path.as_ref(), &package));
-        let about = About { package: package.clone(), sign_offs, settings_files, reviews_file, declared };
         self.change(|host| {
-            let files = files.into_iter().map(|(path, contents)| host.store_file(&path, contents)).collect();
+            let files = files.into_iter().map(|(path, contents)| host.store_file("", &path, contents)).collect();
+            let stored =
+                dependency_files.into_iter().map(|(package, path, text)| host.store_file(&package, &path, text));
+            let dependency_files: Vec<File> = stored.collect();
             host.set_files(files);
             host.set_proving(|proving| proving.seed = package.seed);
             host.policy = policy;
@@ -155,6 +159,12 @@ impl Host {
             let inputs = Inputs::get(&*host.db);
             if *inputs.faults(&*host.db) != faults {
                 inputs.set_faults(&mut *host.db).to(faults);
+            }
+            if *inputs.dependency_files(&*host.db) != dependency_files {
+                inputs.set_dependency_files(&mut *host.db).to(dependency_files);
+            }
+            if *inputs.dependencies(&*host.db) != dependencies {
+                inputs.set_dependencies(&mut *host.db).to(dependencies);
             }
             if *inputs.about(&*host.db) != about {
                 inputs.set_about(&mut *host.db).to(about);
@@ -199,12 +209,13 @@ impl Host {
         }
     }
 
-    fn store_file(&mut self, path: &str, contents: Contents) -> File {
+    fn store_file(&mut self, package: &str, path: &str, contents: Contents) -> File {
         let db = &mut *self.db;
         let (text, fault) = contents.map_or_else(|fault| ("".into(), Some(*fault)), |text| (text, None));
-        let Some(&file) = self.known_files.get(path) else {
-            let file = File::new(db, path.into(), text, fault, Mutex::default());
-            self.known_files.insert(path.into(), file);
+        let key = (package.into(), path.into());
+        let Some(&file) = self.known_files.get(&key) else {
+            let file = File::new(db, path.into(), package.into(), text, fault, Mutex::default());
+            self.known_files.insert(key, file);
             return file;
         };
         if *file.text(db) != text {

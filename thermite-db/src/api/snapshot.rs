@@ -17,7 +17,9 @@ use crate::{
     },
     driver::{self, Activity, Progress},
     ide::{
-        Editor, Symbol, edit,
+        Editor, Symbol,
+        doc::{self, Doc},
+        edit,
         formatting::{self, Formatting},
         goal::{self, Goal},
         symbols,
@@ -30,6 +32,7 @@ use crate::{
         repair::{self, Event, Orders, Proposer, Repair},
         trials::{self, Tests, Trials},
     },
+    workspace::package::{self, Pinned, Pinning},
 };
 
 /// One state of a [`crate::Host`]. It is cheap, and may be sent to another thread.
@@ -101,6 +104,37 @@ impl Snapshot {
     /// Each source file's path and text, in order.
     pub fn files(&self) -> Vec<(String, Arc<str>)> {
         self.db.texts().into_iter().collect()
+    }
+
+    /// The same of its dependencies, whose paths count from its own folder.
+    pub fn dependency_files(&self) -> Vec<(String, Arc<str>)> {
+        let db = &*self.db;
+        Inputs::get(db).dependency_files(db).iter().map(|it| (it.path(db).clone(), it.text(db).clone())).collect()
+    }
+
+    /// Writes `forge.lock` so that it pins each dependency as it now is. Load the package again afterwards.
+    pub fn lock(&self) -> Result<Vec<Pinned>, Error> {
+        self.ask(|db| {
+            let inputs = Inputs::get(db);
+            let (about, dependencies) = (inputs.about(db), inputs.dependencies(db));
+            if inputs.faults(db).len() > dependencies.unpinned.values().filter(|has_a_pin| **has_a_pin).count() {
+                inputs.require_readable(db)?;
+            } else if about.settings_files.is_empty() {
+                return Err(Error::Invalid("only a package with a forge.toml has a lock".into()));
+            }
+            package::pin(&about.package, dependencies, Pinning::All)?;
+            let pinned = dependencies.all.iter().map(|(name, it)| Pinned {
+                package: name.to_string(),
+                digest: it.digest.clone(),
+                changed: dependencies.unpinned.contains_key(name),
+            });
+            Ok(pinned.collect())
+        })
+    }
+
+    /// The public items of a dependency, or of this package, with their comments and no bodies. Nothing is checked.
+    pub fn doc(&self, package: Option<&str>, item: Option<&str>) -> Result<Doc, Error> {
+        self.ask(|db| doc::doc(db, package, item))
     }
 
     /// Fails with the reason if the manifest or a source file could not be read.
@@ -192,7 +226,7 @@ impl Snapshot {
     }
 
     /// Compiles the package with cargo, if it passes its check with the battery. Nothing is written but scratch files
-    /// and, for a package with published dependencies, its `forge.crates.lock`.
+    /// and the locks: `forge.crates.lock` for published crates, and `forge.lock` for a package that it does not pin yet.
     pub fn build(&self, target: &Target) -> Result<Build, Error> {
         let settings = &self.settings;
         self.ask(|db| compile::build(db, settings, target, Lock::Update))

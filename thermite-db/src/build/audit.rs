@@ -10,7 +10,8 @@ use thermite_ladder::ir::Name;
 pub use self::{
     behaviour::{Example, Exclusion, Exposed},
     data::{
-        Audit, AuditedItem, Built, Crate, Enforcement, Gap, Manifest, Score, Statement, Toolchain, Trusted, TrustedKind,
+        Audit, AuditedItem, Built, Crate, Dependency, Enforcement, Gap, Manifest, Score, Statement, Toolchain, Trusted,
+        TrustedKind,
     },
     recheck::{Drift, DriftKind, Recheck},
 };
@@ -71,8 +72,7 @@ pub(crate) fn statement(db: &dyn Db, settings: &Settings, report: &Report, targe
     sources.extend(rust.lock.iter().map(|lock| (CRATES_LOCK.into(), sha256::of_bytes(lock.as_bytes()))));
     sources.extend(
         inputs
-            .files(db)
-            .iter()
+            .all_files(db)
             .map(|file| (wording::portable(db, file.path(db)), sha256::of_bytes(file.text(db).as_bytes()))),
     );
     let trusted: Vec<Trusted> = report.items.iter().flat_map(|item| trusted(db, item)).collect();
@@ -109,6 +109,19 @@ pub(crate) fn statement(db: &dyn Db, settings: &Settings, report: &Report, targe
             mutation_floor: inputs.policy(db).floor(),
         },
         sources,
+        dependencies: inputs
+            .dependencies(db)
+            .all
+            .iter()
+            .map(|(name, it)| Dependency {
+                package: name.to_string(),
+                version: it.about.package.version.clone(),
+                origin: it.origin.clone(),
+                digest: it.digest.clone(),
+                seed: it.about.package.seed,
+                mutation_floor: it.policy.floor(),
+            })
+            .collect(),
     }
 }
 
@@ -151,7 +164,10 @@ fn trusted(db: &dyn Db, item: &ItemReport) -> Vec<Trusted> {
             reason: Some(reason),
             owner: Some(owner),
             review: Some(review),
-            signed_off_by: signer(db, &name).ok().map(String::from),
+            signed_off_by: signer(db, "", &name)
+                .or_else(|_| signer(db, thermite_ladder::ir::path::package_of(&name), &name))
+                .ok()
+                .map(String::from),
             ..entry(TrustedKind::Slag)
         }),
         Trust::Boundary { path } => Some(Trusted {

@@ -34,8 +34,11 @@ use crate::{
         settings::Settings,
     },
     driver,
-    queries::db::{Database, Inputs},
-    workspace::package::CRATES_LOCK,
+    queries::{
+        db::{Database, Inputs},
+        packages,
+    },
+    workspace::package::{self, CRATES_LOCK, LOCK, Pinning},
 };
 
 /// What to build.
@@ -48,7 +51,7 @@ pub enum Target {
         /// The fn that it runs. The default is `main`, or else the only fn.
         entry: Option<String>,
     },
-    /// A Rust crate that exports every fn.
+    /// A Rust crate that exports every public fn.
     Library,
     /// The same for `no_std`, with no effect that needs an operating system.
     Kernel,
@@ -74,7 +77,7 @@ pub struct Emitted {
     pub text: Option<String>,
 }
 
-/// Whether a build may write `forge.crates.lock`.
+/// Whether a build may write the locks.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Lock {
     Update,
@@ -92,7 +95,8 @@ impl Target {
 }
 
 fn fns(report: &Report) -> impl Iterator<Item = &str> {
-    report.items.iter().filter(|item| item.kind == ItemKind::Fn).map(|item| item.item.as_str())
+    let fns = report.items.iter().filter(|item| item.kind == ItemKind::Fn);
+    fns.map(|item| item.item.as_str()).filter(|name| packages::is_own(name))
 }
 
 /// Fails unless `entry` names a fn.
@@ -109,7 +113,7 @@ pub(crate) fn require_entry(db: &Database, report: &Report, entry: Option<&str>)
     fns(report)
         .any(|it| it == entry)
         .then_some(name)
-        .ok_or_else(|| Error::Invalid(format!("`{entry}` is not a `fn`, so it cannot be the entry")))
+        .ok_or_else(|| Error::Invalid(format!("`{entry}` is not a `fn` of this package, so it cannot be the entry")))
 }
 
 /// The check, and the package as Rust if nothing speaks against building it.
@@ -133,17 +137,20 @@ fn translate(db: &Database, settings: &Settings, target: &Target) -> Result<(Rep
         Target::Library => codegen::Target::Library,
         Target::Kernel => codegen::Target::Kernel,
     };
-    report.fail_with(exposed_helpers(&report, &target));
+    report.fail_with(exposed_helpers(&report, &package, &target));
     report.fail_with(refusals::find(db, &package, &target));
     let generated = report.is_buildable().then(|| codegen::generate(&package, &SourceWording::new(db), &target));
     Ok((report, generated))
 }
 
 /// A helper's second outcome is only advice, until a target lets outside code call it.
-fn exposed_helpers(report: &Report, target: &codegen::Target) -> Vec<Finding> {
+fn exposed_helpers(report: &Report, package: &Package, target: &codegen::Target) -> Vec<Finding> {
     let is_exposed = |item: &&ItemReport| {
         item.contract_quality.as_ref().is_some_and(|it| it.determinacy == Some(Determinacy::Undetermined))
-            && !matches!(target, codegen::Target::Binary { entry, .. } if *entry != item.item)
+            && match target {
+                codegen::Target::Binary { entry, .. } => *entry == item.item,
+                _ => !package.hidden.contains(item.item.as_str()),
+            }
     };
     let advice = report.items.iter().filter(is_exposed).flat_map(|item| &item.findings);
     let refusal = |it: &Finding| {
@@ -171,6 +178,11 @@ pub(crate) fn build(db: &Database, settings: &Settings, target: &Target, lock: L
         }
     };
     let mut statement = audit::statement(db, settings, &report, target);
+    if lock == Lock::Update
+        && let Some(text) = package::pin(package, Inputs::get(db).dependencies(db), Pinning::New)?
+    {
+        statement.sources.insert(LOCK.into(), crate::base::sha256::of_bytes(text.as_bytes()));
+    }
     if !compiled.crates.is_empty() {
         statement.sources.insert(CRATES_LOCK.into(), crate::base::sha256::of_bytes(compiled.lock.as_bytes()));
         if lock == Lock::Update {

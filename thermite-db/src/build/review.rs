@@ -160,7 +160,14 @@ pub(crate) fn review(db: &Database, settings: &Settings, names: &[&str]) -> Resu
             contract_quality: item.contract_quality,
         }
     };
-    let is_wanted = |item: &ItemReport| item.kind == ItemKind::Fn && (names.is_empty() || names.contains(&&*item.item));
+    let is_wanted = |item: &ItemReport| {
+        item.kind == ItemKind::Fn
+            && if names.is_empty() {
+                crate::queries::packages::is_own(&item.item)
+            } else {
+                names.contains(&&*item.item)
+            }
+    };
     Ok(Review {
         schema: "thermite/review/1".into(),
         items: report.items.into_iter().filter(is_wanted).map(reviewed).collect(),

@@ -12,8 +12,8 @@ use crate::{
     base::{error::Error, report::Status, settings::Settings},
     driver,
     queries::{
-        db::{Database, Def, Inputs},
-        proof,
+        db::{Database, Def},
+        packages, proof,
         solver::ItemSolver,
     },
     store::solver::lock,
@@ -53,8 +53,9 @@ pub(crate) fn emit(db: &Database, settings: &Settings) -> Result<Emitted, Error>
         String::from("; Each query asks for a way to break obligations of an item, so `unsat` proves them.\n\n");
     for item in report.items.iter().map(|item| Name::new(&item.item)) {
         let Some(obligations) = proof::obligations(db, Def::of(db, &item)) else { continue };
-        let recorder = Recorder { solver: ItemSolver::new(db, item.clone()), item, script: Mutex::default() };
-        thermite_ladder::prove(&obligations, Inputs::get(db).proving(db), &recorder);
+        let recorder =
+            Recorder { solver: ItemSolver::new(db, item.clone()), item: item.clone(), script: Mutex::default() };
+        thermite_ladder::prove(&obligations, packages::proving(db, &item), &recorder);
         script += &lock(&recorder.script);
     }
     Ok(Emitted { report, text: Some(script) })

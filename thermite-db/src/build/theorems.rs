@@ -16,9 +16,9 @@ use crate::{
     driver::{self, assemble::ItemStart},
     findings::remark::obligation_kind,
     queries::{
-        db::{Database, Def, Inputs},
+        db::{Database, Def},
         lean::version,
-        parts, proof,
+        packages, parts, proof,
         solver::ItemSolver,
     },
 };
@@ -43,7 +43,7 @@ pub(crate) fn emit(db: &Database, settings: &Settings) -> Result<Emitted, Error>
         let Some((all, map)) = proof::obligations(db, def).zip(parts::source_map(db, def)) else { continue };
         let (solver, start) = (ItemSolver::new(db, name.clone()), ItemStart::of(db, &name));
         let (replay, accepted) =
-            lean::replay(&all, Inputs::get(db).proving(db), Reach::EveryObligation, &solver, &solver);
+            lean::replay(&all, packages::proving(db, &name), Reach::EveryObligation, &solver, &solver);
         let place = |obligation: thermite_ladder::Obligation| {
             let at = start.locate(map.range(obligation.site));
             format!("{name}, {} at line {}, column {}", obligation_kind(obligation.kind), at.line, at.column)

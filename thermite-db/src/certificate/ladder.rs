@@ -10,7 +10,7 @@ use crate::{
     queries::{
         db::{Def, Inputs, is_prelude},
         items::{name_range, parse_of},
-        parts,
+        packages, parts,
     },
 };
 
@@ -29,7 +29,7 @@ pub(super) fn level(assurance: Assurance) -> Level {
 impl Item<'_> {
     /// Whether `min-level` names the level of a fn that is not proved, or a lower one.
     pub(super) fn policy_accepts(&self, assurance: Assurance) -> bool {
-        Inputs::get(self.db).policy(self.db).min_level.is_some_and(|least| least <= level(assurance))
+        packages::policy(self.db, self.name).min_level.is_some_and(|least| least <= level(assurance))
     }
 
     pub(super) fn failure(&self, failure: &Failure, proof: &Proof) -> Remark {

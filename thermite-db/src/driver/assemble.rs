@@ -43,7 +43,7 @@ pub(super) fn report(db: &dyn Db, chosen: &[Name], shard: Option<Shard>) -> Repo
         duplicates: FxHashMap::default(),
     };
     inputs.faults(db).iter().for_each(|fault| assembly.add_finding(|| fault.clone()));
-    inputs.files(db).iter().for_each(|&file| assembly.add_file(file));
+    inputs.all_files(db).for_each(|file| assembly.add_file(file));
     assembly.finish(shard)
 }
 

@@ -1,6 +1,9 @@
 //! The hashes that users keep. They are SHA-256, which any tool can confirm, and must never change their meaning.
 
-use thermite_ladder::ir::Name;
+use thermite_ladder::ir::{
+    Name,
+    path::{package_of, relative_to},
+};
 use thermite_syntax::{SyntaxKind, SyntaxNode};
 
 use crate::{
@@ -56,7 +59,8 @@ fn declarations_from(db: &dyn Db, named: Vec<Name>, but: &Name) -> Vec<Name> {
     let reached = |name: &Name| parts::dependencies(db, Def::of(db, name)).into_iter().filter(is_declaration).collect();
     let components = graph::components(named.into_iter().filter(is_declaration), reached);
     let mut names: Vec<Name> = components.into_iter().flat_map(|it| it.members).filter(|name| name != but).collect();
-    names.sort();
+    // The order must not depend on which package is in hand.
+    names.sort_by(|a, b| relative_to(package_of(but), a).cmp(relative_to(package_of(but), b)));
     names
 }
 

@@ -1,6 +1,9 @@
 //! Holds a report against the policy of its package.
 
-use thermite_ladder::ir::Name;
+use thermite_ladder::ir::{
+    Name,
+    path::{package_of, relative_to},
+};
 
 use super::{assemble::finding_in, digest};
 use crate::{
@@ -10,19 +13,19 @@ use crate::{
     queries::{
         db::{Db, Def, Inputs},
         items::{name_range, package_names, parse_of},
-        parts,
+        packages, parts,
     },
     semantics::lower::Trust,
     workspace::policy::{Policy, SignOff},
 };
 
-/// Who has signed off a slag fn as it now is; or else why nobody has.
-pub(crate) fn signer<'db>(db: &'db dyn Db, name: &Name) -> Result<&'db str, String> {
+/// Who has signed off a slag fn as it now is, in the manifest of `package`; or else why nobody has.
+pub(crate) fn signer<'db>(db: &'db dyn Db, package: &str, name: &Name) -> Result<&'db str, String> {
     let is_owner = |by: &str| {
         let trust = certificate(db, Def::of(db, name)).map(|certificate| &certificate.trust);
         matches!(trust, Some(Trust::Slag { owner, .. }) if owner.trim().eq_ignore_ascii_case(by.trim()))
     };
-    match Inputs::get(db).about(db).sign_offs.get(name.as_str()).filter(|it| !it.by.trim().is_empty()) {
+    match packages::about(db, package).sign_offs.get(relative_to(package, name)).filter(|it| !it.by.trim().is_empty()) {
         None => Err("has no sign-off".into()),
         Some(SignOff { by, .. }) if is_owner(by) => Err(format!("is signed off by its own owner, {by}")),
         Some(SignOff { by, hash }) if *hash != digest::of_meaning(db, name) => {
@@ -32,29 +35,42 @@ pub(crate) fn signer<'db>(db: &'db dyn Db, name: &Name) -> Result<&'db str, Stri
     }
 }
 
-fn unsigned(db: &dyn Db, item: &ItemReport) -> Option<Finding> {
+fn unsigned(db: &dyn Db, package: &str, item: &ItemReport) -> Option<Finding> {
     let name = Name::new(&item.item);
-    let message = format!("the slag fn `{name}` {}", signer(db, &name).err()?);
-    let line = format!("{name} = {{ by = \"NAME\", hash = \"{}\" }}", digest::of_meaning(db, &name));
+    let message = format!("the slag fn `{name}` {}", signer(db, package, &name).err()?);
+    let key = toml::Value::from(relative_to(package, &name)).to_string();
+    let key = if key.contains(':') { &key } else { key.trim_matches('"') };
+    let line = format!("{key} = {{ by = \"NAME\", hash = \"{}\" }}", digest::of_meaning(db, &name));
     let remark = Remark::new(FindingKind::Policy, name_range(parse_of(db, Def::of(db, &name))?), message).suggesting(
         format!("someone other than its owner must read it, and put `{line}` under `[sign-offs]` in forge.toml"),
     );
     Some(finding_in(db, &name, &remark))
 }
 
-pub(crate) fn enforce(policy: Policy, db: &dyn Db, report: &mut Report) {
-    let breaches = [
-        policy.min_level.and_then(|least| below_level(report, least)),
-        policy.max_slag.and_then(|most| too_many("slag", most, marked(db, report, |[slag, _]| slag))),
-        policy.max_loose.and_then(|most| too_many("loose", most, marked(db, report, |[_, loose]| loose))),
-    ];
-    let slag = report.items.iter().filter(|item| item.slag && policy.requires_sign_off);
-    let unsigned: Vec<Finding> = slag.filter_map(|item| unsigned(db, item)).collect();
-    report.fail_with(breaches.into_iter().flatten().chain(unsigned));
+/// The policy of the package in hand holds of all items. That of a dependency holds of those of its own that are reached.
+pub(crate) fn enforce(db: &dyn Db, report: &mut Report) {
+    let inputs = Inputs::get(db);
+    let mut found = breaches(db, "", inputs.policy(db), &Vec::from_iter(&report.items));
+    for (package, dependency) in &inputs.dependencies(db).all {
+        let items = Vec::from_iter(report.items.iter().filter(|item| package_of(&item.item) == package));
+        let of_it = |it: Finding| Finding { message: format!("by the policy of `{package}`, {}", it.message), ..it };
+        found.extend(breaches(db, package, dependency.policy, &items).into_iter().map(of_it));
+    }
+    report.fail_with(found);
 }
 
-fn below_level(report: &Report, least: Level) -> Option<Finding> {
-    let mut below = report.items.iter().filter(|item| item.level < least);
+fn breaches(db: &dyn Db, package: &str, policy: Policy, items: &[&ItemReport]) -> Vec<Finding> {
+    let breaches = [
+        policy.min_level.and_then(|least| below_level(items, least)),
+        policy.max_slag.and_then(|most| too_many("slag", most, marked(db, package, items, |[slag, _]| slag))),
+        policy.max_loose.and_then(|most| too_many("loose", most, marked(db, package, items, |[_, loose]| loose))),
+    ];
+    let slag = items.iter().filter(|item| item.slag && policy.requires_sign_off);
+    breaches.into_iter().flatten().chain(slag.filter_map(|item| unsigned(db, package, item))).collect()
+}
+
+fn below_level(items: &[&ItemReport], least: Level) -> Option<Finding> {
+    let mut below = items.iter().filter(|item| item.level < least);
     let first = below.next()?;
     let others = match below.count() {
         0 => String::new(),
@@ -66,19 +82,22 @@ fn below_level(report: &Report, least: Level) -> Option<Finding> {
 }
 
 /// The fns that are slag, or loose. A cap is on the package, so a report on a part of it that has one counts them all.
-fn marked<'a>(db: &'a dyn Db, report: &'a Report, pick: fn([bool; 2]) -> bool) -> Vec<&'a str> {
-    let own: Vec<&str> = report.items.iter().filter(|it| pick([it.slag, it.loose])).map(|it| &*it.item).collect();
-    if own.is_empty() || report.items.len() >= package_names(db).len() {
+fn marked(db: &dyn Db, package: &str, items: &[&ItemReport], pick: fn([bool; 2]) -> bool) -> Vec<Name> {
+    let own: Vec<Name> = items.iter().filter(|it| pick([it.slag, it.loose])).map(|it| Name::new(&it.item)).collect();
+    if own.is_empty()
+        || !package.is_empty()
+        || items.iter().filter(|it| packages::is_own(&it.item)).count() >= package_names(db).len()
+    {
         return own;
     }
-    let is_marked = |name: &&Name| {
+    let is_marked = |name: &Name| {
         let fn_of = parts::implementation(db, Def::of(db, name)).map(|part| &part.value);
         fn_of.is_some_and(|it| pick([matches!(it.trust, Trust::Slag { .. }), it.loose.is_some()]))
     };
-    package_names(db).iter().filter(is_marked).map(Name::as_str).collect()
+    packages::counted(db).into_iter().filter(is_marked).collect()
 }
 
-fn too_many(attribute: &str, most: u32, names: Vec<&str>) -> Option<Finding> {
+fn too_many(attribute: &str, most: u32, names: Vec<Name>) -> Option<Finding> {
     const MAX_NAMED: usize = 5;
     let (count, more) = (names.len(), if names.len() > MAX_NAMED { ", ..." } else { "" });
     (count > most as usize).then(|| {

@@ -14,7 +14,7 @@ use crate::{
     queries::{
         db::{Db, Def, Inputs},
         items::{kind_of, name_range, parse_of},
-        parts,
+        packages, parts,
         proof::{self, Timed},
     },
     semantics::lower::{DefKind, SourceMap, Trust},
@@ -68,7 +68,7 @@ impl<'db> Battery<'db> {
             Some(&parts::implementation(self.db, self.def)?.value).filter(|it| it.trust == Trust::Proved)?;
         let Timed { value: assessment, timed_out } = proof::assessment(self.db, self.def).expect("the item has a unit");
         let mut review = Review { quality: self.quality(assessment), timed_out: *timed_out, ..Review::default() };
-        let floor = Inputs::get(self.db).policy(self.db).floor();
+        let floor = packages::policy(self.db, self.def.name(self.db)).floor();
         let tried = f64::from(assessment.killed) + assessment.survivors.len() as f64;
         let is_weak = tried > 0.0 && f64::from(assessment.killed) / tried < floor;
         let is_loose = implementation.loose.is_some();

@@ -1,5 +1,6 @@
 //! Whether the effects found in the package's own Rust keep to each boundary fn's row.
 
+use thermite_ladder::ir::path::package_of;
 use thermite_ladder::{
     codegen::{Grants, Resources},
     ir::{Effect, Effects, Resource},
@@ -15,7 +16,7 @@ use crate::{
     queries::{
         db::{Db, Def, Inputs},
         items::parse_of,
-        parts,
+        packages, parts,
     },
     semantics::{checks::effects::path_covers, lower::Trust},
     workspace::{
@@ -40,7 +41,7 @@ pub(crate) fn resources(db: &dyn Db) -> Resources {
 #[salsa::tracked(returns(as_ref))]
 fn inferred<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Inferred> {
     let Trust::Boundary { path } = &parts::implementation(db, def)?.value.trust else { return None };
-    inference::infer(&Inputs::get(db).rust(db).sources, &[path]).pop()
+    inference::infer(&packages::rust(db, package_of(def.name(db))).sources, &[path]).pop()
 }
 
 /// The calls of a boundary fn's Rust whose effects are not known; `None` if its Rust was not read at all.
@@ -57,7 +58,7 @@ pub(crate) fn remarks<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Remark> {
     else {
         return Vec::new();
     };
-    let (name, sources) = (def.name(db), &Inputs::get(db).rust(db).sources);
+    let (name, sources) = (def.name(db), &packages::rust(db, package_of(def.name(db))).sources);
     let range = item.fx().map(|fx| fx.syntax().text_range()).unwrap_or_default();
     let note = |site: &Site, message: String| Note {
         message,

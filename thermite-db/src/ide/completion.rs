@@ -2,6 +2,7 @@
 //!
 //! Text that is being typed rarely parses. So a stand-in name is put at the place, and a few endings are tried.
 
+use thermite_ladder::ir::path::unqualified;
 use thermite_ladder::ir::{
     IntTy, Name,
     builtin::{Builtin, Owner, PRELUDE_PREFIX, Usage},
@@ -9,6 +10,7 @@ use thermite_ladder::ir::{
 use thermite_syntax::{AstNode, Parse, SyntaxKind::*, SyntaxNode, TextRange, parse_item};
 
 use super::{Completion, Role, Signature, names::Item, scope, tokens::role_of_kind};
+use crate::queries::packages;
 use crate::{
     queries::{
         db::{Db, Def, File},
@@ -35,7 +37,7 @@ const ENDINGS: [&str; 13] = [
     ", ?0, ?0",
     ", ?0, ?0, ?0",
 ];
-const OF_ITEMS: &str = "fn spec lemma struct enum const";
+const OF_ITEMS: &str = "pub fn spec lemma struct enum const";
 const OF_HEADS: &str = "req ens fx dec inv";
 const OF_BODIES: &str = "let mut if else match while for loop return break continue assert true false inv dec";
 const OF_SPECS: &str = "if else match let true false forall exists old final";
@@ -98,8 +100,18 @@ fn completions_at(db: &dyn Db, maps: &[SourceMap], name: &SyntaxNode, before: &s
             .collect(),
         (NAME, _) => Vec::new(),
         (NAME_REF, Some(FIELD_EXPR | METHOD_CALL_EXPR | RECORD_EXPR_FIELD | RECORD_PAT_FIELD)) => members(maps, name),
-        (NAME_REF, Some(PATH_TYPE)) => types(db, scope::is_in_spec(name)),
-        (NAME_REF, Some(PATH)) if let Some(owner) = name.prev_sibling() => under(db, &owner.to_string().into()),
+        (NAME_REF, Some(PATH)) if let Some(owner) = name.prev_sibling() => {
+            let foreign =
+                owner.prev_sibling().and_then(|package| packages::core_name(db, "", &format!("{package}::{owner}")));
+            under(db, &foreign.unwrap_or(owner.to_string().into()))
+        }
+        (NAME_REF, Some(PATH)) if name.ancestors().nth(2).is_some_and(|it| it.kind() == PATH_TYPE) => {
+            let params =
+                name.ancestors().filter_map(thermite_syntax::ast::Item::cast).flat_map(|item| item.type_params());
+            let params = params.filter_map(|param| Some(entry(&param.name()?.text(), Role::Type, None)));
+            params.chain(types(db, scope::is_in_spec(name))).collect()
+        }
+        (NAME_REF, Some(TYPE_PARAM)) => words("Ord Clone Copy", Role::Type).collect(),
         (NAME_REF, Some(PATH)) => values(db, maps, name),
         (NAME_REF, Some(ATTR)) => {
             FOR_FNS.iter().chain(&FOR_STRUCTS).map(|name| entry(name, Role::Annotation, None)).collect()
@@ -124,20 +136,27 @@ fn members(maps: &[SourceMap], name: &SyntaxNode) -> Vec<Completion> {
 
 /// The package's items and the prelude's, of some kinds.
 fn declared(db: &dyn Db, is_wanted: impl Fn(DefKind) -> bool) -> impl Iterator<Item = Completion> {
-    let is_method = |name: &&Name| name.contains("::string_") || name.ends_with("_to_string");
+    let is_method = |name: &&Name| name.starts_with("builtin::string_") || name.ends_with("_to_string");
     let names = items::package_names(db).iter().chain(items::prelude_names(db).filter(move |name| !is_method(name)));
-    names.filter_map(move |name| {
-        let kind = items::kind_of(db, Def::of(db, name)).filter(|kind| is_wanted(*kind))?;
-        Some(entry(
-            name.trim_start_matches(PRELUDE_PREFIX),
-            role_of_kind(kind),
-            head_of(db, name).map(|(label, _)| label),
-        ))
-    })
+    names
+        .filter_map(move |name| {
+            let kind = items::kind_of(db, Def::of(db, name)).filter(|kind| is_wanted(*kind))?;
+            Some(entry(
+                name.trim_start_matches(PRELUDE_PREFIX),
+                role_of_kind(kind),
+                head_of(db, name).map(|(label, _)| label),
+            ))
+        })
+        .chain(
+            packages::uses(db, packages::key_of(db, ""))
+                .keys()
+                .map(|key| entry(key, Role::Type, Some("package".into()))),
+        )
 }
 
 fn variants(db: &dyn Db, owner: Option<&Name>) -> impl Iterator<Item = Completion> {
-    let owners = items::package_names(db).iter().filter(move |name| owner.is_none_or(|owner| owner == *name));
+    let names = items::names_in(db, packages::key_of(db, owner.map_or("", Name::as_str)));
+    let owners = names.iter().filter(move |name| owner.is_none_or(|owner| owner == *name));
     let enums = owners.filter(|name| items::kind_of(db, Def::of(db, name)) == Some(DefKind::Enum));
     let defs = enums.filter_map(|name| parts::type_def(db, Def::of(db, name))).map(|def| &def.value);
     let own = defs.flat_map(|def| {
@@ -162,7 +181,14 @@ fn under(db: &dyn Db, owner: &Name) -> Vec<Completion> {
         .filter(|row| matches!(row.owner, Owner::Path(it) if it == owner));
     let limits =
         words("MIN MAX", Role::Const).filter(|_| IntTy::ALL.iter().any(|ty| ty.name() == owner && ty.bits().is_some()));
+    let package = packages::uses(db, packages::key_of(db, "")).get(owner);
+    let foreign =
+        package.into_iter().flat_map(|package| items::names_in(db, Def::of(db, package))).filter_map(|name| {
+            let kind = items::kind_of(db, Def::of(db, name)).filter(|_| packages::is_public(db, Def::of(db, name)))?;
+            Some(entry(unqualified(name), role_of_kind(kind), head_of(db, name).map(|(label, _)| label)))
+        });
     variants(db, Some(owner))
+        .chain(foreign)
         .chain(rows.map(|row| entry(row.name, Role::Function, Some(row.signature()))))
         .chain(limits)
         .collect()
@@ -194,7 +220,7 @@ fn values(db: &dyn Db, maps: &[SourceMap], name: &SyntaxNode) -> Vec<Completion>
 /// A callable's label, and its parameters.
 fn head_of(db: &dyn Db, name: &Name) -> Option<(String, Vec<String>)> {
     let item = items::parse_of(db, Def::of(db, name))?.item()?;
-    let is_method = name.contains("::string_");
+    let is_method = name.starts_with("builtin::string_");
     let parameters: Vec<String> =
         item.params().skip(is_method.into()).map(|param| param.syntax().to_string()).collect();
     let returns = item.ret_type().map(|returns| format!(" {}", returns.syntax())).unwrap_or_default();
@@ -239,6 +265,8 @@ fn callee(db: &dyn Db, before: &[&str]) -> Option<Signature> {
     let is_method = before.last() == Some(&".");
     let names = if is_method {
         vec![format!("{PRELUDE_PREFIX}string_{name}")]
+    } else if let [.., package, "::"] = before {
+        Vec::from_iter(packages::core_name(db, "", &format!("{package}::{name}")).map(String::from))
     } else {
         vec![name.to_string(), format!("{PRELUDE_PREFIX}{name}")]
     };

@@ -3,6 +3,7 @@
 use thermite_ladder::ir::{
     Name,
     builtin::{Builtin, Owner, PRELUDE_PREFIX},
+    path::qualified,
 };
 use thermite_syntax::{AstNode, Parse, SyntaxKind::*, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
 
@@ -14,7 +15,7 @@ use crate::{
     queries::{
         db::{Db, Def, is_prelude},
         items::{self, Place},
-        parts,
+        packages, parts,
     },
     semantics::lower::{Lookup, Member, SourceMap},
 };
@@ -88,13 +89,15 @@ impl<'db> Item<'db> {
             _ => self.local(name, &text).or_else(|| self.item(&text)),
         });
         let own = match (name.kind(), parent.kind()) {
-            (NAME, FN | SPEC_FN | LEMMA | STRUCT | ENUM | CONST) => Some(Meaning::Item(text)),
-            (NAME, VARIANT) => parent.ancestors().nth(2).map(|owner| Meaning::Variant(name_of(&owner), text)),
+            (NAME, FN | SPEC_FN | LEMMA | STRUCT | ENUM | CONST) => Some(Meaning::Item(self.own(&text))),
+            (NAME, VARIANT) => {
+                parent.ancestors().nth(2).map(|owner| Meaning::Variant(self.own(&name_of(&owner)), text))
+            }
+            (NAME, TYPE_PARAM) => Some(Meaning::Local(name.text_range())),
             (NAME, _) => Some(self.of_binding(&scope::declared_by(name))),
-            (_, PATH_TYPE) => self.item(&text),
             (_, PATH) => self.of_path(name, &parent, &text),
             (_, METHOD_CALL_EXPR) => {
-                self.member(name, &text).or_else(|| self.item(&format!("{PRELUDE_PREFIX}string_{text}").into()))
+                self.member(name, &text).or_else(|| self.defined(format!("{PRELUDE_PREFIX}string_{text}").into()))
             }
             (_, FIELD_EXPR | RECORD_EXPR_FIELD | RECORD_PAT_FIELD) => self.member(name, &text),
             _ => None,
@@ -109,7 +112,9 @@ impl<'db> Item<'db> {
         let owner = |kinds: [_; 2]| {
             field.ancestors().find(|it| kinds.contains(&it.kind())).map(|it| name_of(&it)).unwrap_or_default()
         };
-        Meaning::Field(owner([STRUCT, ENUM]), owner([STRUCT, VARIANT]), binding.name.clone())
+        let is_in_a_variant = field.ancestors().any(|it| it.kind() == VARIANT);
+        let variant = if is_in_a_variant { owner([VARIANT; 2]) } else { self.own(&owner([STRUCT; 2])) };
+        Meaning::Field(self.own(&owner([STRUCT, ENUM])), variant, binding.name.clone())
     }
 
     fn local(&self, name: &SyntaxNode, text: &Name) -> Option<Meaning> {
@@ -121,9 +126,22 @@ impl<'db> Item<'db> {
         binding.map(|binding| self.of_binding(&binding))
     }
 
+    /// The core name of an item of the same package.
+    fn own(&self, name: &str) -> Name {
+        qualified(self.place.file.package(self.db), name)
+    }
+
+    fn defined(&self, name: Name) -> Option<Meaning> {
+        (items::lookup(self.db, Def::of(self.db, &name)) != Lookup::Missing).then_some(Meaning::Item(name))
+    }
+
     fn item(&self, text: &Name) -> Option<Meaning> {
-        let is_defined = |name: &Name| items::lookup(self.db, Def::of(self.db, name)) != Lookup::Missing;
-        [text.clone(), format!("{PRELUDE_PREFIX}{text}").into()].into_iter().find(is_defined).map(Meaning::Item)
+        self.defined(self.own(text)).or_else(|| self.defined(format!("{PRELUDE_PREFIX}{text}").into()))
+    }
+
+    fn type_parameter(&self, text: &Name) -> Option<Meaning> {
+        let name = self.parse.item()?.type_params().filter_map(|it| it.name()).find(|name| name.text() == *text)?;
+        Some(Meaning::Local(name.syntax().text_range()))
     }
 
     pub(super) fn recorded(&self, name: &SyntaxNode) -> Option<&'db Member> {
@@ -144,10 +162,14 @@ impl<'db> Item<'db> {
     }
 
     fn of_path(&self, name: &SyntaxNode, path: &SyntaxNode, text: &Name) -> Option<Meaning> {
-        if name.next_sibling().is_some() {
-            return self.item(text);
-        }
         let qualifier = name.prev_sibling().map(|qualifier| Name::from(qualifier.to_string()));
+        let package = self.place.file.package(self.db);
+        let foreign = qualifier.as_ref().and_then(|it| packages::core_name(self.db, package, &format!("{it}::{text}")));
+        if let Some(foreign) = foreign.and_then(|name| self.defined(name)) {
+            return Some(foreign);
+        } else if name.next_sibling().is_some() || path.parent().is_some_and(|it| it.kind() == PATH_TYPE) {
+            return self.type_parameter(text).or_else(|| self.item(text));
+        }
         let expr = path.parent().filter(|parent| parent.kind() == PATH_EXPR && qualifier.is_none());
         let is_variable = expr.is_some_and(|expr| expr.parent().is_none_or(|call| call.kind() != CALL_EXPR));
         let is_owner = |owner: &Owner| match owner {
@@ -162,10 +184,10 @@ impl<'db> Item<'db> {
                 .map(Meaning::Builtin)
         };
         let variant = || {
-            let owners = items::enums_with_variant(self.db, Def::of(self.db, text));
-            let owner = owners
-                .iter()
-                .find(|owner| qualifier.as_ref().map_or(owners.len() == 1 && self.maps.is_empty(), |it| it == *owner));
+            let owners = items::enums_with_variant(self.db, Def::of(self.db, &self.own(text)));
+            let owner = owners.iter().find(|owner| {
+                qualifier.as_ref().map_or(owners.len() == 1 && self.maps.is_empty(), |it| self.own(it) == **owner)
+            });
             owner.map(|owner| Meaning::Variant(owner.clone(), text.clone()))
         };
         (is_variable.then(|| self.local(name, text)).flatten())

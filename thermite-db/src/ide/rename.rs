@@ -11,7 +11,7 @@ use super::{
 use crate::{
     base::error::Error,
     queries::{
-        db::{Def, Inputs},
+        db::{Def, Inputs, file_named},
         items::{self, Place, is_builtin},
     },
 };
@@ -19,7 +19,7 @@ use crate::{
 /// The items that may name the thing.
 fn holders<'db>(item: &Item<'db>, meaning: &Meaning, text: &str) -> Vec<Item<'db>> {
     let db = item.db;
-    let all = Inputs::get(db).files(db).iter().flat_map(|file| Place::all_in(db, *file));
+    let all = Inputs::get(db).all_files(db).flat_map(|file| Place::all_in(db, file));
     let places: Vec<Place> = if let Meaning::Local(_) = meaning { vec![item.place] } else { all.collect() };
     places
         .into_iter()
@@ -43,9 +43,10 @@ pub(super) fn references(item: &Item, offset: usize) -> Vec<Span> {
 
 pub(super) fn rename(item: &Item, offset: usize, new: &str) -> Result<Vec<TextEdit>, Error> {
     let refuse = |why: String| Err(Error::Invalid(why));
-    let found = item
-        .meaning_at(offset)
-        .filter(|(name, meaning)| item.definition(meaning).is_some_and(|it| it.range.len() == name.to_string().len()));
+    let found = item.meaning_at(offset).filter(|(name, meaning)| {
+        item.definition(meaning)
+            .is_some_and(|it| it.range.len() == name.to_string().len() && file_named(item.db, &it.file).is_some())
+    });
     let Some((name, meaning)) = found.filter(|(name, _)| name.text() != "result") else {
         return refuse("only a name that the package defines can be renamed".into());
     };

@@ -12,9 +12,9 @@ use thermite_syntax::ItemKind;
 use super::{
     MAX_DEFINITIONS,
     db::{Db, Def, Inputs, is_prelude},
-    items::{file_calls, kind_of, package_names, places},
+    items::{calls, file_calls, kind_of, names_in, places},
     mentions::Role,
-    parts,
+    packages, parts,
 };
 use crate::{
     base::graph::{self, Component},
@@ -70,8 +70,8 @@ impl CallGraph {
 }
 
 #[salsa::tracked]
-fn call_graph(db: &dyn Db) -> CallGraph {
-    CallGraph::new(db, graph::components(package_names(db).to_vec(), |name| package_callees(db, name)))
+fn call_graph<'db>(db: &'db dyn Db, package: Def<'db>) -> CallGraph {
+    CallGraph::new(db, graph::components(names_in(db, package).to_vec(), |name| package_callees(db, name)))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,7 +87,7 @@ pub(super) enum Recursion {
 #[salsa::tracked]
 fn suspects(db: &dyn Db) -> FxHashMap<Name, Option<Vec<Name>>> {
     let mut written = FxHashMap::<&Name, (bool, Vec<&Name>)>::default();
-    for (name, kind, calls) in Inputs::get(db).files(db).iter().flat_map(|file| file_calls(db, *file)) {
+    for (name, kind, calls) in Inputs::get(db).all_files(db).flat_map(|file| file_calls(db, file)) {
         let (is_spec_fn, all) = written.entry(name).or_default();
         *is_spec_fn |= *kind == ItemKind::SpecFn;
         all.extend(calls.iter());
@@ -109,7 +109,7 @@ fn suspects(db: &dyn Db) -> FxHashMap<Name, Option<Vec<Name>>> {
 /// The words of an item that may be calls.
 #[salsa::tracked]
 fn written_calls<'db>(db: &'db dyn Db, def: Def<'db>) -> Arc<[Name]> {
-    places(db, def).next().map(|place| place.span(db).calls.clone()).unwrap_or_default()
+    places(db, def).next().map(|place| calls(db, place.file.package(db), place.span(db))).unwrap_or_default()
 }
 
 #[salsa::tracked]
@@ -129,7 +129,7 @@ pub(super) fn recursion<'db>(db: &'db dyn Db, def: Def<'db>) -> Recursion {
     match suspects(db).get(name) {
         None => Recursion::None,
         Some(Some(members)) => among(&|callee| members.contains(callee)),
-        Some(None) => call_graph(db).recursion(name),
+        Some(None) => call_graph(db, packages::key_of(db, name)).recursion(name),
     }
 }
 

@@ -10,7 +10,7 @@ use std::{
 use salsa::{Durability, Setter};
 use thermite_ladder::ir::{
     Name,
-    builtin::{PRELUDE, PRELUDE_PREFIX},
+    builtin::{PRELUDE, PRELUDE_PACKAGE, PRELUDE_PREFIX},
 };
 use thermite_syntax::ItemSpan;
 
@@ -20,8 +20,8 @@ use crate::{
     store::solver::Services,
     workspace::{
         foreign::Rust,
-        package::Package,
-        policy::{Policy, SignOff},
+        package::{About, Dependencies},
+        policy::Policy,
     },
 };
 
@@ -57,11 +57,25 @@ pub(crate) type Observer = Box<dyn Fn(salsa::Event) + Send + Sync>;
 impl Database {
     pub(crate) fn new(services: Services, proving: thermite_ladder::Settings, observer: Option<Observer>) -> Database {
         let db = Database { storage: salsa::Storage::new(observer), services };
-        let prelude =
-            File::builder("<prelude>".into(), PRELUDE.into(), None, Mutex::default()).durability(Durability::HIGH);
-        let (aim, policy, about, rust) = Default::default();
-        let _singleton =
-            Inputs::new(&db, Vec::new(), prelude.new(&db), Vec::new(), proving, true, true, aim, policy, about, rust);
+        let prelude = File::builder("<prelude>".into(), PRELUDE_PACKAGE.into(), PRELUDE.into(), None, Mutex::default())
+            .durability(Durability::HIGH);
+        let (files, faults, aim, policy, about, rust, dependencies, dependency_files) = Default::default();
+        let prelude = prelude.new(&db);
+        Inputs::new(
+            &db,
+            files,
+            prelude,
+            faults,
+            proving,
+            true,
+            true,
+            aim,
+            policy,
+            about,
+            rust,
+            dependencies,
+            dependency_files,
+        );
         db
     }
 
@@ -70,10 +84,20 @@ impl Database {
         let own = Inputs::get(self);
         let mut db = Database::new(services, own.proving(self).clone(), None);
         let copy = |file: &File| {
-            File::new(&db, file.path(self).clone(), file.text(self).clone(), file.fault(self).clone(), Mutex::default())
+            File::new(
+                &db,
+                file.path(self).clone(),
+                file.package(self).clone(),
+                file.text(self).clone(),
+                file.fault(self).clone(),
+                Mutex::default(),
+            )
         };
         let (files, inputs) = (own.files(self).iter().map(copy).collect(), Inputs::get(&db));
+        let dependency_files = own.dependency_files(self).iter().map(copy).collect();
         inputs.set_files(&mut db).to(files);
+        inputs.set_dependency_files(&mut db).to(dependency_files);
+        inputs.set_dependencies(&mut db).to(own.dependencies(self).clone());
         inputs.set_faults(&mut db).to(own.faults(self).clone());
         inputs.set_battery(&mut db).to(own.battery(self));
         inputs.set_explains(&mut db).to(own.explains(self));
@@ -92,7 +116,8 @@ impl Database {
     pub(crate) fn set_texts(&mut self, texts: &BTreeMap<String, Arc<str>>) {
         let mut files = Vec::new();
         for (path, text) in texts {
-            let new = |db: &Database| File::new(db, path.clone(), text.clone(), None, Mutex::default());
+            let new =
+                |db: &Database| File::new(db, path.clone(), Name::default(), text.clone(), None, Mutex::default());
             let file = file_named(self, path).unwrap_or_else(|| new(self));
             if file.text(self) != text {
                 file.set_text(self).to(text.clone());
@@ -163,12 +188,20 @@ pub(crate) struct Inputs {
     pub(crate) policy: Policy,
     pub(crate) about: About,
     pub(crate) rust: Rust,
+    pub(crate) dependencies: Dependencies,
+    /// Of all those packages, each after the ones that it depends on.
+    pub(crate) dependency_files: Vec<File>,
 }
 
 impl Inputs {
+    /// Those of the dependencies, and then the package's own.
+    pub(crate) fn all_files(self, db: &dyn Db) -> impl Iterator<Item = File> {
+        self.dependency_files(db).iter().chain(self.files(db)).copied()
+    }
+
     /// For an answer that has no place for findings, and would mislead without a part of the package.
     pub(crate) fn require_readable(self, db: &dyn Db) -> Result<(), crate::base::error::Error> {
-        let mut faults = self.faults(db).iter().chain(self.files(db).iter().flat_map(|file| file.fault(db)));
+        let mut faults = self.faults(db).iter().chain(self.all_files(db).flat_map(|file| file.fault(db)));
         faults.next().map_or(Ok(()), |fault| {
             let place =
                 fault.location.as_ref().map_or("the package".into(), |it| format!("{}, at line {},", it.file, it.line));
@@ -178,21 +211,11 @@ impl Inputs {
     }
 }
 
-/// What is known of a package that was loaded, besides its code.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct About {
-    pub(crate) package: Package,
-    pub(crate) sign_offs: BTreeMap<String, SignOff>,
-    /// The hashes of `forge.toml` and `forge.lock`.
-    pub(crate) settings_files: BTreeMap<String, String>,
-    /// It is read only by a review and an audit, so nothing in it can change a verdict.
-    pub(crate) reviews_file: Option<std::path::PathBuf>,
-    pub(crate) declared: crate::workspace::package::machines::Declared,
-}
-
 #[salsa::input(debug)]
 pub(crate) struct File {
     pub(crate) path: String,
+    /// Empty for the package in hand.
+    pub(crate) package: Name,
     /// Empty if there is a fault.
     pub(crate) text: Arc<str>,
     /// Why the file has no text.
@@ -224,6 +247,11 @@ impl<'db> Def<'db> {
     pub(crate) fn of(db: &'db dyn Db, name: &Name) -> Def<'db> {
         Def::new(db, name.clone())
     }
+}
+
+/// Of the package in hand, or of a dependency.
+pub(crate) fn any_file_named(db: &dyn Db, path: &str) -> Option<File> {
+    file_named(db, path).or_else(|| Inputs::get(db).dependency_files(db).iter().copied().find(|it| it.path(db) == path))
 }
 
 pub(crate) fn file_named(db: &dyn Db, path: &str) -> Option<File> {

@@ -6,10 +6,14 @@ use rustc_hash::FxHashMap;
 use thermite_ladder::ir::{
     Name,
     builtin::{Builtin, Owner, PRELUDE_PREFIX},
+    path::{package_of, qualified},
 };
 use thermite_syntax::{AstNode, ItemKind, ItemSpan, Parse, TextRange, ast};
 
-use super::db::{Db, Def, File, Inputs, ItemText, Split, is_prelude};
+use super::{
+    db::{Db, Def, File, Inputs, ItemText, Split},
+    packages,
+};
 use crate::{
     base::{
         position::Cursor,
@@ -62,7 +66,9 @@ impl Place {
 
     /// `None` for text that is no item.
     pub(crate) fn definition(self, db: &dyn Db) -> Option<(&Name, DefKind)> {
-        self.span(db).name.as_ref().zip(def_kind(self.span(db).kind))
+        let all = file_definitions(db, self.file);
+        let (name, definition) = &all[all.binary_search_by_key(&self.index, |(_, it)| it.place.index).ok()?];
+        Some((name, definition.kind))
     }
 
     /// The last item that starts at or before an offset.
@@ -103,9 +109,8 @@ struct Definition {
 /// Holds no offset, so that an edit inside an item leaves it equal.
 #[salsa::tracked]
 fn file_definitions(db: &dyn Db, file: File) -> Vec<(Name, Definition)> {
-    let prefix = if file == Inputs::get(db).prelude(db) { PRELUDE_PREFIX } else { "" };
     let define = |(index, span): (usize, &ItemSpan)| {
-        let name = smol_str::format_smolstr!("{prefix}{}", span.name.as_ref()?);
+        let name = qualified(file.package(db), span.name.as_ref()?);
         Some((name, Definition { kind: def_kind(span.kind)?, place: Place { file, index } }))
     };
     spans(db, file).as_deref().unwrap_or_default().iter().enumerate().filter_map(define).collect()
@@ -116,14 +121,26 @@ fn file_definitions(db: &dyn Db, file: File) -> Vec<(Name, Definition)> {
 pub(super) fn file_calls(db: &dyn Db, file: File) -> Vec<(Name, ItemKind, Arc<[Name]>)> {
     let spans = spans(db, file).as_deref().unwrap_or_default().iter();
     let callable = spans.filter(|span| matches!(span.kind, ItemKind::Fn | ItemKind::SpecFn | ItemKind::Lemma));
-    callable.filter_map(|span| Some((span.name.clone()?, span.kind, span.calls.clone()))).collect()
+    let package = file.package(db);
+    callable
+        .filter_map(|span| Some((qualified(package, span.name.as_ref()?), span.kind, calls(db, package, span))))
+        .collect()
+}
+
+/// As core names.
+pub(super) fn calls(db: &dyn Db, package: &str, span: &ItemSpan) -> Arc<[Name]> {
+    if package.is_empty() && !span.calls.iter().any(|word| word.contains(':')) {
+        return span.calls.clone();
+    }
+    let names = span.calls.iter().filter_map(|word| packages::core_name(db, package, word));
+    BTreeSet::from_iter(names).into_iter().collect()
 }
 
 #[salsa::tracked]
 fn name_table(db: &dyn Db) -> FxHashMap<Name, Vec<Definition>> {
     let inputs = Inputs::get(db);
     let mut table = FxHashMap::<Name, Vec<Definition>>::default();
-    for &file in inputs.files(db).iter().chain([&inputs.prelude(db)]) {
+    for file in inputs.all_files(db).chain([inputs.prelude(db)]) {
         for (name, definition) in file_definitions(db, file) {
             table.entry(name.clone()).or_default().push(*definition);
         }
@@ -131,12 +148,17 @@ fn name_table(db: &dyn Db) -> FxHashMap<Name, Vec<Definition>> {
     table
 }
 
-/// Sorted, and without the prelude's.
+/// Sorted.
 #[salsa::tracked(returns(deref))]
-pub(crate) fn package_names(db: &dyn Db) -> Vec<Name> {
-    let mut names: Vec<Name> = name_table(db).keys().filter(|name| !is_prelude(name)).cloned().collect();
+pub(crate) fn names_in<'db>(db: &'db dyn Db, package: Def<'db>) -> Vec<Name> {
+    let mut names: Vec<Name> = name_table(db).keys().filter(|it| package_of(it) == package.name(db)).cloned().collect();
     names.sort();
     names
+}
+
+/// Those of the package in hand.
+pub(crate) fn package_names(db: &dyn Db) -> &[Name] {
+    names_in(db, packages::key_of(db, ""))
 }
 
 pub(crate) fn prelude_names(db: &dyn Db) -> impl Iterator<Item = &Name> {
@@ -194,7 +216,10 @@ fn file_variants(db: &dyn Db, file: File) -> Vec<(Name, Name)> {
         if definition.kind == DefKind::Enum
             && let Some(ast::Item::Enum(item)) = parse(db, definition.place.text(db)).item()
         {
-            variants.extend(item.variants().filter_map(|variant| Some((variant.name()?.text(), name.clone()))));
+            variants.extend(
+                item.variants()
+                    .filter_map(|variant| Some((qualified(file.package(db), &variant.name()?.text()), name.clone()))),
+            );
         }
     }
     variants
@@ -203,12 +228,13 @@ fn file_variants(db: &dyn Db, file: File) -> Vec<(Name, Name)> {
 #[salsa::tracked]
 fn variant_table(db: &dyn Db) -> FxHashMap<Name, BTreeSet<Name>> {
     let mut table = FxHashMap::<Name, BTreeSet<Name>>::default();
-    for (variant, owner) in Inputs::get(db).files(db).iter().flat_map(|&file| file_variants(db, file)) {
+    for (variant, owner) in Inputs::get(db).all_files(db).flat_map(|file| file_variants(db, file)) {
         table.entry(variant.clone()).or_default().insert(owner.clone());
     }
     table
 }
 
+/// A variant is named as an item of its enum's package would be.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn enums_with_variant<'db>(db: &'db dyn Db, variant: Def<'db>) -> Vec<Name> {
     variant_table(db).get(variant.name(db)).into_iter().flatten().cloned().collect()

@@ -7,13 +7,14 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use thermite_ladder::ir::Name;
+use thermite_ladder::ir::{Name, path::package_of};
 use thermite_syntax::{AstNode, SyntaxKind::*, SyntaxNode, ast};
 
 use super::{
     MAX_DEFINITIONS,
     db::{Db, Def, is_prelude},
-    items::{enums_with_variant, kind_of, package_names, parse_of},
+    items::{enums_with_variant, kind_of, names_in, parse_of},
+    packages,
 };
 use crate::{base::graph, semantics::lower::DefKind};
 
@@ -43,13 +44,17 @@ fn standing<'db>(db: &'db dyn Db, def: Def<'db>) -> Position {
         seen += 1;
         if seen <= graph::FEW { may_ask_for(db, Def::of(db, name)).to_vec() } else { Vec::new() }
     });
-    let table = if seen <= graph::FEW { &standings_in(db, near) } else { standings(db) };
+    let table =
+        if seen <= graph::FEW { &standings_in(db, near) } else { standings(db, packages::key_of(db, def.name(db))) };
     table.get(def.name(db)).cloned().unwrap_or_default()
 }
 
 #[salsa::tracked]
-fn standings(db: &dyn Db) -> FxHashMap<Name, Position> {
-    standings_in(db, graph::components(package_names(db).to_vec(), |name| may_ask_for(db, Def::of(db, name)).to_vec()))
+fn standings<'db>(db: &'db dyn Db, package: Def<'db>) -> FxHashMap<Name, Position> {
+    standings_in(
+        db,
+        graph::components(names_in(db, package).to_vec(), |name| may_ask_for(db, Def::of(db, name)).to_vec()),
+    )
 }
 
 /// Holds only the names that are on a cycle or too deep.
@@ -85,24 +90,32 @@ pub(crate) fn may_ask_for<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Name> {
         }
     };
     let references = roots.iter().flat_map(SyntaxNode::descendants).filter_map(ast::NameRef::cast);
-    let names: BTreeSet<Name> = references.flat_map(|reference| items_meant_by(db, &reference)).collect();
+    let names: BTreeSet<Name> =
+        references.flat_map(|reference| items_meant_by(db, package_of(def.name(db)), &reference)).collect();
     names.into_iter().collect()
 }
 
-fn items_meant_by(db: &dyn Db, reference: &ast::NameRef) -> Vec<Name> {
+fn items_meant_by(db: &dyn Db, package: &str, reference: &ast::NameRef) -> Vec<Name> {
     let Some(parent) = reference.syntax().parent() else { return Vec::new() };
     let is_shorthand_field = matches!(parent.kind(), RECORD_EXPR_FIELD) && parent.children().count() == 1;
-    if !matches!(parent.kind(), PATH | PATH_TYPE) && !is_shorthand_field {
+    if parent.kind() != PATH && !is_shorthand_field {
         return Vec::new();
     }
-    let def = Def::new(db, reference.text());
+    let qualifier = reference.syntax().prev_sibling().filter(|_| !is_shorthand_field);
+    let of_a_dependency =
+        qualifier.and_then(|it| packages::core_name(db, package, &format!("{it}::{}", reference.text())));
+    let Some(name) = of_a_dependency.or_else(|| packages::core_name(db, package, &reference.text())) else {
+        return Vec::new();
+    };
+    let def = Def::of(db, &name);
     let is_called = parent.ancestors().nth(2).is_some_and(|node| node.kind() == CALL_EXPR);
     let is_meant = match kind_of(db, def) {
         Some(DefKind::Const | DefKind::Struct | DefKind::Enum) => true,
         Some(DefKind::Fn | DefKind::SpecFn | DefKind::Lemma) => is_called,
         None => false,
     };
-    let is_bare_path = parent.kind() == PATH && parent.children().count() == 1;
+    let is_a_type = parent.parent().is_some_and(|node| node.kind() == PATH_TYPE);
+    let is_bare_path = !is_a_type && parent.kind() == PATH && parent.children().count() == 1;
     let owners = if is_bare_path { enums_with_variant(db, def) } else { &[] };
-    owners.iter().cloned().chain(is_meant.then(|| reference.text())).collect()
+    owners.iter().cloned().chain(is_meant.then_some(name)).collect()
 }

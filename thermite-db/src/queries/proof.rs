@@ -14,7 +14,7 @@ use thermite_ladder::{
 
 use super::{
     db::{Db, Def, Inputs},
-    lean,
+    lean, packages,
     solver::ItemSolver,
     unit::{program, unit},
 };
@@ -72,7 +72,7 @@ fn using_obligations<'db, T>(
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn attempt<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Proof>> {
     let unit = unit(db, def)?;
-    let settings = Inputs::get(db).proving(db);
+    let settings = packages::proving(db, def.name(db));
     Some(stored(db, def, "proof", &(unit, settings), |solver| {
         let proof = using_obligations(
             db,
@@ -90,7 +90,7 @@ pub(crate) fn proof<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Proof> {
 
 /// Whether a variant of an item's unit is proved.
 pub(super) fn proves<'db>(db: &'db dyn Db, def: Def<'db>, unit: &Arc<Unit>) -> bool {
-    let settings = Inputs::get(db).proving(db);
+    let settings = packages::proving(db, def.name(db));
     let proved = stored(db, def, "variant", &(unit, settings), |solver| {
         let proof = thermite_ladder::prove(&Obligations::of(unit.clone()), settings, solver);
         Timed { timed_out: proof.timed_out(), value: proof.is_complete() }
@@ -102,7 +102,7 @@ pub(super) fn proves<'db>(db: &'db dyn Db, def: Def<'db>, unit: &Arc<Unit>) -> b
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn failures<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Vec<Failure>>> {
     let (unit, proof, program) = (unit(db, def)?, proof(db, def)?, program(db, def)?);
-    let settings = Inputs::get(db).proving(db);
+    let settings = packages::proving(db, def.name(db));
     if !Inputs::get(db).explains(db) {
         let value = thermite_ladder::explain_briefly(unit, proof, &program, settings);
         return Some(Timed { value, timed_out: proof.timed_out() });
@@ -115,7 +115,7 @@ pub(crate) fn failures<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Vec<
 
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn screening<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Screening>> {
-    let (unit, settings) = (unit(db, def)?, Inputs::get(db).proving(db));
+    let (unit, settings) = (unit(db, def)?, packages::proving(db, def.name(db)));
     Some(stored(db, def, "screening", &(unit, settings), |solver| {
         let screening = thermite_ladder::screen(unit, settings, solver);
         Timed { timed_out: screening.timed_out, value: screening }
@@ -125,7 +125,7 @@ pub(crate) fn screening<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Scr
 /// Ask only of a fn whose proof has an assurance.
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn assessment<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Assessment>> {
-    let (unit, settings) = (unit(db, def)?, Inputs::get(db).proving(db));
+    let (unit, settings) = (unit(db, def)?, packages::proving(db, def.name(db)));
     Some(stored(db, def, "assessment", &(unit, settings), |solver| {
         let assessment = thermite_ladder::assess(unit, settings, solver, solver.threads());
         Timed { timed_out: assessment.timed_out, value: assessment }
@@ -135,7 +135,7 @@ pub(crate) fn assessment<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<As
 /// Ask only of an item that is proved.
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn replay<'db>(db: &'db dyn Db, def: Def<'db>, reach: Reach) -> Option<Timed<Replay>> {
-    let (unit, settings, version) = (unit(db, def)?, Inputs::get(db).proving(db), lean::version(db).ok()?);
+    let (unit, settings, version) = (unit(db, def)?, packages::proving(db, def.name(db)), lean::version(db).ok()?);
     Some(stored(db, def, "replay", &(unit, settings, reach, version), |solver| {
         let (replay, _) = using_obligations(db, def, |all| lean_replay(all, settings, reach, solver, solver), |_| true);
         Timed { timed_out: replay.timed_out, value: replay }
@@ -144,19 +144,23 @@ pub(crate) fn replay<'db>(db: &'db dyn Db, def: Def<'db>, reach: Reach) -> Optio
 
 /// A real input on which an item fails. Like the next two it is no query: only a repair asks, and once.
 pub(crate) fn refutation<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Failure> {
-    let (unit, program, settings) = (unit(db, def)?, program(db, def)?, Inputs::get(db).proving(db));
+    let (unit, program, settings) = (unit(db, def)?, program(db, def)?, packages::proving(db, def.name(db)));
     let solver = ItemSolver::new(db, def.name(db).clone());
     thermite_ladder::refute(unit, &program, settings, &solver).into_iter().next()
 }
 
 pub(crate) fn inference<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Inference> {
-    let (unit, program, settings) = (unit(db, def)?, program(db, def)?, Inputs::get(db).proving(db));
+    let (unit, program, settings) = (unit(db, def)?, program(db, def)?, packages::proving(db, def.name(db)));
     Some(thermite_ladder::infer(unit, &program, settings, &ItemSolver::new(db, def.name(db).clone())))
 }
 
 /// What the battery has against a contract, whatever the body.
 pub(crate) fn vetting<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Refusal> {
-    thermite_ladder::vet(unit(db, def)?, Inputs::get(db).proving(db), &ItemSolver::new(db, def.name(db).clone()))
+    thermite_ladder::vet(
+        unit(db, def)?,
+        packages::proving(db, def.name(db)),
+        &ItemSolver::new(db, def.name(db).clone()),
+    )
 }
 
 /// The `ens` clauses that hold of a proved fn, and that its contract does not give.

@@ -1,18 +1,21 @@
 //! What the lowering of one item sees of the others.
 
-use std::{cell::RefCell, sync::Arc};
+use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
 
 use rustc_hash::FxHashSet;
 use thermite_ladder::{
     Value,
-    ir::{Name, Ty, TypeDef},
+    ir::{
+        Name, Ty, TypeDef,
+        path::{package_of, qualified},
+    },
 };
 use thermite_syntax::{Parse, ast};
 
 use super::{
     MAX_DEFINITIONS,
     db::{Db, Def, is_prelude},
-    items, order, parts,
+    items, order, packages, parts,
 };
 use crate::semantics::lower::{self, Diagnostic, ErrorKind, ItemSyntax, Lookup, Lowered, Signature, SourceMap, World};
 
@@ -94,7 +97,7 @@ struct View<'db> {
 
 impl<'db> View<'db> {
     fn new(db: &'db dyn Db, def: Def<'db>) -> View<'db> {
-        View { db, def, refused: None, last_missing: RefCell::default(), own_signature: None }
+        View { db, def, refused: None, last_missing: def.name(db).clone().into(), own_signature: None }
     }
 
     fn lower<T>(&self, part: impl FnOnce(&ItemSyntax) -> Lowered<T>) -> Lowered<T> {
@@ -124,7 +127,8 @@ impl World for View<'_> {
     }
 
     fn enums_with_variant(&self, variant: &str) -> Vec<Name> {
-        items::enums_with_variant(self.db, Def::new(self.db, Name::new(variant))).to_vec()
+        items::enums_with_variant(self.db, Def::new(self.db, qualified(package_of(self.def.name(self.db)), variant)))
+            .to_vec()
     }
 
     fn type_def(&self, name: &Name) -> Option<Arc<TypeDef>> {
@@ -144,9 +148,17 @@ impl World for View<'_> {
         items::file_of(self.db, self.def) == items::file_of(self.db, Def::of(self.db, name))
     }
 
+    fn dependencies(&self) -> &BTreeMap<Name, Name> {
+        packages::uses(self.db, packages::key_of(self.db, self.def.name(self.db)))
+    }
+
+    fn is_public(&self, name: &Name) -> bool {
+        packages::is_public(self.db, Def::of(self.db, name))
+    }
+
     /// Of a large package, only the names that sort near the one that is missing.
     fn all_names(&self) -> Vec<Name> {
-        let names = items::package_names(self.db);
+        let names = items::names_in(self.db, packages::key_of(self.db, &self.last_missing.borrow()));
         let (Ok(middle) | Err(middle)) = names.binary_search(&self.last_missing.borrow());
         let first = middle.saturating_sub(MAX_SUGGESTED_NAMES / 2).min(names.len().saturating_sub(MAX_SUGGESTED_NAMES));
         names[first..].iter().take(MAX_SUGGESTED_NAMES).chain(items::prelude_names(self.db)).cloned().collect()

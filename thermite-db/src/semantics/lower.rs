@@ -32,11 +32,12 @@ mod state;
 mod statements;
 mod table;
 mod validate;
+mod visibility;
 mod widths;
 mod writes;
 mod written_types;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use rowan::{TextRange, TextSize};
 use rustc_hash::FxHashSet;
@@ -53,8 +54,8 @@ pub(crate) use self::{
 };
 use super::checks::Checker;
 
-/// What an item may learn of the others. Names are core names, so a prelude item's has `PRELUDE_PREFIX`; the lowering
-/// tries a plain name first and the prelude's second. No method reads a body or a contract.
+/// What an item may learn of the others. Names are core names; the lowering tries a plain name in the item's own
+/// package first, and in the prelude second. No method reads a body or a contract.
 pub(crate) trait World {
     fn lookup(&self, name: &str) -> Lookup;
     /// The enums that have a variant of this name, sorted.
@@ -65,7 +66,10 @@ pub(crate) trait World {
     fn constant(&self, name: &Name) -> Option<(Ty, Value)>;
     /// Whether an item stands in the same file as the one being lowered. Asked of opaque structs only.
     fn is_in_same_file(&self, name: &Name) -> bool;
-    /// Every item's name, for "did you mean". Asked only after an error, since it reads the whole package.
+    /// The package behind each name that the item may write before `::`.
+    fn dependencies(&self) -> &BTreeMap<Name, Name>;
+    fn is_public(&self, name: &Name) -> bool;
+    /// The names in the prelude, and in the package in which one was last missed, for "did you mean". Asked only after an error, since it reads the whole package.
     fn all_names(&self) -> Vec<Name>;
 }
 
@@ -189,6 +193,7 @@ pub(crate) struct ItemSyntax<'a> {
 fn lower<T>(source: &ItemSyntax, part: impl FnOnce(&mut Lowering, &ast::Item) -> Option<T>) -> Lowered<T> {
     let item = SyntaxNode::new_root(source.tree.clone()).children().find_map(ast::Item::cast);
     let mut lowering = Lowering::new(source, item.as_ref().map_or(Context::Body, Context::of));
+    lowering.shown = item.as_ref().map(visibility::shown_parts).unwrap_or_default();
     let value = item.and_then(|item| part(&mut lowering, &item));
     lowering.conclude(value)
 }

@@ -10,6 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use crate::workspace::package::CHECKOUTS;
 use crate::{base::error::Error, store};
 
 const BUILDS: &str = "build";
@@ -50,6 +51,10 @@ pub fn clean_cache(cache_dir: &Path) -> Result<(), Error> {
             unless_gone(fs::remove_file(&entry)).map_err(Error::io(entry))?;
         }
         let _ = fs::remove_dir(folder);
+    }
+    let checkouts = fs::read_dir(cache_dir.join(CHECKOUTS)).into_iter().flatten().flatten();
+    for checkout in checkouts.filter(|it| it.file_name().as_encoded_bytes().iter().all(u8::is_ascii_hexdigit)) {
+        unless_gone(fs::remove_dir_all(checkout.path())).map_err(Error::io(checkout.path()))?;
     }
     builds(cache_dir).into_iter().try_for_each(|folder| remove_build(&folder).map_err(Error::io(folder)))
 }

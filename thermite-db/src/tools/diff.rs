@@ -111,7 +111,7 @@ spelled! {
         Boundary = "boundary",
         /// An item newly leans on one that is not proved.
         Scope = "scope",
-        /// A struct has a weaker `inv`, or is no longer sealed or opaque.
+        /// A struct has a weaker `inv`, or is no longer sealed or opaque; or an item is no longer public.
         Guard = "guard",
         /// A row is wider, or a resource.
         Effects = "effects",

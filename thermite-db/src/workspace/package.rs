@@ -1,6 +1,9 @@
 //! Finds and reads the files of a package.
 
+mod dependencies;
 mod document;
+mod git;
+mod lock;
 pub(crate) mod machines;
 mod manifest;
 mod rust;
@@ -14,21 +17,28 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use thermite_ladder::ir::Name;
 use walkdir::WalkDir;
 
+pub use self::lock::Pinned;
 pub use self::scaffold::create_package;
-pub(crate) use self::source::{Contents, decode, read_member};
+pub(crate) use self::{
+    dependencies::{About, Dependencies, Dependency},
+    git::CHECKOUTS,
+    lock::{Pinning, pin},
+    source::{Contents, decode, read_member},
+};
 use super::{
     foreign::Rust,
     policy::{Policy, SignOff},
 };
 use crate::base::{
     error::Error,
-    report::{Finding, FindingKind},
+    report::{Finding, FindingKind, Location},
 };
 
 pub(crate) const MANIFEST: &str = "forge.toml";
-const LOCK: &str = "forge.lock";
+pub(crate) const LOCK: &str = "forge.lock";
 /// Cargo's lock on the published crates among the dependencies.
 pub(crate) const CRATES_LOCK: &str = "forge.crates.lock";
 
@@ -70,6 +80,13 @@ pub(crate) struct Loaded {
     pub(crate) settings_files: BTreeMap<String, String>,
     pub(crate) rust: Rust,
     pub(crate) declared: machines::Declared,
+    /// The Thermite packages under `[dependencies]`.
+    wanted: Vec<dependencies::Wanted>,
+    /// What the lock says that each package holds, and where it says so.
+    pins: BTreeMap<String, (String, Location)>,
+    pub(crate) dependencies: Dependencies,
+    /// Each after its package and its path.
+    pub(crate) dependency_files: Vec<(Name, String, Contents)>,
 }
 
 impl Loaded {
@@ -78,6 +95,17 @@ impl Loaded {
         let name = name.split('.').next().unwrap_or_default().into();
         let package = Package { name, root: root.into(), ..Package::default() };
         Loaded { package, ..Loaded::default() }
+    }
+
+    pub(crate) fn about(&self) -> About {
+        let (package, sign_offs) = (self.package.clone(), self.sign_offs.clone());
+        About {
+            package,
+            sign_offs,
+            settings_files: self.settings_files.clone(),
+            reviews_file: None,
+            declared: self.declared.clone(),
+        }
     }
 
     fn add_file(&mut self, relative: &Path) {
@@ -116,17 +144,18 @@ fn has_entry(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok()
 }
 
-pub(crate) fn read(path: &Path) -> Result<Loaded, Error> {
+/// `cache` is where dependencies from git are kept.
+pub(crate) fn read(path: &Path, cache: Option<&Path>) -> Result<Loaded, Error> {
     let metadata = fs::metadata(path).map_err(Error::io(path))?;
     let invalid = |why: &str| Err(Error::Invalid(format!("{} {why}", path.display())));
     if metadata.is_dir() && is_package_folder(path) {
-        Ok(read_folder(path))
+        Ok(dependencies::with_all(read_folder(path), cache))
     } else if metadata.is_dir() {
         invalid("is not a package: it has no forge.toml; name a .th file, or run `forge new NAME`")
     } else if !metadata.is_file() {
         invalid("is not a regular file")
     } else if path.ends_with(MANIFEST) {
-        Ok(read_folder(path.parent().unwrap_or(path)))
+        Ok(dependencies::with_all(read_folder(path.parent().unwrap_or(path)), cache))
     } else if is_source(path) {
         let name = path.to_string_lossy();
         let mut loaded = Loaded::empty(path, Path::new(""));

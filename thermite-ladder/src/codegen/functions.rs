@@ -138,7 +138,8 @@ impl<'a> Printer<'a> {
         let panics =
             check.is_some().then(|| quote!(#[doc = " Panics if the arguments break `req` or a struct's `inv`."]));
         let call = self.with_enough_stack(&contract.name, quote!(super::#name(#(#params),*)));
-        quote!(#doc #panics pub fn #name #signature { #check #call })
+        let visibility = self.visibility(&contract.name);
+        quote!(#doc #panics #visibility fn #name #signature { #check #call })
     }
 
     /// A fault of rustc's on one of the lines is a fault of that fn's declaration.

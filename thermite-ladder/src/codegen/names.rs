@@ -33,6 +33,8 @@ fn avoiding(taken: &str, name: &str) -> Ident {
 
 /// A name that Rust has given already.
 pub(super) fn as_it_is(name: &str) -> Ident {
+    // Rust allows this character in a name, and Thermite does not.
+    let name = &name.replace("::", "\u{b7}");
     if is_in(KEYWORDS, name) { Ident::new_raw(name, Span::call_site()) } else { Ident::new(name, Span::call_site()) }
 }
 

@@ -183,8 +183,9 @@ impl Printer<'_> {
 
     pub(super) fn consts(&self) -> impl Iterator<Item = TokenStream> {
         self.package.consts.iter().map(|(name, (ty, value))| {
+            let visibility = self.visibility(name);
             let (name, value, ty) = (names::of_value(name), self.constant(value, ty, true), self.ty(ty));
-            quote!(pub const #name: #ty = #value;)
+            quote!(#visibility const #name: #ty = #value;)
         })
     }
 
@@ -204,7 +205,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn type_definition(&self, def: &TypeDef) -> TokenStream {
-        let (ty, name) = (self.named(def), names::of_type(&def.name));
+        let (ty, name, shown) = (self.named(def), names::of_type(&def.name), self.visibility(&def.name));
         let clone = (!self.is_guarded(&ty)).then(|| quote!(Clone,));
         let copy = self.is_copied(&ty).then(|| quote!(Copy,));
         let text = self.fixed_debug_text(def);
@@ -216,7 +217,7 @@ impl Printer<'_> {
                 let (name, fields) = (names::of_member(&variant.name), self.fields(variant, &quote!()));
                 quote!(#name #fields)
             });
-            return quote!(#derive pub enum #name { #(#variants),* });
+            return quote!(#derive #shown enum #name { #(#variants),* });
         }
         let doc = layout::quoting(&self.wording.declaration(&def.name));
         // `non_exhaustive` keeps other crates from building even a struct that has no field to hide.
@@ -243,7 +244,7 @@ impl Printer<'_> {
             quote!(pub fn #name(&self) -> &#ty { &self.#name })
         });
         let readers = (def.sealed.is_some() && !def.opaque).then(|| quote!(impl #name { #(#readers)* }));
-        quote!(#doc #derive #attribute pub struct #name #fields #readers #debug)
+        quote!(#doc #derive #attribute #shown struct #name #fields #readers #debug)
     }
 
     /// Of a struct whose derived `Debug` would show a field that is not to be seen.

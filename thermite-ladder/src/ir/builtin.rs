@@ -13,6 +13,7 @@ pub const PRELUDE: &str = include_str!("prelude.th");
 
 /// Stands before the name of a prelude item in the core form, so that a program's own item may reuse the name.
 pub const PRELUDE_PREFIX: &str = "builtin::";
+pub const PRELUDE_PACKAGE: &str = "builtin";
 
 /// What a built-in is called on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

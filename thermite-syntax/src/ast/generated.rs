@@ -121,6 +121,7 @@ ast_struct!(AssertStmt = ASSERT_STMT);
 impl AssertStmt {
     pub fn assert_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::ASSERT_KW) }
     pub fn expr(&self) -> Option<Expr> { support::child(&self.0) }
+    pub fn proof(&self) -> Option<Proof> { support::child(&self.0) }
     pub fn semicolon_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::SEMICOLON) }
 }
 
@@ -223,6 +224,7 @@ impl Condition {
 ast_struct!(Const = CONST);
 impl Const {
     pub fn attrs(&self) -> AstChildren<Attr> { support::children(&self.0) }
+    pub fn pub_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::PUB_KW) }
     pub fn const_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::CONST_KW) }
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
     pub fn colon_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::COLON) }
@@ -262,8 +264,10 @@ impl EnsClause {
 ast_struct!(Enum = ENUM);
 impl Enum {
     pub fn attrs(&self) -> AstChildren<Attr> { support::children(&self.0) }
+    pub fn pub_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::PUB_KW) }
     pub fn enum_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::ENUM_KW) }
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
+    pub fn type_param_list(&self) -> Option<TypeParamList> { support::child(&self.0) }
     pub fn variant_list(&self) -> Option<VariantList> { support::child(&self.0) }
 }
 
@@ -282,6 +286,7 @@ impl Falsify {
 
 ast_struct!(Field = FIELD);
 impl Field {
+    pub fn spec_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::SPEC_KW) }
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
     pub fn colon_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::COLON) }
     pub fn ty(&self) -> Option<Type> { support::child(&self.0) }
@@ -305,8 +310,10 @@ impl FieldList {
 ast_struct!(Fn = FN);
 impl Fn {
     pub fn attrs(&self) -> AstChildren<Attr> { support::children(&self.0) }
+    pub fn pub_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::PUB_KW) }
     pub fn fn_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::FN_KW) }
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
+    pub fn type_param_list(&self) -> Option<TypeParamList> { support::child(&self.0) }
     pub fn param_list(&self) -> Option<ParamList> { support::child(&self.0) }
     pub fn ret_type(&self) -> Option<RetType> { support::child(&self.0) }
     pub fn req(&self) -> Option<ReqClause> { support::child(&self.0) }
@@ -383,8 +390,10 @@ impl IsExpr {
 ast_struct!(Lemma = LEMMA);
 impl Lemma {
     pub fn attrs(&self) -> AstChildren<Attr> { support::children(&self.0) }
+    pub fn pub_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::PUB_KW) }
     pub fn lemma_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::LEMMA_KW) }
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
+    pub fn type_param_list(&self) -> Option<TypeParamList> { support::child(&self.0) }
     pub fn param_list(&self) -> Option<ParamList> { support::child(&self.0) }
     pub fn req(&self) -> Option<ReqClause> { support::child(&self.0) }
     pub fn ens_clauses(&self) -> AstChildren<EnsClause> { support::children(&self.0) }
@@ -531,13 +540,19 @@ impl PathPat {
 
 ast_struct!(PathType = PATH_TYPE);
 impl PathType {
-    pub fn name_ref(&self) -> Option<NameRef> { support::child(&self.0) }
+    pub fn path(&self) -> Option<Path> { support::child(&self.0) }
     pub fn type_arg_list(&self) -> Option<TypeArgList> { support::child(&self.0) }
 }
 
 ast_struct!(PrefixExpr = PREFIX_EXPR);
 impl PrefixExpr {
     pub fn expr(&self) -> Option<Expr> { support::child(&self.0) }
+}
+
+ast_struct!(Proof = PROOF);
+impl Proof {
+    pub fn by_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::BY_KW) }
+    pub fn block(&self) -> Option<Block> { support::child(&self.0) }
 }
 
 ast_struct!(QuantifierExpr = QUANTIFIER_EXPR);
@@ -689,9 +704,11 @@ impl SourceFile {
 ast_struct!(SpecFn = SPEC_FN);
 impl SpecFn {
     pub fn attrs(&self) -> AstChildren<Attr> { support::children(&self.0) }
+    pub fn pub_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::PUB_KW) }
     pub fn spec_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::SPEC_KW) }
     pub fn fn_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::FN_KW) }
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
+    pub fn type_param_list(&self) -> Option<TypeParamList> { support::child(&self.0) }
     pub fn param_list(&self) -> Option<ParamList> { support::child(&self.0) }
     pub fn ret_type(&self) -> Option<RetType> { support::child(&self.0) }
     pub fn dec(&self) -> Option<DecClause> { support::child(&self.0) }
@@ -711,8 +728,10 @@ impl SpecLetStmt {
 ast_struct!(Struct = STRUCT);
 impl Struct {
     pub fn attrs(&self) -> AstChildren<Attr> { support::children(&self.0) }
+    pub fn pub_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::PUB_KW) }
     pub fn struct_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::STRUCT_KW) }
     pub fn name(&self) -> Option<Name> { support::child(&self.0) }
+    pub fn type_param_list(&self) -> Option<TypeParamList> { support::child(&self.0) }
     pub fn field_list(&self) -> Option<FieldList> { support::child(&self.0) }
     pub fn inv(&self) -> Option<InvClause> { support::child(&self.0) }
     pub fn same_clauses(&self) -> AstChildren<SameClause> { support::children(&self.0) }
@@ -758,6 +777,20 @@ ast_struct!(TypeArgList = TYPE_ARG_LIST);
 impl TypeArgList {
     pub fn lt_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::LT) }
     pub fn types(&self) -> AstChildren<Type> { support::children(&self.0) }
+    pub fn gt_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::GT) }
+}
+
+ast_struct!(TypeParam = TYPE_PARAM);
+impl TypeParam {
+    pub fn name(&self) -> Option<Name> { support::child(&self.0) }
+    pub fn colon_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::COLON) }
+    pub fn bounds(&self) -> AstChildren<NameRef> { support::children(&self.0) }
+}
+
+ast_struct!(TypeParamList = TYPE_PARAM_LIST);
+impl TypeParamList {
+    pub fn lt_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::LT) }
+    pub fn type_params(&self) -> AstChildren<TypeParam> { support::children(&self.0) }
     pub fn gt_token(&self) -> Option<SyntaxToken> { support::token(&self.0, SyntaxKind::GT) }
 }
 

@@ -51,6 +51,14 @@ impl Item {
         support::children(self.syntax())
     }
 
+    pub fn is_pub(&self) -> bool {
+        support::token(self.syntax(), crate::SyntaxKind::PUB_KW).is_some()
+    }
+
+    pub fn type_params(&self) -> impl Iterator<Item = TypeParam> + use<> {
+        elements(support::child::<TypeParamList>(self.syntax()))
+    }
+
     pub fn params(&self) -> impl Iterator<Item = Param> + use<> {
         elements(support::child::<ParamList>(self.syntax()))
     }

@@ -96,14 +96,15 @@ pub(super) fn bracketed(parts: &[SyntaxElement]) -> (&SyntaxElement, &[SyntaxEle
 }
 
 fn is_spaced(parent: SyntaxKind, left: SyntaxKind, right: SyntaxKind) -> bool {
-    let is_tight = matches!(parent, PATH | ATTR | BV_TAG | EFFECT | TYPE_ARG_LIST | CLOSURE_PARAM_LIST)
-        || matches!(
-            parent,
-            REF_TYPE | REF_EXPR | PREFIX_EXPR | FIELD_EXPR | METHOD_CALL_EXPR | INDEX_EXPR | SLICE_EXPR
-        )
-        || matches!(parent, RANGE | RECORD_BASE | REST_PAT | LITERAL_PAT);
+    let is_tight =
+        matches!(parent, PATH | ATTR | BV_TAG | EFFECT | TYPE_ARG_LIST | TYPE_PARAM_LIST | CLOSURE_PARAM_LIST)
+            || matches!(
+                parent,
+                REF_TYPE | REF_EXPR | PREFIX_EXPR | FIELD_EXPR | METHOD_CALL_EXPR | INDEX_EXPR | SLICE_EXPR
+            )
+            || matches!(parent, RANGE | RECORD_BASE | REST_PAT | LITERAL_PAT);
     let clings_left = matches!(right, R_PAREN | R_BRACK | COMMA | SEMICOLON | COLON | DOT | BV_TAG)
-        || matches!(right, PARAM_LIST | ARG_LIST | TYPE_ARG_LIST | TUPLE_FIELD_LIST);
+        || matches!(right, PARAM_LIST | ARG_LIST | TYPE_ARG_LIST | TYPE_PARAM_LIST | TUPLE_FIELD_LIST);
     !clings_left && (matches!(left, COMMA | MUT_KW) || !(is_tight || matches!(left, L_PAREN | L_BRACK)))
 }
 

@@ -38,7 +38,7 @@ fn of_clause_word(word: &str) -> Option<Complaint> {
         "invariant" => "write `inv`",
         "decreases" => "write `dec`",
         "modifies" | "reads" => "remove it: a function changes only its `&mut` parameters and what `fx` lists",
-        "where" => "remove it: there are no generics, and a condition belongs in `req` or `inv`",
+        "where" => "write a bound as in `<T: Ord>`, and a condition in `req` or `inv`",
         _ => return None,
     };
     Some(Complaint::new(format!("Thermite has no `{word}`"), help))
@@ -90,7 +90,7 @@ fn ascii_spelling(c: char) -> Option<&'static str> {
 
 fn modifier_help(word: &str) -> Option<&'static str> {
     Some(match word {
-        "pub" => "drop `pub`: every item is visible in its whole package",
+        "pub" => "write a plain `pub`, once, to show an item to other packages; its own package sees it anyway",
         "unsafe" | "extern" => "drop it, and reach Rust code through a `#[boundary(\"crate::path\")]` function",
         "proof" => "write `lemma name(..)` in place of `proof fn name(..)`",
         "prop" => "write `spec fn` in place of `prop fn`",
@@ -110,7 +110,8 @@ pub(super) fn skip_modifiers(p: &mut Parser<'_>) {
         if (p.at_word("const") && p.nth(1) == IDENT && p.nth(2) != FN_KW) || p.nth_text(1) == "for" {
             return;
         }
-        p.report(p.range(), Complaint::new(format!("Thermite has no `{}` before an item", p.nth_text(0)), help));
+        let word = if p.at_word("pub") { "such `pub`".into() } else { format!("`{}`", p.nth_text(0)) };
+        p.report(p.range(), Complaint::new(format!("Thermite has no {word} before an item"), help));
         let len = match p.nth(1) {
             L_PAREN => p.after_group(1).unwrap_or(1),
             STRING => 2,
@@ -122,7 +123,9 @@ pub(super) fn skip_modifiers(p: &mut Parser<'_>) {
 
 fn of_declaration_word(word: &str) -> Option<Complaint> {
     let help = match word {
-        "use" | "import" => "remove it: the files of a package share one namespace, and built-ins need no import",
+        "use" | "import" => {
+            "remove it: a package's files share one namespace, and another package's item is `package::item`"
+        }
         "mod" | "module" => "put the items in another file under `src/`: the files of a package share one namespace",
         "impl" => "write free functions that take the value as a parameter: `fn area(shape: &Shape) -> u64`",
         "trait" => "write plain functions, and an enum to choose between types",
@@ -207,7 +210,10 @@ pub(super) fn refuse_in_expression(p: &mut Parser<'_>, position: Position) {
             p.fail("Thermite has no `unsafe`", "reach Rust code through a `#[boundary(\"crate::path\")]` function");
         }
         ("proof", L_BRACE) if position == Position::Free => {
-            p.fail("Thermite has no `proof` blocks in a body", "write the `assert`s and lemma calls as statements");
+            p.fail(
+                "Thermite has no `proof` blocks in a body",
+                "write the steps as statements, or in `assert P by { .. }`",
+            );
         }
         ("b" | "r", STRING | CHAR) if p.nth_is_joint(0) => {
             p.fail("a literal takes no prefix", "drop it: a string is already bytes, and `'a'` is an integer");

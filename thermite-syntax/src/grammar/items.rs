@@ -8,6 +8,9 @@ pub(crate) fn item(p: &mut Parser<'_>) {
     while p.at(POUND_BRACK) {
         attribute(p);
     }
+    if p.at_word("pub") && p.nth(1) != L_PAREN {
+        p.bump_as(PUB_KW);
+    }
     habits::skip_modifiers(p);
     let kind = match (p.nth_text(0), p.nth(1)) {
         ("fn", _) => function(p),
@@ -52,11 +55,23 @@ fn attribute_argument(p: &mut Parser<'_>) {
 fn item_name(p: &mut Parser<'_>) {
     name(p);
     if p.at(LT) {
-        p.fail(
-            "Thermite has no generics or lifetime parameters",
-            "write the item for each concrete type that needs it",
-        );
+        p.node(TYPE_PARAM_LIST, |p| list(p, LT, GT, type_parameter));
     }
+}
+
+fn type_parameter(p: &mut Parser<'_>) {
+    if p.at_word("const") && p.nth(1) == IDENT {
+        p.fail("Thermite has no const generics", "take a slice, or give the length as a `const`");
+    }
+    p.node(TYPE_PARAM, |p| {
+        name(p);
+        if p.eat(COLON) {
+            name_ref(p);
+            while p.eat(PLUS) {
+                name_ref(p);
+            }
+        }
+    });
 }
 
 fn function(p: &mut Parser<'_>) -> SyntaxKind {
@@ -170,9 +185,12 @@ fn fields(p: &mut Parser<'_>) {
 
 fn field(p: &mut Parser<'_>) {
     if p.at_word("pub") && p.nth(1) != COLON {
-        p.fail("Thermite has no `pub`", "drop `pub`: fields are visible unless the struct is `#[opaque]`");
+        p.fail("a field takes no `pub`", "drop it: fields are visible unless the struct is `#[opaque]`");
     }
     p.node(FIELD, |p| {
+        if p.at(SPEC_KW) && p.nth(1) == IDENT {
+            p.bump();
+        }
         name(p);
         types::ascription(p);
     });

@@ -59,7 +59,18 @@ fn spec_let(p: &mut Parser<'_>) {
 fn assert(p: &mut Parser<'_>) {
     p.bump_as(ASSERT_KW);
     expr(p);
-    expect_semicolon(p);
+    if !p.at_word("by") || p.nth_starts_line(0) && p.nth(1) != L_BRACE {
+        return expect_semicolon(p);
+    }
+    p.node(PROOF, |p| {
+        p.bump_as(BY_KW);
+        if p.at(L_BRACE) {
+            p.nested(block);
+        } else {
+            expected_with_help(p, "`{`", "`by` takes a block of `assert`s and lemma calls, and names no prover");
+        }
+    });
+    p.eat(SEMICOLON);
 }
 
 /// Tells the keyword from a variable named `assert`.
@@ -80,6 +91,7 @@ fn is_expression_then_semicolon(p: &Parser<'_>) -> bool {
     loop {
         match p.nth(n) {
             SEMICOLON | EOF => return true,
+            IDENT if p.nth_text(n) == "by" && p.nth(n + 1) == L_BRACE => return true,
             R_BRACE => return false,
             EQ if !in_if_let => return false,
             LET_KW => in_if_let = true,

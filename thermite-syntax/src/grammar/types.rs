@@ -32,7 +32,7 @@ pub(super) fn ty(p: &mut Parser<'_>) {
 /// The type after `as` takes no arguments, which makes `x as u64 < y` a comparison.
 pub(super) fn cast_target(p: &mut Parser<'_>) {
     if p.at(IDENT) {
-        p.node(PATH_TYPE, name_ref);
+        p.node(PATH_TYPE, |p| _ = p.node(PATH, name_ref));
     } else {
         ty(p);
     }
@@ -43,11 +43,9 @@ fn named(p: &mut Parser<'_>) {
         p.fail(format!("Thermite has no `{}` types", p.nth_text(0)), "name a concrete type, or an enum of several");
     }
     p.node(PATH_TYPE, |p| {
-        name_ref(p);
+        path(p);
         if p.at(LT) {
             p.node(TYPE_ARG_LIST, arguments);
-        } else if p.at(COLON2) {
-            p.fail("a type is named without a path", "write its own name alone: a package has one namespace");
         }
     });
 }

@@ -73,6 +73,7 @@ syntax_kinds! {
     }
     contextual {
         ASSERT_KW = "assert",
+        BY_KW = "by",
         CONST_KW = "const",
         EXISTS_KW = "exists",
         FALSIFY_KW = "falsify",
@@ -82,6 +83,7 @@ syntax_kinds! {
         INHABIT_KW = "inhabit",
         LEMMA_KW = "lemma",
         NOWRAP_KW = "nowrap",
+        PUB_KW = "pub",
         SAME_KW = "same",
         WITNESS_KW = "witness",
     }
@@ -161,6 +163,7 @@ syntax_kinds! {
         PATH_PAT,
         PATH_TYPE,
         PREFIX_EXPR,
+        PROOF,
         QUANTIFIER_EXPR,
         RANGE,
         RECORD_BASE,
@@ -191,6 +194,8 @@ syntax_kinds! {
         TUPLE_TYPE,
         TUPLE_VARIANT_PAT,
         TYPE_ARG_LIST,
+        TYPE_PARAM,
+        TYPE_PARAM_LIST,
         VARIANT,
         VARIANT_LIST,
         WHILE_STMT,

@@ -19,8 +19,10 @@ pub(super) const RESERVED_WORDS: &[&str] = &[
 ];
 
 /// Lexed as identifiers; the parser gives them these kinds where they act as keywords.
-pub(super) const CONTEXTUAL_WORDS: &[&str] =
-    &["assert", "const", "exists", "falsify", "for", "forall", "in", "inhabit", "lemma", "nowrap", "same", "witness"];
+pub(super) const CONTEXTUAL_WORDS: &[&str] = &[
+    "assert", "by", "const", "exists", "falsify", "for", "forall", "in", "inhabit", "lemma", "nowrap", "pub", "same",
+    "witness",
+];
 
 /// Tokens with no fixed spelling. The grammar writes `INT` as `'#int'`.
 pub(super) const CLASSES: &[&str] = &[

@@ -17,6 +17,19 @@ const MAX_LINES: usize = 200;
 pub(super) const HELPERS: &str = "Helpers, which only the fns above call";
 pub(super) const REVIEWS: &str = "Is it what was meant? Opinions, which change no level";
 
+pub(super) const DEPENDENCIES: &str = "Depends on";
+
+pub(super) fn dependency(it: &thermite_db::Dependency) -> String {
+    let version = it.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+    format!(
+        "{}{version} from {}: content {}, mutation floor {}",
+        it.package,
+        it.origin,
+        &it.digest[..16],
+        it.mutation_floor
+    )
+}
+
 pub fn audit(audit: &Audit) -> String {
     let statement = &audit.statement;
     let mut text: String = audit.findings.iter().take(MAX_LINES).map(finding).collect();
@@ -53,6 +66,12 @@ pub fn audit(audit: &Audit) -> String {
         format!("{} ({}){details}", harmless(&it.item), it.kind)
     };
     section(&mut text, "Taken on trust", statement.trusted.iter().map(trusted), "fn");
+    section(
+        &mut text,
+        DEPENDENCIES,
+        statement.dependencies.iter().map(|it| harmless(&dependency(it)).into()),
+        "package",
+    );
     let opinions = audit.reviews.iter().map(|it| shortened(&format!("{}: {}", it.item, super::review::opinion(it))));
     section(&mut text, REVIEWS, opinions, "answer");
     section(&mut text, "Worth a second look", cautions(statement).iter().map(|line| shortened(line)), "line");

@@ -8,7 +8,9 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use thermite_db::{Audit, AuditedItem, Exposed, ItemKind, Level, Statement};
 
 use super::{
-    audit::{HELPERS, Parts, REVIEWS, cautions, details, facts, target, title, tools, verdict},
+    audit::{
+        DEPENDENCIES, HELPERS, Parts, REVIEWS, cautions, dependency, details, facts, target, title, tools, verdict,
+    },
     overview::{self, TERMS},
     review::opinion,
     terminal::harmless,
@@ -59,6 +61,10 @@ pub fn audit_page(audit: &Audit) -> String {
                     @for item in words { (article(item, None, &names)) }
                 }
                 (trust(statement))
+                @if !audit.statement.dependencies.is_empty() { section #dependencies {
+                    h2 { (DEPENDENCIES) }
+                    ul { @for it in &audit.statement.dependencies { li { (harmless(&dependency(it))) } } }
+                } }
                 @if !audit.reviews.is_empty() { section #reviews {
                     h2 { (REVIEWS) }
                     ul { @for it in &audit.reviews { li { (link(&it.item)) ": " (harmless(&opinion(it))) } } }

@@ -106,7 +106,9 @@ impl Files {
     }
 
     pub(super) fn uri(&self, file: &str) -> Uri {
-        self.open.get(file).map_or_else(|| uri_of(&self.root.join(file)), |(uri, _)| uri.clone())
+        // An editor would take a path with `..` for another document than the one that it has open.
+        let plain = |path: PathBuf| file.starts_with("..").then(|| path.canonicalize().ok()).flatten().unwrap_or(path);
+        self.open.get(file).map_or_else(|| uri_of(&plain(self.root.join(file))), |(uri, _)| uri.clone())
     }
 
     /// A finding may also lie in `forge.toml` or in Rust, of which only the line is at hand.

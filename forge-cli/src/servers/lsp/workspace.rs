@@ -148,7 +148,7 @@ impl Workspace {
             };
             let files = Files {
                 root: self.folder.clone().unwrap_or_default(),
-                texts: snapshot.files().into_iter().map(with_lines).collect(),
+                texts: snapshot.files().into_iter().chain(snapshot.dependency_files()).map(with_lines).collect(),
                 open: self.documents.iter().map(|(file, it)| (file.clone(), (it.uri.clone(), it.version))).collect(),
             };
             Run::start(

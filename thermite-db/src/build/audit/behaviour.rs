@@ -90,7 +90,7 @@ pub(super) fn exposed(db: &dyn Db, report: &Report) -> Vec<Exposed> {
     report
         .items
         .iter()
-        .filter(|item| item.kind == ItemKind::Fn)
+        .filter(|item| item.kind == ItemKind::Fn && crate::queries::packages::is_own(&item.item))
         .filter_map(|item| of_fn(db, item, comment(item)))
         .collect()
 }

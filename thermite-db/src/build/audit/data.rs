@@ -39,6 +39,27 @@ pub struct Statement {
     pub toolchain: Toolchain,
     /// The SHA-256 of each file that was read, by its path from the package's folder.
     pub sources: BTreeMap<String, String>,
+    /// The Thermite packages that it depends on, at any depth. Those of their items that it reaches are among its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dependencies: Vec<Dependency>,
+}
+
+/// A package that another depends on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Dependency {
+    /// What stands before `::` in the names of its items.
+    pub package: String,
+    /// Its version, if its `forge.toml` gives one.
+    pub version: Option<String>,
+    /// Its path, or its repository and revision.
+    pub origin: String,
+    /// The SHA-256 of its content, which `forge.lock` pins.
+    pub digest: String,
+    /// The seed under which it was checked.
+    pub seed: u32,
+    /// The share of mutants that its contracts had to catch.
+    pub mutation_floor: f64,
 }
 
 /// An item with its certificate. A field that [`crate::ItemReport`] has too means the same.

@@ -13,7 +13,7 @@ use crate::{
     queries::{
         db::{Db, Def, Inputs, is_prelude},
         items::{kind_of, package_names},
-        parts,
+        packages, parts,
         unit::{self, unit},
     },
     semantics::lower::{DefKind, Trust},
@@ -50,6 +50,10 @@ pub(super) fn package(db: &dyn Db, names: impl Iterator<Item = Name>, proved: &F
     let cycle = |name: &Name| {
         Some((name.clone(), unit(db, Def::of(db, name))?.cycle.clone())).filter(|(_, cycle)| !cycle.is_empty())
     };
+    let is_hidden = |name: &&Name| !packages::is_public(db, Def::of(db, name));
+    let values =
+        package.functions.keys().chain(package.consts.keys()).filter(|name| is_hidden(name) || !packages::is_own(name));
+    package.hidden = package.definitions.types.keys().filter(is_hidden).chain(values).cloned().collect();
     package.cycles = package.definitions.spec_fns.keys().filter_map(cycle).collect();
     package
 }
@@ -59,7 +63,7 @@ pub(super) fn package(db: &dyn Db, names: impl Iterator<Item = Name>, proved: &F
 pub(crate) fn harness(db: &dyn Db, checks: bool) -> (Vec<(String, String)>, Vec<String>) {
     use thermite_ladder::codegen;
 
-    let names = package_names(db);
+    let names = packages::counted(db);
     let proved = names.iter().map(Name::as_str).filter(|_| !checks).collect();
     let mut package = package(db, names.iter().cloned(), &proved);
     let is_a_shim = |path: &str| package.shims.iter().any(|shim| path.split("::").next() == Some(shim));

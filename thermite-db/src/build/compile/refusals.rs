@@ -12,6 +12,7 @@ use crate::{
     queries::{
         db::{Db, Def, Inputs},
         items::{name_range, parse_of},
+        packages,
     },
 };
 
@@ -21,7 +22,19 @@ pub(super) fn find(db: &dyn Db, package: &Package, target: &Target) -> Vec<Findi
         let message = format!("the type `{name}` has the name of `{}`, which would hide it", shims.get(name.as_str())?);
         Some(finding(db, name, FindingKind::Name, message, "rename the type or the file"))
     });
-    hidden.chain(for_target(db, package, target)).collect()
+    let foreign = package.functions.iter().filter(|(name, it)| it.body().is_none() && !packages::is_own(name)).map(
+        |(name, _)| {
+            let message = format!("`{name}` is a boundary fn of a dependency, whose Rust a build does not take");
+            finding(
+                db,
+                name,
+                FindingKind::Rust,
+                message,
+                "declare the boundary fn in the package that is built, and pass its results in",
+            )
+        },
+    );
+    hidden.chain(foreign).chain(for_target(db, package, target)).collect()
 }
 
 fn finding(db: &dyn Db, item: &Name, kind: FindingKind, message: String, help: &str) -> Finding {

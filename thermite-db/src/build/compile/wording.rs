@@ -74,8 +74,15 @@ impl Wording for SourceWording<'_> {
     }
 }
 
-/// A file's name as a build records it. That of a lone file must not depend on the folder from which it was named.
+/// A file's name as a build records it. That of a lone file must not depend on the folder from which it was named, nor
+/// that of a dependency on where its checkout is kept.
 pub(crate) fn portable(db: &dyn Db, file: &str) -> String {
+    let mut dependencies = Inputs::get(db).dependencies(db).all.iter().filter(|(_, it)| it.folder.starts_with('/'));
+    if let Some(portable) = dependencies
+        .find_map(|(name, it)| Some(format!("{name}:{}", file.strip_prefix(&it.folder)?.strip_prefix('/')?)))
+    {
+        return portable;
+    }
     let about = Inputs::get(db).about(db);
     let is_lone = about.settings_files.is_empty() && Inputs::get(db).files(db).len() == 1;
     Path::new(file).file_name().filter(|_| is_lone).map_or(file.into(), |name| name.to_string_lossy().into())

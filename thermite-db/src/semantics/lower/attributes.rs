@@ -1,7 +1,7 @@
 //! Attributes: which item each may stand on, and what its arguments say.
 
 use rowan::TextRange;
-use thermite_ladder::ir::{Effects, Law, Name, Seal};
+use thermite_ladder::ir::{Effects, Law, Name, Seal, path::qualified};
 use thermite_syntax::{ItemKind, ast};
 
 use super::{
@@ -151,7 +151,7 @@ impl Lowering<'_> {
 
     fn builder(&mut self, attr: &ast::Attr) -> Option<Name> {
         attr.args().next()?;
-        let builder = lone_string(attr).map(Name::from);
+        let builder = lone_string(attr).filter(|name| !name.contains(':')).map(|name| qualified(self.package(), &name));
         let found = builder.as_ref().map(|builder| self.source.world.lookup(builder));
         if !matches!(found, Some(Lookup::Found(DefKind::Fn) | Lookup::Duplicate)) {
             let near = builder

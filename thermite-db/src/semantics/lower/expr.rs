@@ -177,15 +177,17 @@ impl Lowering<'_> {
         }
         let Some((name, DefKind::Const)) = self.item(&path.name, path.range)? else { return Ok(None) };
         if let Some(Kind::Enum(owner)) = wanted.map(|ty| self.types.peeled_kind(ty))
-            && self.type_def(&owner, path.range)?.variants.iter().any(|variant| variant.name == name)
+            && self.type_def(&owner, path.range)?.variants.iter().any(|variant| variant.name == path.name)
         {
             return Ok(None);
         }
         let (ty, value) = self.value_of(&name, path.range)?;
         // Elsewhere the variant would win, so that the name would mean two things of one type.
         let is_a_variant = match self.types.peeled_kind(ty) {
-            Kind::Enum(owner) => self.type_def(&owner, path.range)?.variants.iter().any(|variant| variant.name == name),
-            Kind::Option(_) => name == "None",
+            Kind::Enum(owner) => {
+                self.type_def(&owner, path.range)?.variants.iter().any(|variant| variant.name == path.name)
+            }
+            Kind::Option(_) => path.name == "None",
             _ => false,
         };
         if is_a_variant {

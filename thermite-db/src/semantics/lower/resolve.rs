@@ -5,7 +5,11 @@ use std::sync::Arc;
 use rowan::TextRange;
 use thermite_ladder::{
     Value,
-    ir::{FieldStyle, Name, TypeDef, builtin::PRELUDE_PREFIX},
+    ir::{
+        FieldStyle, Name, TypeDef,
+        builtin::PRELUDE_PREFIX,
+        path::{package_of, qualified, relative_to, unqualified},
+    },
 };
 use thermite_syntax::ast;
 
@@ -48,7 +52,7 @@ impl DefKind {
     }
 }
 
-/// `name` or `qualifier::name`.
+/// `name` or `qualifier::name`. The first of them may start with a package, as a core name does.
 pub(super) struct Path {
     pub(super) qualifier: Option<Name>,
     pub(super) name: Name,
@@ -79,25 +83,59 @@ impl Lowering<'_> {
         let node = self.required(node).ok_or(Reported)?;
         let range = range_of(&node);
         let mut segments: Vec<Name> = node.segments().map(|segment| segment.text()).collect();
+        if let [first, second, ..] = &segments[..]
+            && let Some(package) = self.source.world.dependencies().get(first)
+            && (segments.len() > 2
+                || self.source.world.lookup(&qualified(self.package(), first)) != Lookup::Found(DefKind::Enum))
+        {
+            let item = qualified(package, second);
+            segments.splice(..2, [item]);
+        }
         let name = self.required(segments.pop()).ok_or(Reported)?;
         if segments.len() > 1 {
-            self.error(ErrorKind::Name, range, format!("cannot find `{}::{name}`", segments.join("::")))
-                .help("there are no modules: all the items of a package share one namespace");
+            let help = self
+                .dependency_help(&segments[0])
+                .unwrap_or("there are no modules: an item is `name` or `package::name`".into());
+            self.error(ErrorKind::Name, range, format!("cannot find `{}::{name}`", segments.join("::"))).help(help);
             return Err(Reported);
         }
         Ok(Path { qualifier: segments.pop(), name, range })
     }
 
-    /// The package's own item wins over the prelude's, and the prelude sees only itself.
+    /// For a word before `::` that may have been meant as a package.
+    fn dependency_help(&self, word: &str) -> Option<String> {
+        let is_likely = !word.contains(':') && word.starts_with(|first: char| first.is_ascii_lowercase());
+        let add = || {
+            format!("if `{word}` is a package, put `{word} = {{ path = \"..\" }}` under `[dependencies]` in forge.toml")
+        };
+        is_likely.then(|| hints::did_you_mean(word, self.source.world.dependencies().keys()).unwrap_or_else(add))
+    }
+
+    /// For a bare name that a dependency has.
+    pub(super) fn qualifier_help(&self, name: &str) -> Option<String> {
+        let world = self.source.world;
+        let has_it = |package| {
+            Some(qualified(package, name))
+                .is_some_and(|it| world.lookup(&it) != Lookup::Missing && world.is_public(&it))
+        };
+        let (key, _) = world.dependencies().iter().find(|(_, package)| has_it(package))?;
+        Some(format!("write `{key}::{name}`: another package's items are always qualified"))
+    }
+
+    /// The package's own item wins over the prelude's. Gives its core name.
     pub(super) fn item(&mut self, name: &Name, range: TextRange) -> Resolved<Option<(Name, DefKind)>> {
-        let own = if self.in_prelude() { Lookup::Missing } else { self.source.world.lookup(name) };
-        match own {
-            Lookup::Found(kind) => Ok(Some((name.clone(), kind))),
+        let is_bare = package_of(name).is_empty();
+        let core = if is_bare { qualified(self.package(), name) } else { name.clone() };
+        match self.source.world.lookup(&core) {
+            Lookup::Found(kind) => {
+                self.require_visible(&core, range);
+                Ok(Some((core, kind)))
+            }
             Lookup::Duplicate => {
-                self.block_on(name, range);
+                self.block_on(&core, range);
                 Err(Reported)
             }
-            Lookup::Missing if is_prelude_method(name) => Ok(None),
+            Lookup::Missing if !is_bare || is_prelude_method(name) => Ok(None),
             Lookup::Missing => {
                 let name = prelude_name(name);
                 Ok(if let Lookup::Found(kind) = self.source.world.lookup(&name) { Some((name, kind)) } else { None })
@@ -105,10 +143,9 @@ impl Lowering<'_> {
         }
     }
 
-    /// The package's own struct or enum of this name.
-    pub(super) fn type_item(&mut self, name: &Name, range: TextRange) -> Resolved<Option<DefKind>> {
-        let kind = self.item(name, range)?.map(|(_, kind)| kind);
-        Ok(kind.filter(|kind| matches!(kind, DefKind::Struct | DefKind::Enum)))
+    /// The struct or enum of this name.
+    pub(super) fn type_item(&mut self, name: &Name, range: TextRange) -> Resolved<Option<(Name, DefKind)>> {
+        Ok(self.item(name, range)?.filter(|(_, kind)| matches!(kind, DefKind::Struct | DefKind::Enum)))
     }
 
     fn usable<T>(&mut self, found: Option<T>, name: &Name, range: TextRange) -> Resolved<T> {
@@ -140,8 +177,12 @@ impl Lowering<'_> {
         }
         let world = self.source.world;
         let names = world.all_names().into_iter().filter_map(|core| {
-            let name = core.strip_prefix(PRELUDE_PREFIX).unwrap_or(&core);
-            let is_hidden = name.len() < core.len() && is_prelude_method(name);
+            let (name, is_hidden) = match core.strip_prefix(PRELUDE_PREFIX) {
+                Some(name) => (name, is_prelude_method(name)),
+                None => {
+                    (relative_to(self.package(), &core), package_of(&core) != self.package() && !world.is_public(&core))
+                }
+            };
             let is_near = !is_hidden && hints::has_similar_letters(near, name);
             (is_near && matches!(world.lookup(&core), Lookup::Found(kind) if wanted(kind))).then(|| name.into())
         });
@@ -166,13 +207,16 @@ impl Lowering<'_> {
                 return Ok(self.built_in_variant(&path.name));
             }
         }
-        let owners = if self.in_prelude() { Vec::new() } else { self.source.world.enums_with_variant(&path.name) };
+        let owners = self.source.world.enums_with_variant(&path.name);
         match owners.as_slice() {
             [] => Ok(self.built_in_variant(&path.name)),
-            [owner] => self.variant_of(owner, path),
+            [owner] => {
+                self.require_visible(owner, path.range);
+                self.variant_of(owner, path)
+            }
             _ if wanted == Some(Kind::Error) => Err(Reported),
             [first, second, ..] => {
-                let name = &path.name;
+                let (name, first, second) = (&path.name, unqualified(first), unqualified(second));
                 self.error(ErrorKind::Name, path.range, format!("`{name}` is a variant of more than one enum"))
                     .help(format!("write `{first}::{name}` or `{second}::{name}`"));
                 Err(Reported)
@@ -182,7 +226,7 @@ impl Lowering<'_> {
 
     fn qualified_variant(&mut self, owner: &Name, path: &Path) -> Resolved<Option<Constructor>> {
         match self.type_item(owner, path.range)? {
-            Some(DefKind::Enum) => self.variant_of(owner, path),
+            Some((owner, DefKind::Enum)) => self.variant_of(&owner, path),
             None if built_in_enum_of(&path.name) == Some(owner) => Ok(self.built_in_variant(&path.name)),
             _ => Ok(None),
         }
@@ -222,14 +266,16 @@ impl Lowering<'_> {
 
     /// The struct or variant before `{`, in an expression or a pattern.
     pub(super) fn record_constructor(&mut self, path: &Path, wanted: Option<Type>) -> Resolved<Constructor> {
-        if path.qualifier.is_none() && self.type_item(&path.name, path.range)? == Some(DefKind::Struct) {
+        if path.qualifier.is_none()
+            && let Some((name, DefKind::Struct)) = self.type_item(&path.name, path.range)?
+        {
             if let Some(Kind::Enum(owner)) = wanted.map(|ty| self.types.peeled_kind(ty))
                 && let Some(variant) = self.variant_of(&owner, path)?.filter(|found| found.style == FieldStyle::Named)
             {
                 return Ok(variant);
             }
-            let def = self.type_def(&path.name, path.range)?;
-            return Ok(self.constructor(Kind::Struct(path.name.clone()), def, 0));
+            let def = self.type_def(&name, path.range)?;
+            return Ok(self.constructor(Kind::Struct(name), def, 0));
         }
         self.variant(path, wanted)?.ok_or_else(|| {
             let structs = self.item_names(|kind| kind == DefKind::Struct, &path.name);
@@ -274,14 +320,15 @@ impl Lowering<'_> {
             Ok(None) => format!("cannot find the {noun} `{name}`"),
             Err(reported) => return reported,
         };
+        let help = self.qualifier_help(name).or(help);
         self.error(ErrorKind::Name, *range, message).maybe_help(help);
         Reported
     }
 
-    fn report_missing_member(&mut self, owner: &Name, name: &Name, range: TextRange) -> Reported {
+    pub(super) fn report_missing_member(&mut self, owner: &Name, name: &Name, range: TextRange) -> Reported {
         let (message, help) = match self.type_item(owner, range) {
-            Ok(Some(DefKind::Enum)) => {
-                let variants = self.variant_names(&Kind::Enum(owner.clone()), range);
+            Ok(Some((core, DefKind::Enum))) => {
+                let variants = self.variant_names(&Kind::Enum(core), range);
                 (format!("`{owner}` has no variant `{name}`"), hints::choices(name, "variants", &variants))
             }
             Ok(Some(_)) => {
@@ -291,7 +338,10 @@ impl Lowering<'_> {
             Ok(None) => {
                 let enums = self.item_names(|kind| kind == DefKind::Enum, owner);
                 let known = hints::for_type(owner).or_else(|| hints::for_function(name)).map(String::from);
-                (format!("cannot find `{owner}::{name}`"), known.or_else(|| hints::did_you_mean(owner, enums)))
+                (
+                    format!("cannot find `{owner}::{name}`"),
+                    known.or_else(|| hints::did_you_mean(owner, enums)).or_else(|| self.dependency_help(owner)),
+                )
             }
             Err(reported) => return reported,
         };

@@ -88,6 +88,8 @@ pub(super) struct Draft {
 pub(super) struct Lowering<'a> {
     pub(super) source: &'a ItemSyntax<'a>,
     pub(super) context: Context,
+    /// The parts of a `pub` item that its users read.
+    pub(super) shown: Vec<TextRange>,
     pub(super) types: Table,
     pub(super) scope: Scope,
     pub(super) drafts: Vec<Draft>,
@@ -142,6 +144,7 @@ impl<'a> Lowering<'a> {
         Lowering {
             source,
             context,
+            shown: Vec::new(),
             types: Table::new(),
             scope: Scope::default(),
             drafts: Vec::new(),

@@ -11,7 +11,7 @@ use thermite_syntax::ast;
 
 use super::{
     DefKind, ErrorKind,
-    resolve::{Reported, Resolved},
+    resolve::{Path, Reported, Resolved},
     state::{Context, Lowering, range_of},
     table::Type,
 };
@@ -92,12 +92,15 @@ impl Lowering<'_> {
 
     fn named_type(&mut self, node: &ast::PathType) -> Resolved<Ty> {
         let range = range_of(node);
-        let name = self.required(node.name_ref()).ok_or(Reported)?.text();
+        let Path { qualifier, name, .. } = self.path(node.path())?;
+        if let Some(qualifier) = qualifier {
+            return Err(self.report_missing_member(&qualifier, &name, range));
+        }
         let own = self.type_item(&name, range);
         let arguments = self.stored_types(node.args());
         let plain = match (own?, integer_type(&name)) {
-            (Some(DefKind::Struct), _) => Ty::Struct(name.clone()),
-            (Some(_), _) => Ty::Enum(name.clone()),
+            (Some((name, DefKind::Struct)), _) => Ty::Struct(name),
+            (Some((name, _)), _) => Ty::Enum(name),
             (None, Some(int)) if int.bits().is_none() && !self.in_spec() => {
                 self.error(ErrorKind::Type, range, format!("`{name}` exists only in specs"))
                     .help(format!("use a machine type, such as `{}`", if int.is_signed() { "i64" } else { "u64" }));
@@ -144,6 +147,7 @@ impl Lowering<'_> {
             let built_in = BUILT_IN_TYPES.into_iter().map(|(known, ..)| known).chain(IntTy::ALL.map(IntTy::name));
             hints::did_you_mean(name, own.into_iter().chain(built_in.map(Name::from)))
         });
+        let help = self.qualifier_help(name).or(help);
         self.error(ErrorKind::Name, range, message).maybe_help(help);
         Reported
     }
@@ -164,6 +168,7 @@ impl Lowering<'_> {
             return Err(Reported);
         }
         let mut inner = Lowering::new(self.source, Context::Constant);
+        inner.shown.clone_from(&self.shown);
         let body = inner.constant_body(node, Type::USIZE);
         let lowered = inner.conclude::<Body>(Some(body));
         self.errors.extend(lowered.errors);

@@ -14,7 +14,7 @@ use crate::{
     driver::{self, OnProgress},
     queries::{
         db::{Database, Def, Inputs},
-        items, parts,
+        items, packages, parts,
     },
     semantics::lower::Trust,
 };
@@ -28,7 +28,8 @@ pub(crate) fn check_changes(
     progress: OnProgress,
 ) -> Result<Report, Error> {
     let affected = affected(old, new);
-    let chosen: Vec<&Name> = items::package_names(new).iter().filter(|name| affected.contains(*name)).collect();
+    let counted = packages::counted(new);
+    let chosen: Vec<&Name> = counted.iter().filter(|name| affected.contains(*name)).collect();
     let mut report = driver::check_exactly(new, settings, &chosen, progress)?;
     report.items.retain(|item| affected.contains(item.item.as_str()) || item.status != Status::Certified);
     report.level = report.items.iter().map(|item| item.level).min().unwrap_or(Level::L0);
@@ -37,8 +38,13 @@ pub(crate) fn check_changes(
 
 fn affected(old: &Database, new: &Database) -> FxHashSet<Name> {
     let surroundings = |db| (&Inputs::get(db).about(db).settings_files, Inputs::get(db).faults(db).is_empty());
-    let names = || items::package_names(new).iter().chain(items::package_names(old)).cloned();
-    if surroundings(old) != surroundings(new) {
+    let names = || packages::counted(new).into_iter().chain(packages::counted(old));
+    let under = |db| {
+        Vec::from_iter(
+            Inputs::get(db).dependencies(db).all.values().map(|it| (&it.about.settings_files, it.rust.hashes())),
+        )
+    };
+    if surroundings(old) != surroundings(new) || under(old) != under(new) {
         return names().collect();
     }
     let rust_has_changed =
@@ -61,6 +67,7 @@ fn affected(old: &Database, new: &Database) -> FxHashSet<Name> {
     let has_changed = |name: &Name| {
         !is_unchanged(old, new, name)
             || files(old, name) != files(new, name)
+            || packages::is_public(old, Def::of(old, name)) != packages::is_public(new, Def::of(new, name))
             || (rust_has_changed && is_foreign(name))
             || errors(old, name) != errors(new, name)
     };

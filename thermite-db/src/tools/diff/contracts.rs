@@ -20,7 +20,7 @@ use crate::{
     queries::{
         db::{Database, Def, Inputs, is_prelude},
         items::{kind_of, parse_of},
-        parts,
+        packages, parts,
         solver::ItemSolver,
         unit,
     },
@@ -29,9 +29,11 @@ use crate::{
 
 pub(super) fn contrasts(old: Side, new: Side) -> Vec<Contrast> {
     let [before, after] = [old, new].map(promises);
+    // A dependency's contract that is no longer reached was never a promise of this package's.
+    let gone = before.difference(&after).filter(|name| packages::is_own(name));
     after
         .iter()
-        .chain(before.difference(&after))
+        .chain(gone)
         .map(|name| contrast(old.0, new.0, name, [&before, &after].map(|it| it.contains(name))))
         .collect()
 }

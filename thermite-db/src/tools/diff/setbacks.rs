@@ -15,7 +15,7 @@ use crate::{
     queries::{
         cycles,
         db::{Database, Def, Inputs},
-        parts, unit,
+        packages, parts, unit,
     },
     semantics::{checks, lower::Trust},
     workspace::{package::Binding, policy::Policy},
@@ -60,6 +60,9 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
     found.extend(
         dropped.map(|((guard, ..), _)| (SetbackKind::Guard, format!("it is no longer `#[{guard}]` as it was"))),
     );
+    let [was_public, is_public] = [old, new].map(|db| packages::is_public(db, Def::of(db, &name)));
+    let is_withdrawn = before.is_some() && was_public && !is_public && packages::is_own(&name);
+    found.extend(is_withdrawn.then(|| (SetbackKind::Guard, "it is no longer public".into())));
     let is_weaker =
         before.is_some_and(|it| it.kind == ItemKind::Struct) && !contracts::keeps_invariant(old, new, &name);
     found.extend(is_weaker.then(|| (SetbackKind::Guard, "its `inv` is not proved to say all that it did".into())));

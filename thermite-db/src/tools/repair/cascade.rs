@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     base::{error::Error, report::Report},
-    queries::{cycles, db::Def, items::parse_of, parts, proof},
+    queries::{cycles, db::Def, items::parse_of, packages, parts, proof},
 };
 
 /// What stands in for a clause that a loop must have, by the parser's words.
@@ -91,7 +91,8 @@ impl Repairer<'_> {
         let (name, base) = (&target.name, self.base.clone());
         self.bench.lay(&base, name, start);
         let db = &self.bench.db;
-        let callees = cycles::package_callees(db, name).into_iter().filter(|callee| callee != name);
+        let callees =
+            cycles::package_callees(db, name).into_iter().filter(|callee| callee != name && packages::is_own(callee));
         let of_callee = |callee: Name| {
             let (source, clauses) = (self.bench.source(&callee), proof::stronger_clauses(db, Def::of(db, &callee)));
             clauses.iter().map(|clause| (callee.clone(), source.clone(), clause.clone())).collect::<Vec<_>>()

@@ -19,7 +19,7 @@ use crate::{
     driver,
     queries::{
         db::{Database, Db, Def, Inputs},
-        parts,
+        packages, parts,
     },
 };
 
@@ -124,7 +124,11 @@ impl Repairer<'_> {
         }
         let start = self.base.clone();
         let is_wanted = |item: &&ItemReport| match &names[..] {
-            [] => !holds(item) && !(item.status == Status::Certified && (item.slag || item.boundary)),
+            [] => {
+                packages::is_own(&item.item)
+                    && !holds(item)
+                    && !(item.status == Status::Certified && (item.slag || item.boundary))
+            }
             names => names.iter().any(|name| *name == item.item),
         };
         let mut items: Vec<ItemReport> = self.report.items.iter().filter(is_wanted).cloned().collect();
@@ -177,6 +181,9 @@ impl Repairer<'_> {
         let item = self.report.item(name).expect("a target is in the report").clone();
         if holds(&item) {
             return Ok(Ending::Found(Patch::new(), "it needs no change".into()));
+        }
+        if !packages::is_own(name) {
+            return exhausted("it belongs to a dependency; repair it in its own package".into());
         }
         if item.slag || item.boundary {
             return exhausted("it is trusted on purpose, and only its author may change that".into());

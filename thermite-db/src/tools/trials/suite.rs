@@ -54,7 +54,9 @@ pub(crate) fn test(db: &Database, settings: &Settings, trials: &Trials) -> Resul
         db,
         settings,
         &report,
-        &|item| names.is_empty() || names.contains(&&*item.item),
+        &|item| {
+            if names.is_empty() { crate::queries::packages::is_own(&item.item) } else { names.contains(&&*item.item) }
+        },
         !names.is_empty(),
     )?;
     let (positions, results) = (Vec::from_iter(0..suite.fns.len()), Mutex::new(BTreeMap::new()));

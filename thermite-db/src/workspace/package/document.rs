@@ -7,7 +7,6 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use super::manifest::FORMAT;
 use crate::base::{
     position::Cursor,
     report::{Finding, FindingKind, Level},
@@ -42,18 +41,18 @@ impl<'a> Document<'a> {
     }
 
     /// The version is read before the keys are, since a newer format may have keys that this one lacks.
-    pub(super) fn top(self, entries: &'a DeTable<'a>, keys: &[&str]) -> Checked<Table<'a>> {
+    pub(super) fn top(self, entries: &'a DeTable<'a>, newest: u32, keys: &[&str]) -> Checked<Table<'a>> {
         let top = Table { document: self, title: self.name.into(), span: 0..0, entries };
         let Some(format) = top.get("format") else {
             top.allow_only(keys)?;
             let fault = self.fault(0..0, format!("{} does not say which `format` it has", self.name));
-            return Err(fault.suggesting(format!("start it with `format = {FORMAT}`")).into());
+            return Err(fault.suggesting(format!("start it with `format = {newest}`")).into());
         };
         match format.number()? {
-            1..=FORMAT => top.allow_only(keys).map(|()| top),
             0 => Err(format.fault("formats are numbered from 1".into()).into()),
+            known if known <= newest => top.allow_only(keys).map(|()| top),
             newer => {
-                let known = format!("toolchain {} reads up to format {FORMAT}", crate::VERSION);
+                let known = format!("toolchain {} reads up to format {newest}", crate::VERSION);
                 let fault = format.fault(format!("{} has format {newer}, but {known}", self.name));
                 Err(fault.suggesting("update the toolchain").into())
             }

@@ -4,8 +4,10 @@ use std::{collections::BTreeMap, path::Path};
 
 use super::{
     Binding, LOCK, Loaded, MANIFEST,
+    dependencies::Wanted,
     document::{Checked, Document, Table, Value},
-    has_entry, source,
+    git::Revision,
+    has_entry, is_package_folder, lock, source,
 };
 use crate::{
     base::sha256,
@@ -15,7 +17,7 @@ use crate::{
     },
 };
 
-/// The newest version of both files. Every older one stays readable.
+/// The newest version of the manifest. Every older one stays readable.
 pub(super) const FORMAT: u32 = 1;
 
 const STREAMS: [&str; 3] = ["stdin", "stdout", "stderr"];
@@ -28,18 +30,19 @@ pub(super) fn read(root: &Path, loaded: &mut Loaded) -> Checked<()> {
     if has_entry(&root.join(LOCK)) {
         let text = source::read_member(root, LOCK)?;
         loaded.settings_files.insert(LOCK.into(), sha256::of_bytes(text.as_bytes()));
-        loaded.package.seed = read_lock(Document { name: LOCK, text: &text })?;
+        lock::read(Document { name: LOCK, text: &text }, loaded)?;
     }
     Ok(())
 }
 
 fn read_manifest(
     document: Document,
-    Loaded { package, policy, sign_offs, rust, declared, .. }: &mut Loaded,
+    Loaded { package, policy, sign_offs, rust, declared, wanted, .. }: &mut Loaded,
 ) -> Checked<()> {
     let entries = document.parse()?;
     let top = document.top(
         &entries,
+        FORMAT,
         &["format", "package", "policy", "resources", "dependencies", "sign-offs", "machines", "systems"],
     )?;
     let about = top.required("package")?.table()?;
@@ -48,7 +51,12 @@ fn read_manifest(
     package.version = about.get("version").map(|value| value.string()).transpose()?.map(String::from);
     about.get("description").map(|value| value.string()).transpose()?;
     if let Some(table) = top.get("dependencies") {
-        rust.dependencies = table.table()?.values().map(|value| read_dependency(&value)).collect::<Checked<_>>()?;
+        for value in table.table()?.values() {
+            match read_package(&value, &package.root)? {
+                Some(package) => wanted.push(package),
+                None => rust.dependencies.extend([read_crate(&value)?]),
+            }
+        }
     }
     if let Some(table) = top.get("sign-offs") {
         *sign_offs = table.table()?.values().map(|value| read_sign_off(&value)).collect::<Checked<_>>()?;
@@ -90,16 +98,43 @@ fn read_sign_off(value: &Value) -> Checked<(String, SignOff)> {
     Ok((value.key.into(), SignOff { by, hash }))
 }
 
-fn read_dependency(value: &Value) -> Checked<(String, Dependency)> {
+/// `None` if it names a crate.
+fn read_package(value: &Value, root: &Path) -> Checked<Option<Wanted>> {
+    let Ok(table) = value.table() else { return Ok(None) };
+    let text = |key| table.get(key).map(|value| value.string().map(String::from)).transpose();
+    let (path, repository) = (text("path")?, text("git")?);
+    if repository.is_none() && !path.as_ref().is_some_and(|path| is_package_folder(&root.join(path))) {
+        return Ok(None);
+    }
+    table.allow_only(if repository.is_some() { &["git", "rev", "path"] } else { &["path"] })?;
+    let key = value.key.replace('-', "_");
+    let is_a_name = thermite_syntax::tokens(&key)
+        .map(|(kind, range)| (kind, usize::from(range.len())))
+        .eq([(thermite_syntax::SyntaxKind::IDENT, key.len())]);
+    if !is_a_name || thermite_ladder::ir::IntTy::ALL.iter().any(|ty| ty.name() == key) {
+        let fault = value.fault(format!("`{}` cannot stand before `::`, so it cannot name a package", value.key));
+        return Err(fault.suggesting("choose another key").into());
+    }
+    let unfixed = || {
+        value
+            .fault(format!("`{}` has a `git` and no `rev`", value.key))
+            .suggesting("add `rev = \"..\"`, a commit or a tag")
+    };
+    let revision = |repository| Checked::Ok(Revision { repository, rev: text("rev")?.ok_or_else(unfixed)? });
+    let git = repository.map(revision).transpose()?;
+    Ok(Some(Wanted { key: key.into(), path: path.unwrap_or_default(), git, location: value.location() }))
+}
+
+fn read_crate(value: &Value) -> Checked<(String, Dependency)> {
     if !is_word(value.key, &['_', '-']) || value.key.starts_with(|first: char| !first.is_ascii_alphabetic()) {
         return Err(value.fault(format!("`{}` cannot name a crate", value.key)).into());
     }
     if let Ok(version) = value.string() {
         return Ok((value.key.into(), Dependency { version: Some(version.into()), ..Dependency::default() }));
     }
-    let misshapen = || value.must_be("a version, as in \"1.2\", or a table with a `version` or a `path`");
+    let misshapen = || value.must_be("a version, as in \"1.2\", or a table with a `version`, a `path` or a `git`");
     let table = value.table().map_err(|_| misshapen())?;
-    table.allow_only(&["version", "path", "package", "features", "default-features"])?;
+    table.allow_only(&["version", "path", "package", "features", "default-features", "git"])?;
     let text = |key| table.get(key).map(|value| value.string().map(String::from)).transpose();
     let dependency = Dependency {
         version: text("version")?,
@@ -143,13 +178,4 @@ fn read_resources(resources: &Table) -> Checked<BTreeMap<String, Binding>> {
 
 pub(super) fn is_word(text: &str, punctuation: &[char]) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(&c))
-}
-
-/// The seed. The versions are a record of what wrote the lock: no proof is ever shared between toolchains.
-fn read_lock(document: Document) -> Checked<u32> {
-    let entries = document.parse()?;
-    let top = document.top(&entries, &["format", "toolchain", "solver", "seed"])?;
-    top.required("toolchain")?.string()?;
-    top.required("solver")?.string()?;
-    top.required("seed")?.number()
 }

@@ -44,7 +44,7 @@ pub(super) fn read(root: &Path, rust: &mut Rust) -> Checked<()> {
 }
 
 /// Two relative paths as one, with `..` only at the start. Cargo too resolves them without following links.
-fn join(folder: &str, path: &str) -> String {
+pub(super) fn join(folder: &str, path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     for part in folder.split('/').chain(path.split('/')).filter(|part| !matches!(*part, "" | ".")) {
         if part != ".." || parts.pop_if(|last| *last != "..").is_none() {
@@ -54,7 +54,7 @@ fn join(folder: &str, path: &str) -> String {
     parts.join("/")
 }
 
-fn from_root(root: &Path, path: &str) -> String {
+pub(super) fn from_root(root: &Path, path: &str) -> String {
     let Some(root) = fs::canonicalize(root).ok().filter(|_| Path::new(path).is_absolute()) else {
         return join("", path);
     };
@@ -136,8 +136,8 @@ impl Reader<'_> {
             return Ok(*position);
         }
         let manifest = self.read_manifest(folder).map_err(|why| {
-            fault(named_in, format!("there is no crate at `{folder}`: {why}"))
-                .suggesting("`path` names a folder with a Cargo.toml")
+            fault(named_in, format!("there is no package or crate at `{folder}`: {why}"))
+                .suggesting("`path` names a folder with a forge.toml or a Cargo.toml")
         })?;
         let root = manifest.get("lib").and_then(|lib| lib.get("path")?.as_str()).unwrap_or("src/lib.rs");
         let position = self.rust.sources.crates.len();

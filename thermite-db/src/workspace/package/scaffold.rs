@@ -6,10 +6,10 @@ use std::{
 };
 
 use super::{
-    LOCK, MANIFEST,
+    Dependencies, LOCK, MANIFEST, lock,
     manifest::{FORMAT, is_word},
 };
-use crate::{VERSION, base::error::Error, store::solver};
+use crate::base::error::Error;
 
 const MAIN: &str = "\
 // The point halfway between two others. Change the body to `(lo + hi) / 2`, and `forge check` finds the overflow.
@@ -33,10 +33,9 @@ pub fn create_package(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
     if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) || folder.is_file() {
         return Err(Error::Invalid(format!("{} exists already", folder.display())));
     }
-    let z3 = solver::z3()?;
     let files = [
         (MANIFEST, format!("format = {FORMAT}\n\n[package]\nname = \"{name}\"\n")),
-        (LOCK, format!("format = {FORMAT}\ntoolchain = \"{VERSION}\"\nsolver = \"{}\"\nseed = 0\n", z3.version())),
+        (LOCK, lock::text(0, &Dependencies::default())?),
         ("src/main.th", MAIN.into()),
     ];
     fs::create_dir_all(folder.join("src")).map_err(Error::io(folder))?;
