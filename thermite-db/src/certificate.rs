@@ -192,6 +192,18 @@ impl Item<'_> {
             Err(Obstacle::TooLarge) => {
                 Verdict::new(Status::Error, vec![Remark::too_many_definitions(self.name, name_range(self.parse))])
             }
+            Err(Obstacle::GrowingRecursion(member)) => {
+                let message = format!(
+                    "`{}` recurses through `{member}` at other types than its own parameters, so the types could grow without end",
+                    self.name
+                );
+                let help =
+                    "on a cycle of calls, give every item the same type parameters, and pass them on as they are";
+                Verdict::new(
+                    Status::Error,
+                    vec![Remark::new(FindingKind::Type, name_range(self.parse), message).suggesting(help)],
+                )
+            }
             Err(Obstacle::Measure(fault)) => {
                 let clause = self.parse.item().and_then(|item| item.dec());
                 let range = clause.map_or_else(|| name_range(self.parse), |clause| clause.syntax().text_range());

@@ -176,7 +176,7 @@ struct Wanted {
     ensures: BTreeSet<Name>,
     spec_fns: BTreeSet<Name>,
     /// The structs and enums whose shapes are.
-    shapes: BTreeSet<Name>,
+    shapes: indexmap::IndexSet<Ty>,
     /// The structs and enums that a placeholder is made of.
     placeholders: BTreeSet<Name>,
     /// The lengths of the tuples that are too long for Rust's own.
@@ -188,6 +188,8 @@ impl<'a> Printer<'a> {
         let plain = Printer::for_export(package, wording);
         let recursive =
             package.definitions.types.values().filter(|it| package.definitions.is_recursive(&plain.named(it)));
+        // The run-time library rebuilds a deep value by static tables, which a generic type cannot have.
+        let recursive = recursive.filter(|it| !package.definitions.has_part(&plain.named(it), Ty::is_instance));
         let nested = recursive.map(|def| def.name.clone()).collect();
         Printer { target, nested, private: types::private_structs(package, target), ..plain }
     }

@@ -8,6 +8,7 @@ pub mod builtin;
 mod entry;
 mod expr;
 mod fact;
+pub mod generics;
 mod item;
 pub(crate) mod laws;
 mod obligation;
@@ -28,6 +29,7 @@ pub use totality::are_total_in_spec;
 pub use ty::*;
 pub use unit::*;
 pub use value::Value;
+pub use visit::Given;
 
 /// An exact integer.
 pub type Int = dashu_int::IBig;

@@ -19,6 +19,7 @@ mod induction;
 mod invariants;
 mod loops;
 mod places;
+mod proof_blocks;
 mod subject;
 mod termination;
 

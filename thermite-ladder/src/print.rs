@@ -137,7 +137,7 @@ impl<'a> Printer<'a> {
 
     fn field(&self, ty: &Ty, field: u32) -> String {
         match ty.peeled() {
-            Ty::Struct(name) => self.definitions.types[name].variants[0].fields[field as usize].name.to_string(),
+            Ty::Struct(name, _) => self.definitions.types[name].variants[0].fields[field as usize].name.to_string(),
             _ => field.to_string(),
         }
     }
@@ -153,6 +153,7 @@ impl<'a> Printer<'a> {
     }
 
     fn call(&self, name: &str, args: &[Expr]) -> String {
+        let name = crate::ir::generics::item_of(name);
         let Some(builtin) = name.strip_prefix(PRELUDE_PREFIX) else { return format!("{name}({})", self.list(args)) };
         let method = builtin.strip_prefix("string_").or(builtin.ends_with("_to_string").then_some("to_string"));
         match (method, args) {

@@ -33,7 +33,7 @@ pub fn run(Args { package, item }: &Args, common: &Common) -> Result<Documentati
     let (host, package, item) = match (package.as_deref(), item.as_deref()) {
         (Some(path), item) if is_package_path(Path::new(path)) => (load(Some(Path::new(path)))?, item, None),
         (Some(package), item) if package.split("::").next() == Some("builtin") => {
-            (Host::new(common.settings())?, Some(package), item)
+            (std::mem::ManuallyDrop::new(Host::new(common.settings())?), Some(package), item)
         }
         (package, item) => (load(None)?, package, item),
     };

@@ -1,6 +1,9 @@
 //! What a spent budget adds to a verdict: a lower rung, and where the work went.
 
-use thermite_ladder::{Assurance, Failure, Proof, Spent, ir::builtin::PRELUDE_PREFIX};
+use thermite_ladder::{
+    Assurance, Failure, Proof, Spent,
+    ir::{Name, builtin::PRELUDE_PREFIX, generics::item_of},
+};
 use thermite_syntax::address;
 
 use super::{Item, address_of};
@@ -33,7 +36,11 @@ impl Item<'_> {
     }
 
     pub(super) fn failure(&self, failure: &Failure, proof: &Proof) -> Remark {
-        let remark = Remark::failure(failure, self.source_map());
+        let mut remark = Remark::failure(failure, self.source_map());
+        let params = crate::queries::unit::unit(self.db, self.def).map(|unit| unit.subject.type_params());
+        if let Some(witness) = remark.witness.as_mut().filter(|witness| !witness.values.is_empty()) {
+            witness.values.extend(params.into_iter().flatten().map(|param| (param.name.into(), "u8".into())));
+        }
         if proof.is_contradicted() {
             let message = format!("the toolchain is at fault: it proved `{}`, but {}", self.name, remark.message);
             let help = "report this item and these values as a bug in Thermite, and rely on no proof of the item";
@@ -79,9 +86,10 @@ impl Item<'_> {
 
     fn address_in_package(&self, hottest: &thermite_ladder::Hottest) -> Option<String> {
         let site = hottest.site.filter(|_| !is_prelude(&hottest.item))?;
-        let owner = Def::of(self.db, &hottest.item);
+        let item = Name::new(item_of(&hottest.item));
+        let owner = Def::of(self.db, &item);
         // A callee's body may have an error, so take the first part that has the node: a later one only extends it.
         let range = parts::source_maps(self.db, owner).into_iter().find_map(|map| map.ranges.get(site.0 as usize))?;
-        Some(address_of(*range, &hottest.item, &address::all(&parse_of(self.db, owner)?.item()?)))
+        Some(address_of(*range, &item, &address::all(&parse_of(self.db, owner)?.item()?)))
     }
 }

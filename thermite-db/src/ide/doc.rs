@@ -103,7 +103,7 @@ fn documented(db: &dyn Db, place: Place) -> Option<Documented> {
 }
 
 fn shown(item: &ast::Item) -> String {
-    let is_opaque = item.attrs().any(|attr| attr.name().is_some_and(|name| name == "opaque"));
+    let is_opaque = item.is_opaque();
     let is_hidden = |kind| match kind {
         DEC_CLAUSE | WITNESS => true,
         BLOCK if matches!(item, ast::Item::Fn(_) | ast::Item::Lemma(_)) => true,

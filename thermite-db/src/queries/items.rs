@@ -204,6 +204,17 @@ pub(crate) fn parse_of<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Parse
     Some(parse(db, text_of(db, def)?))
 }
 
+#[salsa::tracked(returns(copy))]
+pub(super) fn arity<'db>(db: &'db dyn Db, def: Def<'db>) -> usize {
+    parse_of(db, def).and_then(Parse::item).map_or(0, |item| item.type_params().count())
+}
+
+/// Of a struct or a spec fn.
+#[salsa::tracked(returns(copy))]
+pub(crate) fn is_opaque<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
+    parse_of(db, def).and_then(Parse::item).is_some_and(|item| item.is_opaque())
+}
+
 pub(crate) fn name_range(parse: &Parse) -> TextRange {
     parse.item().and_then(|item| item.name()).map(|name| name.syntax().text_range()).unwrap_or_default()
 }

@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use thermite_ladder::ir::{Expr, ExprKind, Name, Stmt, Unit, builtin::Builtin};
+use thermite_ladder::ir::{Expr, ExprKind, Name, Stmt, Unit, builtin::Builtin, generics::item_of};
 
 use super::{
     db::{Db, Def},
@@ -41,7 +41,7 @@ pub(super) fn with_long_lemmas<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Ar
     let names_one =
         unit.subject.body()?.expr.any(|it| matches!(&it.kind, ExprKind::Block(all, _) if all.iter().any(binds)));
     let mut lemmas = lemmas_given(unit, |arg| names_one || builds_a_sequence(arg));
-    lemmas.retain(|name| *holds_of_any_length(db, Def::of(db, name)));
+    lemmas.retain(|name| *holds_of_any_length(db, Def::new(db, Name::new(item_of(name)))));
     // A lemma that is marked itself passes its own parameters on.
     let own = lemmas.contains(def.name(db)).then(|| of_any_length(db, def)).flatten();
     own.or_else(|| (!lemmas.is_empty()).then(|| marked(unit, lemmas)))
@@ -57,7 +57,7 @@ fn marked(unit: &Unit, lemmas: BTreeSet<Name>) -> Arc<Unit> {
 fn of_any_length<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Arc<Unit>> {
     let unit = gather(db, def).as_ref().ok()?.unit.as_ref().filter(|unit| unit.cycle.len() <= 1)?;
     let (name, mut lemmas) = (def.name(db), lemmas_given(unit, |_| true));
-    lemmas.retain(|callee| callee != name && *holds_of_any_length(db, Def::of(db, callee)));
+    lemmas.retain(|callee| callee != name && *holds_of_any_length(db, Def::new(db, Name::new(item_of(callee)))));
     Some(marked(unit, lemmas.into_iter().chain([name.clone()]).collect()))
 }
 

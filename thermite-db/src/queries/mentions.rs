@@ -42,7 +42,7 @@ impl Mentions {
     }
 
     fn ty(&mut self, ty: &Ty, site: Option<NodeId>) {
-        if let Ty::Struct(name) | Ty::Enum(name) = ty {
+        if let Ty::Struct(name, _) | Ty::Enum(name, _) = ty {
             self.name(Role::Type, name, site);
         }
         ty.arguments().into_iter().for_each(|argument| self.ty(argument, site));

@@ -8,14 +8,14 @@ use std::{
 use rustc_hash::FxHashSet;
 use thermite_ladder::{
     Fact,
-    ir::{CallableKind, Definitions, Name, NodeId, Program, Subject, Unit, builtin::PRELUDE_PREFIX},
+    ir::{CallableKind, Definitions, Name, NodeId, Program, Subject, Unit, builtin::PRELUDE_PREFIX, generics::Fault},
 };
 
 use super::{
     MAX_DEFINITIONS,
     cycles::{self, MeasureFault, Recursion},
     db::{Db, Def, is_prelude},
-    items::kind_of,
+    items::{file_of, is_opaque, kind_of},
     lengths,
     mentions::{Mentions, Role},
     parts::{self, Part},
@@ -56,6 +56,8 @@ pub(crate) enum Obstacle {
     NotLowered,
     Measure(MeasureFault),
     TooLarge,
+    /// This member of its cycle is called at other types than its own parameters.
+    GrowingRecursion(Name),
     Blocked(Vec<(Need, Defect)>),
 }
 
@@ -63,6 +65,8 @@ pub(crate) enum Obstacle {
 pub(crate) struct Gathered {
     /// A type has none: there is nothing to prove of it.
     pub(crate) unit: Option<Arc<Unit>>,
+    /// The same before its generic definitions were instantiated.
+    pub(crate) generic: Option<Arc<Unit>>,
     /// What a type's invariant draws on. Any other item's are in its unit.
     of_type: Definitions,
     /// The consts whose values the unit holds. Whether they are certified is asked later, since a const's own
@@ -85,20 +89,28 @@ pub(crate) fn gather<'db>(db: &'db dyn Db, def: Def<'db>) -> Result<Gathered, Ob
     let mut closure = Closure::new(db, def, &cycle);
     closure.close()?;
     let Closure { definitions, consts, .. } = closure;
-    Ok(match subject {
-        Some(subject) => Gathered {
-            unit: Some(Arc::new(Unit { subject, definitions, cycle })),
-            of_type: Definitions::default(),
-            consts,
-        },
-        None => Gathered { unit: None, of_type: definitions, consts },
-    })
+    let Some(subject) = subject else {
+        return Ok(Gathered { unit: None, generic: None, of_type: definitions, consts });
+    };
+    let generic = Arc::new(Unit { subject, definitions, cycle });
+    let unit = match generic.definitions.has_generics().then(|| generic.instantiated()) {
+        None => generic.clone(),
+        Some(Ok(unit)) => unit.into(),
+        Some(Err(Fault::Recursion(member))) => return Err(Obstacle::GrowingRecursion(member)),
+        Some(Err(Fault::TooLarge)) => return Err(Obstacle::TooLarge),
+    };
+    Ok(Gathered { unit: Some(unit), generic: Some(generic), of_type: Definitions::default(), consts })
 }
 
-/// All that an item mentions, at any depth, unless it is not valid.
+/// As it is written, for code that stays generic.
+pub(crate) fn generic_unit<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Arc<Unit>> {
+    gather(db, def).as_ref().ok()?.generic.as_ref()
+}
+
+/// All that an item mentions, at any depth, unless it is not valid. They are not instantiated.
 pub(crate) fn definitions<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Definitions> {
     let gathered = gather(db, def).as_ref().ok()?;
-    Some(gathered.unit.as_ref().map_or(&gathered.of_type, |unit| &unit.definitions))
+    Some(gathered.generic.as_ref().map_or(&gathered.of_type, |unit| &unit.definitions))
 }
 
 pub(crate) fn unit<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Arc<Unit>> {
@@ -240,7 +252,14 @@ impl<'db, 'a> Closure<'db, 'a> {
         let spec_fn = parts::spec_fn(self.db, def).ok_or(Defect::Invalid)?;
         // The other members of its cycle are reached in turn, so the whole cycle is proved to terminate.
         if def != self.subject && !self.cycle.contains(&need.name) {
-            self.definitions.facts.insert(need.name.clone(), facts(self.db, def).clone()?);
+            let mut facts = facts(self.db, def).clone()?;
+            if is_opaque(self.db, def) && file_of(self.db, def) != file_of(self.db, self.subject) {
+                // Only what its signature says.
+                let is_unsigned = spec_fn.value.returns.as_int().is_some_and(|ty| !ty.is_signed());
+                facts.retain(|fact| *fact == Fact::Fits || (is_unsigned && *fact == Fact::AtLeast(0.into())));
+                self.definitions.opaque.insert(need.name.clone());
+            }
+            self.definitions.facts.insert(need.name.clone(), facts);
         }
         self.follow(&spec_fn.mentions, def, need)?;
         self.definitions.spec_fns.insert(need.name.clone(), spec_fn.value.clone());
@@ -262,19 +281,26 @@ impl<'db, 'a> Closure<'db, 'a> {
 /// The bodies that an item calls, at any depth, but for those with an error or a hole. It is no query, since it is
 /// large, and is wanted only when a proof fails.
 pub(crate) fn program<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Program> {
-    let mut program = Program { definitions: unit(db, def)?.definitions.clone(), ..Program::default() };
+    let (own, generic) = (unit(db, def)?, generic_unit(db, def)?);
+    let mut program = Program { definitions: generic.definitions.clone(), ..Program::default() };
     let mut pending: VecDeque<&Name> = cycles::callees(db, def).iter().collect();
     let mut seen: FxHashSet<&Name> = pending.iter().copied().collect();
     while let Some(name) = pending.pop_front().filter(|_| program.bodies.len() < MAX_REPLAYED_BODIES) {
         let callee = Def::of(db, name);
         let Some(implementation) = parts::implementation(db, callee) else { continue };
-        let (Some(body), Some(unit)) = (&implementation.value.body, unit(db, callee)) else { continue };
+        let (Some(body), Some(unit)) = (&implementation.value.body, generic_unit(db, callee)) else { continue };
         if !implementation.mentions.has_hole {
             program.bodies.insert(name.clone(), body.clone());
             merge(&mut program.definitions, unit.definitions.clone());
             pending.extend(cycles::callees(db, callee).iter().filter(|next| seen.insert(next)));
         }
     }
+    program.definitions.opaque.clone_from(&generic.definitions.opaque);
+    if program.definitions.has_generics() {
+        let without_bodies = |_| Program { definitions: own.definitions.clone(), ..Program::default() };
+        program = program.instantiated(generic).unwrap_or_else(without_bodies);
+    }
+    program.definitions.of_any_length.clone_from(&own.definitions.of_any_length);
     Some(program)
 }
 
@@ -282,7 +308,7 @@ pub(crate) fn program<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Program> {
 pub(crate) fn closed_program(db: &dyn Db, name: &Name) -> Result<Program, String> {
     let def = Def::of(db, name);
     let mut program = program(db, def).expect("it has a unit");
-    program.bodies.extend(parts::implementation(db, def).and_then(|it| Some((name.clone(), it.value.body.clone()?))));
+    program.bodies.extend(unit(db, def).and_then(|it| Some((name.clone(), Arc::new(it.subject.body()?.clone())))));
     for (callee, contract) in program.definitions.contracts.iter().filter(|(_, it)| it.kind == CallableKind::Fn) {
         match callee.strip_prefix(PRELUDE_PREFIX) {
             Some(builtin) if builtin == "args" || !contract.effects.are_contained() => {
@@ -303,7 +329,7 @@ pub(crate) fn closed_program(db: &dyn Db, name: &Name) -> Result<Program, String
 
 pub(crate) fn merge(
     into: &mut Definitions,
-    Definitions { types, invariants, spec_fns, facts, contracts, of_any_length }: Definitions,
+    Definitions { types, invariants, spec_fns, facts, contracts, of_any_length, opaque }: Definitions,
 ) {
     into.types.extend(types);
     into.invariants.extend(invariants);
@@ -311,4 +337,5 @@ pub(crate) fn merge(
     into.facts.extend(facts);
     into.contracts.extend(contracts);
     into.of_any_length.extend(of_any_length);
+    into.opaque.extend(opaque);
 }

@@ -135,6 +135,10 @@ impl World for View<'_> {
         Some(parts::type_def(self.db, self.allowed(name)?)?.value.clone())
     }
 
+    fn arity(&self, name: &Name) -> usize {
+        items::arity(self.db, Def::of(self.db, name))
+    }
+
     fn signature(&self, name: &Name) -> Option<Arc<Signature>> {
         let own = self.own_signature.clone().filter(|_| name == self.def.name(self.db));
         own.or_else(|| parts::signature(self.db, self.allowed(name)?).cloned())

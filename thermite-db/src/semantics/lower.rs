@@ -19,6 +19,7 @@ mod control;
 mod data;
 mod expr;
 mod finish;
+mod generics;
 mod layout;
 mod loops;
 mod methods;
@@ -62,6 +63,8 @@ pub(crate) trait World {
     fn enums_with_variant(&self, variant: &str) -> Vec<Name>;
     /// `None`, here and below, when that part of the item has an error, or is on a cycle through array lengths.
     fn type_def(&self, name: &Name) -> Option<Arc<TypeDef>>;
+    /// How many type parameters a struct or an enum is written with.
+    fn arity(&self, name: &Name) -> usize;
     fn signature(&self, name: &Name) -> Option<Arc<Signature>>;
     fn constant(&self, name: &Name) -> Option<(Ty, Value)>;
     /// Whether an item stands in the same file as the one being lowered. Asked of opaque structs only.
@@ -194,6 +197,7 @@ fn lower<T>(source: &ItemSyntax, part: impl FnOnce(&mut Lowering, &ast::Item) ->
     let item = SyntaxNode::new_root(source.tree.clone()).children().find_map(ast::Item::cast);
     let mut lowering = Lowering::new(source, item.as_ref().map_or(Context::Body, Context::of));
     lowering.shown = item.as_ref().map(visibility::shown_parts).unwrap_or_default();
+    lowering.type_params = item.as_ref().map(generics::declared).unwrap_or_default();
     let value = item.and_then(|item| part(&mut lowering, &item));
     lowering.conclude(value)
 }

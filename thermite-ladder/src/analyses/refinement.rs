@@ -9,8 +9,8 @@ use std::sync::Arc;
 use self::bridge::Bridge;
 use crate::{
     ir::{
-        CallableKind, Clause, Contract, Definitions, Effects, Local, LocalId, Name, ObligationKind, Param, SpecFn,
-        Subject, Ty, Unit,
+        CallableKind, Clause, Contract, Definitions, Effects, Local, LocalId, ObligationKind, Param, SpecFn, Subject,
+        Ty, Unit,
     },
     search::{explain, failure::Witness, variant::build},
     solver::Solver,
@@ -110,8 +110,8 @@ pub fn claiming(predicate: &SpecFn) -> Contract {
 }
 
 /// A contract that gives any value of a struct, so that two versions of its `inv` can be compared.
-pub fn giving(name: &Name) -> Contract {
-    let returns = Ty::Struct(name.clone());
+pub fn giving(def: &crate::ir::TypeDef) -> Contract {
+    let (name, returns) = (&def.name, Ty::Struct(def.name.clone(), def.own_arguments()));
     let locals = vec![Local { name: "result".into(), ty: returns.clone(), mutable: false }];
     let (params, requires, ensures) = Default::default();
     let (kind, effects) = (CallableKind::Fn, Effects::Row(Vec::new()));

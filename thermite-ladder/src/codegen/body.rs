@@ -150,7 +150,7 @@ impl<'a, 's> BodyPrinter<'a, 's> {
                 let (element, count) = (self.part(element, ty), position(*count));
                 quote!([#element; #count])
             }
-            ExprKind::Call(callee, args) => self.with_arguments(args, |this| this.call(callee, args)),
+            ExprKind::Call(callee, args) => self.with_arguments(args, |this| this.call(expr, callee, args)),
             ExprKind::Builtin(builtin, args) => {
                 self.with_arguments(args, |this| this.builtin(expr, *builtin, args, ty))
             }

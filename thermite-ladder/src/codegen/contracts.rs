@@ -116,6 +116,8 @@ impl<'a> Printer<'a> {
         // A spec fn may want a shape, which wants its invariant, which may want a spec fn.
         loop {
             let (shapes, spec_fns) = (self.wanted.borrow().shapes.clone(), self.wanted.borrow().spec_fns.clone());
+            let name = |ty| if let Ty::Struct(name, _) | Ty::Enum(name, _) = ty { Some(name) } else { None };
+            let shapes: BTreeSet<Name> = shapes.into_iter().filter_map(name).collect();
             if (shapes.len(), spec_fns.len()) == (invariants.len(), specs.len()) {
                 break;
             }
@@ -231,7 +233,7 @@ impl<'a> Printer<'a> {
 
     /// Whether it lies in a field of an opaque struct, which no message shows.
     fn is_opaque_part(&self, input: &Input) -> bool {
-        let is_opaque = |ty: &Ty| matches!(ty.peeled(), Ty::Struct(name) if self.definitions().types[name].opaque);
+        let is_opaque = |ty: &Ty| matches!(ty.peeled(), Ty::Struct(name, _) if self.definitions().types[name].opaque);
         let opens = |expr: &Expr| matches!(&expr.kind, ExprKind::Field(base, _) if is_opaque(&base.ty));
         matches!(input, Input::Snapshot(nodes) if nodes[0].any(opens))
     }

@@ -107,6 +107,13 @@ impl Printer<'_> {
 
     /// A closure from the arguments to what is printed.
     fn run(&self, contract: &Contract) -> TokenStream {
+        // A generic fn is tested at the type at which witnesses are shown.
+        let at = vec![Ty::U8; contract.type_params().len()];
+        let params =
+            contract.params.iter().map(|param| crate::ir::Param { ty: param.ty.at(&at), ..param.clone() }).collect();
+        let contract = &Contract { params, returns: contract.returns.at(&at), ..contract.clone() };
+        let types = Vec::from_iter(at.iter().map(|ty| self.ty(ty)));
+        let types = (!types.is_empty()).then(|| quote!(::<#(#types),*>));
         let mut scope = Scope::new(self.package, &contract.locals);
         let names: Vec<_> = (0..contract.result().0).map(|param| scope.local(LocalId(param))).collect();
         let [result, arguments, output] =
@@ -138,7 +145,7 @@ impl Printer<'_> {
         quote!(|#arguments| {
             #unpacked
             #(#statements)*
-            let #result = checked::#name(#(#args),*);
+            let #result = checked::#name #types(#(#args),*);
             let mut #output = #shown;
             #(#finals)*
             Ok(#output)

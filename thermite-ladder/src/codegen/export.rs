@@ -9,7 +9,9 @@ mod verus;
 use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
 
 use super::{Package, Printer, Wording, types::LONGEST_TUPLE};
-use crate::ir::{Body, Contract, Name, NodeId, Ty};
+use crate::ir::{
+    BinaryOp, Body, CompareOp, Contract, Definitions, Expr, ExprKind, Name, NodeId, Stmt, Ty, builtin::Builtin,
+};
 
 pub struct Lemma {
     pub contract: Arc<Contract>,
@@ -34,15 +36,16 @@ pub struct Refusal {
 
 /// The body of a [`super::Code::Unproved`] fn is not verified.
 pub fn to_verus(package: &Package, lemmas: &[Lemma], wording: &dyn Wording) -> Result<Export, Vec<Refusal>> {
-    export(package, wording, |printer, refusals| verus::print(printer, lemmas, refusals))
+    export(package, lemmas, wording, |printer, refusals| verus::print(printer, lemmas, refusals))
 }
 
 pub fn to_kani(package: &Package, wording: &dyn Wording) -> Result<Export, Vec<Refusal>> {
-    export(package, wording, kani::print)
+    export(package, &[], wording, kani::print)
 }
 
 fn export(
     package: &Package,
+    lemmas: &[Lemma],
     wording: &dyn Wording,
     print: impl for<'a> FnOnce(&'a Printer<'a>, &'a Refusals) -> Export,
 ) -> Result<Export, Vec<Refusal>> {
@@ -52,9 +55,45 @@ fn export(
         let is_long = matches!(ty, Ty::Tuple(parts) if parts.len() > LONGEST_TUPLE);
         is_long.then(|| format!("a tuple of more than {LONGEST_TUPLE} parts"))
     });
+    let unprintable = Refusals::default();
+    unprintable.of_types(package, |ty| matches!(ty, Ty::Param(_)).then(|| "a type parameter".into()));
+    let bodies = package.functions.iter().filter_map(|(name, it)| Some((name, &it.body()?.expr)));
+    let bodies = bodies.chain(lemmas.iter().map(|it| (&it.contract.name, &it.body.expr)));
+    for (item, root) in bodies.chain(specs(&package.definitions)) {
+        root.walk(&mut |expr| beyond_both(expr).into_iter().for_each(|it| unprintable.add(item, Some(expr.id), it)));
+    }
+    if let found = unprintable.0.take()
+        && !found.is_empty()
+    {
+        return Err(found.into_iter().collect());
+    }
     let export = print(&printer, &refusals);
     let refusals = refusals.0.take();
     if refusals.is_empty() { Ok(export) } else { Err(refusals.into_iter().collect()) }
+}
+
+/// Each after its item.
+fn specs(definitions: &Definitions) -> impl Iterator<Item = (&Name, &Expr)> {
+    let clauses = definitions.contracts.iter().flat_map(|(name, it)| {
+        it.requires.iter().chain(it.ensures.iter().map(|clause| &clause.expr)).map(move |expr| (name, expr))
+    });
+    let invariants = definitions.invariants.iter().map(|(name, it)| (name, &it.clause.expr));
+    clauses.chain(invariants).chain(definitions.spec_fns.iter().map(|(name, it)| (name, &it.body)))
+}
+
+/// What neither printer knows.
+fn beyond_both(expr: &Expr) -> Option<String> {
+    let is_plain = |ty: &Ty| !ty.any(&|it| !matches!(it.peeled(), Ty::Bool | Ty::Int(_) | Ty::String | Ty::Tuple(_)));
+    let order = |ty: &Ty| (!is_plain(ty)).then(|| format!("an order on `{}`", ty.peeled()));
+    let has_proof = |statement: &Stmt| matches!(statement, Stmt::Assert(it) if it.as_proof().is_some());
+    match &expr.kind {
+        ExprKind::Binary(BinaryOp::Compare(CompareOp::Eq | CompareOp::Ne), ..) => None,
+        ExprKind::Binary(BinaryOp::Compare(_), left, _) => order(&left.ty),
+        ExprKind::Builtin(Builtin::Sorted, args) => order(args[0].ty.element()?),
+        ExprKind::Builtin(builtin, _) => (!builtin.is_exported()).then(|| format!("`{}`", builtin.row().name)),
+        ExprKind::Block(statements, _) => statements.iter().any(has_proof).then(|| "`assert .. by`".into()),
+        _ => None,
+    }
 }
 
 /// A printer notes a refusal and goes on, so that one run names them all. Its text is then thrown away.

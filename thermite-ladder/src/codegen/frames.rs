@@ -69,9 +69,9 @@ impl Printer<'_> {
         let own = match ty {
             Ty::Bool => 1,
             Ty::Int(int) => int.bits().map_or(8, u64::from) / 8,
-            Ty::Box(_) | Ty::Option(_) | Ty::Result(..) | Ty::Enum(_) => 8,
-            Ty::Ref(_) | Ty::Slice(_) | Ty::Vec(_) | Ty::String | Ty::Map(..) => 24,
-            Ty::Tuple(_) | Ty::Struct(_) | Ty::Array(..) => 0,
+            Ty::Box(_) | Ty::Option(_) | Ty::Result(..) | Ty::Enum(..) => 8,
+            Ty::Ref(_) | Ty::Slice(_) | Ty::Vec(_) | Ty::String | Ty::Map(..) | Ty::Param(_) => 24,
+            Ty::Tuple(_) | Ty::Struct(..) | Ty::Array(..) => 0,
         };
         self.bytes_by(ty, Self::bytes).saturating_add(own)
     }
@@ -80,11 +80,19 @@ impl Printer<'_> {
     fn bytes_by(&self, ty: &Ty, field: fn(&Self, &Ty) -> u64) -> u64 {
         match ty {
             Ty::Array(element, length) => self.bytes(element).saturating_mul(*length),
-            Ty::Tuple(_) | Ty::Struct(_) | Ty::Enum(_) | Ty::Option(_) | Ty::Result(..) => {
+            Ty::Tuple(_) | Ty::Struct(..) | Ty::Enum(..) | Ty::Option(_) | Ty::Result(..) => {
                 let total = |fields: &Vec<Ty>| fields.iter().map(|it| field(self, it)).fold(0, u64::saturating_add);
                 self.definitions().variants(ty).iter().map(total).max().unwrap_or(0)
             }
-            Ty::Bool | Ty::Int(_) | Ty::Box(_) | Ty::Ref(_) | Ty::Slice(_) | Ty::Vec(_) | Ty::String | Ty::Map(..) => 0,
+            Ty::Bool
+            | Ty::Int(_)
+            | Ty::Param(_)
+            | Ty::Box(_)
+            | Ty::Ref(_)
+            | Ty::Slice(_)
+            | Ty::Vec(_)
+            | Ty::String
+            | Ty::Map(..) => 0,
         }
     }
 }

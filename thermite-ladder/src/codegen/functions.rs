@@ -11,7 +11,7 @@ use super::{
     contracts::Input,
     layout,
     names::{self, Scope},
-    types::{imports, position},
+    types::{imports, parameter_list, position},
 };
 use crate::ir::{Contract, Effect, Expr, ExprKind, LocalId, Name, Ty};
 
@@ -54,7 +54,14 @@ impl<'a> Printer<'a> {
             let (sign, ty) = (param.mutable.then(|| quote!(&#lifetime mut)), self.ty_within(&param.ty, &lifetime));
             quote!(#sign #ty)
         });
-        let generics = (!lifetime.is_empty()).then(|| quote!(<#lifetime>));
+        let params = contract.type_params().into_iter().map(|param| {
+            let (name, copy) = (names::of_type(&param.name), param.is_copy.then(|| quote!(+ core::marker::Copy)));
+            let clone = (param.is_clone && !param.is_copy).then(|| quote!(+ core::clone::Clone));
+            quote!(#name: rt::Element #clone #copy)
+        });
+        let params: Vec<TokenStream> =
+            Some(lifetime.clone()).filter(|it| !it.is_empty()).into_iter().chain(params).collect();
+        let generics = (!params.is_empty()).then(|| quote!(<#(#params),*>));
         let returns = (!contract.returns.is_unit()).then(|| self.ty_within(&contract.returns, &lifetime)).into_iter();
         (quote!(#generics(#(#names: #types),*) #(-> #returns)*), names)
     }
@@ -64,13 +71,20 @@ impl<'a> Printer<'a> {
         let mut scope = Scope::new(self.package, function.body().map_or(&contract.locals, |body| &body.locals));
         let (signature, params) = self.signature(contract, &mut scope);
         let body = match &function.code {
-            Code::Proved(body) => BodyPrinter::new(self, contract, body, &mut scope).print(),
+            Code::Proved(body) => {
+                let body = BodyPrinter::new(self, contract, body, &mut scope).print();
+                keep_instance_general(function, &names::of_value(&contract.name))
+                    .map_or(body.clone(), |guard| quote!({ #guard #body }))
+            }
             Code::Unproved(body) => {
-                let name = scope.fresh("unproved");
+                let (name, own) = (scope.fresh("unproved"), own_arguments(contract));
                 let body = BodyPrinter::new(self, contract, body, &mut scope).checking().print();
-                let call = self.with_outcome_checked(contract, &mut scope, &params, |args| quote!(#name(#(#args),*)));
+                let call =
+                    self.with_outcome_checked(contract, &mut scope, &params, |args| quote!(#name #own(#(#args),*)));
                 let guard = keep_general(function, &name);
-                quote!({ fn #name #signature #body #guard #call })
+                let instances =
+                    [&name, &names::of_value(&contract.name)].map(|name| keep_instance_general(function, name));
+                quote!({ fn #name #signature #body #guard #(#instances)* #call })
             }
             Code::Foreign(_) => {
                 let call =
@@ -137,9 +151,11 @@ impl<'a> Printer<'a> {
         let doc = layout::quoting(&self.wording.declaration(&contract.name));
         let panics =
             check.is_some().then(|| quote!(#[doc = " Panics if the arguments break `req` or a struct's `inv`."]));
-        let call = self.with_enough_stack(&contract.name, quote!(super::#name(#(#params),*)));
+        let (own, guard) =
+            (own_arguments(contract), keep_instance_general(&self.package.functions[&contract.name], &name));
+        let call = self.with_enough_stack(&contract.name, quote!(super::#name #own(#(#params),*)));
         let visibility = self.visibility(&contract.name);
-        quote!(#doc #panics #visibility fn #name #signature { #check #call })
+        quote!(#doc #panics #visibility fn #name #signature { #guard #check #call })
     }
 
     /// A fault of rustc's on one of the lines is a fault of that fn's declaration.
@@ -190,10 +206,8 @@ fn part_of_parameter(expr: &Expr, params: &[Ident]) -> TokenStream {
 /// calls of one, it can take a parameter for a constant although a recursive call passes a later parameter in its place.
 /// Inlining can make any fn of a cycle call itself, so each needs this. A library is compiled with its user's flags, and
 /// has no other protection.
-fn keep_general(Function { contract, code, .. }: &Function, name: &Ident) -> TokenStream {
-    let is_own_call = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(callee, _) if *callee == contract.name);
-    let (Code::Proved(body) | Code::Unproved(body)) = code else { return quote!() };
-    if contract.measure.is_none() && !contract.effects.has(&Effect::Diverge) && !body.expr.any(is_own_call) {
+fn keep_general(function: &Function, name: &Ident) -> TokenStream {
+    if !may_recurse(function) || !function.contract.type_params().is_empty() {
         return quote!();
     }
     let address = format_ident!("ADDRESS_OF_{}", name);
@@ -201,4 +215,21 @@ fn keep_general(Function { contract, code, .. }: &Function, name: &Ident) -> Tok
         /// Keeps rustc from specialising the fn to its callers' arguments, which it can get wrong in a recursion.
         const _: () = { #[used] static #address: fn() -> *const () = || #name as *const (); };
     }
+}
+
+/// The same for a generic fn, whose instances only its own body can name.
+fn keep_instance_general(function: &Function, name: &Ident) -> Option<TokenStream> {
+    let own = own_arguments(&function.contract);
+    (may_recurse(function) && !own.is_empty()).then(|| quote!(core::hint::black_box(#name #own as *const ());))
+}
+
+fn may_recurse(function @ Function { contract, .. }: &Function) -> bool {
+    let is_own_call = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(callee, _) if *callee == contract.name);
+    let is_marked = contract.measure.is_some() || contract.effects.has(&Effect::Diverge);
+    function.body().is_some_and(|body| is_marked || body.expr.any(is_own_call))
+}
+
+fn own_arguments(contract: &Contract) -> TokenStream {
+    let list = parameter_list(&contract.type_params(), |_| quote!());
+    if list.is_empty() { list } else { quote!(::#list) }
 }

@@ -47,8 +47,15 @@ impl Smallest {
 
     fn size(&self, ty: &Ty) -> Option<u128> {
         match ty {
-            Ty::Bool | Ty::Int(_) | Ty::String | Ty::Option(_) | Ty::Slice(_) | Ty::Vec(_) | Ty::Map(..) => Some(1),
-            Ty::Struct(name) | Ty::Enum(name) => self.0.get(name).copied(),
+            Ty::Bool
+            | Ty::Int(_)
+            | Ty::Param(_)
+            | Ty::String
+            | Ty::Option(_)
+            | Ty::Slice(_)
+            | Ty::Vec(_)
+            | Ty::Map(..) => Some(1),
+            Ty::Struct(name, _) | Ty::Enum(name, _) => self.0.get(name).copied(),
             Ty::Result(ok, err) => [ok, err].into_iter().filter_map(|part| self.total([&**part])).min(),
             Ty::Box(inner) => Some(self.size(inner)?.saturating_add(SIZE_OF_A_BOX)),
             Ty::Tuple(_) | Ty::Ref(_) | Ty::Array(..) => self.total(ty.arguments()),
@@ -59,7 +66,7 @@ impl Smallest {
 impl Printer<'_> {
     /// Whether it is a recursive struct or enum that has a `Drop`.
     pub(super) fn is_nested(&self, ty: &Ty) -> bool {
-        matches!(ty, Ty::Struct(name) | Ty::Enum(name) if self.nested.contains(name))
+        matches!(ty, Ty::Struct(name, _) | Ty::Enum(name, _) if self.nested.contains(name))
     }
 
     pub(super) fn holds_nested(&self, ty: &Ty) -> bool {
@@ -92,12 +99,12 @@ impl Printer<'_> {
                 let element = self.placeholder(element);
                 quote!(core::array::from_fn(|_| #element))
             }
-            Ty::Struct(name) | Ty::Enum(name) => {
+            Ty::Struct(name, _) | Ty::Enum(name, _) => {
                 self.wanted.borrow_mut().placeholders.insert(name.clone());
                 quote!(rt::Placeholder::placeholder())
             }
             Ty::Tuple(_) | Ty::Option(_) | Ty::Result(..) => self.smallest_value(ty),
-            Ty::Ref(_) | Ty::Slice(_) => panic!("no field holds a reference"),
+            Ty::Ref(_) | Ty::Slice(_) | Ty::Param(_) => panic!("no field of such a type is a reference or generic"),
         }
     }
 
@@ -154,7 +161,7 @@ impl<'a> Links<'a> {
 
     fn implementations(mut self) -> TokenStream {
         let (printer, owner, this) = (self.printer, self.owner.clone(), quote!(self));
-        let (Ty::Struct(name) | Ty::Enum(name)) = &owner else { panic!("only a named type is recursive") };
+        let (Ty::Struct(name, _) | Ty::Enum(name, _)) = &owner else { panic!("only a named type is recursive") };
         let (name, shape, stack, disposal) =
             (names::of_type(name), printer.shape(&owner), self.stack.clone(), self.disposal.clone());
         let [other, hasher, out] = ["other", "hasher", "out"].map(|name| self.fresh(name));
@@ -219,14 +226,14 @@ impl<'a> Links<'a> {
         let (keeps, hollow) = match ty {
             Ty::Box(inner) => return self.hollow(&quote!((&mut **#value)), inner),
             Ty::Array(element, _) => return self.hollow_each(value, element),
-            Ty::Tuple(_) | Ty::Struct(_) => return self.hollow_level(value, ty),
+            Ty::Tuple(_) | Ty::Struct(..) => return self.hollow_level(value, ty),
             Ty::Vec(element) => (quote!(#value.is_empty()), self.hollow_each(&part, element)),
             Ty::Map(key, entry) => {
                 let [k, v] = ["key", "entry"].map(|name| self.fresh(name));
                 let (key, entry) = (self.hollow(&quote!((&mut #k)), key), self.hollow(&quote!((&mut #v)), entry));
                 (quote!(#value.is_empty()), quote!(for (mut #k, mut #v) in core::mem::take(#part) { #key #entry }))
             }
-            Ty::Option(_) | Ty::Result(..) | Ty::Enum(_) => {
+            Ty::Option(_) | Ty::Result(..) | Ty::Enum(..) => {
                 // A variant with no link may stay too.
                 let (smallest, fields) = self.printer.smallest_variant(ty);
                 let kept = (0..).zip(self.printer.definitions().variants(ty));
@@ -239,7 +246,7 @@ impl<'a> Links<'a> {
                     _ => #disposal.dispose(#taken, |#part, #disposal| { #hollow }),
                 });
             }
-            Ty::Bool | Ty::Int(_) | Ty::String | Ty::Ref(_) | Ty::Slice(_) => panic!("it is no link"),
+            Ty::Bool | Ty::Int(_) | Ty::Param(_) | Ty::String | Ty::Ref(_) | Ty::Slice(_) => panic!("it is no link"),
         };
         quote!(if !#keeps { #disposal.dispose(core::mem::take(#value), |#part, #disposal| { #hollow }); })
     }
@@ -273,7 +280,7 @@ impl<'a> Links<'a> {
         }
         let (stack, part) = (self.stack.clone(), self.fresh("part"));
         match ty {
-            Ty::Struct(_) | Ty::Enum(_) => quote!(rt::clone_nested(#value, #stack)),
+            Ty::Struct(..) | Ty::Enum(..) => quote!(rt::clone_nested(#value, #stack)),
             Ty::Box(inner) => {
                 let content = self.cloned(&quote!((&**#value)), inner);
                 quote!(Box::new(#content))
@@ -291,7 +298,7 @@ impl<'a> Links<'a> {
                 quote!(#value.iter().map(|#part| (#key, #entry)).collect())
             }
             Ty::Tuple(_) | Ty::Option(_) | Ty::Result(..) => self.clone_fields(value, ty),
-            Ty::Bool | Ty::Int(_) | Ty::String | Ty::Ref(_) | Ty::Slice(_) => panic!("it is no link"),
+            Ty::Bool | Ty::Int(_) | Ty::Param(_) | Ty::String | Ty::Ref(_) | Ty::Slice(_) => panic!("it is no link"),
         }
     }
 
@@ -310,7 +317,7 @@ impl<'a> Links<'a> {
         }
         let (stack, [x, y]) = (self.stack.clone(), ["left", "right"].map(|name| self.fresh(name)));
         let each = match ty {
-            Ty::Struct(_) | Ty::Enum(_) => return quote!(rt::compare_nested(#a, #b, #stack)),
+            Ty::Struct(..) | Ty::Enum(..) => return quote!(rt::compare_nested(#a, #b, #stack)),
             Ty::Box(inner) => return self.compared(&quote!((&**#a)), &quote!((&**#b)), inner),
             Ty::Tuple(_) | Ty::Option(_) | Ty::Result(..) => return self.compare_fields(a, b, ty),
             Ty::Array(element, _) | Ty::Vec(element) => self.compared(&x, &y, element),
@@ -318,7 +325,7 @@ impl<'a> Links<'a> {
                 let keys = self.compared(&quote!(#x.0), &quote!(#y.0), key);
                 in_turn(vec![keys, self.compared(&quote!(#x.1), &quote!(#y.1), entry)])
             }
-            Ty::Bool | Ty::Int(_) | Ty::String | Ty::Ref(_) | Ty::Slice(_) => panic!("it is no link"),
+            Ty::Bool | Ty::Int(_) | Ty::Param(_) | Ty::String | Ty::Ref(_) | Ty::Slice(_) => panic!("it is no link"),
         };
         quote!(rt::compare_each(#a.iter(), #b.iter(), |#x, #y| #each))
     }

@@ -3,9 +3,12 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::{Module, Printer, names, types::position};
+use super::{
+    Module, Printer, names,
+    types::{parameter_list, position},
+};
 use crate::{
-    ir::{FieldStyle, IntTy, Ty, TypeDef},
+    ir::{FieldStyle, IntTy, Ty},
     print::variant_name,
 };
 
@@ -39,15 +42,23 @@ impl Printer<'_> {
             Ty::Tuple(_) => quote!(Tuple(&[#(#parts),*])),
             Ty::Option(_) => quote!(Option(&#(#parts)*)),
             Ty::Result(..) => quote!(Result(#(&#parts),*)),
-            Ty::Struct(name) | Ty::Enum(name) => {
-                if self.wanted.borrow_mut().shapes.insert(name.clone()) {
+            Ty::Param(_) => quote!(Any),
+            Ty::Struct(..) | Ty::Enum(..) => {
+                if self.wanted.borrow_mut().shapes.insert(ty.clone()) {
                     self.definitions().variants(ty).iter().flatten().for_each(|field| drop(self.shape(field)));
                 }
-                let name = names::of_type(name);
+                let name = self.shape_name(ty);
                 quote!(Named(&shapes::#name))
             }
         };
         quote!(rt::Shape::#form)
+    }
+
+    /// Each instance of a generic type has a definition of its own.
+    fn shape_name(&self, ty: &Ty) -> proc_macro2::Ident {
+        let (Ty::Struct(name, _) | Ty::Enum(name, _)) = ty else { panic!("only a struct or an enum has a definition") };
+        let number = self.wanted.borrow().shapes.get_index_of(ty).filter(|_| ty.is_instance());
+        names::of_type(&number.map_or(name.to_string(), |number| format!("{name}::{number}")))
     }
 
     pub(super) fn holds_invariant(&self, ty: &Ty) -> bool {
@@ -55,9 +66,15 @@ impl Printer<'_> {
     }
 
     pub(super) fn reflection_module(&self) -> Module {
-        let wanted = self.wanted.borrow().shapes.clone();
-        let types = || wanted.iter().map(|name| &*self.definitions().types[name]);
-        let views = types().map(|def| self.view(&self.named(def), &quote!(), self.ty(&self.named(def))));
+        let mut wanted = self.wanted.borrow().shapes.clone();
+        wanted.sort();
+        // Any type may be a type argument.
+        let is_generic = self.definitions().has_generics();
+        let defs = self.definitions().types.values().filter(|def| is_generic || wanted.contains(&self.named(def)));
+        let views = defs.map(|def| {
+            let generics = parameter_list(&def.params, |_| quote!(: rt::Element));
+            self.view(&self.named(def), &generics, self.ty(&self.named(def)))
+        });
         let imports = quote!(
             use super::{rt, types::*};
         );
@@ -66,8 +83,11 @@ impl Printer<'_> {
         let shapes = [quote!(
             use super::super::{contracts::invariants, reflection::shapes, rt, types};
         )];
-        let shapes =
-            Module::new("shapes", "Types as data.", shapes.into_iter().chain(types().map(|def| self.definition(def))));
+        let shapes = Module::new(
+            "shapes",
+            "Types as data.",
+            shapes.into_iter().chain(wanted.iter().map(|ty| self.definition(ty))),
+        );
         // A type may hold one that no code names.
         self.definitions()
             .types
@@ -86,13 +106,18 @@ impl Printer<'_> {
         module.nesting("pub(super)", &shapes).nesting("pub(super)", &tuples)
     }
 
-    fn definition(&self, def: &TypeDef) -> TokenStream {
-        let (ty, name) = (self.named(def), names::of_type(&def.name));
+    fn definition(&self, ty: &Ty) -> TokenStream {
+        let (Ty::Struct(owner, at) | Ty::Enum(owner, at)) = ty else {
+            panic!("only a struct or an enum has a definition")
+        };
+        let (def, name, own, ty) =
+            (&self.definitions().types[owner], names::of_type(owner), self.shape_name(ty), ty.clone());
+        let is_recursive = self.definitions().is_recursive(&ty);
         let variants = (0..).zip(&def.variants).map(|(position, variant)| {
             let path = variant_name(&ty, position, self.definitions());
             let names = variant.fields.iter().map(|field| field.name.as_str());
             let names = if variant.style == FieldStyle::Named { quote!(Some(&[#(#names),*])) } else { quote!(None) };
-            let fields = variant.fields.iter().map(|field| self.shape(&field.ty));
+            let fields = variant.fields.iter().map(|field| self.shape(&field.ty.at(at)));
             quote!(rt::Variant { path: #path, names: #names, fields: &[#(#fields),*] })
         });
         let invariant = self.definitions().invariant_of(&ty).map_or(quote!(None), |invariant| {
@@ -103,9 +128,10 @@ impl Printer<'_> {
             (def.opaque, self.holds_nested(&ty), self.holds_invariant(&ty));
         let assemble = if self.is_nested(&ty) { quote!(Some(rt::assemble::<types::#name>)) } else { quote!(None) };
         quote! {
-            pub static #name: rt::Definition = rt::Definition {
+            pub static #own: rt::Definition = rt::Definition {
                 variants: &[#(#variants),*],
                 is_opaque: #is_opaque,
+                is_recursive: #is_recursive,
                 assemble: #assemble,
                 holds_recursive: #holds_recursive,
                 holds_invariant: #holds_invariant,

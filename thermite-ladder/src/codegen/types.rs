@@ -6,7 +6,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::{Code, Module, Package, Printer, Target, layout, names};
-use crate::ir::{FieldStyle, Int, IntTy, Name, Ty, TypeDef, Value, Variant};
+use crate::ir::{FieldStyle, Int, IntTy, Name, Ty, TypeDef, TypeParam, Value, Variant};
 
 /// Rust's own tuples compare and hash only up to this length.
 pub(super) const LONGEST_TUPLE: usize = 12;
@@ -25,6 +25,11 @@ pub(super) fn position(position: impl TryInto<usize>) -> Literal {
     Literal::usize_unsuffixed(position.try_into().ok().expect("a usize has 64 bits"))
 }
 
+pub(super) fn parameter_list(params: &[TypeParam], bounds: impl Fn(&TypeParam) -> TokenStream) -> TokenStream {
+    let (names, bounds) = (params.iter().map(|param| names::of_type(&param.name)), params.iter().map(bounds));
+    if params.is_empty() { quote!() } else { quote!(<#(#names #bounds),*>) }
+}
+
 /// Everything that names a type, for the top of a module.
 pub(super) fn imports() -> TokenStream {
     quote! {
@@ -39,7 +44,8 @@ pub(super) fn private_structs(package: &Package, target: &Target) -> BTreeSet<Na
     let crosses = |def: &TypeDef| {
         let foreign = package.functions.values().filter(|function| matches!(function.code, Code::Foreign(_)));
         let mut types = foreign.flat_map(|it| it.contract.params.iter().map(|it| &it.ty).chain([&it.contract.returns]));
-        types.any(|ty| package.definitions.has_part(ty, |part| matches!(part, Ty::Struct(name) if *name == def.name)))
+        types
+            .any(|ty| package.definitions.has_part(ty, |part| matches!(part, Ty::Struct(name, _) if *name == def.name)))
     };
     let guarded = package.definitions.types.values().filter(|def| def.opaque || def.sealed.is_some());
     match target {
@@ -63,7 +69,12 @@ impl Printer<'_> {
                 Some(name) => quote!(#name<#(#parts),*>),
                 None => quote!((#(#parts,)*)),
             },
-            Ty::Struct(name) | Ty::Enum(name) => names::of_type(name).into_token_stream(),
+            Ty::Struct(name, _) | Ty::Enum(name, _) => {
+                // This spelling serves in expressions and patterns too.
+                let (name, arguments) = (names::of_type(name), (!parts.is_empty()).then(|| quote!(::<#(#parts),*>)));
+                quote!(#name #arguments)
+            }
+            Ty::Param(param) => names::of_type(&param.name).into_token_stream(),
             Ty::Option(_) => quote!(Option<#(#parts)*>),
             Ty::Result(..) => quote!(Result<#(#parts),*>),
             Ty::Box(_) => quote!(Box<#(#parts)*>),
@@ -90,17 +101,16 @@ impl Printer<'_> {
     pub(super) fn is_guarded(&self, ty: &Ty) -> bool {
         let is_guarded = |def: &TypeDef| def.opaque || def.sealed.is_some();
         self.definitions()
-            .has_part(ty, |part| matches!(part, Ty::Struct(name) if is_guarded(&self.definitions().types[name])))
+            .has_part(ty, |part| matches!(part, Ty::Struct(name, _) if is_guarded(&self.definitions().types[name])))
     }
 
     pub(super) fn is_copied(&self, ty: &Ty) -> bool {
-        let is_on_heap = |part: &Ty| matches!(part, Ty::Box(_) | Ty::Vec(_) | Ty::String | Ty::Map(..));
-        matches!(ty, Ty::Ref(_)) || !(self.definitions().has_part(ty, is_on_heap) || self.is_guarded(ty))
+        matches!(ty, Ty::Ref(_)) || !(self.definitions().has_part(ty, Ty::may_be_on_heap) || self.is_guarded(ty))
     }
 
     pub(super) fn member(&self, ty: &Ty, field: u32) -> TokenStream {
         match ty.peeled() {
-            Ty::Struct(name) => {
+            Ty::Struct(name, _) => {
                 names::of_member(&self.definitions().types[name].variants[0].fields[field as usize].name)
                     .into_token_stream()
             }
@@ -137,15 +147,15 @@ impl Printer<'_> {
 
     /// Only a private field keeps the rest of the crate from building a struct, so one with no field is given one.
     fn needs_seal(&self, ty: &Ty) -> bool {
-        matches!(ty, Ty::Struct(name) if self.private.contains(name) && self.definitions().types[name].variants[0].fields.is_empty())
+        matches!(ty, Ty::Struct(name, _) if self.private.contains(name) && self.definitions().types[name].variants[0].fields.is_empty())
     }
 
     pub(super) fn constructor(&self, ty: &Ty, variant: u32) -> (TokenStream, Option<&Variant>) {
         match ty {
             Ty::Option(_) => (if variant == 0 { quote!(None) } else { quote!(Some) }, None),
             Ty::Result(..) => (if variant == 0 { quote!(Ok) } else { quote!(Err) }, None),
-            Ty::Struct(name) => (self.ty(ty), Some(&self.definitions().types[name].variants[0])),
-            Ty::Enum(name) => {
+            Ty::Struct(name, _) => (self.ty(ty), Some(&self.definitions().types[name].variants[0])),
+            Ty::Enum(name, _) => {
                 let declared = &self.definitions().types[name].variants[variant as usize];
                 let (owner, name) = (self.ty(ty), names::of_member(&declared.name));
                 (quote!(#owner::#name), Some(declared))
@@ -201,23 +211,25 @@ impl Printer<'_> {
 
     pub(super) fn named(&self, def: &TypeDef) -> Ty {
         let is_struct = self.package.structs.contains(&def.name);
-        if is_struct { Ty::Struct(def.name.clone()) } else { Ty::Enum(def.name.clone()) }
+        (if is_struct { Ty::Struct } else { Ty::Enum })(def.name.clone(), def.own_arguments())
     }
 
     pub(super) fn type_definition(&self, def: &TypeDef) -> TokenStream {
         let (ty, name, shown) = (self.named(def), names::of_type(&def.name), self.visibility(&def.name));
         let clone = (!self.is_guarded(&ty)).then(|| quote!(Clone,));
-        let copy = self.is_copied(&ty).then(|| quote!(Copy,));
+        let generics = parameter_list(&def.params, |_| quote!());
+        // A derive asks the same of the type arguments.
+        let copy = self.is_copied(&ty.map(|_| Ty::Bool)).then(|| quote!(Copy,));
         let text = self.fixed_debug_text(def);
         let debug = text.is_none().then(|| quote!(Debug,));
         let derive =
             (!self.is_nested(&ty)).then(|| quote!(#[derive(#clone #copy #debug PartialEq, Eq, PartialOrd, Ord, Hash)]));
-        if let Ty::Enum(_) = ty {
+        if let Ty::Enum(..) = ty {
             let variants = def.variants.iter().map(|variant| {
                 let (name, fields) = (names::of_member(&variant.name), self.fields(variant, &quote!()));
                 quote!(#name #fields)
             });
-            return quote!(#derive #shown enum #name { #(#variants),* });
+            return quote!(#derive #shown enum #name #generics { #(#variants),* });
         }
         let doc = layout::quoting(&self.wording.declaration(&def.name));
         // `non_exhaustive` keeps other crates from building even a struct that has no field to hide.
@@ -235,7 +247,7 @@ impl Printer<'_> {
         };
         let debug = text.map(|text| {
             let out = names::Scope::new(self.package, &[]).fresh("out");
-            quote!(impl core::fmt::Debug for #name {
+            quote!(impl #generics core::fmt::Debug for #name #generics {
                 fn fmt(&self, #out: &mut core::fmt::Formatter<'_>) -> core::fmt::Result { #out.write_str(#text) }
             })
         });
@@ -243,8 +255,9 @@ impl Printer<'_> {
             let (name, ty) = (names::of_member(&field.name), self.ty(&field.ty));
             quote!(pub fn #name(&self) -> &#ty { &self.#name })
         });
-        let readers = (def.sealed.is_some() && !def.opaque).then(|| quote!(impl #name { #(#readers)* }));
-        quote!(#doc #derive #attribute #shown struct #name #fields #readers #debug)
+        let readers =
+            (def.sealed.is_some() && !def.opaque).then(|| quote!(impl #generics #name #generics { #(#readers)* }));
+        quote!(#doc #derive #attribute #shown struct #name #generics #fields #readers #debug)
     }
 
     /// Of a struct whose derived `Debug` would show a field that is not to be seen.

@@ -60,7 +60,8 @@ impl Desugarer<'_> {
             MapWith => Op::MapWith,
             MapWithout => Op::MapWithout,
             Clone | ToString | Swap | VecNew | Push | Insert | Pop | Remove | MapNew | MapInsert | MapRemove
-            | MapKeys | StringNew | StringFromByte | PushByte | StringConcat | StringSlice | Panic => {
+            | MapKeys | StringNew | StringFromByte | PushByte | StringConcat | StringSlice | Panic | WithCapacity
+            | Extend | Truncate | Clear | CopyFrom => {
                 panic!("it stands only in bodies")
             }
         };

@@ -127,11 +127,12 @@ impl<'a> Library<'a> {
 
     /// A struct's own, on its fields.
     pub(crate) fn invariant(&self, ty: &Ty) -> Option<Arc<ClauseText>> {
-        let Ty::Struct(name) = ty.peeled() else { return None };
-        let Invariant { locals, clause, same: _ } = &**self.definitions.invariants.get(name)?;
+        let Ty::Struct(name, _) = ty.peeled() else { return None };
+        let (instance, invariant) = self.definitions.invariant_named(ty)?;
+        let Invariant { locals, clause, same: _ } = &**invariant;
         let fields = self.definitions.types[name].variants[0].fields.len();
-        Some(cached(&self.invariants, name, || {
-            self.text(Owner::Invariant(name.clone()), locals, fields).clause(clause)
+        Some(cached(&self.invariants, instance, || {
+            self.text(Owner::Invariant(instance.clone()), locals, fields).clause(clause)
         }))
     }
 

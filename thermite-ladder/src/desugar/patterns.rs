@@ -141,7 +141,7 @@ impl Desugarer<'_> {
 }
 
 fn has_variants(ty: &Ty) -> bool {
-    matches!(ty, Ty::Enum(_) | Ty::Option(_) | Ty::Result(..))
+    matches!(ty, Ty::Enum(..) | Ty::Option(_) | Ty::Result(..))
 }
 
 /// The values are paths into what is evaluated already, so one that is not used can go.

@@ -121,7 +121,7 @@ impl<'a> Machine<'a> {
                 Value::Bool(BTreeSet::from_iter(args[0].parts()).is_disjoint(&args[1].parts().iter().collect()))
             }
             Concat | StringConcat => Value::seq([args[0].parts(), args[1].parts()].concat()),
-            VecNew | StringNew => Value::seq(Vec::new()),
+            VecNew | WithCapacity | StringNew => Value::seq(Vec::new()),
             StringFromByte => Value::seq(vec![self.byte(frame, expr, int(0))?]),
             PushByte => Value::seq([args[0].parts(), &[self.byte(frame, expr, int(1))?]].concat()),
             ByteAt => args[0].parts()[self.index(frame, expr, int(1), args[0].parts().len())?].clone(),
@@ -129,7 +129,9 @@ impl<'a> Machine<'a> {
                 let (from, to) = self.range(frame, expr, int(1), int(2), args[0].parts().len())?;
                 Value::seq(args[0].parts()[from..to].to_vec())
             }
-            Swap | With | Push | Insert | Pop | Remove | Last => self.edit_sequence(frame, expr, builtin, args)?,
+            Swap | With | Push | Insert | Pop | Remove | Last | Extend | Truncate | Clear | CopyFrom => {
+                self.edit_sequence(frame, expr, builtin, args)?
+            }
             MapNew => Value::Map(Arc::default()),
             MapLen => Value::int(args[0].entries().len()),
             MapKeys => Value::seq(args[0].entries().keys().cloned().collect()),
@@ -162,6 +164,18 @@ impl<'a> Machine<'a> {
             Builtin::Insert => sequence.parts_mut().insert(index(0, length + 1)?, args[1].clone()),
             Builtin::Remove => return Ok(sequence.parts_mut().remove(index(0, length)?)),
             Builtin::Pop => return Ok(Value::option(sequence.parts_mut().pop())),
+            Builtin::Extend => sequence.parts_mut().extend_from_slice(args[0].parts()),
+            Builtin::Truncate => sequence.parts_mut().truncate(usize::try_from(args[0].as_int()).unwrap_or(usize::MAX)),
+            Builtin::Clear => *sequence = Value::seq(Vec::new()),
+            Builtin::CopyFrom if args[0].parts().len() == length => *sequence = args[0].clone(),
+            Builtin::CopyFrom => {
+                let lengths = [("the length", length.into()), ("that of the source", args[0].parts().len().into())];
+                return self.fault(
+                    frame,
+                    expr,
+                    Fault::new(ObligationKind::Requires, "is given another length", lengths),
+                );
+            }
             Builtin::With => {
                 let position = index(0, length)?;
                 sequence.parts_mut()[position] = args[1].clone();

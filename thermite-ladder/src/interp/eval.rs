@@ -180,6 +180,9 @@ impl<'a> Machine<'a> {
                     Ok(_) | Err(Stop::Unspecified(_)) => {}
                     Err(stop) => return Err(stop),
                 },
+                Stmt::Assert(proof) if let Some((steps, claim)) = proof.as_proof() => {
+                    self.check_proof(frame, claim, steps)?
+                }
                 Stmt::Assert(claim) => self.check(frame, ObligationKind::Assert, None, claim, Evidence::default())?,
                 Stmt::SpecLet(local, value) => self.bind_spec(frame, *local, value)?,
             }

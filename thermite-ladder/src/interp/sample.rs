@@ -164,6 +164,7 @@ impl<'a> Sampler<'a> {
         match ty {
             Ty::Bool => Some(Value::Bool(self.random.bool())),
             Ty::Int(int) => Some(Value::Int(self.integer(*int))),
+            Ty::Param(_) => Some(Value::int(self.random.u8(..if let Spread::Tiny = self.spread { 3 } else { 10 }))),
             Ty::Box(inner) | Ty::Ref(inner) => self.part(inner, depth),
             Ty::Array(element, length) => self.sequence(element, *length, depth),
             Ty::Slice(element) | Ty::Vec(element) => {
@@ -192,7 +193,7 @@ impl<'a> Sampler<'a> {
                 }
                 Some(Value::Map(Arc::new(entries)))
             }
-            Ty::Tuple(_) | Ty::Struct(_) | Ty::Enum(_) | Ty::Option(_) | Ty::Result(..) => {
+            Ty::Tuple(_) | Ty::Struct(..) | Ty::Enum(..) | Ty::Option(_) | Ty::Result(..) => {
                 let variants = self.definitions.variants(ty);
                 let mut variant = self.random.choice(0..variants.len())?;
                 if depth >= SHALLOW && self.random.u8(..8) > 0 {

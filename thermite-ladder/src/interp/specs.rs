@@ -2,7 +2,7 @@
 
 use super::{Eval, Evidence, Frame, Machine, Stop};
 use crate::ir::{
-    BvTag, Domain, Expr, Int, LocalId, ObligationKind, Quantifier, QuantifierKind, Scheme, SchemeKind, Ty, Value,
+    BvTag, Domain, Expr, Given, Int, LocalId, ObligationKind, Quantifier, QuantifierKind, Scheme, SchemeKind, Ty, Value,
 };
 
 /// A clause holds, or here is why not.
@@ -83,10 +83,44 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    pub(super) fn check_proof(&mut self, frame: &mut Frame<'a>, claim: &'a Expr, steps: &'a Expr) -> Eval<'a, ()> {
+        self.check(frame, ObligationKind::Assert, None, claim, Evidence::default())?;
+        let is_watched = |part: &Expr| {
+            [ObligationKind::Assert, ObligationKind::Requires, ObligationKind::Decreases]
+                .into_iter()
+                .any(|kind| self.watches(frame, part.id, kind))
+        };
+        if !steps.any(is_watched) {
+            return Ok(());
+        }
+        let was_in_spec = std::mem::replace(&mut frame.in_spec, true);
+        let outcome = self.follow_steps(frame, claim, steps);
+        frame.in_spec = was_in_spec;
+        outcome
+    }
+
+    /// Once for each case that the claim is about.
+    fn follow_steps(&mut self, frame: &mut Frame<'a>, claim: &'a Expr, steps: &'a Expr) -> Eval<'a, ()> {
+        let mut follow = || match claim.leading() {
+            None => self.eval(frame, steps).map(drop),
+            Some((Given::Premise(premise), rest)) if self.eval(frame, premise)?.is_true() => {
+                self.follow_steps(frame, rest, steps)
+            }
+            Some((Given::Premise(_), _)) => Ok(()),
+            Some((Given::Variable(Quantifier { domain, binder, .. }), rest)) => {
+                self.domain(frame, domain)?.try_for_each(|value| {
+                    frame.values[binder.index()] = Some(Ok(value));
+                    self.follow_steps(frame, rest, steps)
+                })
+            }
+        };
+        follow().or_else(|stop| if let Stop::Unspecified(_) = stop { Ok(()) } else { Err(stop) })
+    }
+
     /// Whether every integer in a value lies in its type, which is all that a spec fn asks of an argument.
     pub(super) fn fits(&self, value: &Value, ty: &Ty) -> bool {
         match value {
-            Value::Int(int) => ty.as_int().is_some_and(|ty| ty.contains(int)),
+            Value::Int(int) => ty.as_int().is_none_or(|ty| ty.contains(int)),
             _ => self.parts_with_types(value, ty).iter().all(|(part, ty)| self.fits(part, ty)),
         }
     }

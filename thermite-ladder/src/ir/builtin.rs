@@ -185,6 +185,13 @@ builtins! {
         "`None` if `s` is empty; else `Some(s.last())`, and `s` becomes `s[..s.len() - 1]`";
     Remove: Owner::Vec, "remove"(i: Usize) -> Element, Mutating, Nothing,
         "needs `i < s.len()`; gives `s[i]`, and `s` becomes `s[..i].concat(s[i + 1..])`";
+    WithCapacity: Owner::Path("Vec"), "with_capacity"(n: Usize) -> Vec(&Element), Body, Alloc,
+        "`[]`, with room for `n` elements if that can be had";
+    Extend: Owner::Vec, "extend_from_slice"(t: Read(&Sequence)) -> Unit, Mutating, Alloc, "`s` becomes `s.concat(t)`";
+    Truncate: Owner::Vec, "truncate"(n: Usize) -> Unit, Mutating, Nothing, "`s` becomes `s[..n.min(s.len())]`";
+    Clear: Owner::Vec, "clear"() -> Unit, Mutating, Nothing, "`s` becomes `[]`";
+    CopyFrom: Owner::Sequence, "copy_from_slice"(t: Read(&Sequence)) -> Unit, Mutating, Nothing,
+        "needs `t.len() == s.len()`; `s` becomes `t`";
     Last: Owner::Sequence, "last"() -> Element, Both, Nothing, "needs `s.len() > 0`; `s[s.len() - 1]`";
 
     BoxNew: Owner::Path("Box"), "new"(x: Element) -> Box(&Element), Both, Alloc, "a box `b` with `*b == x`";
@@ -211,6 +218,14 @@ builtins! {
         "needs `0 <= from <= to <= s.len()`; `s[from..to]`";
 
     Panic: Owner::Free, "panic"(why: Message) -> Never, Body, Panic, "stops the program";
+}
+
+impl Builtin {
+    /// Whether the printers for other verifiers know it.
+    pub(crate) fn is_exported(self) -> bool {
+        use Builtin::*;
+        !matches!(self, WithCapacity | Extend | Truncate | Clear | CopyFrom)
+    }
 }
 
 impl Owner {

@@ -175,7 +175,7 @@ pub enum Stmt {
         value: Expr,
     },
     Expr(Expr),
-    /// Of a spec. In a `fn` or a lemma only.
+    /// Of a spec, which may come [with its proof](Expr::as_proof). In a `fn` or a lemma only.
     Assert(Expr),
     /// Of a spec.
     SpecLet(LocalId, Expr),

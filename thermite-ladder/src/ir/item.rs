@@ -2,15 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Clause, Expr, Local, LocalId, Name, NodeId, Ty};
+use super::{Clause, Expr, Local, LocalId, Name, NodeId, Ty, TypeParam};
 
 /// The shape of a struct or an enum. A struct has one variant, of its own name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TypeDef {
     pub name: Name,
+    pub params: Vec<TypeParam>,
     pub variants: Vec<Variant>,
     pub sealed: Option<Seal>,
     pub opaque: bool,
+}
+
+impl TypeDef {
+    /// Its parameters, as the arguments of its own type.
+    pub fn own_arguments(&self) -> std::sync::Arc<[Ty]> {
+        self.params.iter().cloned().map(Ty::Param).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

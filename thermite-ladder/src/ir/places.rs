@@ -112,7 +112,11 @@ pub(crate) fn loop_writes(the_loop: &Loop, locals: &[Local], definitions: &Defin
         ExprKind::Builtin(builtin, args) => {
             if let Some(Expr { kind: ExprKind::BorrowMut(place), .. }) = args.first() {
                 let elements = Writes::Elements(Box::new(Writes::Whole));
-                record(place, if *builtin == Builtin::Swap { elements } else { Writes::Whole }, &mut written);
+                record(
+                    place,
+                    if matches!(builtin, Builtin::Swap | Builtin::CopyFrom) { elements } else { Writes::Whole },
+                    &mut written,
+                );
             }
         }
         // These write only through their parts, which are visited too. A `&mut` stands only in a call.

@@ -100,8 +100,10 @@ pub enum Ty {
     Bool,
     Int(IntTy),
     Tuple(Arc<[Ty]>),
-    Struct(Name),
-    Enum(Name),
+    /// With its type arguments, like an enum.
+    Struct(Name, Arc<[Ty]>),
+    Enum(Name, Arc<[Ty]>),
+    Param(TypeParam),
     /// Variant 0 is `None`, 1 is `Some`.
     Option(Arc<Ty>),
     /// Variant 0 is `Ok`, 1 is `Err`.
@@ -114,6 +116,17 @@ pub enum Ty {
     Vec(Arc<Ty>),
     String,
     Map(Arc<Ty>, Arc<Ty>),
+}
+
+/// A type parameter of the item in which it stands. See [`super::generics`] for what a proof takes it to be.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TypeParam {
+    pub position: u32,
+    pub name: Name,
+    pub is_ord: bool,
+    /// It is if it is `Copy`.
+    pub is_clone: bool,
+    pub is_copy: bool,
 }
 
 impl Ty {
@@ -159,10 +172,56 @@ impl Ty {
     /// The types written inside this one. Structs and enums are not opened.
     pub fn arguments(&self) -> Vec<&Ty> {
         match self {
-            Ty::Bool | Ty::Int(_) | Ty::Struct(_) | Ty::Enum(_) | Ty::String => Vec::new(),
-            Ty::Tuple(parts) => parts.iter().collect(),
+            Ty::Bool | Ty::Int(_) | Ty::Param(_) | Ty::String => Vec::new(),
+            Ty::Tuple(parts) | Ty::Struct(_, parts) | Ty::Enum(_, parts) => parts.iter().collect(),
             Ty::Option(a) | Ty::Box(a) | Ty::Ref(a) | Ty::Slice(a) | Ty::Array(a, _) | Ty::Vec(a) => vec![a],
             Ty::Result(a, b) | Ty::Map(a, b) => vec![a, b],
+        }
+    }
+
+    /// With each of its [arguments](Ty::arguments) changed.
+    pub fn map(&self, mut change: impl FnMut(&Ty) -> Ty) -> Ty {
+        match self {
+            Ty::Bool | Ty::Int(_) | Ty::Param(_) | Ty::String => self.clone(),
+            Ty::Tuple(parts) => Ty::Tuple(parts.iter().map(change).collect()),
+            Ty::Struct(name, parts) => Ty::Struct(name.clone(), parts.iter().map(change).collect()),
+            Ty::Enum(name, parts) => Ty::Enum(name.clone(), parts.iter().map(change).collect()),
+            Ty::Option(a) => Ty::Option(change(a).into()),
+            Ty::Box(a) => Ty::Box(change(a).into()),
+            Ty::Ref(a) => Ty::Ref(change(a).into()),
+            Ty::Slice(a) => Ty::Slice(change(a).into()),
+            Ty::Array(a, length) => Ty::Array(change(a).into(), *length),
+            Ty::Vec(a) => Ty::Vec(change(a).into()),
+            Ty::Result(a, b) => Ty::Result(change(a).into(), change(b).into()),
+            Ty::Map(a, b) => Ty::Map(change(a).into(), change(b).into()),
+        }
+    }
+
+    /// Whether it, or a type that is written inside it, passes `test`.
+    pub fn any(&self, test: &impl Fn(&Ty) -> bool) -> bool {
+        test(self) || self.arguments().into_iter().any(|argument| argument.any(test))
+    }
+
+    /// Of the value itself, and not of its fields or elements.
+    pub fn may_be_on_heap(&self) -> bool {
+        matches!(self, Ty::Box(_) | Ty::Vec(_) | Ty::String | Ty::Map(..) | Ty::Param(TypeParam { is_copy: false, .. }))
+    }
+
+    pub fn has_param(&self) -> bool {
+        self.any(&|part| matches!(part, Ty::Param(_)))
+    }
+
+    /// Whether it is a struct or an enum with type arguments.
+    pub fn is_instance(&self) -> bool {
+        matches!(self, Ty::Struct(_, arguments) | Ty::Enum(_, arguments) if !arguments.is_empty())
+    }
+
+    /// With these in the place of its parameters. With none, it stays as it is.
+    pub fn at(&self, arguments: &[Ty]) -> Ty {
+        match self {
+            _ if arguments.is_empty() => self.clone(),
+            Ty::Param(param) => arguments[param.position as usize].clone(),
+            _ => self.map(|part| part.at(arguments)),
         }
     }
 }
@@ -174,7 +233,10 @@ impl fmt::Display for Ty {
             Ty::Int(int) => f.write_str(int.name()),
             Ty::Tuple(parts) if parts.len() == 1 => write!(f, "({},)", parts[0]),
             Ty::Tuple(parts) => write!(f, "({})", parts.iter().map(Ty::to_string).collect::<Vec<_>>().join(", ")),
-            Ty::Struct(name) | Ty::Enum(name) => f.write_str(name),
+            Ty::Struct(name, parts) | Ty::Enum(name, parts) => {
+                f.write_str(&super::generics::instance_name(name, parts))
+            }
+            Ty::Param(param) => f.write_str(&param.name),
             Ty::Option(inner) => write!(f, "Option<{inner}>"),
             Ty::Result(ok, err) => write!(f, "Result<{ok}, {err}>"),
             Ty::Box(inner) => write!(f, "Box<{inner}>"),

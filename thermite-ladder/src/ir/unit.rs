@@ -97,6 +97,8 @@ pub struct Definitions {
     /// The lemmas that are proved also of sequences longer than `usize::MAX`, which specs can build. If the subject is
     /// among them, it is to be proved so.
     pub of_any_length: BTreeSet<Name>,
+    /// The spec fns whose definitions a run may use, and a proof may not.
+    pub opaque: BTreeSet<Name>,
 }
 
 impl Definitions {
@@ -104,21 +106,28 @@ impl Definitions {
     pub fn variants(&self, ty: &Ty) -> Vec<Vec<Ty>> {
         match ty {
             Ty::Tuple(parts) => vec![parts.to_vec()],
-            Ty::Struct(name) | Ty::Enum(name) => {
+            Ty::Struct(name, arguments) | Ty::Enum(name, arguments) => {
                 let variants = self.types[name].variants.iter();
-                variants.map(|variant| variant.fields.iter().map(|field| field.ty.clone()).collect()).collect()
+                variants.map(|variant| variant.fields.iter().map(|field| field.ty.at(arguments)).collect()).collect()
             }
             Ty::Option(inner) => vec![Vec::new(), vec![Ty::clone(inner)]],
             Ty::Result(ok, err) => vec![vec![Ty::clone(ok)], vec![Ty::clone(err)]],
             Ty::Box(inner) | Ty::Ref(inner) => self.variants(inner),
-            Ty::Bool | Ty::Int(_) | Ty::Slice(_) | Ty::Array(..) | Ty::Vec(_) | Ty::String | Ty::Map(..) => Vec::new(),
+            Ty::Bool
+            | Ty::Int(_)
+            | Ty::Param(_)
+            | Ty::Slice(_)
+            | Ty::Array(..)
+            | Ty::Vec(_)
+            | Ty::String
+            | Ty::Map(..) => Vec::new(),
         }
     }
 
     pub(crate) fn field(&self, ty: &Ty, variant: u32, field: u32) -> Ty {
         match ty.peeled() {
-            Ty::Struct(name) | Ty::Enum(name) => {
-                self.types[name].variants[variant as usize].fields[field as usize].ty.clone()
+            Ty::Struct(name, arguments) | Ty::Enum(name, arguments) => {
+                self.types[name].variants[variant as usize].fields[field as usize].ty.at(arguments)
             }
             ty => self.variants(ty).swap_remove(variant as usize).swap_remove(field as usize),
         }
@@ -137,17 +146,24 @@ impl Definitions {
 
     /// Whether `ty`, or a type at any depth inside it, passes `test`.
     pub fn has_part(&self, ty: &Ty, test: impl Fn(&Ty) -> bool) -> bool {
-        let mut opened = BTreeSet::new();
+        self.has_part_besides(ty, &test, &mut BTreeSet::new())
+    }
+
+    fn has_part_besides(&self, ty: &Ty, test: &impl Fn(&Ty) -> bool, opened: &mut BTreeSet<Ty>) -> bool {
         let mut pending = vec![ty];
         while let Some(part) = pending.pop() {
-            if test(part) {
-                return true;
-            }
-            pending.extend(part.arguments());
-            if let Ty::Struct(name) | Ty::Enum(name) = part
-                && opened.insert(name)
-            {
-                pending.extend(self.types[name].variants.iter().flat_map(|variant| &variant.fields).map(|f| &f.ty));
+            match part {
+                _ if test(part) => return true,
+                Ty::Struct(..) | Ty::Enum(..) if !opened.insert(part.clone()) => {}
+                _ if part.is_instance() => {
+                    if self.variants(part).iter().flatten().any(|field| self.has_part_besides(field, test, opened)) {
+                        return true;
+                    }
+                }
+                Ty::Struct(name, _) | Ty::Enum(name, _) => {
+                    pending.extend(self.types[name].variants.iter().flat_map(|variant| &variant.fields).map(|f| &f.ty));
+                }
+                _ => pending.extend(part.arguments()),
             }
         }
         false
@@ -155,12 +171,20 @@ impl Definitions {
 
     /// Whether a struct or an enum holds values of its own type, at any depth.
     pub fn is_recursive(&self, ty: &Ty) -> bool {
-        matches!(ty, Ty::Struct(_) | Ty::Enum(_))
+        matches!(ty, Ty::Struct(..) | Ty::Enum(..))
             && self.variants(ty).iter().flatten().any(|field| self.has_part(field, |part| part == ty))
     }
 
     pub fn invariant_of(&self, ty: &Ty) -> Option<&Arc<Invariant>> {
-        if let Ty::Struct(name) = ty.peeled() { self.invariants.get(name) } else { None }
+        self.invariant_named(ty).map(|(_, invariant)| invariant)
+    }
+
+    /// That of its instance; or its generic one, in definitions that are not instantiated.
+    pub(crate) fn invariant_named(&self, ty: &Ty) -> Option<(&Name, &Arc<Invariant>)> {
+        let Ty::Struct(name, arguments) = ty.peeled() else { return None };
+        let instance =
+            || super::generics::instance_name(name, &Vec::from_iter(arguments.iter().map(super::generics::widest)));
+        self.invariants.get_key_value(name).or_else(|| self.invariants.get_key_value(&instance()))
     }
 }
 

@@ -1,6 +1,9 @@
 //! Walking the core form.
 
-use super::{BinaryOp, Domain, Expr, ExprKind, LocalId, LogicOp, LoopHead, NodeId, Pat, PatKind, SchemeKind, Stmt};
+use super::{
+    BinaryOp, Domain, Expr, ExprKind, LocalId, LogicOp, LoopHead, NodeId, Pat, PatKind, Quantifier, QuantifierKind,
+    SchemeKind, Stmt,
+};
 
 /// Lists the direct subexpressions once, for both kinds of reference.
 macro_rules! each_child {
@@ -121,6 +124,12 @@ macro_rules! each_child {
     };
 }
 
+pub enum Given<'e> {
+    /// Any value of a `forall`'s domain.
+    Variable(&'e Quantifier),
+    Premise(&'e Expr),
+}
+
 impl Expr {
     /// The operands of a chain of `&&`, in order.
     pub fn conjuncts(&self) -> Vec<&Expr> {
@@ -132,6 +141,27 @@ impl Expr {
             }
         }
         all
+    }
+
+    /// The steps and the claim of `assert claim by steps`, which is the block `{ steps; claim }`. In the steps, the
+    /// variables of the claim's [leading](Expr::leading) `forall`s are in scope.
+    pub fn as_proof(&self) -> Option<(&Expr, &Expr)> {
+        let ExprKind::Block(statements, Some(claim)) = &self.kind else { return None };
+        if let [Stmt::Expr(steps)] = &statements[..] { Some((steps, claim)) } else { None }
+    }
+
+    /// What an `assert` of this claims.
+    pub fn claim(&self) -> &Expr {
+        self.as_proof().map_or(self, |(_, claim)| claim)
+    }
+
+    /// What a proof of this may take as given, and what it must then show.
+    pub fn leading(&self) -> Option<(Given<'_>, &Expr)> {
+        match &self.kind {
+            ExprKind::Quantifier(it) if it.kind == QuantifierKind::Forall => Some((Given::Variable(it), &it.body)),
+            ExprKind::Binary(BinaryOp::Logic(LogicOp::Implies), premise, rest) => Some((Given::Premise(premise), rest)),
+            _ => None,
+        }
     }
 
     /// Visits the direct subexpressions, specs included.

@@ -100,7 +100,7 @@ impl Translator<'_> {
                 let parts = self.shapes.fields(value).into_iter().zip(types.iter()).enumerate();
                 parts.for_each(|(position, (part, ty))| self.name(&part, ty, format!("{name}.{position}")));
             }
-            (Shape::Data(_), Ty::Struct(of)) => {
+            (Shape::Data(_), Ty::Struct(of, _)) => {
                 let parts =
                     self.shapes.fields(value).into_iter().zip(&self.shapes.definitions.types[of].variants[0].fields);
                 parts.for_each(|(part, field)| self.name(&part, &field.ty, format!("{name}.{}", field.name)));

@@ -186,6 +186,7 @@ impl<'a> Shapes<'a> {
         let (ty, trust) = (ty.peeled(), source.trust);
         match ty {
             Ty::Bool => Shape::Scalar(self.leaf(source, None, args)),
+            Ty::Param(_) => Shape::Scalar(self.leaf(source, Some(Interval::ALL), args)),
             Ty::Int(int) => {
                 let range = if let Trust::Nothing(_) = trust { Interval::ALL } else { Interval::of(*int) };
                 Shape::Scalar(self.leaf(source, Some(range), args))
@@ -464,7 +465,8 @@ impl<'a> Shapes<'a> {
         match (a, b) {
             (Shape::Scalar(a), Shape::Scalar(b)) if self.logic.is_formula(*a) => self.logic.ite(*a, Node::FALSE, *b),
             (Shape::Scalar(a), Shape::Scalar(b)) => self.logic.lt(*a, *b),
-            (Shape::Seq(_), _) => self.beyond(&Ty::Bool, "it orders strings").node(),
+            (Shape::Seq(_), _) => self.beyond(&Ty::Bool, "it orders sequences").node(),
+            _ if self.data(a).variants.len() > 1 => self.beyond(&Ty::Bool, "it orders enums").node(),
             _ => {
                 let pairs = self.fields(a).into_iter().zip(self.fields(b));
                 pairs.rev().fold(Node::FALSE, |later, (a, b)| {

@@ -140,6 +140,7 @@ impl Generator<'_> {
                 self.store(*id, &place, value);
             }
             Stmt::Expr(expr) => drop(self.eval(expr)?),
+            Stmt::Assert(proof) if let Some((steps, claim)) = proof.as_proof() => self.assert_by(claim, steps),
             Stmt::Assert(claim) => {
                 let holds = self.desugarer.spec(claim);
                 let holds = self.name(holds);

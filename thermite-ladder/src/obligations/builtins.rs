@@ -42,7 +42,7 @@ impl Generator<'_> {
                 Ty::Bool => arg(0).select(text("true"), text("false")),
                 ty => arg(0).intrinsic(Intrinsic::Text(ty.clone()), &Ty::String),
             },
-            VecNew | StringNew => new(Form::Sequence(Vec::new())),
+            VecNew | WithCapacity | StringNew => new(Form::Sequence(Vec::new())),
             MapNew => new(Form::Const(None, Value::Map(Default::default()))),
             MapKeys => arg(0).intrinsic(Intrinsic::Keys, &call.ty),
             StringConcat => arg(0).then(Op::Concat, [arg(1)]),
@@ -81,6 +81,13 @@ impl Generator<'_> {
         let mut needs = |in_bounds| self.require(call.id, ObligationKind::Bounds, in_bounds);
         match builtin {
             Builtin::Push => (unit, old.clone().then(Op::Concat, [sequence(args)])),
+            Builtin::Extend => (unit, old.clone().then(Op::Concat, [arg(0)])),
+            Builtin::Truncate => (unit, old.clone().then(Op::Window, [old.int(0), arg(0).then(Op::Min, [length()])])),
+            Builtin::Clear => (unit, sequence(&[])),
+            Builtin::CopyFrom => {
+                self.require(call.id, ObligationKind::Requires, arg(0).len().compare(CompareOp::Eq, length()));
+                (unit, arg(0))
+            }
             Builtin::Swap => {
                 needs(args[0].is_below(length()).and(args[1].is_below(length())));
                 let halfway = self.built(old.clone().then(Op::Update, [arg(0), element(arg(1))]), ty);

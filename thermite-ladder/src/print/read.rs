@@ -36,7 +36,7 @@ impl<'t> Reader<'t> {
         let depth = Some(depth + 1).filter(|depth| *depth < MAX_DEPTH)?;
         match ty {
             Ty::Bool => self.word().parse().ok().map(Value::Bool),
-            Ty::Int(_) => self.word().parse::<Int>().ok().map(Value::Int),
+            Ty::Int(_) | Ty::Param(_) => self.word().parse::<Int>().ok().map(Value::Int),
             Ty::Ref(inner) => self.value(inner, depth),
             Ty::Box(inner) => self.eat("Box::new").and_then(|()| self.list(&[inner], depth))?.pop(),
             Ty::String => self.text(),
@@ -49,7 +49,7 @@ impl<'t> Reader<'t> {
                 }
                 Some(Value::Map(Arc::new(entries)))
             }
-            Ty::Tuple(_) | Ty::Struct(_) | Ty::Enum(_) | Ty::Option(_) | Ty::Result(..) => self.data(ty, depth),
+            Ty::Tuple(_) | Ty::Struct(..) | Ty::Enum(..) | Ty::Option(_) | Ty::Result(..) => self.data(ty, depth),
         }
     }
 
@@ -63,7 +63,7 @@ impl<'t> Reader<'t> {
         let (name, variants) = (self.word(), self.definitions.variants(ty));
         let variant = (0..variants.len()).find(|&it| variant_name(ty, it as u32, self.definitions) == name)?;
         let declared = match ty {
-            Ty::Struct(owner) | Ty::Enum(owner) => Some(&self.definitions.types[owner].variants[variant]),
+            Ty::Struct(owner, _) | Ty::Enum(owner, _) => Some(&self.definitions.types[owner].variants[variant]),
             _ => None,
         };
         let fields = match declared.filter(|declared| declared.style == FieldStyle::Named) {

@@ -53,8 +53,8 @@ pub(crate) fn variant_name(ty: &Ty, variant: u32, definitions: &Definitions) -> 
     match ty.peeled() {
         Ty::Option(_) => ["None", "Some"][variant as usize].to_owned(),
         Ty::Result(..) => ["Ok", "Err"][variant as usize].to_owned(),
-        Ty::Enum(name) => format!("{name}::{}", definitions.types[name].variants[variant as usize].name),
-        Ty::Struct(name) => name.to_string(),
+        Ty::Enum(name, _) => format!("{name}::{}", definitions.types[name].variants[variant as usize].name),
+        Ty::Struct(name, _) => name.to_string(),
         _ => String::new(),
     }
 }
@@ -67,7 +67,7 @@ pub(super) fn construct(
     definitions: &Definitions,
 ) -> String {
     let name = variant_name(ty, variant, definitions);
-    if let Ty::Struct(owner) | Ty::Enum(owner) = ty.peeled()
+    if let Ty::Struct(owner, _) | Ty::Enum(owner, _) = ty.peeled()
         && let declared = &definitions.types[owner].variants[variant as usize]
         && declared.style == FieldStyle::Named
     {

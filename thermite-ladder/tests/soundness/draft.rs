@@ -118,7 +118,7 @@ fn spell(value: &Value, ty: &Ty, definitions: &Definitions) -> String {
     };
     let types = definitions.variants(ty).swap_remove(variant);
     let parts: Vec<String> = parts.iter().zip(&types).map(|(part, ty)| spell(part, ty, definitions)).collect();
-    let (Ty::Struct(name) | Ty::Enum(name)) = ty.peeled() else {
+    let (Ty::Struct(name, _) | Ty::Enum(name, _)) = ty.peeled() else {
         return if variant == 0 { "None".to_owned() } else { format!("Some({})", parts[0]) };
     };
     let declared = &definitions.types[name].variants[variant];

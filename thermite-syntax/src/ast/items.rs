@@ -55,6 +55,10 @@ impl Item {
         support::token(self.syntax(), crate::SyntaxKind::PUB_KW).is_some()
     }
 
+    pub fn is_opaque(&self) -> bool {
+        self.attrs().any(|attr| attr.name().is_some_and(|name| name == "opaque"))
+    }
+
     pub fn type_params(&self) -> impl Iterator<Item = TypeParam> + use<> {
         elements(support::child::<TypeParamList>(self.syntax()))
     }

@@ -14,7 +14,7 @@ use crate::{
         db::{Db, Def, Inputs, is_prelude},
         items::{kind_of, package_names},
         packages, parts,
-        unit::{self, unit},
+        unit::{self, generic_unit},
     },
     semantics::lower::{DefKind, Trust},
 };
@@ -27,7 +27,7 @@ pub(super) fn package(db: &dyn Db, names: impl Iterator<Item = Name>, proved: &F
         let def = Def::of(db, &name);
         let Some(definitions) = unit::definitions(db, def).filter(|_| !parts::has_hole(db, def)) else { continue };
         unit::merge(&mut package.definitions, definitions.clone());
-        match unit(db, def).map(|unit| &unit.subject) {
+        match generic_unit(db, def).map(|unit| &unit.subject) {
             Some(Subject::Const(_)) => {
                 package.consts.extend(parts::const_value(db, def).map(|value| (name, value.clone())))
             }
@@ -48,7 +48,7 @@ pub(super) fn package(db: &dyn Db, names: impl Iterator<Item = Name>, proved: &F
     let is_struct = |name: &&Name| kind_of(db, Def::of(db, name)) == Some(DefKind::Struct);
     package.structs = package.definitions.types.keys().filter(is_struct).cloned().collect();
     let cycle = |name: &Name| {
-        Some((name.clone(), unit(db, Def::of(db, name))?.cycle.clone())).filter(|(_, cycle)| !cycle.is_empty())
+        Some((name.clone(), generic_unit(db, Def::of(db, name))?.cycle.clone())).filter(|(_, cycle)| !cycle.is_empty())
     };
     let is_hidden = |name: &&Name| !packages::is_public(db, Def::of(db, name));
     let values =

@@ -58,7 +58,7 @@ fn for_target(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
         }
         Target::Binary { entry, .. } => {
             let contract = &package.functions[entry].contract;
-            let is_guarded = |ty: &Ty| matches!(ty, Ty::Struct(name) if package.definitions.types.get(name).is_some_and(|it| it.opaque || it.sealed.is_some()));
+            let is_guarded = |ty: &Ty| matches!(ty, Ty::Struct(name, _) if package.definitions.types.get(name).is_some_and(|it| it.opaque || it.sealed.is_some()));
             let forged = contract.params.iter().filter(|param| package.definitions.has_part(&param.ty, is_guarded));
             let refusal = |param: &thermite_ladder::ir::Param| {
                 let message = format!(
@@ -67,7 +67,16 @@ fn for_target(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
                 );
                 finding(db, entry, FindingKind::Type, message, "choose an entry that builds the value itself")
             };
-            forged.map(refusal).collect()
+            let generic = (!contract.type_params().is_empty()).then(|| {
+                finding(
+                    db,
+                    entry,
+                    FindingKind::Type,
+                    format!("`{entry}` cannot be the entry: it is generic"),
+                    "call it from a fn that chooses the types",
+                )
+            });
+            forged.map(refusal).chain(generic).collect()
         }
         Target::Library | Target::Trials { .. } | Target::Harness => Vec::new(),
     }

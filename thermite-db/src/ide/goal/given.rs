@@ -358,7 +358,10 @@ impl Walk<'_> {
                 }
             }
             Stmt::Assert(claim) if claim.any(|part| matches!(part.kind, ExprKind::Hole(_))) => {}
-            Stmt::Assert(claim) => self.add(self.text.of(claim), self.text.address(claim), [claim]),
+            Stmt::Assert(proof) => {
+                let claim = proof.claim();
+                self.add(self.text.of(claim), self.text.address(claim), [claim])
+            }
             Stmt::Expr(expr) => self.pass_over(expr),
         }
     }

@@ -91,7 +91,7 @@ impl Walk<'_> {
     ) -> Option<bool> {
         let is_after = |expr: &Expr| self.text.range(expr).start() >= self.text.range(inner).end();
         let later = statements.iter().filter_map(|statement| match statement {
-            Stmt::Assert(claim) => Some((claim, true)),
+            Stmt::Assert(claim) => Some((claim.claim(), true)),
             Stmt::Expr(expr) => Some((expr, false)),
             Stmt::Let(..) | Stmt::Assign { .. } | Stmt::SpecLet(..) => None,
         });

@@ -41,14 +41,16 @@ impl<'a> Types<'a> {
         while let Some(ty) = pending.pop() {
             match &ty {
                 Ty::Bool | Ty::Int(_) | Ty::Ref(_) => continue,
-                Ty::Box(_) | Ty::Vec(_) | Ty::String | Ty::Map(..) => found.heap = true,
+                Ty::Box(_) | Ty::Vec(_) | Ty::String | Ty::Map(..) | Ty::Param(_) => found.heap |= ty.may_be_on_heap(),
                 Ty::Tuple(_) | Ty::Option(_) | Ty::Result(..) | Ty::Slice(_) | Ty::Array(..) => {}
-                Ty::Struct(name) | Ty::Enum(name) => {
+                Ty::Struct(name, _) | Ty::Enum(name, _) => {
                     if opened.insert(name.clone())
                         && let Some(def) = self.world.type_def(name)
                     {
                         found.guarded |= def.sealed.is_some() || def.opaque;
-                        pending.extend(def.variants.iter().flat_map(|it| &it.fields).map(|field| field.ty.clone()));
+                        // Its arguments are searched in their own right.
+                        let blank = vec![Ty::Bool; def.params.len()];
+                        pending.extend(def.variants.iter().flat_map(|it| &it.fields).map(|field| field.ty.at(&blank)));
                     }
                 }
             }
@@ -62,8 +64,8 @@ impl<'a> Types<'a> {
         match ty {
             Ty::Tuple(_) => Some(1),
             Ty::Option(_) | Ty::Result(..) => Some(2),
-            Ty::Struct(name) | Ty::Enum(name) => Some(self.world.type_def(name)?.variants.len() as u32),
-            Ty::Bool | Ty::Int(_) | Ty::Box(_) | Ty::Ref(_) => None,
+            Ty::Struct(name, _) | Ty::Enum(name, _) => Some(self.world.type_def(name)?.variants.len() as u32),
+            Ty::Bool | Ty::Int(_) | Ty::Param(_) | Ty::Box(_) | Ty::Ref(_) => None,
             Ty::Slice(_) | Ty::Array(..) | Ty::Vec(_) | Ty::String | Ty::Map(..) => None,
         }
     }
@@ -76,8 +78,12 @@ impl<'a> Types<'a> {
             Ty::Option(inner) => Some(positional("Some", &[Ty::clone(inner)])),
             Ty::Result(ok, _) if variant == 0 => Some(positional("Ok", &[Ty::clone(ok)])),
             Ty::Result(_, err) => Some(positional("Err", &[Ty::clone(err)])),
-            Ty::Struct(name) | Ty::Enum(name) => self.world.type_def(name)?.variants.get(variant as usize).cloned(),
-            Ty::Bool | Ty::Int(_) | Ty::Box(_) | Ty::Ref(_) => None,
+            Ty::Struct(name, at) | Ty::Enum(name, at) => {
+                let mut variant = self.world.type_def(name)?.variants.get(variant as usize)?.clone();
+                variant.fields.iter_mut().for_each(|field| field.ty = field.ty.at(at));
+                Some(variant)
+            }
+            Ty::Bool | Ty::Int(_) | Ty::Param(_) | Ty::Box(_) | Ty::Ref(_) => None,
             Ty::Slice(_) | Ty::Array(..) | Ty::Vec(_) | Ty::String | Ty::Map(..) => None,
         }
     }

@@ -1,13 +1,12 @@
 //! Attributes: which item each may stand on, and what its arguments say.
 
 use rowan::TextRange;
-use thermite_ladder::ir::{Effects, Law, Name, Seal, path::qualified};
+use thermite_ladder::ir::{Effects, Law, Name, Seal, Ty, path::qualified};
 use thermite_syntax::{ItemKind, ast};
 
 use super::{
     DefKind, ErrorKind, Lookup, Signature, Trust,
     state::{Lowering, range_of},
-    validate::is_ordered,
 };
 use crate::base::hints;
 
@@ -41,7 +40,7 @@ fn is_rust_path(path: &str) -> bool {
 }
 
 /// What a fn lacks for a law to make sense of it.
-fn unmet_need(law: Law, signature: &Signature) -> Option<&'static str> {
+fn unmet_need(law: Law, signature: &Signature, mut is_ordered: impl FnMut(&Ty) -> bool) -> Option<&'static str> {
     let Signature { params, returns, effects } = signature;
     let is_closed = params.iter().all(|param| param.ty == *returns);
     let (is_met, need) = match law {
@@ -90,10 +89,12 @@ impl Lowering<'_> {
             self.error(ErrorKind::Attribute, range, format!("there is no attribute `{name}`")).maybe_help(help);
             return false;
         };
-        if item != wanted {
+        let is_applicable = item == wanted || (name, item) == ("opaque", ItemKind::SpecFn);
+        let noun = if name == "opaque" { "a struct or a spec fn" } else { noun };
+        if !is_applicable {
             self.error(ErrorKind::Attribute, range, format!("`#[{name}]` stands only on {noun}"));
         }
-        item == wanted
+        is_applicable
     }
 
     fn attribute(&mut self, name: &str, attr: &ast::Attr, attributes: &mut Attributes) {
@@ -184,7 +185,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn require_law_applies(&mut self, law: Law, signature: &Signature, range: TextRange) {
-        if let Some(need) = unmet_need(law, signature) {
+        if let Some(need) = unmet_need(law, signature, |ty| self.unordered_part(ty, range).is_none()) {
             self.error(ErrorKind::Attribute, range, format!("the law `{}` needs {need}", law.name()));
         }
     }

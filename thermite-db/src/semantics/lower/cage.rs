@@ -69,7 +69,10 @@ impl Lowering<'_> {
                         Stmt::Assign { place, value, .. } => {
                             [place, value].into_iter().for_each(|part| self.check_lemma_calls(part, false));
                         }
-                        Stmt::Assert(_) | Stmt::SpecLet(..) => {}
+                        Stmt::Assert(claim) => {
+                            claim.as_proof().into_iter().for_each(|(steps, _)| self.check_lemma_calls(steps, true))
+                        }
+                        Stmt::SpecLet(..) => {}
                     }
                 }
                 tail.iter().for_each(|tail| self.check_lemma_calls(tail, is_statement));

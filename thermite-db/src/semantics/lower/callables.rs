@@ -63,6 +63,11 @@ impl Lowering<'_> {
             ast::Item::Struct(_) | ast::Item::Enum(_) | ast::Item::Const(_) => return None,
         };
         let params: Vec<Param> = params.into_iter().collect::<Option<_>>()?;
+        self.check_type_params(
+            item,
+            &Vec::from_iter(params.iter().map(|it| &it.ty).chain([&returns])),
+            "no parameter and not in the result",
+        );
         let lends = |param: &Param| param.mutable || matches!(param.ty, Ty::Ref(_));
         if matches!(returns, Ty::Ref(_)) && !self.in_spec() && !params.iter().any(lends) {
             self.error(ErrorKind::Ownership, range_of(&item.ret_type()?), "this reference has nothing to borrow from")
@@ -206,6 +211,10 @@ impl Lowering<'_> {
         let ast::Item::Fn(node) = item else { return };
         let range = node.name().as_ref().map(range_of).unwrap_or_default();
         match (node.body(), trust) {
+            (_, Trust::Boundary { .. }) if !self.type_params.is_empty() => {
+                self.error(ErrorKind::Attribute, range, "a boundary fn cannot be generic")
+                    .help("declare one for each type that Rust is to see");
+            }
             (Some(_), Trust::Boundary { .. }) => {
                 self.error(ErrorKind::Attribute, range, "a boundary fn has its body in Rust")
                     .help("replace the body with `;`");
@@ -244,7 +253,7 @@ impl Lowering<'_> {
         self.require_arguments_for(&call, &signature.params).ok()?;
         let id = self.final_id(call.range);
         let arguments = call.arguments.into_iter().zip(&signature.params).map(|(node, param)| {
-            let argument = self.argument(node, param);
+            let argument = self.argument(node, param, &[]);
             self.finish(argument)
         });
         Some((id, arguments.collect()))

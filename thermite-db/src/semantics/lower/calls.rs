@@ -109,26 +109,28 @@ impl Lowering<'_> {
         let Ok(signature) = self.signature_of(&name, call.range) else { return Err(self.salvage(call.arguments)) };
         let params = signature.params.get(usize::from(receiver.is_some())..).unwrap_or_default();
         self.require_arguments_for(&call, params)?;
+        let at = &self.fresh_arguments(&signature, call.range);
         let (mut arguments, mut temporaries) = (Vec::from_iter(receiver), Vec::new());
         for (node, param) in call.arguments.into_iter().zip(params) {
             let (argument, temporary) = if param.mutable {
-                let referent = self.types.import(&param.ty);
+                let referent = self.types.import_at(&param.ty, at);
                 self.mutable_argument(node, referent, &arguments)
             } else if name.starts_with(PRELUDE_PREFIX) {
                 (self.prelude_argument(node, param), None)
             } else {
-                (self.argument(node, param), None)
+                (self.argument(node, param, at), None)
             };
             arguments.push(argument);
             temporaries.extend(temporary);
         }
-        let ty = self.types.import(&signature.returns);
+        let ty = self.types.import_at(&signature.returns, at);
         let call = self.node(call.range, ty, ExprKind::Call(name, arguments));
         Ok(self.after_temporaries(temporaries, call))
     }
 
-    pub(super) fn argument(&mut self, node: ast::Expr, param: &Param) -> Expr {
-        let ty = self.types.import(&param.ty);
+    /// `at` are the call's type arguments.
+    pub(super) fn argument(&mut self, node: ast::Expr, param: &Param, at: &[Type]) -> Expr {
+        let ty = self.types.import_at(&param.ty, at);
         self.check(Some(node), ty)
     }
 
@@ -139,7 +141,7 @@ impl Lowering<'_> {
                 let text = self.infer(Some(node));
                 self.read_only(text, Type::STRING)
             }
-            _ => self.argument(node, param),
+            _ => self.argument(node, param, &[]),
         }
     }
 
@@ -151,9 +153,10 @@ impl Lowering<'_> {
         }
         let Ok(signature) = self.signature_of(&name, call.range) else { return Err(self.salvage(call.arguments)) };
         self.require_arguments_for(&call, &signature.params)?;
+        let at = &self.fresh_arguments(&signature, call.range);
         let pairs = call.arguments.into_iter().zip(&signature.params);
-        let arguments = pairs.map(|(node, param)| self.argument(node, param)).collect();
-        let ty = self.types.import(&signature.returns);
+        let arguments = pairs.map(|(node, param)| self.argument(node, param, at)).collect();
+        let ty = self.types.import_at(&signature.returns, at);
         Ok(self.node(call.range, ty, ExprKind::SpecCall(name, arguments)))
     }
 
@@ -165,8 +168,9 @@ impl Lowering<'_> {
         let signature = self.signature_of(&name, call.range)?;
         self.require_arguments_for(&call, &signature.params)?;
         let mut arguments = Vec::new();
+        let at = &self.in_context(Context::Annotation, |this| this.fresh_arguments(&signature, call.range));
         for (node, param) in call.arguments.into_iter().zip(&signature.params) {
-            let ty = self.types.import(&param.ty);
+            let ty = self.types.import_at(&param.ty, at);
             arguments.push(self.annotation_spec(Some(node), SpecTask::OfType(ty)));
         }
         Ok(self.node(call.range, Type::UNIT, ExprKind::LemmaCall(name, arguments)))

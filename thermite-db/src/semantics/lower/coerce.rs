@@ -58,7 +58,7 @@ impl Lowering<'_> {
         })
     }
 
-    /// `&&T` and `&Box<T>` to `&T`; `&Vec<T>` and `&[T; N]` to `&[T]`.
+    /// `&&T` and `&Box<T>` to `&T`; `&Vec<T>` and `&[T; N]` to `&[T]`; `&String` to `&[u8]`.
     fn coerce_reference(&mut self, expr: Expr, referent: Type, wanted: Type) -> Option<Expr> {
         let found = self.type_of(&expr);
         let steps = match self.types.peeled_kind(referent) {
@@ -66,7 +66,7 @@ impl Lowering<'_> {
             _ => self.pointer_depth(found).saturating_sub(self.pointer_depth(wanted)),
         };
         let becomes_slice = matches!(self.types.kind(referent), Kind::Slice(_))
-            && matches!(self.types.peeled_kind(found), Kind::Vec(_) | Kind::Array(..));
+            && matches!(self.types.peeled_kind(found), Kind::Vec(_) | Kind::Array(..) | Kind::String);
         if steps == 0 && !becomes_slice {
             return self.types.unify(found, wanted).then_some(expr);
         }
@@ -80,7 +80,7 @@ impl Lowering<'_> {
 
     /// Whether a borrow of `place` can be a reference to `referent`.
     pub(super) fn fits_referent(&mut self, place: &Expr, referent: Type) -> bool {
-        match (self.kind_of(place).element(), self.types.kind(referent)) {
+        match (self.kind_of(place).spec_element(), self.types.kind(referent)) {
             (Some(found), Kind::Slice(wanted)) => self.types.unify(found, wanted),
             _ => self.types.unify(self.type_of(place), referent),
         }

@@ -84,7 +84,7 @@ fn list_element(def: &TypeDef) -> Option<&Ty> {
     let (([], [head, tail]) | ([head, tail], [])) = (first.fields.as_slice(), second.fields.as_slice()) else {
         return None;
     };
-    matches!(&tail.ty, Ty::Box(rest) if **rest == Ty::Enum(def.name.clone())).then_some(&head.ty)
+    matches!(&tail.ty, Ty::Box(rest) if **rest == Ty::Enum(def.name.clone(), def.own_arguments())).then_some(&head.ty)
 }
 
 impl Lowering<'_> {
@@ -154,10 +154,10 @@ impl Lowering<'_> {
 
     fn item_of(&mut self, list: &Expr) -> Resolved<Type> {
         let (kind, range) = (self.known_kind(list)?, self.span(list));
-        if let Kind::Enum(name) = &kind
+        if let Kind::Enum(name, at) = &kind
             && let Some(element) = list_element(&*self.type_def(name, range)?)
         {
-            return Ok(self.types.import(element));
+            return Ok(self.types.import_at(element, at));
         }
         let help = match kind.spec_element() {
             Some(_) => "over a sequence, use `forall_in`, `exists_in`, `count_where` or a recursive spec fn",

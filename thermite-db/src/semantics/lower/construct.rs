@@ -99,6 +99,15 @@ impl Lowering<'_> {
         Err(Reported)
     }
 
+    /// So that the fields are lowered against the types that the surroundings want.
+    fn adopt_arguments(&mut self, of: &Constructor, expect: Expect) {
+        if let (Expect::Exactly(wanted), Some(_)) = (expect, &of.def)
+            && self.types.kind(wanted).has_head_of(&self.types.kind(of.ty))
+        {
+            self.agree(of.ty, wanted);
+        }
+    }
+
     fn build(&mut self, of: &Constructor, fields: Vec<(u32, Expr)>, base: Option<Expr>, range: TextRange) -> Expr {
         if !self.in_spec() {
             let open = self.types.kind(of.ty).arguments().into_iter();
@@ -123,6 +132,7 @@ impl Lowering<'_> {
         if self.require_style(&variant, FieldStyle::Positional, nodes.len(), range).is_err() {
             return Err(self.salvage(nodes));
         }
+        self.adopt_arguments(&variant, expect);
         let payload = self.expect_part(expect, |kind| match (kind, variant.name.as_str()) {
             (Kind::Option(ty), "Some") | (Kind::Result(ty, _), "Ok") | (Kind::Result(_, ty), "Err") => Some(ty),
             (Kind::Error, _) => Some(Type::ERROR),
@@ -141,6 +151,7 @@ impl Lowering<'_> {
         let Ok(constructor) = self.record_head(node, expect) else {
             return Err(self.salvage(node.fields().filter_map(|field| field.expr()).chain(node.base())));
         };
+        self.adopt_arguments(&constructor, expect);
         let mut given = vec![false; constructor.fields.len()];
         let mut fields = Vec::new();
         for field in node.fields() {
@@ -151,7 +162,7 @@ impl Lowering<'_> {
         }
         let base = node.base().map(|base| self.check(Some(base), constructor.ty));
         match &base {
-            Some(base) if !matches!(self.types.kind(constructor.ty), Kind::Struct(_)) => {
+            Some(base) if !matches!(self.types.kind(constructor.ty), Kind::Struct(..)) => {
                 self.error(ErrorKind::Type, self.span(base), "`..` takes the other fields of a struct, not a variant");
             }
             None if fields.len() == node.fields().count() => {

@@ -176,7 +176,7 @@ impl Lowering<'_> {
             return Ok(int.zip(bound).map(|(int, bound)| (name, self.types.add(Kind::Int(int)), Value::Int(bound))));
         }
         let Some((name, DefKind::Const)) = self.item(&path.name, path.range)? else { return Ok(None) };
-        if let Some(Kind::Enum(owner)) = wanted.map(|ty| self.types.peeled_kind(ty))
+        if let Some(Kind::Enum(owner, _)) = wanted.map(|ty| self.types.peeled_kind(ty))
             && self.type_def(&owner, path.range)?.variants.iter().any(|variant| variant.name == path.name)
         {
             return Ok(None);
@@ -184,7 +184,7 @@ impl Lowering<'_> {
         let (ty, value) = self.value_of(&name, path.range)?;
         // Elsewhere the variant would win, so that the name would mean two things of one type.
         let is_a_variant = match self.types.peeled_kind(ty) {
-            Kind::Enum(owner) => {
+            Kind::Enum(owner, _) => {
                 self.type_def(&owner, path.range)?.variants.iter().any(|variant| variant.name == path.name)
             }
             Kind::Option(_) => path.name == "None",

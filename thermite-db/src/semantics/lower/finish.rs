@@ -33,14 +33,16 @@ pub(super) struct Exported {
 
 fn assemble(kind: &Kind, parts: &[Exported]) -> Ty {
     let part = |at: usize| Arc::new(parts[at].ty.clone());
+    let all = || parts.iter().map(|part| part.ty.clone()).collect();
     match kind {
         Kind::Error | Kind::Unknown => Ty::unit(),
         Kind::Integer => Ty::U64,
         Kind::Bool => Ty::Bool,
         Kind::Int(int) => Ty::Int(*int),
-        Kind::Tuple(_) => Ty::Tuple(parts.iter().map(|part| part.ty.clone()).collect()),
-        Kind::Struct(name) => Ty::Struct(name.clone()),
-        Kind::Enum(name) => Ty::Enum(name.clone()),
+        Kind::Tuple(_) => Ty::Tuple(all()),
+        Kind::Struct(name, _) => Ty::Struct(name.clone(), all()),
+        Kind::Enum(name, _) => Ty::Enum(name.clone(), all()),
+        Kind::Param(param) => Ty::Param(param.clone()),
         Kind::Option(_) => Ty::Option(part(0)),
         Kind::Result(..) => Ty::Result(part(0), part(1)),
         Kind::Box(_) => Ty::Box(part(0)),
@@ -198,13 +200,16 @@ impl Lowering<'_> {
         }
         let parts: Vec<Exported> = kind.arguments().into_iter().map(|part| self.export(part, range)).collect();
         let own_size = match &kind {
-            Kind::Struct(name) | Kind::Enum(name) => self.usable_flat_size(name, range),
+            Kind::Struct(name, _) | Kind::Enum(name, _) => self.usable_flat_size(name, range),
             _ => 1,
         };
         let any = |test: fn(&Exported) -> bool| parts.iter().any(test);
         let is_reference = matches!(kind, Kind::Ref(_));
         let holds_reference = any(|it| it.holds_reference) || (!is_reference && any(|it| matches!(it.ty, Ty::Ref(_))));
-        let is_storage = matches!(kind, Kind::Box(_) | Kind::Array(..) | Kind::Vec(_) | Kind::Map(..));
+        let is_storage = matches!(
+            kind,
+            Kind::Box(_) | Kind::Array(..) | Kind::Vec(_) | Kind::Map(..) | Kind::Struct(..) | Kind::Enum(..)
+        );
         let mut exported = Exported {
             ty: assemble(&kind, &parts),
             flat_size: parts.iter().fold(own_size, |size, part| size + part.flat_size),
@@ -216,6 +221,7 @@ impl Lowering<'_> {
             self.report_too_large(range);
             (exported.ty, exported.flat_size) = (Ty::unit(), 1);
         }
+        self.require_bounds_of_type(&exported.ty, range);
         self.exported.insert(ty, exported.clone());
         exported
     }

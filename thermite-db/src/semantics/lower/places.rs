@@ -35,7 +35,7 @@ impl Lowering<'_> {
             (None, token) => self.required(token).map(|it| (it.text().into(), it.text_range())).ok_or(Reported)?,
         };
         let (position, ty) = match self.known_kind(&base)? {
-            Kind::Struct(owner) => self.struct_field(&owner, &name, name_range)?,
+            Kind::Struct(owner, at) => self.struct_field(&owner, &at, &name, name_range)?,
             Kind::Tuple(parts) if let Some(at) = node.tuple_index().filter(|at| (*at as usize) < parts.len()) => {
                 (at, parts[at as usize])
             }
@@ -44,12 +44,12 @@ impl Lowering<'_> {
         Ok(self.node(range_of(node), ty, ExprKind::Field(Box::new(base), position)))
     }
 
-    fn struct_field(&mut self, owner: &Name, name: &Name, range: TextRange) -> Resolved<(u32, Type)> {
+    fn struct_field(&mut self, owner: &Name, at: &[Type], name: &Name, range: TextRange) -> Resolved<(u32, Type)> {
         let def = self.type_def(owner, range)?;
         let mut fields = def.variants.iter().flat_map(|variant| &variant.fields);
         let names: Vec<&Name> = fields.clone().map(|field| &field.name).collect();
         let Some((position, field)) = (0..).zip(&mut fields).find(|(_, field)| field.name == *name) else {
-            let methods = self.method_names(&Kind::Struct(owner.clone()));
+            let methods = self.method_names(&Kind::Struct(owner.clone(), at.into()));
             self.source_map
                 .members
                 .push((range.end(), Member::Missing(names.iter().copied().cloned().collect(), methods)));
@@ -59,7 +59,7 @@ impl Lowering<'_> {
         };
         self.source_map.members.push((range.end(), Member::Field(owner.clone(), owner.clone())));
         self.require_transparent(&def, range, "shows no field");
-        Ok((position, self.types.import(&field.ty)))
+        Ok((position, self.types.import_at(&field.ty, at)))
     }
 
     fn report_missing_field(&mut self, base: &Expr, kind: &Kind, name: &Name, range: TextRange) -> Reported {
@@ -69,7 +69,9 @@ impl Lowering<'_> {
         let help = match kind {
             _ if methods.contains(name) => Some(format!("it is a method: write `{name}()`")),
             Kind::Tuple(parts) if !parts.is_empty() => Some(format!("its last field is `{}`", parts.len() - 1)),
-            Kind::Enum(_) | Kind::Option(_) | Kind::Result(..) => Some("take it apart with `match` or `if let`".into()),
+            Kind::Enum(..) | Kind::Option(_) | Kind::Result(..) => {
+                Some("take it apart with `match` or `if let`".into())
+            }
             _ => None,
         };
         let message = format!("`{}` has no field `{name}`", self.show_type_of(base));
@@ -86,7 +88,7 @@ impl Lowering<'_> {
                 Kind::String => Some("write `s.byte_at(i)` or `s.slice(from, to)`"),
                 Kind::Map(..) => Some("write `m.get(k)`, or `forall_keys(m, |k| ..)` in a spec"),
                 Kind::Tuple(_) => Some("write `t.0`"),
-                Kind::Enum(_) => Some("over a list, use `for_all`, `exists` or `fold`"),
+                Kind::Enum(..) => Some("over a list, use `for_all`, `exists` or `fold`"),
                 _ => None,
             };
             let message = format!("expected a slice, an array or a `Vec`, found `{}`", self.show_type_of(sequence));

@@ -1,6 +1,6 @@
 //! What a name that is not a local means: an item of the package, one of the prelude, or a variant.
 
-use std::sync::Arc;
+use std::{rc::Rc, sync::Arc};
 
 use rowan::TextRange;
 use thermite_ladder::{
@@ -196,7 +196,7 @@ impl Lowering<'_> {
         }
         let built_in = built_in_enum_of(&path.name);
         let wanted = wanted.map(|ty| self.types.peeled_kind(ty));
-        if let Some(Kind::Enum(name)) = &wanted
+        if let Some(Kind::Enum(name, _)) = &wanted
             && let Some(found) = self.variant_of(name, path)?
         {
             return Ok(Some(found));
@@ -236,14 +236,23 @@ impl Lowering<'_> {
         let def = self.type_def(owner, path.range)?;
         let position = def.variants.iter().position(|variant| variant.name == path.name);
         self.source_map.members.extend(position.map(|_| (path.range.end(), Member::Variant(owner.clone()))));
-        Ok(position.map(|position| self.constructor(Kind::Enum(owner.clone()), def, position)))
+        Ok(position.map(|position| self.constructor(Kind::Enum, def, position)))
     }
 
-    fn constructor(&mut self, kind: Kind, def: Arc<TypeDef>, position: usize) -> Constructor {
+    fn constructor(&mut self, kind: fn(Name, Rc<[Type]>) -> Kind, def: Arc<TypeDef>, position: usize) -> Constructor {
+        let at = self.unknown_arguments(def.params.len());
         let variant = &def.variants[position];
-        let fields = variant.fields.iter().map(|field| (field.name.clone(), self.types.import(&field.ty))).collect();
+        let fields =
+            variant.fields.iter().map(|field| (field.name.clone(), self.types.import_at(&field.ty, &at))).collect();
         let (name, style) = (variant.name.clone(), variant.style);
-        Constructor { name, ty: self.types.add(kind), variant: position as u32, style, fields, def: Some(def) }
+        Constructor {
+            name,
+            ty: self.types.add(kind(def.name.clone(), at)),
+            variant: position as u32,
+            style,
+            fields,
+            def: Some(def),
+        }
     }
 
     fn built_in_variant(&mut self, name: &Name) -> Option<Constructor> {
@@ -269,13 +278,13 @@ impl Lowering<'_> {
         if path.qualifier.is_none()
             && let Some((name, DefKind::Struct)) = self.type_item(&path.name, path.range)?
         {
-            if let Some(Kind::Enum(owner)) = wanted.map(|ty| self.types.peeled_kind(ty))
+            if let Some(Kind::Enum(owner, _)) = wanted.map(|ty| self.types.peeled_kind(ty))
                 && let Some(variant) = self.variant_of(&owner, path)?.filter(|found| found.style == FieldStyle::Named)
             {
                 return Ok(variant);
             }
             let def = self.type_def(&name, path.range)?;
-            return Ok(self.constructor(Kind::Struct(name), def, 0));
+            return Ok(self.constructor(Kind::Struct, def, 0));
         }
         self.variant(path, wanted)?.ok_or_else(|| {
             let structs = self.item_names(|kind| kind == DefKind::Struct, &path.name);
@@ -285,7 +294,7 @@ impl Lowering<'_> {
 
     fn variant_names(&mut self, kind: &Kind, range: TextRange) -> Vec<Name> {
         match kind {
-            Kind::Enum(name) => {
+            Kind::Enum(name, _) => {
                 let def = self.type_def(name, range).ok();
                 def.iter().flat_map(|def| &def.variants).map(|variant| variant.name.clone()).collect()
             }
@@ -328,7 +337,7 @@ impl Lowering<'_> {
     pub(super) fn report_missing_member(&mut self, owner: &Name, name: &Name, range: TextRange) -> Reported {
         let (message, help) = match self.type_item(owner, range) {
             Ok(Some((core, DefKind::Enum))) => {
-                let variants = self.variant_names(&Kind::Enum(core), range);
+                let variants = self.variant_names(&Kind::Enum(core, Rc::new([])), range);
                 (format!("`{owner}` has no variant `{name}`"), hints::choices(name, "variants", &variants))
             }
             Ok(Some(_)) => {

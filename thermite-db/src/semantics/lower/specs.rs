@@ -20,6 +20,8 @@ use super::{
 #[derive(Clone, Copy)]
 pub(super) enum SpecTask {
     OfType(Type),
+    /// Of an `assert`, with the proof that may follow it.
+    Claim,
     /// Of a `spec let`.
     ValueOf(LocalId),
     Measure,
@@ -41,6 +43,10 @@ pub(super) fn bit_vector_tag(node: Option<ast::BvTag>) -> Option<BvTag> {
     Some(BvTag { width, nowrap: node.is_nowrap() })
 }
 
+fn proof_of(claim: Option<&ast::Expr>) -> Option<ast::Block> {
+    ast::AssertStmt::cast(claim?.syntax().parent()?)?.proof()?.block()
+}
+
 fn without_pointers(node: Option<ast::Expr>) -> Option<ast::Expr> {
     match without_parentheses(node)? {
         ast::Expr::RefExpr(borrow) => without_pointers(borrow.expr()),
@@ -54,7 +60,9 @@ impl Lowering<'_> {
         if self.in_spec() {
             return self.perform(node, task);
         }
-        let names = node.iter().flat_map(|node| node.syntax().descendants()).filter_map(ast::NameRef::cast);
+        let proof = proof_of(node.as_ref()).filter(|_| matches!(task, SpecTask::Claim)).map(ast::Expr::from);
+        let names =
+            node.iter().chain(&proof).flat_map(|node| node.syntax().descendants()).filter_map(ast::NameRef::cast);
         let visible = names.filter_map(|name| self.scope.lookup(&name.text())).collect();
         let placeholder = self.invalid(TextRange::default());
         self.postponed.push(Postponed { placeholder: placeholder.id, node, task, visible });
@@ -75,6 +83,10 @@ impl Lowering<'_> {
     fn perform(&mut self, node: Option<ast::Expr>, task: SpecTask) -> Expr {
         self.in_context(Context::Annotation, |this| match task {
             SpecTask::OfType(ty) => this.check(node, ty),
+            SpecTask::Claim => {
+                let (proof, claim) = (proof_of(node.as_ref()), this.check(node, Type::BOOL));
+                if let Some(proof) = proof { this.with_proof(claim, proof) } else { claim }
+            }
             SpecTask::ValueOf(local) => {
                 let value = this.infer(node);
                 this.scope.set_type(local, this.type_of(&value));
@@ -91,13 +103,30 @@ impl Lowering<'_> {
         })
     }
 
+    fn with_proof(&mut self, claim: Expr, proof: ast::Block) -> Expr {
+        if let Some(exit) = proof.syntax().descendants().find_map(ast::ReturnExpr::cast) {
+            self.error(ErrorKind::Cage, exit.syntax().text_range(), "`return` cannot stand in a proof block")
+                .help("put the other steps under an `else`");
+        }
+        let steps = self.scoped(|this| {
+            for (given, _) in std::iter::successors(claim.leading(), |(_, rest)| rest.leading()) {
+                if let thermite_ladder::ir::Given::Variable(quantifier) = given {
+                    this.scope.reveal(quantifier.binder);
+                }
+            }
+            this.in_context(Context::LemmaBody, |this| this.check(Some(proof.into()), Type::UNIT))
+        });
+        let block = ExprKind::Block(vec![thermite_ladder::ir::Stmt::Expr(steps)], Some(claim.clone().into()));
+        self.node(self.span(&claim), Type::BOOL, block)
+    }
+
     pub(super) fn is_measure(&mut self, measure: &Expr) -> bool {
         let parts = match self.peeled_kind_of(measure) {
             Kind::Tuple(parts) => parts.to_vec(),
             _ => vec![self.type_of(measure)],
         };
         let is_ordered = |part: &Type| {
-            matches!(self.types.peeled_kind(*part), Kind::Enum(_) | Kind::Option(_) | Kind::Result(..))
+            matches!(self.types.peeled_kind(*part), Kind::Enum(..) | Kind::Option(_) | Kind::Result(..))
                 || self.types.join(*part, Type::INT).is_some()
         };
         !parts.is_empty() && parts.iter().all(is_ordered)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rowan::TextRange;
 use rustc_hash::{FxHashMap, FxHashSet};
-use thermite_ladder::ir::{Expr, ExprKind, Name, NodeId, Ty, TypeDef, builtin::PRELUDE_PREFIX};
+use thermite_ladder::ir::{Expr, ExprKind, Name, NodeId, Ty, TypeDef, TypeParam, builtin::PRELUDE_PREFIX};
 use thermite_syntax::{AstNode, ThermiteLanguage, ast};
 
 use super::{
@@ -90,6 +90,7 @@ pub(super) struct Lowering<'a> {
     pub(super) context: Context,
     /// The parts of a `pub` item that its users read.
     pub(super) shown: Vec<TextRange>,
+    pub(super) type_params: Vec<TypeParam>,
     pub(super) types: Table,
     pub(super) scope: Scope,
     pub(super) drafts: Vec<Draft>,
@@ -145,6 +146,7 @@ impl<'a> Lowering<'a> {
             source,
             context,
             shown: Vec::new(),
+            type_params: Vec::new(),
             types: Table::new(),
             scope: Scope::default(),
             drafts: Vec::new(),

@@ -59,9 +59,7 @@ impl Lowering<'_> {
             ast::Stmt::LoopStmt(node) => Stmt::Expr(self.endless_loop(node)),
             ast::Stmt::WhileStmt(node) => Stmt::Expr(self.while_loop(node)?),
             ast::Stmt::ForStmt(node) => Stmt::Expr(self.for_loop(node)?),
-            ast::Stmt::AssertStmt(assertion) => {
-                Stmt::Assert(self.annotation_spec(assertion.expr(), SpecTask::OfType(Type::BOOL)))
-            }
+            ast::Stmt::AssertStmt(assertion) => Stmt::Assert(self.annotation_spec(assertion.expr(), SpecTask::Claim)),
             ast::Stmt::SpecLetStmt(binding) => {
                 let name = self.required(binding.name())?;
                 let local = self.ghost(&name, Type::ERROR);

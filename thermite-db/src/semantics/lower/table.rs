@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use thermite_ladder::ir::{IntTy, Name, Ty};
+use thermite_ladder::ir::{IntTy, Name, Ty, TypeParam};
 
 /// Types share parts, so a walk can be exponentially longer than the text. All walks of one item share this budget.
 const MAX_STEPS: u32 = 2_000_000;
@@ -35,8 +35,9 @@ pub(super) enum Kind {
     Bool,
     Int(IntTy),
     Tuple(Rc<[Type]>),
-    Struct(Name),
-    Enum(Name),
+    Struct(Name, Rc<[Type]>),
+    Enum(Name, Rc<[Type]>),
+    Param(TypeParam),
     Option(Type),
     Result(Type, Type),
     Box(Type),
@@ -61,7 +62,11 @@ impl Kind {
     fn map(&self, mut change: impl FnMut(Type) -> Type) -> Kind {
         match *self {
             Kind::Error | Kind::Unknown | Kind::Integer | Kind::Bool | Kind::Int(_) => self.clone(),
-            Kind::Struct(_) | Kind::Enum(_) | Kind::String => self.clone(),
+            Kind::Param(_) | Kind::String => self.clone(),
+            Kind::Struct(ref name, ref parts) => {
+                Kind::Struct(name.clone(), parts.iter().copied().map(change).collect())
+            }
+            Kind::Enum(ref name, ref parts) => Kind::Enum(name.clone(), parts.iter().copied().map(change).collect()),
             Kind::Tuple(ref parts) => Kind::Tuple(parts.iter().copied().map(change).collect()),
             Kind::Option(a) => Kind::Option(change(a)),
             Kind::Result(a, b) => Kind::Result(change(a), change(b)),
@@ -75,7 +80,7 @@ impl Kind {
     }
 
     /// Whether the two differ in their arguments at most.
-    fn has_head_of(&self, other: &Kind) -> bool {
+    pub(super) fn has_head_of(&self, other: &Kind) -> bool {
         self.map(|_| Type::ERROR) == other.map(|_| Type::ERROR)
     }
 
@@ -123,21 +128,32 @@ impl Table {
     }
 
     pub(super) fn import(&mut self, ty: &Ty) -> Type {
+        self.import_at(ty, &[])
+    }
+
+    /// With these in the place of its parameters, if there are any.
+    pub(super) fn import_at(&mut self, ty: &Ty, at: &[Type]) -> Type {
         let kind = match ty {
             Ty::Bool => return Type::BOOL,
             Ty::String => return Type::STRING,
+            Ty::Param(param) if at.is_empty() => Kind::Param(param.clone()),
+            Ty::Param(param) => return at[param.position as usize],
             Ty::Int(int) => Kind::Int(*int),
-            Ty::Tuple(parts) => Kind::Tuple(parts.iter().map(|part| self.import(part)).collect()),
-            Ty::Struct(name) => Kind::Struct(name.clone()),
-            Ty::Enum(name) => Kind::Enum(name.clone()),
-            Ty::Option(a) => Kind::Option(self.import(a)),
-            Ty::Result(a, b) => Kind::Result(self.import(a), self.import(b)),
-            Ty::Box(a) => Kind::Box(self.import(a)),
-            Ty::Ref(a) => Kind::Ref(self.import(a)),
-            Ty::Slice(a) => Kind::Slice(self.import(a)),
-            Ty::Array(a, length) => Kind::Array(self.import(a), *length),
-            Ty::Vec(a) => Kind::Vec(self.import(a)),
-            Ty::Map(a, b) => Kind::Map(self.import(a), self.import(b)),
+            Ty::Tuple(parts) => Kind::Tuple(parts.iter().map(|part| self.import_at(part, at)).collect()),
+            Ty::Struct(name, parts) => {
+                Kind::Struct(name.clone(), parts.iter().map(|part| self.import_at(part, at)).collect())
+            }
+            Ty::Enum(name, parts) => {
+                Kind::Enum(name.clone(), parts.iter().map(|part| self.import_at(part, at)).collect())
+            }
+            Ty::Option(a) => Kind::Option(self.import_at(a, at)),
+            Ty::Result(a, b) => Kind::Result(self.import_at(a, at), self.import_at(b, at)),
+            Ty::Box(a) => Kind::Box(self.import_at(a, at)),
+            Ty::Ref(a) => Kind::Ref(self.import_at(a, at)),
+            Ty::Slice(a) => Kind::Slice(self.import_at(a, at)),
+            Ty::Array(a, length) => Kind::Array(self.import_at(a, at), *length),
+            Ty::Vec(a) => Kind::Vec(self.import_at(a, at)),
+            Ty::Map(a, b) => Kind::Map(self.import_at(a, at), self.import_at(b, at)),
         };
         self.add(kind)
     }
@@ -288,7 +304,9 @@ impl Table {
             Kind::Int(int) => int.name().into(),
             Kind::Tuple(parts) if parts.len() == 1 => format!("({inner},)"),
             Kind::Tuple(_) => format!("({inner})"),
-            Kind::Struct(name) | Kind::Enum(name) => name.into(),
+            Kind::Struct(name, _) | Kind::Enum(name, _) if inner.is_empty() => name.into(),
+            Kind::Struct(name, _) | Kind::Enum(name, _) => format!("{name}<{inner}>"),
+            Kind::Param(param) => param.name.into(),
             Kind::Option(_) => format!("Option<{inner}>"),
             Kind::Result(..) => format!("Result<{inner}>"),
             Kind::Box(_) => format!("Box<{inner}>"),

@@ -11,19 +11,6 @@ use super::{
     state::{Context, Lowering},
 };
 
-/// Whether `<` applies.
-pub(super) fn is_ordered(ty: &Ty) -> bool {
-    match ty.peeled() {
-        Ty::Bool | Ty::Int(_) | Ty::String => true,
-        Ty::Tuple(parts) => parts.iter().all(is_ordered),
-        _ => false,
-    }
-}
-
-fn is_on_heap(ty: &Ty) -> bool {
-    matches!(ty, Ty::Box(_) | Ty::Vec(_) | Ty::String | Ty::Map(..))
-}
-
 impl Lowering<'_> {
     /// Checks one finished node, but not those inside it.
     pub(super) fn validate(&mut self, expr: &Expr, in_spec: bool) {
@@ -31,10 +18,16 @@ impl Lowering<'_> {
         let range = self.source_map.range(expr.id);
         match &expr.kind {
             ExprKind::Binary(BinaryOp::Compare(op), left, right) if !matches!(op, CompareOp::Eq | CompareOp::Ne) => {
-                self.require_ordered(if is_ordered(&left.ty) { &right.ty } else { &left.ty }, range);
+                self.require_ordered(&left.ty, range);
             }
             ExprKind::Builtin(Builtin::Sorted, arguments) => {
                 arguments.iter().filter_map(|it| it.ty.element()).for_each(|ty| self.require_ordered(ty, range));
+            }
+            ExprKind::Call(callee, _) | ExprKind::SpecCall(callee, _) | ExprKind::LemmaCall(callee, _) => {
+                self.require_bounds_of_call(expr, callee, range);
+                if !in_spec {
+                    self.validate_in_body(expr, range);
+                }
             }
             ExprKind::Cast(operand, _) => {
                 self.require_scalar(if in_spec { operand.ty.peeled() } else { &operand.ty }, range)
@@ -63,6 +56,19 @@ impl Lowering<'_> {
             ExprKind::Builtin(builtin @ (Builtin::Clone | Builtin::Last | Builtin::MapGet | Builtin::MapKeys), _) => {
                 self.require_duplicable(&expr.ty, &format!("`{}`", builtin.row().name), range);
             }
+            ExprKind::Builtin(Builtin::Extend, arguments) => {
+                self.require_duplicable(&arguments[0].ty, "`extend_from_slice`", range)
+            }
+            ExprKind::Builtin(Builtin::CopyFrom, arguments) => {
+                if let Some(part) = arguments[0].ty.element().and_then(|element| self.moved_part(element, range)) {
+                    self.error(
+                        ErrorKind::Type,
+                        range,
+                        format!("`copy_from_slice` copies its elements, but `{part}` is moved"),
+                    )
+                    .help("assign a `clone()` of each in a loop");
+                }
+            }
             ExprKind::Builtin(Builtin::ToString, arguments) => {
                 arguments.iter().for_each(|shown| self.require_showable(&shown.ty, range));
             }
@@ -80,7 +86,7 @@ impl Lowering<'_> {
         match &expr.kind {
             ExprKind::Builtin(builtin, _) => match builtin.row().needs {
                 Needs::Nothing => false,
-                Needs::AllocForHeap => self.find_part(&expr.ty, range, |_, part| is_on_heap(part)).is_some(),
+                Needs::AllocForHeap => self.find_part(&expr.ty, range, |_, part| part.may_be_on_heap()).is_some(),
                 Needs::Alloc | Needs::Panic => true,
             },
             other => matches!(other, ExprKind::Str(_) | ExprKind::Call(..)),
@@ -96,9 +102,9 @@ impl Lowering<'_> {
     }
 
     fn require_ordered(&mut self, ty: &Ty, range: TextRange) {
-        if !is_ordered(ty) {
-            self.error(ErrorKind::Type, range, format!("`{}` has no order", ty.peeled()))
-                .help("`<` applies to integers, `bool`s, `String`s and tuples of those");
+        if let Some(part) = self.unordered_part(ty, range) {
+            let help = self.bound_help("Ord", &part, range);
+            self.error(ErrorKind::Type, range, format!("`{}` has no order", ty.peeled())).help(help);
         }
     }
 
@@ -106,7 +112,7 @@ impl Lowering<'_> {
         if !matches!(ty, Ty::Bool | Ty::Int(_)) {
             let help = match ty {
                 Ty::Ref(_) | Ty::Box(_) => Some("dereference it with `*`"),
-                Ty::Enum(_) => Some("give each variant its number with `match`"),
+                Ty::Enum(..) => Some("give each variant its number with `match`"),
                 _ => None,
             };
             self.error(ErrorKind::Type, range, format!("expected an integer or a `bool`, found `{ty}`"))
@@ -117,7 +123,7 @@ impl Lowering<'_> {
     fn require_repeatable(&mut self, value: &Expr, range: TextRange) {
         self.require_duplicable(&value.ty, "`[x; n]`", range);
         if !matches!(value.kind, ExprKind::Const(..))
-            && self.find_part(&value.ty, range, |_, part| is_on_heap(part)).is_some()
+            && self.find_part(&value.ty, range, |_, part| part.may_be_on_heap()).is_some()
         {
             self.error(ErrorKind::Type, range, format!("`[x; n]` copies its element, but `{}` is moved", value.ty))
                 .help("list the elements, or `push` them onto a `Vec`");
@@ -125,20 +131,35 @@ impl Lowering<'_> {
     }
 
     fn require_duplicable(&mut self, ty: &Ty, copier: &str, range: TextRange) {
-        let guarded = self.find_part(ty, range, |this, part| {
-            matches!(part, Ty::Struct(name) if this.type_def(name, range).is_ok_and(|it| it.opaque || it.sealed.is_some()))
-        });
-        if let Some(part) = guarded {
-            self.error(ErrorKind::Type, range, format!("{copier} would copy a `{part}`, which is sealed or opaque"))
+        match self.unique_part(ty, range) {
+            Some(part @ Ty::Param(_)) => {
+                let help = self.bound_help("Clone", &part, range);
+                self.error(ErrorKind::Type, range, format!("{copier} would copy a `{part}`, which is not `Clone`"))
+                    .help(help);
+            }
+            Some(part) => {
+                self.error(
+                    ErrorKind::Type,
+                    range,
+                    format!("{copier} would copy a `{part}`, which is sealed or opaque"),
+                )
                 .help("borrow the value, or move it");
+            }
+            None => {}
         }
     }
 
     /// `to_string` reads every field.
     fn require_showable(&mut self, ty: &Ty, range: TextRange) {
-        let hidden = self.find_part(ty, range, |this, part| {
-            matches!(part, Ty::Struct(name) if this.type_def(name, range).is_ok_and(|it| it.opaque) && !this.source.world.is_in_same_file(name))
-        });
+        if ty.has_param() {
+            self.error(
+                ErrorKind::Type,
+                range,
+                format!("`to_string` does not apply to `{}`, which may be of any type", ty.peeled()),
+            )
+            .help("let the caller make the text");
+        }
+        let hidden = self.find_part(ty, range, |this, part| this.is_hidden(part, range));
         if let Some(part) = hidden {
             self.error(
                 ErrorKind::Type,
@@ -153,6 +174,12 @@ impl Lowering<'_> {
     pub(super) fn check_tag(&mut self, clause: &Clause) {
         if clause.tag.is_none() {
             return;
+        }
+        // At an integer type the tag would reduce what the generic proof left alone.
+        if clause.expr.any(|part| part.ty.has_param()) {
+            let range = self.source_map.range(clause.expr.id);
+            self.error(ErrorKind::Type, range, "a `@bv` clause cannot speak of a value whose type has a parameter")
+                .help("move that part to a clause without a tag");
         }
         clause.expr.walk(&mut |expr| {
             let range = self.source_map.range(expr.id);

@@ -11,7 +11,7 @@ use super::{ErrorKind, state::Lowering};
 
 /// What a user of a `pub` item has to read.
 pub(super) fn shown_parts(item: &ast::Item) -> Vec<TextRange> {
-    let is_opaque = item.attrs().any(|attr| attr.name().is_some_and(|name| name == "opaque"));
+    let is_opaque = item.is_opaque();
     let is_shown = |kind| match kind {
         PARAM_LIST | RET_TYPE | REQ_CLAUSE | ENS_CLAUSE | VARIANT_LIST => true,
         FIELD_LIST | INV_CLAUSE | SAME_CLAUSE => !is_opaque,

@@ -44,7 +44,7 @@ impl Lowering<'_> {
         | ExprKind::Slice(base, ..)
         | ExprKind::Deref(base) = &part.kind
         {
-            if let Kind::Struct(name) = self.kind_of(base)
+            if let Kind::Struct(name, _) = self.kind_of(base)
                 && self.type_def(&name, self.span(part)).is_ok_and(|def| def.sealed.is_some())
             {
                 self.error(ErrorKind::Type, self.span(part), format!("`{name}` is sealed, so no field can be {verb}"));

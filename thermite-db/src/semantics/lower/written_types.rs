@@ -36,6 +36,10 @@ pub(super) fn integer_type(name: &str) -> Option<IntTy> {
     IntTy::ALL.into_iter().find(|int| int.name() == name)
 }
 
+pub(super) fn is_built_in_type(name: &str) -> bool {
+    integer_type(name).is_some() || BUILT_IN_TYPES.iter().any(|(known, ..)| *known == name)
+}
+
 impl Lowering<'_> {
     /// The type of a parameter, a result or a local, which may be a reference.
     pub(super) fn written_type(&mut self, node: Option<ast::Type>) -> Resolved<Ty> {
@@ -96,11 +100,26 @@ impl Lowering<'_> {
         if let Some(qualifier) = qualifier {
             return Err(self.report_missing_member(&qualifier, &name, range));
         }
-        let own = self.type_item(&name, range);
+        let param = self.type_params.iter().find(|param| param.name == name).cloned();
+        let own = if param.is_some() { Ok(None) } else { self.type_item(&name, range) };
         let arguments = self.stored_types(node.args());
         let plain = match (own?, integer_type(&name)) {
-            (Some((name, DefKind::Struct)), _) => Ty::Struct(name),
-            (Some((name, _)), _) => Ty::Enum(name),
+            (None, _) if let Some(param) = param => Ty::Param(param),
+            (Some((core, kind)), _) => {
+                let (arguments, arity) = (arguments?, self.source.world.arity(&core));
+                if arguments.len() != arity {
+                    let wanted =
+                        if arity == 0 { "no type arguments".into() } else { hints::count(arity, "type argument") };
+                    self.error(ErrorKind::Type, range, format!("`{name}` takes {wanted}"))
+                        .maybe_help((arity > 0).then(|| format!("write `{name}<{}>`", vec!["T"; arity].join(", "))));
+                    return Err(Reported);
+                }
+                return Ok(if kind == DefKind::Struct {
+                    Ty::Struct(core, arguments.into())
+                } else {
+                    Ty::Enum(core, arguments.into())
+                });
+            }
             (None, Some(int)) if int.bits().is_none() && !self.in_spec() => {
                 self.error(ErrorKind::Type, range, format!("`{name}` exists only in specs"))
                     .help(format!("use a machine type, such as `{}`", if int.is_signed() { "i64" } else { "u64" }));

@@ -106,6 +106,14 @@ fn contrast(old: &Database, new: &Database, name: &Name, is_in: [bool; 2]) -> Co
 type Promise = (Contract, Definitions);
 
 fn compare(db: &Database, name: &Name, old: &Promise, new: &Promise) -> Result<Option<[Refinement; 2]>, String> {
+    let instantiated = |(contract, definitions): &Promise| {
+        let mut contract = contract.clone();
+        let definitions =
+            definitions.instantiated_for(&mut contract).map_err(|_| "it has too many instances".to_owned())?;
+        // What a contract means does not depend on who may see it.
+        Ok::<_, String>((contract, Definitions { opaque: BTreeSet::new(), ..definitions }))
+    };
+    let (old, new) = (&instantiated(old)?, &instantiated(new)?);
     let [old, new] = [old, new].map(|(contract, definitions)| Version { contract, definitions });
     refinement::compare(old, new, Inputs::get(db).proving(db), &ItemSolver::new(db, name.clone()))
 }
@@ -126,7 +134,7 @@ pub(super) fn keeps_state_requirement(old: &Database, new: &Database, step: &Nam
 pub(super) fn keeps_invariant(old: &Database, new: &Database, name: &Name) -> bool {
     let [had, has] = [old, new].map(|db| {
         let definitions = unit::definitions(db, Def::of(db, name)).filter(|_| !parts::has_hole(db, Def::of(db, name)));
-        definitions.map(|it| (refinement::giving(name), it.clone()))
+        definitions.and_then(|it| Some((refinement::giving(it.types.get(name)?), it.clone())))
     });
     let Some(had) = had.filter(|(_, had)| had.invariants.contains_key(name)) else { return true };
     let Some(has) = has.filter(|_| kind_of(new, Def::of(new, name)) == Some(DefKind::Struct)) else { return false };

@@ -71,7 +71,7 @@ fn unknown<'n>(at: &Written, what: &str, name: &str, known: impl Iterator<Item =
 }
 
 fn variant(model: &Model, ty: &Ty, name: &str, at: &Written) -> Result<u32, Refusal> {
-    let Ty::Enum(owner) = ty else {
+    let Ty::Enum(owner, _) = ty else {
         return Err(refusal(at, format!("only an enum's variants can be wired, and `{ty}` is none")));
     };
     let names = model.system.program.definitions.types[owner].variants.iter().map(|variant| variant.name.as_str());

@@ -69,7 +69,7 @@ fn measures(params: &[Param]) -> Vec<String> {
     let integers: Vec<String> = of(|ty| ty.as_int().is_some()).map(String::from).collect();
     let lengths = of(|ty| ty.element().is_some() || matches!(ty, Ty::Map(..))).map(|name| format!("{name}.len()"));
     let sizes: Vec<String> = lengths.chain(integers.clone()).collect();
-    let alone: Vec<String> = of(|ty| matches!(ty, Ty::Enum(_))).map(String::from).chain(sizes.clone()).collect();
+    let alone: Vec<String> = of(|ty| matches!(ty, Ty::Enum(..))).map(String::from).chain(sizes.clone()).collect();
     let pairs = |firsts: &[String], seconds: &[String], join: fn(&str, &str) -> String| -> Vec<String> {
         let of_first =
             |first: &String| seconds.iter().filter(|it| *it != first).map(|it| join(first, it)).collect::<Vec<_>>();

@@ -84,7 +84,7 @@ impl Suite {
             let Some(function) = package.functions.get(item.item.as_str()) else {
                 return Some("it, or a fn that it calls, has an error or a hole".into());
             };
-            let is_guarded = |ty: &Ty| matches!(ty, Ty::Struct(name) if package.definitions.types.get(name).is_some_and(|it| it.opaque || it.sealed.is_some()));
+            let is_guarded = |ty: &Ty| matches!(ty, Ty::Struct(name, _) if package.definitions.types.get(name).is_some_and(|it| it.opaque || it.sealed.is_some()));
             match function.contract.params.iter().find(|param| package.definitions.has_part(&param.ty, is_guarded)) {
                 Some(param) => Some(format!(
                     "`{}: {}` cannot be generated: it holds a sealed or opaque struct",

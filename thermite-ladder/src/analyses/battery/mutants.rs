@@ -171,7 +171,7 @@ fn zero(ty: &Ty, definitions: &Definitions, depth: u32) -> Option<Value> {
         Ty::Array(..) => None,
         Ty::Slice(_) | Ty::Vec(_) | Ty::String => Some(Value::seq(Vec::new())),
         Ty::Map(..) => Some(Value::Map(Default::default())),
-        Ty::Struct(name) if definitions.types[name].sealed.is_some() => None,
+        Ty::Struct(name, _) if definitions.types[name].sealed.is_some() => None,
         ty => {
             let ends = |fields: &Vec<Ty>| fields.iter().all(|field| !definitions.has_part(field, |part| part == ty));
             let variants = definitions.variants(ty);

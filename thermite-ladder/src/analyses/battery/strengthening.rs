@@ -101,7 +101,7 @@ fn templates(contract: &Contract, pool: &Pool) -> Vec<Expr> {
                         .map(|extreme| compare(op, output, &made_up(Ty::INT, ExprKind::Int(extreme.as_int().clone())))),
                 );
             }
-        } else if let (Some(Value::Data(variant, _)), Ty::Option(_) | Ty::Result(..) | Ty::Enum(_)) =
+        } else if let (Some(Value::Data(variant, _)), Ty::Option(_) | Ty::Result(..) | Ty::Enum(..)) =
             (seen.first(), output.ty.peeled())
         {
             all.push(made_up(Ty::Bool, ExprKind::Is(Box::new(output.clone()), *variant)));

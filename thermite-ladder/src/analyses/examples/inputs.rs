@@ -39,7 +39,7 @@ pub(super) fn candidates(unit: &Unit, contract: &Contract, seed: u64) -> (Vec<Ve
     let mut seen = FxHashSet::default();
     all.retain(|args| seen.insert(args.clone()));
     let count = all.len();
-    for (at, ty) in types().enumerate().filter(|(_, ty)| matches!(ty.peeled(), Ty::Struct(_) | Ty::Tuple(_))) {
+    for (at, ty) in types().enumerate().filter(|(_, ty)| matches!(ty.peeled(), Ty::Struct(..) | Ty::Tuple(_))) {
         for (field, ty) in unit.definitions.variants(ty).swap_remove(0).iter().enumerate() {
             for (value, mut args) in numbers(ty, &roots).into_iter().zip(sampled.iter().cycle().cloned()) {
                 args[at].parts_mut()[field] = value;

@@ -101,7 +101,7 @@ pub(super) fn also_allowed(
 
 /// For a fn of one byte that answers with a `bool` or a variant: the ranges of all its inputs, each with its answer.
 pub(super) fn ranges(runner: &mut Runner, contract: &Contract) -> Option<Vec<(String, String)>> {
-    let ([param], Ty::Bool | Ty::Option(_) | Ty::Result(..) | Ty::Enum(_)) =
+    let ([param], Ty::Bool | Ty::Option(_) | Ty::Result(..) | Ty::Enum(..)) =
         (&contract.params[..], contract.returns.peeled())
     else {
         return None;

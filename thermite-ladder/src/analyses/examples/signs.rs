@@ -108,7 +108,7 @@ pub(super) fn repeating(unit: &Unit, contract: &Contract) -> Option<String> {
 
 pub(super) fn free_structs(unit: &Unit, contract: &Contract) -> Vec<String> {
     let is_in_outcome = |name: &Name| {
-        let is_it = |part: &Ty| matches!(part, Ty::Struct(it) if it == name);
+        let is_it = |part: &Ty| matches!(part, Ty::Struct(it, _) if it == crate::ir::generics::item_of(name));
         contract.outcome_types().any(|ty| unit.definitions.has_part(ty, is_it))
     };
     let declaring = unit.definitions.invariants.iter().filter(|(name, it)| !it.same.is_empty() && is_in_outcome(name));

@@ -39,7 +39,7 @@ pub(super) fn of(system: &System, at: usize, world: World) -> (Vec<Value>, bool)
     };
     let mut events = match (&machine.events, ty) {
         (Some(declared), _) => declared.clone(),
-        (None, Ty::Enum(_)) => {
+        (None, Ty::Enum(..)) => {
             let variants = (0..).zip(definitions.variants(ty)).filter(|(variant, _)| is_free(*variant));
             let of_variant = |(variant, fields): (u32, Vec<Ty>)| {
                 listed(&Ty::Tuple(fields.into()))
@@ -50,7 +50,7 @@ pub(super) fn of(system: &System, at: usize, world: World) -> (Vec<Value>, bool)
         }
         (None, ty) => listed(ty),
     };
-    events.retain(|event| (!matches!(ty, Ty::Enum(_)) || is_free(event.variant())) && !world.rules_out(event, ty));
+    events.retain(|event| (!matches!(ty, Ty::Enum(..)) || is_free(event.variant())) && !world.rules_out(event, ty));
     (events, is_complete)
 }
 

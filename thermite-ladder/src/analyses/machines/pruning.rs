@@ -59,7 +59,7 @@ pub fn prunings(system: &System, settings: &Settings, solver: &dyn Solver) -> Ve
         let sees_steps = receiver.properties.iter().any(|name| definitions.spec_fns[name].params.len() > 1);
         let state = &receiver.shape.state;
         let fields =
-            if matches!(state, Ty::Struct(_) | Ty::Tuple(_)) { definitions.variants(state).remove(0) } else { vec![] };
+            if matches!(state, Ty::Struct(..) | Ty::Tuple(_)) { definitions.variants(state).remove(0) } else { vec![] };
         let places = (0..).zip(&fields).filter(|(_, ty)| *ty == payload).map(|(field, _)| Some(field));
         let places: Vec<Option<u32>> = places.chain((state == payload).then_some(None)).collect();
         let mut ways = (0..system.merges.len()).flat_map(|merge| places.iter().map(move |&field| (merge, field)));

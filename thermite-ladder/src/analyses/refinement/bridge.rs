@@ -7,6 +7,7 @@ use std::{
 };
 
 use super::Version;
+use crate::ir::generics::item_of;
 use crate::{
     ir::{
         Clause, Contract, Definitions, Domain, Expr, ExprKind, Fact, Invariant, Local, LocalId, Name, NodeId, Pat,
@@ -54,7 +55,8 @@ impl Bridge {
                 all.invariants.get(name).map(|it| (it.clause.tag, bare(&renamed(&it.clause.expr, changed))))
             };
             let nothing = BTreeSet::new();
-            let shared = before.types.keys().filter(|name| after.types.contains_key(*name));
+            let names = before.invariants.keys().chain(after.invariants.keys());
+            let shared = names.filter(|name| [before, after].iter().all(|it| it.types.contains_key(item_of(name))));
             shared.filter(|name| form(before, name, changed) != form(after, name, &nothing)).cloned().collect()
         };
         if invariants(&changed).is_empty() && clauses(old.contract, &changed) == clauses(new.contract, &BTreeSet::new())
@@ -64,6 +66,9 @@ impl Bridge {
         let changed = not_equivalent(before, &definitions, changed, &Session::new(settings, solver));
         add_old(&mut definitions, before, &changed);
         let restated = invariants(&changed);
+        if let Some(name) = restated.iter().find(|name| item_of(name) != *name) {
+            return Err(format!("the `inv` of the generic struct `{}` has changed", item_of(name)));
+        }
         definitions.invariants.retain(|name, _| !restated.contains(name));
         let mut old_contract = old.contract.clone();
         let exprs =
@@ -279,7 +284,9 @@ impl Validity<'_> {
     /// `None` if the value holds none of the structs.
     fn of(&mut self, value: &Expr) -> Result<Option<Expr>, String> {
         let ty = value.ty.peeled();
-        if !self.definitions.has_part(ty, |part| matches!(part, Ty::Struct(name) if self.predicates.contains_key(name)))
+        if !self
+            .definitions
+            .has_part(ty, |part| matches!(part, Ty::Struct(name, _) if self.predicates.contains_key(name)))
         {
             return Ok(None);
         }
@@ -300,7 +307,7 @@ impl Validity<'_> {
             let (binders, fields): (Vec<_>, Vec<_>) = types.iter().map(|ty| self.binder(ty)).unzip();
             let mut parts =
                 fields.iter().filter_map(|field| self.of(field).transpose()).collect::<Result<Vec<_>, _>>()?;
-            let own = if let Ty::Struct(name) = ty { self.predicates.get(name) } else { None };
+            let own = if let Ty::Struct(name, _) = ty { self.predicates.get(name) } else { None };
             parts.extend(own.map(|predicate| build::holds(predicate, &fields.iter().collect::<Vec<_>>())));
             let pattern = |(binder, ty): (LocalId, Ty)| Pat { id: NodeId(u32::MAX), ty, kind: PatKind::Bind(binder) };
             claims.push(build::if_variant(

@@ -19,8 +19,9 @@ impl BodyPrinter<'_, '_> {
                 let receiver = self.operand(&args[0]);
                 self.method(receiver, builtin.row().name, &args[1..])
             }
-            Swap | Insert | Remove if self.checks => self.checked(expr, builtin.row().name, args),
-            Len | Contains | Swap | Push | Insert | Pop | Remove | MapRemove | MapLen | MapContainsKey => {
+            Swap | Insert | Remove | CopyFrom if self.checks => self.checked(expr, builtin.row().name, args),
+            Extend | Truncate | Clear | CopyFrom | Len | Contains | Swap | Push | Insert | Pop | Remove | MapRemove
+            | MapLen | MapContainsKey => {
                 let receiver = self.receiver(&args[0]);
                 self.method(receiver, builtin.row().name, &args[1..])
             }
@@ -43,6 +44,10 @@ impl BodyPrinter<'_, '_> {
             VecNew | MapNew if ty == Type::Open => {
                 let ty = self.printer.ty(&expr.ty);
                 quote!(<#ty>::new())
+            }
+            WithCapacity => {
+                let (element, count) = (expr.ty.element().map(|it| self.printer.ty(it)), self.given(&args[0]));
+                quote!(rt::with_capacity::<#element>(#count))
             }
             VecNew => quote!(Vec::new()),
             MapNew => quote!(Map::new()),

@@ -6,7 +6,7 @@ use quote::quote;
 use super::BodyPrinter;
 use crate::{
     codegen::{Grants, names},
-    ir::{Expr, ExprKind, Name, Ty, builtin::PRELUDE_PREFIX},
+    ir::{Expr, ExprKind, Name, Ty, builtin::PRELUDE_PREFIX, generics::type_arguments},
 };
 
 impl BodyPrinter<'_, '_> {
@@ -42,7 +42,7 @@ impl BodyPrinter<'_, '_> {
         quote!(({ #(#bindings)* #call }))
     }
 
-    pub(super) fn call(&mut self, callee: &Name, args: &[Expr]) -> TokenStream {
+    pub(super) fn call(&mut self, call: &Expr, callee: &Name, args: &[Expr]) -> TokenStream {
         if let Some(name) = callee.strip_prefix(PRELUDE_PREFIX) {
             let row = self.row_for(name);
             let args: Vec<_> = args.iter().map(|arg| self.bytes(arg)).chain(row).collect();
@@ -53,8 +53,13 @@ impl BodyPrinter<'_, '_> {
             self.printer.wanted.borrow_mut().requires.insert(callee.clone());
             quote!(checked::)
         });
+        let contract = &self.printer.definitions().contracts[callee];
+        let types = Vec::from_iter(
+            type_arguments(&contract.params, &contract.returns, call).iter().map(|ty| self.printer.ty(ty)),
+        );
+        let types = (!types.is_empty()).then(|| quote!(::<#(#types),*>));
         let (name, args) = (names::of_value(callee), args.iter().map(|arg| self.given(arg)));
-        quote!(#checked #name(#(#args),*))
+        quote!(#checked #name #types(#(#args),*))
     }
 
     /// An argument of the run-time library's, which takes a text as a slice. A literal then needs no allocation.

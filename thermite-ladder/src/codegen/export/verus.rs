@@ -97,7 +97,7 @@ impl Verus<'_> {
     fn type_definition(&self, def: &TypeDef) -> String {
         let (ty, name) = (self.printer.named(def), names::of_type(&def.name));
         let copy = self.printer.is_copied(&ty).then(|| quote!(Copy,));
-        let definition = if let Ty::Struct(_) = ty {
+        let definition = if let Ty::Struct(..) = ty {
             let fields = self.printer.fields(&def.variants[0], &quote!(pub));
             quote!(pub struct #name #fields)
         } else {

@@ -77,3 +77,9 @@ pub fn parse_u64(text: &[u8]) -> Option<u64> {
     let append = |so_far: u64, byte: &u8| so_far.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into());
     text.iter().try_fold(0, append).filter(|_| !text.is_empty())
 }
+
+/// The room is only a wish, so that a large one cannot stop a proved fn.
+pub fn with_capacity<T>(count: usize) -> Vec<T> {
+    const MAX_BYTES: usize = 1 << 26;
+    Vec::with_capacity(count.min(MAX_BYTES / size_of::<T>().max(1)))
+}

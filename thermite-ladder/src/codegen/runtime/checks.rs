@@ -102,6 +102,13 @@ pub fn swap<T>(elements: &mut [T], i: usize, j: usize, site: &str) {
     elements.swap(index(i, elements.len(), site), index(j, elements.len(), site));
 }
 
+pub fn copy_from_slice<T: Copy>(elements: &mut [T], source: &[T], site: &str) {
+    if elements.len() != source.len() {
+        violated(format_args!("{site} is given {} elements for {}", source.len(), elements.len()));
+    }
+    elements.copy_from_slice(source);
+}
+
 pub fn insert<T>(elements: &mut Vec<T>, at: usize, element: T, site: &str) {
     let at = if at == elements.len() { at } else { index(at, elements.len(), site) };
     elements.insert(at, element);

@@ -19,6 +19,11 @@ pub trait Reflect: Sized {
     }
 }
 
+/// What a type parameter stands for: any type that a Thermite program can have.
+pub trait Element: Reflect + Ord {}
+
+impl<T: Reflect + Ord> Element for T {}
+
 pub fn view(value: &impl Reflect) -> Val<'_> {
     value.view()
 }

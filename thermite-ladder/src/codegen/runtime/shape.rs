@@ -24,13 +24,16 @@ pub enum Shape<'s> {
     Option(&'s Shape<'s>),
     Result(&'s Shape<'s>, &'s Shape<'s>),
     Named(&'s Definition),
+    /// Of a type parameter. Generic code cannot break what holds of its values.
+    Any,
 }
 
 /// A struct or an enum.
 pub struct Definition {
     pub variants: &'static [Variant],
     pub is_opaque: bool,
-    /// Present if it is recursive.
+    pub is_recursive: bool,
+    /// Present if it is recursive, and has no generic part.
     pub assemble: Option<Assemble>,
     /// Whether it, or a type at any depth inside it, is recursive.
     pub holds_recursive: bool,
@@ -63,7 +66,7 @@ impl<'s> Shape<'s> {
     /// The shape of one of `Val::parts`.
     pub(super) fn of_part(self, variant: u32, position: usize) -> Shape<'s> {
         match self {
-            Shape::Bool | Shape::Machine(_) | Shape::Int | Shape::Nat => self,
+            Shape::Bool | Shape::Machine(_) | Shape::Int | Shape::Nat | Shape::Any => self,
             Shape::Text => Shape::Machine(U8),
             Shape::Boxed(inner) => inner.of_part(variant, position),
             Shape::Seq(inner) | Shape::Array(inner, _) | Shape::Option(inner) => *inner,
@@ -77,7 +80,7 @@ impl<'s> Shape<'s> {
     /// Whether one of the outermost structs and enums in it passes `test`.
     pub(super) fn holds(self, test: fn(&Definition) -> bool) -> bool {
         match self {
-            Shape::Bool | Shape::Machine(_) | Shape::Int | Shape::Nat | Shape::Text => false,
+            Shape::Bool | Shape::Machine(_) | Shape::Int | Shape::Nat | Shape::Text | Shape::Any => false,
             Shape::Boxed(a) | Shape::Seq(a) | Shape::Array(a, _) | Shape::Option(a) => a.holds(test),
             Shape::Map(a, b) | Shape::Result(a, b) => a.holds(test) || b.holds(test),
             Shape::Tuple(parts) => parts.iter().any(|part| part.holds(test)),
@@ -119,8 +122,9 @@ impl<'a> Val<'a> {
     /// The argument of a spec fn, which is unspecified if an integer in it lies outside the parameter's type.
     pub fn fitted(self, shape: Shape<'_>, outside: &'static str) -> Val<'a> {
         // A struct or an enum of a body lies in its type throughout.
-        let may_not_fit =
-            |value: &Val, shape| !matches!((value, shape), (Val::Data(_, Source::Viewed(_)), Shape::Named(_)));
+        let may_not_fit = |value: &Val, shape| {
+            !matches!((value, shape), (Val::Data(_, Source::Viewed(_)), Shape::Named(_)) | (_, Shape::Any))
+        };
         let fits = self.walk(shape, may_not_fit).all(|part| match part {
             (Val::Int(value), Shape::Machine(width)) => width.contains(&value),
             (Val::Int(value), Shape::Nat) => !value.is_negative(),
@@ -133,7 +137,7 @@ impl<'a> Val<'a> {
     pub fn reduced(&self, width: Width, shape: Shape<'_>) -> Val<'a> {
         match (self, shape.unboxed()) {
             (Val::Int(_), _) => self.wrapped(width),
-            (_, Shape::Named(definition)) if definition.assemble.is_some() => self.clone(),
+            (_, Shape::Named(definition)) if definition.is_recursive => self.clone(),
             (Val::Data(variant, _), _) => {
                 Val::data(*variant, self.parts_with(shape).map(|(part, shape)| part.reduced(width, shape)))
             }

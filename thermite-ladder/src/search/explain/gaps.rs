@@ -189,7 +189,7 @@ impl<'a> Site<'a> {
                 ExprKind::Block(statements, _) => {
                     let asserted = statements
                         .iter()
-                        .filter_map(|it| if let Stmt::Assert(claim) = it { Some(claim) } else { None });
+                        .filter_map(|it| if let Stmt::Assert(claim) = it { Some(claim.claim()) } else { None });
                     all.extend(asserted.take_while(|claim| !is_a_clause(claim)).flat_map(own));
                 }
                 ExprKind::Call(name, _) | ExprKind::LemmaCall(name, _) => {

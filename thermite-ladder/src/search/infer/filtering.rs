@@ -31,7 +31,7 @@ pub(super) fn conditions(loop_traces: &LoopTraces) -> Vec<Condition> {
     for place in loop_traces.places.iter().filter(|place| loop_traces.varies(place)) {
         match &place.ty {
             Ty::Bool => modes.extend([place.clone(), not(place)]),
-            Ty::Enum(_) | Ty::Option(_) | Ty::Result(..) => modes.extend(variant_tests(loop_traces, place)),
+            Ty::Enum(..) | Ty::Option(_) | Ty::Result(..) => modes.extend(variant_tests(loop_traces, place)),
             _ => {}
         }
     }
@@ -61,7 +61,7 @@ pub(super) fn conditions(loop_traces: &LoopTraces) -> Vec<Condition> {
 
 pub(super) fn variant_tests(loop_traces: &LoopTraces, value: &Expr) -> Vec<Expr> {
     let count = match value.ty.peeled() {
-        Ty::Enum(_) | Ty::Option(_) | Ty::Result(..) => loop_traces.function.definitions.variants(&value.ty).len(),
+        Ty::Enum(..) | Ty::Option(_) | Ty::Result(..) => loop_traces.function.definitions.variants(&value.ty).len(),
         _ => 0,
     };
     let test = |variant| build::is_variant(value, variant as u32);

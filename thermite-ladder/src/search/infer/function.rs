@@ -248,7 +248,7 @@ impl<'a> FunctionInfo<'a> {
                 within.iter().for_each(|&each| self.loops[each].stores.extend(store.clone()));
             }
             Stmt::Expr(expr) => self.visit(expr, scope, within),
-            Stmt::Assert(claim) => self.add_goal(claim),
+            Stmt::Assert(claim) => self.add_goal(claim.claim()),
         }
     }
 

@@ -185,7 +185,7 @@ pub(super) fn destructure(pat: &Pat, value: Expr) -> Option<Vec<(LocalId, Expr)>
     match &pat.kind {
         PatKind::Wild => Some(Vec::new()),
         PatKind::Bind(local) => Some(vec![(*local, value)]),
-        PatKind::Construct { fields, .. } if matches!(pat.ty.peeled(), Ty::Tuple(_) | Ty::Struct(_)) => {
+        PatKind::Construct { fields, .. } if matches!(pat.ty.peeled(), Ty::Tuple(_) | Ty::Struct(..)) => {
             let of_field = |(position, field): &(u32, Pat)| {
                 let mut part = made_up(field.ty.peeled().clone(), ExprKind::Field(Box::new(value.clone()), *position));
                 build::tidy(&mut part);

@@ -94,7 +94,7 @@ impl<'a> LoopTraces<'a> {
 
     fn add_place(&mut self, place: Expr, depth: u32) {
         let is_open = match &place.ty {
-            Ty::Struct(name) => !self.function.definitions.types[name].opaque || self.function.opens(&place.ty),
+            Ty::Struct(name, _) => !self.function.definitions.types[name].opaque || self.function.opens(&place.ty),
             Ty::Tuple(_) => true,
             _ => false,
         };

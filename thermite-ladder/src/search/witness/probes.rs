@@ -99,6 +99,12 @@ impl<'e, 'a> Probes<'e, 'a> {
                 }
                 Layout::Int(self.probe(value), *int)
             }
+            Ty::Param(_) => {
+                let is_a_byte =
+                    self.encoder.terms.lies_in(value, &Interval::new(0, self.size.magnitude.unwrap_or(u8::MAX)));
+                self.insist(is_a_byte);
+                Layout::Int(self.probe(value), IntTy::U8)
+            }
             Ty::Array(element, length) => {
                 self.has_collections = true;
                 let asked = (*length).min(if room == 0 { 1 } else { MAX_ARRAY });

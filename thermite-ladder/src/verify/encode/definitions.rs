@@ -129,7 +129,7 @@ impl Encoder<'_> {
     }
 
     pub(crate) fn is_withheld(&self, func: Func) -> bool {
-        matches!(self.meaning(func), Some(Meaning::SpecFn(name)) if self.withheld.contains(name))
+        matches!(self.meaning(func), Some(Meaning::SpecFn(name)) if self.withheld.contains(name) || self.definitions.opaque.contains(name))
     }
 
     pub(crate) fn full_fuel(&mut self) -> Term {
@@ -162,7 +162,9 @@ impl Encoder<'_> {
         if let Some(&known) = self.inlined.get(&key) {
             return known;
         }
-        let is_named = self.named.contains(callee) || self.terms.count() > MAX_TERMS_INLINING;
+        let is_named = self.named.contains(callee)
+            || self.definitions.opaque.contains(callee)
+            || self.terms.count() > MAX_TERMS_INLINING;
         let value = if is_named || !self.cycle_of(callee).is_empty() {
             let (func, sort) = (self.func(Meaning::SpecFn(callee.clone())), self.sort(&function.returns));
             self.apply_defined(func, args, sort)

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Encoder, Meaning, Scope};
 use crate::{
     desugar::Strength,
-    ir::{IntTy, Ty},
+    ir::{IntTy, Ty, generics::widest},
     verify::term::{Interval, Sort, Term},
 };
 
@@ -67,7 +67,7 @@ impl Encoder<'_> {
         let (ty, is_any_length) = (ty.peeled(), strength == Strength::AnyLength);
         let strength = if is_any_length { Strength::Valid } else { strength };
         match ty {
-            Ty::Bool => Term::TRUE,
+            Ty::Bool | Ty::Param(_) => Term::TRUE,
             Ty::Int(int) => self.terms.lies_in(value, &Interval::of(*int)),
             _ if self.is_too_large() => Term::TRUE,
             Ty::Slice(_) | Ty::Array(..) | Ty::Vec(_) | Ty::String => {
@@ -91,7 +91,11 @@ impl Encoder<'_> {
                 let entries = self.predicates(value, ty, strength);
                 self.terms.and(shape, entries)
             }
-            _ if self.definitions.is_recursive(ty) => self.predicates(value, ty, strength),
+            _ if self.definitions.is_recursive(ty) => {
+                // Generic specs ask for the wider type, which follows, but only by induction.
+                let [own, wider] = [ty.clone(), ty.map(widest)].map(|ty| self.predicates(value, &ty, strength));
+                self.terms.and(own, wider)
+            }
             _ => self.typed_by_variant(value, ty, strength),
         }
     }
@@ -157,16 +161,8 @@ impl Encoder<'_> {
 
 /// One name for all the types that the same values fit.
 pub(super) fn loosened(ty: &Ty) -> Ty {
-    let inner = |ty: &Ty| Arc::new(loosened(ty));
-    match ty {
+    match ty.peeled() {
         Ty::Int(IntTy::Usize) => Ty::U64,
-        Ty::Bool | Ty::Int(_) | Ty::Struct(_) | Ty::Enum(_) => ty.clone(),
-        Ty::Box(ty) | Ty::Ref(ty) => loosened(ty),
-        Ty::Slice(element) | Ty::Array(element, _) | Ty::Vec(element) => Ty::Slice(inner(element)),
-        Ty::String => Ty::Slice(Arc::new(Ty::Int(IntTy::U8))),
-        Ty::Tuple(parts) => Ty::Tuple(parts.iter().map(loosened).collect()),
-        Ty::Option(some) => Ty::Option(inner(some)),
-        Ty::Result(ok, err) => Ty::Result(inner(ok), inner(err)),
-        Ty::Map(key, value) => Ty::Map(inner(key), inner(value)),
+        ty => ty.element().map_or_else(|| ty.map(loosened), |element| Ty::Slice(loosened(element).into())),
     }
 }

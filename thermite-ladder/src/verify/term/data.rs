@@ -152,14 +152,22 @@ impl Terms {
                 let a_is_first = self.implies(a_goes_on, smaller);
                 self.and(b_goes_on, a_is_first)
             }
-            _ => {
-                let pairs: Vec<_> = self.fields(a, 0).into_iter().zip(self.fields(b, 0)).collect();
-                pairs.into_iter().rev().fold(Term::FALSE, |later, (a, b)| {
-                    let (smaller, same) = (self.less(a, b), self.equal(a, b));
-                    let decided_later = self.and(same, later);
-                    self.or(smaller, decided_later)
-                })
-            }
+            // By variant, and then by fields. No ordered type is recursive.
+            _ => (0..self.sorts.variants(self.sort(a)).len() as u32).rev().fold(
+                Term::FALSE,
+                |of_later_variants, variant| {
+                    let ((a_is_it, a_fields), (b_is_it, b_fields)) =
+                        (self.destructure(a, variant), self.destructure(b, variant));
+                    let by_fields = a_fields.into_iter().zip(b_fields).rev().fold(Term::FALSE, |later, (a, b)| {
+                        let (smaller, same) = (self.less(a, b), self.equal(a, b));
+                        let decided_later = self.and(same, later);
+                        self.or(smaller, decided_later)
+                    });
+                    let if_b_is = self.and(a_is_it, by_fields);
+                    let if_it_is_not = self.or(a_is_it, of_later_variants);
+                    self.ite(b_is_it, if_b_is, if_it_is_not)
+                },
+            ),
         }
     }
 

@@ -27,7 +27,8 @@ pub(crate) enum SortKind {
     Map(Sort, Sort),
     /// A tuple, an `Option` or a `Result`: the field sorts of each variant.
     Anonymous(Vec<Vec<Sort>>),
-    Named(Name),
+    /// With the sorts of its type arguments.
+    Named(Name, Vec<Sort>),
 }
 
 pub(crate) struct Sorts {
@@ -56,7 +57,7 @@ impl Sorts {
         };
         let kind = match ty {
             Ty::Bool => SortKind::Bool,
-            Ty::Int(_) => SortKind::Int,
+            Ty::Int(_) | Ty::Param(_) => SortKind::Int,
             Ty::Box(inner) | Ty::Ref(inner) => return self.of(inner, definitions),
             Ty::Slice(element) | Ty::Array(element, _) | Ty::Vec(element) => {
                 SortKind::Seq(self.of(element, definitions))
@@ -64,8 +65,9 @@ impl Sorts {
             Ty::String => SortKind::Seq(Sort::INT),
             Ty::Map(key, value) => SortKind::Map(self.of(key, definitions), self.of(value, definitions)),
             Ty::Tuple(_) | Ty::Option(_) | Ty::Result(..) => SortKind::Anonymous(variants(self)),
-            Ty::Struct(name) | Ty::Enum(name) => {
-                let (index, is_new) = self.kinds.insert_full(SortKind::Named(name.clone()));
+            Ty::Struct(name, arguments) | Ty::Enum(name, arguments) => {
+                let arguments = arguments.iter().map(|argument| self.of(argument, definitions)).collect();
+                let (index, is_new) = self.kinds.insert_full(SortKind::Named(name.clone(), arguments));
                 let sort = Sort(index as u32);
                 if is_new {
                     let variants = variants(self);
@@ -85,7 +87,7 @@ impl Sorts {
     pub(crate) fn variants(&self, sort: Sort) -> &[Vec<Sort>] {
         match self.kind(sort) {
             SortKind::Anonymous(variants) => variants,
-            SortKind::Named(_) => &self.named[&sort],
+            SortKind::Named(..) => &self.named[&sort],
             SortKind::Bool | SortKind::Int | SortKind::Fuel | SortKind::BitVector(_) => &[],
             SortKind::Seq(_) | SortKind::Map(..) => &[],
         }

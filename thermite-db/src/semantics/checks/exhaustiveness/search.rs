@@ -149,7 +149,7 @@ impl<'a> Search<'a> {
         match ty {
             Ty::Bool => vec![Case::Bool(false), Case::Bool(true)],
             Ty::Int(int) => self.integer_cases(*int, heads),
-            Ty::Tuple(_) | Ty::Struct(_) | Ty::Enum(_) | Ty::Option(_) | Ty::Result(..) => {
+            Ty::Tuple(_) | Ty::Struct(..) | Ty::Enum(..) | Ty::Option(_) | Ty::Result(..) => {
                 let count = self.types.variant_count(ty);
                 count.map_or(vec![Case::Other], |count| (0..count).map(Case::Variant).collect())
             }
@@ -164,7 +164,7 @@ impl<'a> Search<'a> {
                 let front = front.max(longest.map_or(0, |longest| longest + 1).saturating_sub(back));
                 (0..front + back).map(Case::Length).chain([Case::Ends(front, back)]).collect()
             }
-            Ty::Map(..) | Ty::Box(_) | Ty::Ref(_) => vec![Case::Other],
+            Ty::Map(..) | Ty::Param(_) | Ty::Box(_) | Ty::Ref(_) => vec![Case::Other],
         }
     }
 
@@ -209,7 +209,7 @@ impl<'a> Search<'a> {
 
     fn show_variant(&self, ty: &Ty, variant: u32, parts: &[String]) -> String {
         let Some(variant) = self.types.variant(ty, variant) else { return "_".to_owned() };
-        let name = if let Ty::Enum(owner) = ty { format!("{owner}::{}", variant.name) } else { variant.name.into() };
+        let name = if let Ty::Enum(owner, _) = ty { format!("{owner}::{}", variant.name) } else { variant.name.into() };
         match variant.style {
             FieldStyle::Unit => name,
             FieldStyle::Positional if name.is_empty() && parts.len() == 1 => format!("({},)", parts[0]),

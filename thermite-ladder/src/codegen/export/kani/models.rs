@@ -27,9 +27,10 @@ impl Kani<'_> {
         let parts: Vec<_> = ty.arguments().into_iter().map(|part| self.model_type(part)).collect();
         match ty {
             Ty::Bool => quote!(bool),
+            Ty::Param(_) => unreachable!("generic items are refused"),
             Ty::Int(_) => quote!(i128),
             Ty::Tuple(_) => quote!((#(#parts,)*)),
-            Ty::Struct(name) | Ty::Enum(name) => {
+            Ty::Struct(name, _) | Ty::Enum(name, _) => {
                 let (sign, name) = (self.is_indirect(ty).then(|| quote!(&'static)), names::of_type(name));
                 quote!(#sign models::#name)
             }
@@ -50,7 +51,7 @@ impl Kani<'_> {
     /// A variant of a model, with the given fields and `_` for the others.
     pub(super) fn pattern(&self, ty: &Ty, variant: u32, fields: Vec<(u32, TokenStream)>) -> TokenStream {
         let is_whole = fields.len() == self.printer.definitions().variants(ty)[variant as usize].len();
-        let module = matches!(ty, Ty::Struct(_) | Ty::Enum(_)).then(|| quote!(models::));
+        let module = matches!(ty, Ty::Struct(..) | Ty::Enum(..)).then(|| quote!(models::));
         let pattern = self.printer.construct(ty, variant, fields, if is_whole { quote!() } else { quote!(..) });
         quote!(#module #pattern)
     }
@@ -85,8 +86,8 @@ impl Kani<'_> {
                     [int.lowest(), int.highest()].map(|it| it.map(|it| integer(&it, None)).into_iter());
                 quote!(#(#lowest <= #value)* #(&& #value <= #highest)*)
             }
-            Ty::Struct(_) | Ty::Enum(_) if property == Property::Fits => quote!(#value.fits()?),
-            Ty::Struct(_) | Ty::Enum(_) => quote!(#value.is_valid()?),
+            Ty::Struct(..) | Ty::Enum(..) if property == Property::Fits => quote!(#value.fits()?),
+            Ty::Struct(..) | Ty::Enum(..) => quote!(#value.is_valid()?),
             Ty::Map(key, entry) => each(&Ty::Tuple([Ty::clone(key), Ty::clone(entry)].into())),
             _ => ty.element().map_or_else(|| self.test_fields(property, value, ty), each),
         })
@@ -108,7 +109,7 @@ impl Kani<'_> {
         let variants = def.variants.iter().map(|variant| {
             let types = variant.fields.iter().map(|field| self.model_type(&field.ty));
             let members = variant.fields.iter().map(|field| names::of_member(&field.name));
-            let visibility = matches!(ty, Ty::Struct(_)).then(|| quote!(pub));
+            let visibility = matches!(ty, Ty::Struct(..)).then(|| quote!(pub));
             match variant.style {
                 FieldStyle::Unit => quote!(),
                 FieldStyle::Positional => quote!((#(#types),*)),
@@ -117,7 +118,7 @@ impl Kani<'_> {
         });
         let members = def.variants.iter().map(|variant| names::of_member(&variant.name));
         let definition = match ty {
-            Ty::Struct(_) => quote!(pub struct #name #(#variants)*),
+            Ty::Struct(..) => quote!(pub struct #name #(#variants)*),
             _ => quote!(pub enum #name { #(#members #variants),* }),
         };
         let [fits, is_valid] = [Property::Fits, Property::IsValid].map(|it| self.test_fields(it, &quote!(self), &ty));

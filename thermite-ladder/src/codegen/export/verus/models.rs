@@ -40,9 +40,10 @@ pub(super) fn model_type(ty: &Ty) -> String {
     let parts = || ty.arguments().into_iter().map(model_type);
     match ty {
         Ty::Bool => "bool".into(),
+        Ty::Param(_) => unreachable!("generic items are refused"),
         Ty::Int(_) => "int".into(),
         Ty::Tuple(_) => tuple(parts()),
-        Ty::Struct(name) | Ty::Enum(name) => format!("{MODELS}{}", word(names::of_type(name))),
+        Ty::Struct(name, _) | Ty::Enum(name, _) => format!("{MODELS}{}", word(names::of_type(name))),
         Ty::Option(_) => format!("Option<{}>", list(parts())),
         Ty::Result(..) => format!("Result<{}>", list(parts())),
         Ty::Box(inner) | Ty::Ref(inner) => model_type(inner),
@@ -70,7 +71,7 @@ impl Verus<'_> {
     /// A model drops the boxes of its type, so a field through which it holds itself needs one.
     pub(super) fn is_boxed(&self, ty: &Ty, variant: u32, field: u32) -> bool {
         let field = &self.printer.definitions().variants(ty)[variant as usize][field as usize];
-        matches!(ty, Ty::Struct(_) | Ty::Enum(_)) && field.element().is_none() && self.holds(field, ty)
+        matches!(ty, Ty::Struct(..) | Ty::Enum(..)) && field.element().is_none() && self.holds(field, ty)
     }
 
     /// The model that a field holds.
@@ -146,7 +147,7 @@ impl Verus<'_> {
                 let (name, model) = (int.name(), model.operand(Level::Sum));
                 return Some(Text::new(Level::Compare, format!("{name}::MIN <= {model} <= {name}::MAX")));
             }
-            Ty::Struct(_) | Ty::Enum(_) => return Some(model.then(format!(".{}()", property.method()))),
+            Ty::Struct(..) | Ty::Enum(..) => return Some(model.then(format!(".{}()", property.method()))),
             Ty::Map(key, value) => self.test_entries(property, &whole, key, value),
             _ if let Some(element) = ty.element() => {
                 let each = self.test(property, &whole.then("[the_index]"), element);
@@ -215,7 +216,7 @@ impl Verus<'_> {
                 let model = model_type(&field.ty);
                 if self.is_boxed(ty, variant, at) { format!("Box<{model}>") } else { model }
             });
-            let visibility = if let Ty::Struct(_) = ty { "pub " } else { "" };
+            let visibility = if let Ty::Struct(..) = ty { "pub " } else { "" };
             let members = declared.fields.iter().map(|field| word(names::of_member(&field.name)));
             match declared.style {
                 FieldStyle::Unit => String::new(),
@@ -225,7 +226,7 @@ impl Verus<'_> {
                 }
             }
         });
-        if let Ty::Struct(_) = ty {
+        if let Ty::Struct(..) = ty {
             return format!("pub struct {name}{}", variants.next().expect("a struct has one variant"));
         }
         let members = def.variants.iter().map(|variant| word(names::of_member(&variant.name)));
@@ -247,7 +248,7 @@ impl Verus<'_> {
     fn converted(&self, value: &Text, ty: &Ty, owner: &TypeDef) -> Text {
         match ty {
             _ if !self.holds(ty, &self.printer.named(owner)) => value.then(".model()"),
-            Ty::Struct(_) | Ty::Enum(_) => value.then(".to_model()"),
+            Ty::Struct(..) | Ty::Enum(..) => value.then(".to_model()"),
             Ty::Box(inner) | Ty::Ref(inner) => self.converted(&value.after("*"), inner, owner),
             Ty::Map(..) => {
                 self.refusals.add(&owner.name, None, "a type that holds itself in a `Map`");

@@ -103,7 +103,7 @@ impl Builder<'_> {
                 return;
             }
             PatKind::Value(_) => true,
-            PatKind::Construct { .. } => !matches!(place.ty.peeled(), Ty::Tuple(_) | Ty::Struct(_)),
+            PatKind::Construct { .. } => !matches!(place.ty.peeled(), Ty::Tuple(_) | Ty::Struct(..)),
             PatKind::Slice { .. } => !matches!(place.ty.peeled(), Ty::Array(..)),
         };
         if is_tested {
