@@ -18,6 +18,7 @@
 mod body;
 mod contracts;
 mod entry;
+pub mod erasure;
 pub mod export;
 mod filter;
 mod frames;
@@ -48,7 +49,7 @@ pub use self::{
 use crate::ir::{Body, Contract, Definitions, ExprKind, Name, NodeId, Ty, Value};
 
 /// All that is compiled. No part of it has a hole.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Package {
     pub definitions: Definitions,
     /// Which of the types are structs.
@@ -65,11 +66,13 @@ pub struct Package {
     pub hidden: BTreeSet<Name>,
 }
 
+#[derive(Clone)]
 pub struct Function {
     pub contract: Arc<Contract>,
     pub code: Code,
 }
 
+#[derive(Clone)]
 pub enum Code {
     /// Compiled with no check at all.
     Proved(Arc<Body>),
@@ -145,6 +148,7 @@ pub struct Crate {
 }
 
 pub fn generate(package: &Package, wording: &dyn Wording, target: &Target) -> Crate {
+    let package = &*erasure::erased(package);
     let printer = Printer::new(package, wording, target);
     let (foreign, foreign_lines) = printer.foreign_module();
     let (program, entry) = (printer.program_module(), printer.entry_module());

@@ -10,7 +10,7 @@ pub(crate) use self::{
 };
 use crate::ir::{
     ArithOp, BinaryOp, BitOp, CompareOp, Definitions, Domain, Expr, ExprKind, Local, LocalId, LogicOp, Quantifier,
-    QuantifierKind, Scheme, SchemeKind, ShiftOp, Ty, UnaryOp,
+    Scheme, SchemeKind, ShiftOp, Ty, UnaryOp,
     builtin::{Builtin, Owner, PRELUDE_PREFIX},
 };
 
@@ -168,26 +168,22 @@ impl<'a> Printer<'a> {
         let row = builtin.row();
         match (row.owner, args) {
             (Owner::Path(ty), _) => format!("{ty}::{}({})", row.name, self.list(args)),
-            (Owner::Free, _) | (_, []) => format!("{}({})", row.name, self.list(args)),
+            (Owner::Free | Owner::Nobody, _) | (_, []) => format!("{}({})", row.name, self.list(args)),
             (_, [receiver, rest @ ..]) => format!("{}.{}({})", self.at(receiver, POSTFIX), row.name, self.list(rest)),
         }
     }
 
     fn quantifier(&self, quantifier: &Quantifier) -> (String, Level) {
         let (binder, body) = (self.name(quantifier.binder), self.expr(&quantifier.body));
-        let word = if quantifier.kind == QuantifierKind::Exists { "exists" } else { "forall" };
-        let (suffix, args) = match &quantifier.domain {
+        let name = quantifier.name();
+        let args = match &quantifier.domain {
             Domain::Indices(sequence) => {
-                return (format!("{word} ({binder}: usize) in ({}). {body}", self.expr(sequence)), LOOSEST);
+                return (format!("{name} ({binder}: usize) in ({}). {body}", self.expr(sequence)), LOOSEST);
             }
-            Domain::Elements(sequence) => ("in", self.argument(sequence)),
-            Domain::Keys(map) => ("keys", self.expr(map)),
-            Domain::Below(sequence, end) => ("below", self.list([sequence, end])),
-            Domain::From(sequence, start) => ("from", self.list([sequence, start])),
-            Domain::Range(from, to) => ("range", self.list([from, to])),
+            Domain::Elements(sequence) => self.argument(sequence),
+            Domain::Keys(map) => self.expr(map),
+            Domain::Below(a, b) | Domain::From(a, b) | Domain::Range(a, b) => self.list([a, b]),
         };
-        let name =
-            if quantifier.kind == QuantifierKind::Count { "count_where".into() } else { format!("{word}_{suffix}") };
         (format!("{name}({args}, |{binder}| {body})"), POSTFIX)
     }
 

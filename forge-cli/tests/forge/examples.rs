@@ -54,6 +54,16 @@ fn the_checksum_comes_from_a_published_crate_at_its_locked_version() {
 }
 
 #[test]
+fn three_packages_in_a_diamond_build_and_audit() {
+    let sandbox = example("routes");
+    sandbox.ok("build planner --out plan");
+    assert_eq!(sandbox.run("plan", &[]).all(), "[0] 0 at 0\n2 at 2\n1 at 5\n3 at 6\n");
+    let audit = sandbox.ok("audit planner --json").json();
+    assert_eq!(audit["dependencies"].as_array().unwrap().len(), 2);
+    sandbox.ok("check paths");
+}
+
+#[test]
 fn a_rust_program_uses_the_library() {
     let sandbox = example("from_rust");
     sandbox.ok("build search --lib");

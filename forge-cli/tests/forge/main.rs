@@ -9,6 +9,7 @@ mod changes;
 mod check;
 mod clients;
 mod confinement;
+mod dependencies;
 mod docs;
 mod embedding;
 mod examples;

@@ -185,6 +185,8 @@ impl<'a> ItemStart<'a> {
     }
 
     fn report(self, name: &Name, kind: DefKind, certificate: &Certificate, reliance: Option<&Reliance>) -> ItemReport {
+        // Advice on a dependency is for its authors.
+        let is_for_this_user = certificate.status != Status::Certified || crate::queries::packages::is_own(name);
         ItemReport {
             item: name.to_string(),
             kind: item_kind(kind),
@@ -205,7 +207,7 @@ impl<'a> ItemStart<'a> {
             solver_time_ms: 0,
             contract_quality: certificate.quality.as_ref().map(|quality| self.quality(quality)),
             kernel: certificate.kernel.as_ref().map(|climb| self.kernel(climb)),
-            findings: certificate.remarks.iter().map(|remark| self.finding(remark)).collect(),
+            findings: certificate.remarks.iter().filter(|_| is_for_this_user).map(|remark| self.finding(remark)).collect(),
         }
     }
 

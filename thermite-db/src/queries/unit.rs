@@ -255,12 +255,21 @@ impl<'db, 'a> Closure<'db, 'a> {
             let mut facts = facts(self.db, def).clone()?;
             if is_opaque(self.db, def) && file_of(self.db, def) != file_of(self.db, self.subject) {
                 // Only what its signature says.
-                let is_unsigned = spec_fn.value.returns.as_int().is_some_and(|ty| !ty.is_signed());
-                facts.retain(|fact| *fact == Fact::Fits || (is_unsigned && *fact == Fact::AtLeast(0.into())));
+                let ty = spec_fn.value.returns.as_int();
+                let of_its_type = |fact: &Fact| match fact {
+                    Fact::Fits => Some(Fact::Fits),
+                    Fact::AtLeast(least) => ty?.lowest().filter(|it| it <= least).map(Fact::AtLeast),
+                    Fact::AtMost(most) => ty?.highest().filter(|it| most <= it).map(Fact::AtMost),
+                    _ => None,
+                };
+                facts = facts.iter().filter_map(of_its_type).collect();
                 self.definitions.opaque.insert(need.name.clone());
             }
             self.definitions.facts.insert(need.name.clone(), facts);
-        }
+        } else if self.cycle.is_empty() && is_opaque(self.db, def) {
+ // So that facts are sought for it, as for a recursive one.
+ self.definitions.opaque.insert(need.name.clone());
+}
         self.follow(&spec_fn.mentions, def, need)?;
         self.definitions.spec_fns.insert(need.name.clone(), spec_fn.value.clone());
         Ok(())

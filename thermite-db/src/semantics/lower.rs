@@ -28,6 +28,7 @@ mod patterns;
 mod places;
 mod resolve;
 mod scope;
+mod spec_fields;
 mod specs;
 mod state;
 mod statements;

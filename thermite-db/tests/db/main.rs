@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod battery;
+mod dependencies;
 mod edits;
 mod fixture;
 mod fuzzed;

@@ -10,7 +10,7 @@ use crate::fixture::{CHAIN, Project, verdicts};
 
 const MANIFEST: &str = "format = 1\n[package]\nname = \"p\"\n";
 
-fn folder(files: &[(&str, &str)]) -> TempDir {
+pub fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
@@ -37,6 +37,13 @@ fn the_sample_of_format_1_is_read_in_full() {
     assert_eq!((package.name.as_str(), package.seed), ("sample", 7));
     assert_eq!(package.resources["db"], Binding::Path("/var/lib/sample".into()));
     assert_eq!(package.resources["api"], Binding::Host("example.com".into()));
+}
+
+#[test]
+fn the_sample_of_the_second_lock_format_pins_its_dependency() {
+    let (package, report) = sample("lock-v2");
+    assert!(report.passed && report.item("limits::MOST").is_some(), "{}", verdicts(&report));
+    assert_eq!(package.seed, 7);
 }
 
 #[test]

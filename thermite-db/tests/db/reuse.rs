@@ -50,6 +50,21 @@ fn renaming_a_local_or_a_parameter_asks_the_solver_nothing() {
 }
 
 #[test]
+fn a_generic_item_is_proved_once_however_many_types_use_it() {
+    let generic = "fn last<T: Copy>(xs: &[T]) -> T req xs.len() > 0 ens xs.contains(result) fx pure { xs[xs.len() - 1] }";
+    let user = |ty: &str| {
+        format!("fn of_{ty}(xs: &[{ty}]) -> {ty} req xs.len() > 1 ens xs.contains(result) fx pure {{ last(xs) }}\n")
+    };
+    let mut project = Project::new(generic);
+    assert_eq!(project.check().items_sent_to_the_solver, ["last"]);
+    project.set("users.th", &["u8", "i64", "bool"].map(user).concat());
+    let run = project.check();
+    assert!(run.report.passed);
+    assert!(run.items_sent_to_the_solver.iter().all(|item| item.starts_with("of_")));
+    assert_eq!(run.executions_of("attempt"), 3);
+}
+
+#[test]
 fn moving_an_item_parses_and_proves_nothing() {
     let (double, rest) = cut_double();
     let mut project = Project::warm(CHAIN);

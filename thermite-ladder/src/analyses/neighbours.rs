@@ -2,7 +2,7 @@
 
 use crate::{
     interp::sample::Sampler,
-    ir::{Contract, Definitions, Int, Ty, Value},
+    ir::{Contract, Definitions, Int, IntTy, Ty, Value},
 };
 
 /// Of a longer collection, only so many parts at each end are changed.
@@ -45,7 +45,8 @@ impl<'a> Neighbours<'a> {
             _ if depth > MAX_DEPTH => {}
             Value::Bool(value) => all.push(Value::Bool(!value)),
             Value::Int(value) => {
-                let ty = ty.as_int().expect("an integer has an integer type");
+                // Runs take a type parameter for `u8`.
+ let ty = ty.as_int().unwrap_or(IntTy::U8);
                 let others = [value + Int::ONE, value - Int::ONE, Int::ZERO].into_iter().chain(ty.highest());
                 all.extend(others.filter(|it| ty.contains(it)).map(Value::Int));
             }

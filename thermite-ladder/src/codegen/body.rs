@@ -235,14 +235,15 @@ impl<'a, 's> BodyPrinter<'a, 's> {
         (quote!(#left #whole), quote!(#right #whole))
     }
 
-    /// An integer of any type as one of type `to`, wrapped; `int` stands for `i128`.
+    /// An integer of any type as one of type `to`, for which `int` stands for `i128`. One that is no index, position or
+    /// amount does not become one, unless `to` is `u8`.
     fn converted(&mut self, expr: &Expr, to: &Ty) -> TokenStream {
         let fits = matches!(&expr.kind, ExprKind::Int(value) if to.as_int().is_some_and(|to| to.contains(value)));
         if expr.ty == *to || fits {
             return self.given(expr);
         }
         let (value, to) = (self.operand(expr), if *to == Ty::INT { quote!(i128) } else { self.printer.ty(to) });
-        quote!(#value as #to)
+        if expr.ty.is_wide() { quote!(<#to>::try_from(#value).unwrap_or(<#to>::MAX)) } else { quote!(#value as #to) }
     }
 
     fn construct(

@@ -10,7 +10,7 @@ use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
 
 use super::{Package, Printer, Wording, types::LONGEST_TUPLE};
 use crate::ir::{
-    BinaryOp, Body, CompareOp, Contract, Definitions, Expr, ExprKind, Name, NodeId, Stmt, Ty, builtin::Builtin,
+    BinaryOp, Body, CompareOp, Contract, Definitions, Expr, ExprKind, Name, NodeId, QuantifierKind, Stmt, Ty, builtin::Builtin,
 };
 
 pub struct Lemma {
@@ -56,7 +56,12 @@ fn export(
         is_long.then(|| format!("a tuple of more than {LONGEST_TUPLE} parts"))
     });
     let unprintable = Refusals::default();
-    unprintable.of_types(package, |ty| matches!(ty, Ty::Param(_)).then(|| "a type parameter".into()));
+    unprintable.of_types(package, |ty| match ty {
+        Ty::Param(_) => Some("a type parameter".into()),
+        Ty::Struct(name, _) => package.definitions.types[name].has_spec_field().then(|| "a `spec` field".into()),
+        Ty::Map(..) | Ty::Int(_) => (ty.is_set() || ty.is_wide()).then(|| format!("`{ty}`")),
+        _ => None,
+    });
     let bodies = package.functions.iter().filter_map(|(name, it)| Some((name, &it.body()?.expr)));
     let bodies = bodies.chain(lemmas.iter().map(|it| (&it.contract.name, &it.body.expr)));
     for (item, root) in bodies.chain(specs(&package.definitions)) {
@@ -75,10 +80,11 @@ fn export(
 /// Each after its item.
 fn specs(definitions: &Definitions) -> impl Iterator<Item = (&Name, &Expr)> {
     let clauses = definitions.contracts.iter().flat_map(|(name, it)| {
-        it.requires.iter().chain(it.ensures.iter().map(|clause| &clause.expr)).map(move |expr| (name, expr))
+        it.requires.iter().chain(it.ensures.iter().map(|clause| &clause.expr)).chain(&it.measure).map(move |expr| (name, expr))
     });
     let invariants = definitions.invariants.iter().map(|(name, it)| (name, &it.clause.expr));
-    clauses.chain(invariants).chain(definitions.spec_fns.iter().map(|(name, it)| (name, &it.body)))
+    let spec_fns = definitions.spec_fns.iter().flat_map(|(name, it)| it.measure.iter().chain([&it.body]).map(move |expr| (name, expr)));
+    clauses.chain(invariants).chain(spec_fns)
 }
 
 /// What neither printer knows.
@@ -89,8 +95,11 @@ fn beyond_both(expr: &Expr) -> Option<String> {
     match &expr.kind {
         ExprKind::Binary(BinaryOp::Compare(CompareOp::Eq | CompareOp::Ne), ..) => None,
         ExprKind::Binary(BinaryOp::Compare(_), left, _) => order(&left.ty),
+        _ if expr.ty.is_set() || expr.ty.is_wide() => Some(format!("`{}`", expr.ty.peeled())),
         ExprKind::Builtin(Builtin::Sorted, args) => order(args[0].ty.element()?),
         ExprKind::Builtin(builtin, _) => (!builtin.is_exported()).then(|| format!("`{}`", builtin.row().name)),
+        ExprKind::Index(map, _) if map.ty.has_keys() => Some("`m[k]` on a map".into()),
+        ExprKind::Quantifier(it) if !it.kind.is_logical() && it.kind != QuantifierKind::Count => Some(format!("`{}`", it.name())),
         ExprKind::Block(statements, _) => statements.iter().any(has_proof).then(|| "`assert .. by`".into()),
         _ => None,
     }

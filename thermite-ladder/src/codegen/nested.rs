@@ -13,7 +13,7 @@ use super::{
     names::{self, Scope},
     types::{imports, position},
 };
-use crate::ir::{Definitions, Name, Ty};
+use crate::ir::{Definitions, MapKind, Name, Ty};
 
 /// The size of the smallest value of each struct and enum, which is its placeholder.
 ///
@@ -90,6 +90,7 @@ impl Printer<'_> {
             Ty::Bool => quote!(false),
             Ty::Int(_) => quote!(0),
             Ty::String | Ty::Vec(_) => quote!(Vec::new()),
+            Ty::Map(..) if ty.is_set() => quote!(rt::Set::new()),
             Ty::Map(..) => quote!(Map::new()),
             Ty::Box(inner) => {
                 let content = self.placeholder(inner);
@@ -228,7 +229,12 @@ impl<'a> Links<'a> {
             Ty::Array(element, _) => return self.hollow_each(value, element),
             Ty::Tuple(_) | Ty::Struct(..) => return self.hollow_level(value, ty),
             Ty::Vec(element) => (quote!(#value.is_empty()), self.hollow_each(&part, element)),
-            Ty::Map(key, entry) => {
+            Ty::Map(element, ..) if ty.is_set() => {
+                let each = self.fresh("element");
+                let hollow = self.hollow(&quote!((&mut #each)), element);
+                (quote!(#value.is_empty()), quote!(for mut #each in core::mem::take(#part) { #hollow }))
+            }
+            Ty::Map(key, entry, _) => {
                 let [k, v] = ["key", "entry"].map(|name| self.fresh(name));
                 let (key, entry) = (self.hollow(&quote!((&mut #k)), key), self.hollow(&quote!((&mut #v)), entry));
                 (quote!(#value.is_empty()), quote!(for (mut #k, mut #v) in core::mem::take(#part) { #key #entry }))
@@ -289,11 +295,11 @@ impl<'a> Links<'a> {
                 let element = self.cloned(&part, element);
                 quote!(#value.each_ref().map(|#part| #element))
             }
-            Ty::Vec(element) => {
+            Ty::Vec(element) | Ty::Map(element, _, MapKind::Set) => {
                 let element = self.cloned(&part, element);
                 quote!(#value.iter().map(|#part| #element).collect())
             }
-            Ty::Map(key, entry) => {
+            Ty::Map(key, entry, _) => {
                 let (key, entry) = (self.cloned(&quote!(#part.0), key), self.cloned(&quote!(#part.1), entry));
                 quote!(#value.iter().map(|#part| (#key, #entry)).collect())
             }
@@ -320,8 +326,8 @@ impl<'a> Links<'a> {
             Ty::Struct(..) | Ty::Enum(..) => return quote!(rt::compare_nested(#a, #b, #stack)),
             Ty::Box(inner) => return self.compared(&quote!((&**#a)), &quote!((&**#b)), inner),
             Ty::Tuple(_) | Ty::Option(_) | Ty::Result(..) => return self.compare_fields(a, b, ty),
-            Ty::Array(element, _) | Ty::Vec(element) => self.compared(&x, &y, element),
-            Ty::Map(key, entry) => {
+            Ty::Array(element, _) | Ty::Vec(element) | Ty::Map(element, _, MapKind::Set) => self.compared(&x, &y, element),
+            Ty::Map(key, entry, _) => {
                 let keys = self.compared(&quote!(#x.0), &quote!(#y.0), key);
                 in_turn(vec![keys, self.compared(&quote!(#x.1), &quote!(#y.1), entry)])
             }

@@ -23,7 +23,7 @@ pub mod val;
 mod tests {
     use proptest::prelude::*;
 
-    use super::int::Int;
+    use super::int::{self, Int};
     use crate::ir;
 
     /// Digits near the edges make carries and borrows likely.
@@ -55,6 +55,10 @@ mod tests {
             prop_assert_eq!(a.shifted_right(by).to_string(), (&x >> by).to_string());
             prop_assert_eq!(a.cmp(&b), x.cmp(&y));
             prop_assert_eq!(ir::Int::from(a.low_bits()), ir::IntTy::U64.wrap(&x));
+            for (width, ty) in [(int::U128, ir::IntTy::U128), (int::I128, ir::IntTy::I128), (int::I8, ir::IntTy::I8)] {
+                prop_assert_eq!(width.wrap(&a).to_string(), ty.wrap(&x).to_string());
+                prop_assert_eq!(width.contains(&a), ty.contains(&x));
+            }
             prop_assert!(a.plus(&b).minus(&b) == a);
         }
     }

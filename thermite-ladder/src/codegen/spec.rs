@@ -178,6 +178,9 @@ impl<'a> SpecPrinter<'a> {
             QuantifierKind::Forall => quote!(Forall,),
             QuantifierKind::Exists => quote!(Exists,),
             QuantifierKind::Count => quote!(Count,),
+            QuantifierKind::Filter => quote!(Filter,),
+            QuantifierKind::Map => quote!(Image,),
+            QuantifierKind::First => quote!(First,),
         };
         let (binder, test) = (self.scope.local(binder), self.value(body));
         self.with_closure(members, "quantify", kind, quote!(|#binder| #test), body)
@@ -255,6 +258,7 @@ fn constant(value: &Value) -> TokenStream {
             let elements = elements.iter().map(constant);
             quote!(Val::seq([#(#elements),*]))
         }
+        Value::Map(entries) if entries.is_empty() => quote!(Val::empty_map()),
         Value::Map(_) => panic!("a const does not allocate"),
     }
 }

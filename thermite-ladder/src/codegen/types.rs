@@ -6,7 +6,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::{Code, Module, Package, Printer, Target, layout, names};
-use crate::ir::{FieldStyle, Int, IntTy, Name, Ty, TypeDef, TypeParam, Value, Variant};
+use crate::ir::{FieldStyle, Int, IntTy, MapKind, Name, Ty, TypeDef, TypeParam, Value, Variant};
 
 /// Rust's own tuples compare and hash only up to this length.
 pub(super) const LONGEST_TUPLE: usize = 12;
@@ -86,6 +86,10 @@ impl Printer<'_> {
             }
             Ty::Vec(_) => quote!(Vec<#(#parts)*>),
             Ty::String => quote!(Text),
+            Ty::Map(_, _, MapKind::Set) => {
+ let element = &parts[0];
+ quote!(rt::Set<#element>)
+}
             Ty::Map(..) => quote!(Map<#(#parts),*>),
         }
     }

@@ -5,7 +5,7 @@
 
 use super::{Abbreviation, Desugarer, Domain, Form, Op, Spec};
 use crate::ir::{
-    ArithOp, BitOp, CompareOp, Definitions, Expr, IntTy, QuantifierKind, ShiftOp, Ty, Value, builtin::Builtin,
+    ArithOp, BitOp, CompareOp, Definitions, Expr, IntTy, QuantifierKind, ShiftOp, Ty, Value, builtin::{Builtin, SetOp},
     power_of_two, width,
 };
 
@@ -55,13 +55,25 @@ impl Desugarer<'_> {
             Disjoint => Op::Disjoint,
             BoxNew => return operands.swap_remove(0),
             MapLen => Op::MapLen,
-            MapContainsKey => Op::MapHas,
+            MapEmpty | SetNew => return Spec::constant(call.id, &call.ty, &Value::Map(Default::default())),
+            Reverse => Op::Reverse,
+            ToSet => Op::ElementSet,
+            KeySet => Op::KeySet,
+            Union => Op::Set(SetOp::Union),
+            Intersection => Op::Set(SetOp::Intersection),
+            Difference => Op::Set(SetOp::Difference),
+            IsSubset => return self.is_subset(call, each(operands)),
+            SetWith => {
+                operands.push(Spec::unit(call.id));
+                Op::MapWith
+            }
+            MapContainsKey | SetContains => Op::MapHas,
             MapGet => Op::MapGet,
             MapWith => Op::MapWith,
-            MapWithout => Op::MapWithout,
+            MapWithout | SetWithout => Op::MapWithout,
             Clone | ToString | Swap | VecNew | Push | Insert | Pop | Remove | MapNew | MapInsert | MapRemove
             | MapKeys | StringNew | StringFromByte | PushByte | StringConcat | StringSlice | Panic | WithCapacity
-            | Extend | Truncate | Clear | CopyFrom => {
+            | Extend | Truncate | Clear | CopyFrom | SetInsert | SetRemove | SetToVec | Erased => {
                 panic!("it stands only in bodies")
             }
         };
@@ -90,6 +102,14 @@ impl Desugarer<'_> {
         }
         let answer = |needed| Spec::constant(call.id, &call.ty, &Value::int(width(ty) - needed));
         self.share([bits], |_, [bits]| search(&bits, 0, width(ty), &answer))
+    }
+
+    fn is_subset(&mut self, call: &Expr, [set, other]: [Spec; 2]) -> Spec {
+        let element = self.fresh("element", set.ty.arguments()[0]);
+        self.share([other], |this, [other]| {
+            let (domain, test) = (Domain::Keys(set.into()), other.apply(Op::MapHas, &Ty::Bool, [this.read(call.id, element)]));
+            Spec::new(call.id, &Ty::Bool, Form::Quantifier(QuantifierKind::Forall, domain, element, test.into()))
+        })
     }
 
     fn contains(&mut self, call: &Expr, [sequence, wanted]: [Spec; 2]) -> Spec {

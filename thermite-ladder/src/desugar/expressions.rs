@@ -33,6 +33,7 @@ impl Desugarer<'_> {
                 let base = self.spec(base);
                 return self.part(base, 0, *field).at_node(expr.id);
             }
+            ExprKind::Index(map, key) if map.ty.has_keys() => Form::Op(Op::Entry, vec![self.spec(map), self.spec(key)]),
             ExprKind::Index(base, index) => return self.spec(base).at(Op::Index, self.spec(index)).at_node(expr.id),
             ExprKind::Slice(base, from, to) => return self.slice(expr.id, base, from.as_deref(), to.as_deref()),
             ExprKind::Borrow(inner) | ExprKind::Deref(inner) | ExprKind::BorrowMut(inner) => return self.spec(inner),
@@ -56,7 +57,7 @@ impl Desugarer<'_> {
             }
             ExprKind::Builtin(builtin, args) => {
                 let values = self.specs(args);
-                return self.builtin(expr, *builtin, args[0].ty.machine_type(), values);
+                return self.builtin(expr, *builtin, args.first().unwrap_or(expr).ty.machine_type(), values);
             }
             ExprKind::Quantifier(quantifier) => self.quantifier(quantifier),
             ExprKind::Scheme(scheme) => self.scheme(expr, scheme),

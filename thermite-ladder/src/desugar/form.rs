@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Function;
 use crate::ir::{
-    ArithOp, BitOp, CompareOp, Int, IntTy, LocalId, LogicOp, Name, NodeId, QuantifierKind, ShiftOp, Ty, Value,
+    ArithOp, BitOp, CompareOp, Int, IntTy, LocalId, LogicOp, Name, NodeId, QuantifierKind, ShiftOp, Ty, Value, builtin::SetOp,
 };
 
 /// An expression with no effect and no trap, on exact integers.
@@ -96,6 +96,12 @@ pub(crate) enum Op {
     MapGet,
     MapWith,
     MapWithout,
+    /// `m[k]`, unspecified unless `k` is a key.
+    Entry,
+    Reverse,
+    Set(SetOp),
+    ElementSet,
+    KeySet,
 }
 
 /// An operation that [`Spec::unfolded`] spells out, and that a prover may know better by its name.
@@ -238,7 +244,7 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Arith(ArithOp::Div | ArithOp::Rem) | Natural | ExactShift(..) | Unspecified(_) | Index | Slice | With
+            Arith(ArithOp::Div | ArithOp::Rem) | Natural | ExactShift(..) | Unspecified(_) | Index | Slice | With | Entry
         )
     }
 }

@@ -41,7 +41,11 @@ impl<'a> Machine<'a> {
         builtin: Builtin,
         args: &'a [Expr],
     ) -> Eval<'a> {
-        let (mut values, places) = self.arguments(frame, args)?;
+        let (mut values, places) = match self.arguments(frame, args) {
+            // No run shows what an unspecified field holds.
+            Err(Stop::Unspecified(_)) if builtin == Builtin::Erased => return Err(Stop::Halt),
+            evaluated => evaluated?,
+        };
         places.iter().for_each(|(_, place)| place.vacate(frame));
         let skipped = usize::from(leaves_receiver_unread(builtin) && (places.is_empty() || !values[0].is_shared()));
         values[skipped..].iter().try_for_each(|value| self.spend_on(value))?;
@@ -76,11 +80,12 @@ impl<'a> Machine<'a> {
         use Builtin::*;
         let ty = machine_type(receiver);
         let int = |position: usize| args[position].as_int();
+        let keys = |position: usize| args[position].entries().keys();
         let exact = |op| ints::apply(op, int(0), int(1));
         let checked = |op| Value::option(Some(exact(op)).filter(|value| ty.contains(value)).map(Value::Int));
         let word = || ints::pattern(IntTy::U64, int(0));
         let flipped = || ints::pattern(ty, &!int(0));
-        let leading_zeros = |bits: u64| Value::int(bits.leading_zeros() + width(ty) - u64::BITS);
+        let leading_zeros = |bits: u128| Value::int(bits.leading_zeros() + width(ty) - u128::BITS);
         Ok(match builtin {
             Min => Value::Int(int(0).min(int(1)).clone()),
             Max => Value::Int(int(0).max(int(1)).clone()),
@@ -106,7 +111,10 @@ impl<'a> Machine<'a> {
             BitTest => Value::Bool(word() & ints::bit(int(1)) != 0),
             BitSet => Value::Int(ints::bits(BitOp::Or, int(0), &ints::bit(int(1)).into())),
             BitClear => Value::Int(ints::bits(BitOp::And, int(0), &!Int::from(ints::bit(int(1))))),
-            Clone | BoxNew => args[0].clone(),
+            Erased if self.is_valid(&args[0], &expr.ty)?.is_err() => {
+                return self.fault(frame, expr, Fault::new(ObligationKind::Requires, "is no value of the field's type", []));
+            }
+            Clone | BoxNew | Erased => args[0].clone(),
             ToString if *receiver.peeled() == Ty::String => args[0].clone(),
             ToString => Value::string(show(&args[0], receiver.peeled(), self.world.definitions).as_bytes()),
             Len | StringLen => Value::int(args[0].parts().len()),
@@ -132,20 +140,36 @@ impl<'a> Machine<'a> {
             Swap | With | Push | Insert | Pop | Remove | Last | Extend | Truncate | Clear | CopyFrom => {
                 self.edit_sequence(frame, expr, builtin, args)?
             }
-            MapNew => Value::Map(Arc::default()),
+            Reverse => Value::seq(args[0].parts().iter().rev().cloned().collect()),
+            ToSet => Value::set(args[0].parts().iter().cloned()),
+            KeySet => Value::set(keys(0).cloned()),
+            Union => Value::set(keys(0).chain(keys(1)).cloned()),
+            Intersection => Value::set(keys(0).filter(|it| args[1].entries().contains_key(it)).cloned()),
+            Difference => Value::set(keys(0).filter(|it| !args[1].entries().contains_key(it)).cloned()),
+            IsSubset => Value::Bool(keys(0).all(|it| args[1].entries().contains_key(it))),
+            SetInsert | SetWith => {
+                let element = args[1].clone();
+                let is_new = args[0].entries_mut().insert(element, Value::unit()).is_none();
+                if builtin == SetWith { args[0].clone() } else { Value::Bool(is_new) }
+            }
+            SetRemove => {
+                let element = args[1].clone();
+                Value::Bool(args[0].entries_mut().remove(&element).is_some())
+            }
+            MapNew | MapEmpty | SetNew => Value::Map(Arc::default()),
             MapLen => Value::int(args[0].entries().len()),
-            MapKeys => Value::seq(args[0].entries().keys().cloned().collect()),
-            MapContainsKey => Value::Bool(args[0].entries().contains_key(&args[1])),
+            MapKeys | SetToVec => Value::seq(keys(0).cloned().collect()),
+            MapContainsKey | SetContains => Value::Bool(args[0].entries().contains_key(&args[1])),
             MapGet => Value::option(args[0].entries().get(&args[1]).cloned()),
             MapInsert | MapWith => {
                 let (key, value) = (args[1].clone(), args[2].clone());
                 args[0].entries_mut().insert(key, value);
                 if builtin == MapWith { args[0].clone() } else { Value::unit() }
             }
-            MapRemove | MapWithout => {
+            MapRemove | MapWithout | SetWithout => {
                 let key = args[1].clone();
                 let removed = args[0].entries_mut().remove(&key);
-                if builtin == MapWithout { args[0].clone() } else { Value::option(removed) }
+                if builtin == MapRemove { Value::option(removed) } else { args[0].clone() }
             }
             Panic => {
                 self.record.panicked = true;
@@ -196,7 +220,7 @@ fn leaves_receiver_unread(builtin: Builtin) -> bool {
     use Builtin::*;
     matches!(
         builtin,
-        Len | StringLen | ByteAt | Last | Push | Pop | Swap | MapLen | MapGet | MapContainsKey | MapInsert
+        Len | StringLen | ByteAt | Last | Push | Pop | Swap | MapLen | MapGet | MapContainsKey | MapInsert | SetInsert | SetContains
     )
 }
 

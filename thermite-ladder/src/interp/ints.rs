@@ -145,8 +145,8 @@ pub(super) fn saturate(ty: IntTy, value: Int) -> Int {
 }
 
 /// The bits of a value at its type's width.
-pub(super) fn pattern(ty: IntTy, value: &Int) -> u64 {
-    u64::try_from(ty.unsigned().wrap(value)).expect("wrapped to at most 64 bits")
+pub(super) fn pattern(ty: IntTy, value: &Int) -> u128 {
+    u128::try_from(ty.unsigned().wrap(value)).expect("wrapped to at most 128 bits")
 }
 
 pub(super) fn rotate_left(ty: IntTy, value: &Int, by: &Int) -> Int {
@@ -160,6 +160,6 @@ pub(super) fn trailing_zeros(ty: IntTy, value: &Int) -> usize {
 }
 
 /// The mask of one bit of a `u64`; empty out of range.
-pub(super) fn bit(position: &Int) -> u64 {
-    u32::try_from(position).ok().and_then(|position| 1u64.checked_shl(position)).unwrap_or(0)
+pub(super) fn bit(position: &Int) -> u128 {
+    u32::try_from(position).ok().and_then(|position| 1u64.checked_shl(position)).map_or(0, u128::from)
 }

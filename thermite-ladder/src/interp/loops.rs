@@ -170,6 +170,7 @@ fn falls(ty: &Ty, before: &Value, after: &Value) -> bool {
 pub(super) fn keeps(writes: &Writes, old: &Value, new: &Value) -> bool {
     match writes {
         Writes::Whole => true,
+        Writes::Values => old.entries().keys().eq(new.entries().keys()),
         Writes::Fields(fields) => (0..).zip(old.parts().iter().zip(new.parts())).all(|(position, (old, new))| {
             fields.get(&position).map_or_else(|| old == new, |writes| keeps(writes, old, new))
         }),

@@ -8,16 +8,22 @@ use crate::ir::{
 
 /// A place with its indices evaluated and in bounds.
 pub(super) struct Place {
-    path: Path<usize>,
+    path: Path<Subscript>,
     /// The part of the sequence at `path` that is meant, if not all.
     window: Option<(usize, usize)>,
     /// Stands for the root, when that is not a local that can be written.
     temporary: Option<Value>,
 }
 
+#[derive(Clone, PartialEq)]
+pub(super) enum Subscript {
+    Position(usize),
+    Key(Value),
+}
+
 /// A struct that has been written to since its invariant was last checked.
 pub(super) struct Broken {
-    pub(super) path: Path<usize>,
+    pub(super) path: Path<Subscript>,
     ty: Ty,
     write: NodeId,
 }
@@ -54,12 +60,21 @@ impl<'a> Machine<'a> {
                 place.path.steps.push(Step::Field(*field));
                 Ok(place)
             }
+            ExprKind::Index(map, key) if map.ty.has_keys() => {
+                let (mut place, key) = (self.locate(frame, map)?, self.eval(frame, key)?);
+                self.spend_on(&key)?;
+                if !place.value(frame)?.entries().contains_key(&key) {
+                    return self.fault(frame, expr, Fault::new(ObligationKind::Bounds, "finds no such key", []));
+                }
+                place.path.steps.push(Step::Index(Subscript::Key(key)));
+                Ok(place)
+            }
             ExprKind::Index(base, index) => {
                 let mut place = self.locate(frame, base)?;
                 let index = self.eval(frame, index)?;
                 let (from, to) = place.bounds(frame)?;
                 let index = self.index(frame, expr, index.as_int(), to - from)?;
-                place.path.steps.push(Step::Index(from + index));
+                place.path.steps.push(Step::Index(Subscript::Position(from + index)));
                 Ok(Place { window: None, ..place })
             }
             ExprKind::Slice(base, from, to) => {
@@ -111,8 +126,8 @@ impl<'a> Machine<'a> {
         let Some(Ok(root)) = &mut frame.values[path.root.index()] else { return Err(Stop::Halt) };
         let mut target = root;
         for step in &path.steps {
-            self.spend(if target.is_shared() { target.parts().len() as u64 / 64 } else { 0 })?;
-            target = target.parts_mut().get_mut(position(step)).ok_or(Stop::Halt)?;
+            self.spend(if target.is_shared() { target.count() as u64 / 64 } else { 0 })?;
+            target = part_mut(target, step).ok_or(Stop::Halt)?;
         }
         match place.window {
             Some((from, to)) => target.parts_mut().get_mut(from..to).ok_or(Stop::Halt)?.clone_from_slice(value.parts()),
@@ -131,7 +146,7 @@ impl<'a> Machine<'a> {
         &mut self,
         frame: &mut Frame<'a>,
         at: NodeId,
-        is_due: impl Fn(&Path<usize>) -> bool,
+        is_due: impl Fn(&Path<Subscript>) -> bool,
     ) -> Eval<'a, ()> {
         let due: Vec<Broken> = frame.broken.extract_if(.., |broken| is_due(&broken.path)).collect();
         for Broken { path, ty, write } in due {
@@ -180,7 +195,7 @@ impl Place {
             Some(value) => value,
             None => frame.values[self.path.root.index()].iter().flatten().next().ok_or(Stop::Halt)?,
         };
-        self.path.steps.iter().try_fold(root, |value, step| value.parts().get(position(step)).ok_or(Stop::Halt))
+        self.path.steps.iter().try_fold(root, |value, step| part(value, step).ok_or(Stop::Halt))
     }
 
     fn bounds<'a>(&self, frame: &Frame<'a>) -> Eval<'a, (usize, usize)> {
@@ -188,9 +203,18 @@ impl Place {
     }
 }
 
-fn position(step: &Step<usize>) -> usize {
+fn part<'v>(whole: &'v Value, step: &Step<Subscript>) -> Option<&'v Value> {
     match step {
-        Step::Field(field) => *field as usize,
-        Step::Index(index) => *index,
+        Step::Field(field) => whole.parts().get(*field as usize),
+        Step::Index(Subscript::Position(index)) => whole.parts().get(*index),
+        Step::Index(Subscript::Key(key)) => whole.entries().get(key),
+    }
+}
+
+fn part_mut<'v>(whole: &'v mut Value, step: &Step<Subscript>) -> Option<&'v mut Value> {
+    match step {
+        Step::Field(field) => whole.parts_mut().get_mut(*field as usize),
+        Step::Index(Subscript::Position(index)) => whole.parts_mut().get_mut(*index),
+        Step::Index(Subscript::Key(key)) => whole.entries_mut().get_mut(key),
     }
 }

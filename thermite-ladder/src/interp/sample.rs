@@ -182,7 +182,7 @@ impl<'a> Sampler<'a> {
                     (0..self.length(depth)).filter_map(|_| self.random.choice(alphabet).copied()).collect();
                 Some(Value::string(&bytes))
             }
-            Ty::Map(key, value) => {
+            Ty::Map(key, value, _) => {
                 let (length, mut entries) = (self.length(depth), BTreeMap::new());
                 for position in 0..length {
                     let counted = key
@@ -243,7 +243,10 @@ impl<'a> Sampler<'a> {
             (_, 7) => ty.lowest().map(|lowest| lowest + near),
             _ => {
                 let width = self.random.u32(1..=ty.bits().unwrap_or(8));
-                let magnitude = Int::from(self.random.u64(..) >> (64 - width));
+                let magnitude = match width {
+ ..=64 => Int::from(self.random.u64(..) >> (64 - width)),
+ _ => Int::from(self.random.u128(..) >> (128 - width)),
+};
                 Some(if ty.is_signed() && self.random.bool() { -magnitude } else { magnitude })
             }
         };

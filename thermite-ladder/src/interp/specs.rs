@@ -152,7 +152,7 @@ impl<'a> Machine<'a> {
                 fields.iter().zip(self.world.definitions.variants(ty).swap_remove(*variant as usize)).collect()
             }
             (Value::Seq(elements), ty) => elements.iter().zip(ty.element().into_iter().cycle().cloned()).collect(),
-            (Value::Map(entries), Ty::Map(key_ty, value_ty)) => entries
+            (Value::Map(entries), Ty::Map(key_ty, value_ty, _)) => entries
                 .iter()
                 .flat_map(|(key, value)| [(key, Ty::clone(key_ty)), (value, Ty::clone(value_ty))])
                 .collect(),
@@ -161,21 +161,38 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn quantifier(&mut self, frame: &mut Frame<'a>, quantifier: &'a Quantifier) -> Eval<'a> {
-        let mut matches = 0u64;
+        if !quantifier.kind.is_logical() {
+            return self.collected(frame, quantifier);
+        }
         let mut unspecified = None;
         for value in self.domain(frame, &quantifier.domain)? {
             match (self.apply(frame, quantifier.binder, value, &quantifier.body), quantifier.kind) {
                 (Ok(Value::Bool(false)), QuantifierKind::Forall) => return Ok(Value::Bool(false)),
                 (Ok(Value::Bool(true)), QuantifierKind::Exists) => return Ok(Value::Bool(true)),
-                (Ok(holds), _) => matches += u64::from(holds.is_true()),
+                (Ok(_), _) => {}
                 (Err(stop @ Stop::Unspecified(_)), _) => unspecified = unspecified.or(Some(stop)),
                 (Err(stop), _) => return Err(stop),
             }
         }
-        match (unspecified, quantifier.kind) {
-            (Some(stop), _) => Err(stop),
-            (None, QuantifierKind::Count) => Ok(Value::int(matches)),
-            (None, kind) => Ok(Value::Bool(kind == QuantifierKind::Forall)),
+        unspecified.map_or(Ok(Value::Bool(quantifier.kind == QuantifierKind::Forall)), Err)
+    }
+
+    /// It is unspecified as soon as its closure is.
+    fn collected(&mut self, frame: &mut Frame<'a>, quantifier: &'a Quantifier) -> Eval<'a> {
+        let (mut kept, mut passed_over) = (Vec::new(), None);
+        for member in self.domain(frame, &quantifier.domain)? {
+            match (self.apply(frame, quantifier.binder, member.clone(), &quantifier.body)?, quantifier.kind) {
+                (image, QuantifierKind::Map) => kept.push(image),
+                (Value::Bool(true), QuantifierKind::First) => return Ok(member),
+                (Value::Bool(true), _) => kept.push(member),
+                _ => passed_over = Some(member),
+            }
+        }
+        match (quantifier.kind, &quantifier.domain, passed_over) {
+            (QuantifierKind::Count, ..) => Ok(Value::int(kept.len())),
+            (QuantifierKind::First, _, Some(last)) => Ok(Value::Int(last.as_int() + Int::ONE)),
+            (QuantifierKind::First, Domain::Range(from, _), None) => self.eval(frame, from),
+            _ => Ok(Value::seq(kept)),
         }
     }
 

@@ -27,11 +27,16 @@ pub enum Owner {
     Sequence,
     Vec,
     Map,
+    Set,
+    /// A method of maps and sets.
+    Keyed,
     String,
     /// `Type::name(..)`.
     Path(&'static str),
     /// `name(..)`.
     Free,
+    /// No program names it.
+    Nobody,
 }
 
 /// The type of an argument or a result, in terms of the receiver's. Without a receiver, `Element`, `Key` and `Value`
@@ -54,6 +59,7 @@ pub enum Shape {
     Option(&'static Shape),
     Vec(&'static Shape),
     Box(&'static Shape),
+    Set(&'static Shape),
     /// A `Map` from `Key` to `Value`.
     Map,
     /// An argument that is only read: it may be written with or without `&`, and is not moved.
@@ -92,7 +98,7 @@ pub struct Row {
     pub returns: Shape,
     pub usage: Usage,
     pub needs: Needs,
-    /// For the reference. The receiver is `a` (an integer), `s` (a sequence), `m` (a map) or `x`.
+    /// For the reference. The receiver is `a` (an integer), `s` (a sequence or a set), `m` (a map) or `x`.
     pub contract: &'static str,
 }
 
@@ -172,6 +178,8 @@ builtins! {
     Concat: Owner::Sequence, "concat"(t: Sequence) -> Sequence, Spec, Nothing, "the elements of `s`, then those of `t`";
     With: Owner::Sequence, "with"(i: AnyInteger, x: Element) -> Sequence, Spec, Nothing,
         "`s` with `x` at index `i`; unspecified if `i` is out of range";
+    ToSet: Owner::Sequence, "to_set"() -> Set(&Element), Both, Alloc, "the set of the elements of `s`";
+    Reverse: Owner::Free, "reverse"(s: Sequence) -> Sequence, Spec, Nothing, "the elements of `s`, last first";
     Sorted: Owner::Free, "sorted"(s: Sequence) -> Bool, Spec, Nothing, "`s[i] <= s[j]` wherever `i < j`";
     PermutationOf: Owner::Free, "permutation_of"(s: Sequence, t: Sequence) -> Bool, Spec, Nothing,
         "every value occurs as often in `s` as in `t`";
@@ -197,15 +205,34 @@ builtins! {
     BoxNew: Owner::Path("Box"), "new"(x: Element) -> Box(&Element), Both, Alloc, "a box `b` with `*b == x`";
 
     MapNew: Owner::Path("Map"), "new"() -> Map, Body, Alloc, "the map with no key";
+    MapEmpty: Owner::Path("Map"), "new"() -> Map, Spec, Nothing, "the map with no key";
     MapInsert: Owner::Map, "insert"(k: Key, v: Value) -> Unit, Mutating, Alloc, "`m` becomes `m.with(k, v)`";
     MapRemove: Owner::Map, "remove"(k: Read(&Key)) -> Option(&Value), Mutating, Nothing,
         "gives `m.get(k)`, and `m` becomes `m.without(k)`";
     MapKeys: Owner::Map, "keys"() -> Vec(&Key), Body, Alloc, "every key once, in ascending order";
-    MapLen: Owner::Map, "len"() -> Usize, Both, Nothing, "the number of keys";
+    MapLen: Owner::Keyed, "len"() -> Usize, Both, Nothing, "the number of a map's keys, or of a set's elements";
+    KeySet: Owner::Map, "key_set"() -> Set(&Key), Both, Alloc, "the set of the keys";
     MapContainsKey: Owner::Map, "contains_key"(k: Read(&Key)) -> Bool, Both, Nothing, "`m.get(k) is Some`";
     MapGet: Owner::Map, "get"(k: Read(&Key)) -> Option(&Value), Both, Nothing, "a copy of the value under `k`, if any";
     MapWith: Owner::Map, "with"(k: Key, v: Value) -> Map, Spec, Nothing, "`m` with `v` under `k`, replacing any other";
     MapWithout: Owner::Map, "without"(k: Key) -> Map, Spec, Nothing, "`m` with nothing under `k`";
+
+    SetNew: Owner::Path("Set"), "new"() -> Set(&Element), Both, Alloc, "the set with no element";
+    SetInsert: Owner::Set, "insert"(x: Element) -> Bool, Mutating, Alloc,
+        "gives `!s.contains(x)`, and `s` becomes `s.with(x)`";
+    SetRemove: Owner::Set, "remove"(x: Read(&Element)) -> Bool, Mutating, Nothing,
+        "gives `s.contains(x)`, and `s` becomes `s.without(x)`";
+    SetToVec: Owner::Set, "to_vec"() -> Vec(&Element), Body, Alloc, "every element once, in ascending order";
+    SetContains: Owner::Set, "contains"(x: Read(&Element)) -> Bool, Both, Nothing, "whether `x` is an element";
+    IsSubset: Owner::Set, "is_subset"(t: Read(&Set(&Element))) -> Bool, Both, Nothing,
+        "`forall_in(s, |x| t.contains(x))`";
+    Union: Owner::Set, "union"(t: Read(&Set(&Element))) -> Set(&Element), Both, Alloc, "what is in `s` or in `t`";
+    Intersection: Owner::Set, "intersection"(t: Read(&Set(&Element))) -> Set(&Element), Both, Alloc,
+        "what is in `s` and in `t`";
+    Difference: Owner::Set, "difference"(t: Read(&Set(&Element))) -> Set(&Element), Both, Alloc,
+        "what is in `s` and not in `t`";
+    SetWith: Owner::Set, "with"(x: Element) -> Set(&Element), Spec, Nothing, "`s` and `x`";
+    SetWithout: Owner::Set, "without"(x: Element) -> Set(&Element), Spec, Nothing, "`s` less `x`";
 
     StringNew: Owner::Path("String"), "new"() -> String, Body, Alloc, "`\"\"`";
     StringFromByte: Owner::Path("String"), "from_byte"(b: AnyInteger) -> String, Body, Alloc, "needs `0 <= b <= 255`; `[b]`";
@@ -217,15 +244,24 @@ builtins! {
     StringSlice: Owner::String, "slice"(from: AnyInteger, to: AnyInteger) -> String, Body, Alloc,
         "needs `0 <= from <= to <= s.len()`; `s[from..to]`";
 
+    Erased: Owner::Nobody, "spec"(x: Element) -> Element, Body, Nothing,
+        "the value of a `spec let`, which must be valid at the type of the `spec` field that it is given to";
     Panic: Owner::Free, "panic"(why: Message) -> Never, Body, Panic, "stops the program";
 }
 
 impl Builtin {
-    /// Whether the printers for other verifiers know it.
+    /// Whether the printers for other verifiers know it, given that they know its types.
     pub(crate) fn is_exported(self) -> bool {
         use Builtin::*;
-        !matches!(self, WithCapacity | Extend | Truncate | Clear | CopyFrom)
+        !matches!(self, WithCapacity | Extend | Truncate | Clear | CopyFrom | Reverse | MapEmpty)
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SetOp {
+    Union,
+    Intersection,
+    Difference,
 }
 
 impl Owner {
@@ -234,10 +270,10 @@ impl Owner {
         match self {
             Owner::Integer | Owner::U64 => "a.".to_owned(),
             Owner::Any => "x.".to_owned(),
-            Owner::Sequence | Owner::Vec | Owner::String => "s.".to_owned(),
-            Owner::Map => "m.".to_owned(),
+            Owner::Sequence | Owner::Vec | Owner::Set | Owner::String => "s.".to_owned(),
+            Owner::Map | Owner::Keyed => "m.".to_owned(),
             Owner::Path(owner) => format!("{owner}::"),
-            Owner::Free => String::new(),
+            Owner::Free | Owner::Nobody => String::new(),
         }
     }
 }
@@ -263,6 +299,7 @@ impl Shape {
             Shape::Option(inner) => return format!("Option<{}>", inner.name()),
             Shape::Vec(inner) => return format!("Vec<{}>", inner.name()),
             Shape::Box(inner) => return format!("Box<{}>", inner.name()),
+            Shape::Set(inner) => return format!("Set<{}>", inner.name()),
             Shape::Read(inner) => return format!("&{}", inner.name()),
         };
         name.to_owned()

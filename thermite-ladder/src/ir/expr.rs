@@ -52,6 +52,7 @@ pub enum ExprKind {
     Old(LocalId),
     /// Of a tuple or a struct, by position.
     Field(Box<Expr>, u32),
+    /// Of a sequence, or of a map, whose key is read and not moved.
     Index(Box<Expr>, Box<Expr>),
     /// `s[from..to]`.
     Slice(Box<Expr>, Option<Box<Expr>>, Option<Box<Expr>>),
@@ -264,8 +265,43 @@ pub struct Quantifier {
 pub enum QuantifierKind {
     Forall,
     Exists,
-    /// Over `Domain::Elements` only.
+    /// Over `Domain::Elements` only, like `Filter`.
     Count,
+    /// The sequence of the elements that pass.
+    Filter,
+    /// The sequence of the closure's values, over elements or a range.
+    Map,
+    /// Over a range: the least number that passes. If none does, the larger end.
+    First,
+}
+
+impl QuantifierKind {
+    pub fn is_logical(self) -> bool {
+        matches!(self, QuantifierKind::Forall | QuantifierKind::Exists)
+    }
+}
+
+impl Quantifier {
+    /// The name of its combinator, if it is written as one.
+    pub fn name(&self) -> String {
+        let word = match (self.kind, &self.domain) {
+            (QuantifierKind::Count, _) => return "count_where".into(),
+            (QuantifierKind::Filter, _) => return "filter".into(),
+            (QuantifierKind::First, _) => return "first_where".into(),
+            (QuantifierKind::Map, Domain::Elements(_)) => return "map".into(),
+            (QuantifierKind::Map, _) => "map",
+            (QuantifierKind::Forall, _) => "forall",
+            (QuantifierKind::Exists, _) => "exists",
+        };
+        match &self.domain {
+            Domain::Indices(_) => word.into(),
+            Domain::Keys(map) if !map.ty.is_set() => format!("{word}_keys"),
+            Domain::Elements(_) | Domain::Keys(_) => format!("{word}_in"),
+            Domain::Below(..) => format!("{word}_below"),
+            Domain::From(..) => format!("{word}_from"),
+            Domain::Range(..) => format!("{word}_range"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -277,6 +313,7 @@ pub enum Domain {
     From(Expr, Expr),
     Indices(Expr),
     Range(Expr, Expr),
+    /// Those of a map, or the elements of a set.
     Keys(Expr),
 }
 

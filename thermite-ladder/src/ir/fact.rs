@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Int, SpecFn};
+use super::{Int, SpecFn, Ty};
 
 /// A routine fact about a recursive spec fn, which holds wherever its arguments fit their types.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Fact {
     /// The value, which is not itself an integer, fits the result type, so other spec fns are defined on it.
+    /// Of a generic fn it is proved with an unknown predicate for what fits each type parameter.
     Fits,
+    /// What that comes to for an instance: arguments that fit these narrower types give a value that fits the last.
+    FitsAt(Vec<Ty>, Ty),
     AtLeast(Int),
     AtMost(Int),
     /// The value is at most the length of this sequence parameter.

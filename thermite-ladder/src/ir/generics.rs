@@ -154,6 +154,8 @@ struct Instances<'a> {
     pending: Vec<(Name, Name, Vec<Ty>)>,
     wanted: BTreeSet<Name>,
     opened: BTreeSet<Ty>,
+    /// The instances of spec fns, each with its item and the type arguments of a call before they were widened.
+    narrow: BTreeSet<(Name, Name, Vec<Ty>)>,
     fault: Option<Fault>,
     done: Program,
 }
@@ -168,8 +170,8 @@ impl<'a> Instances<'a> {
                 unit.subject.type_params().into_iter().map(Ty::Param).collect(),
             )
         });
-        let (pending, wanted, opened, fault, done) = Default::default();
-        Instances { generic, bodies, own: own.unwrap_or_default(), pending, wanted, opened, fault, done }
+        let (pending, wanted, opened, narrow, fault, done) = Default::default();
+        Instances { generic, bodies, own: own.unwrap_or_default(), pending, wanted, opened, narrow, fault, done }
     }
 
     /// Makes all that is not generic, and every instance that is named on the way.
@@ -190,6 +192,12 @@ impl<'a> Instances<'a> {
         }
         while let Some((name, item, at)) = self.pending.pop().filter(|_| self.fault.is_none()) {
             self.make(name, &item, &at);
+        }
+        for (name, item, at) in &self.narrow {
+            if let Some(facts) = self.done.definitions.facts.get_mut(name).filter(|it| it.contains(&Fact::Fits)) {
+                let (params, returns) = generic.signature(item);
+                facts.push(Fact::FitsAt(params.iter().map(|param| param.ty.at(at)).collect(), returns.at(at)));
+            }
         }
         self.fault.map_or(Ok(self.done), Err)
     }
@@ -319,8 +327,10 @@ impl<'a> Instances<'a> {
             return self.inside(expr, at);
         };
         let ((params, returns), runs) = (self.generic.signature(callee), matches!(expr.kind, ExprKind::Call(..)));
-        let given = type_arguments(params, returns, expr).into_iter().map(|ty| ty.at(at));
-        let instance = self.want(callee, given.map(|ty| if runs { ty } else { widest(&ty) }).collect());
+        let given: Vec<Ty> = type_arguments(params, returns, expr).into_iter().map(|ty| ty.at(at)).collect();
+        let taken: Vec<Ty> = given.iter().map(|ty| if runs { ty.clone() } else { widest(ty) }).collect();
+        let (is_widened, instance) = (taken != given, self.want(callee, taken));
+        self.narrow.extend(is_widened.then(|| (instance.clone(), callee.clone(), given)));
         if let ExprKind::Call(callee, _) | ExprKind::SpecCall(callee, _) | ExprKind::LemmaCall(callee, _) =
             &mut expr.kind
         {

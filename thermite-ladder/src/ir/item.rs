@@ -15,6 +15,10 @@ pub struct TypeDef {
 }
 
 impl TypeDef {
+    pub fn has_spec_field(&self) -> bool {
+        self.variants.iter().flat_map(|variant| &variant.fields).any(|field| field.is_spec)
+    }
+
     /// Its parameters, as the arguments of its own type.
     pub fn own_arguments(&self) -> std::sync::Arc<[Ty]> {
         self.params.iter().cloned().map(Ty::Param).collect()
@@ -46,6 +50,9 @@ pub struct Field {
     /// `0`, `1`, ... in a positional variant.
     pub name: Name,
     pub ty: Ty,
+    /// Proofs and the interpreter treat it like any field, and compiled code leaves it out. So no body may read it,
+    /// not even by comparing the struct.
+    pub is_spec: bool,
 }
 
 /// A struct's `inv`. Its first locals are the fields, in order.

@@ -47,7 +47,7 @@ impl<I: Clone + PartialEq> Path<I> {
             }
             ty = match step {
                 Step::Field(field) => definitions.variants(&ty)[0][*field as usize].peeled().clone(),
-                Step::Index(_) => ty.element().expect("only sequences are indexed").peeled().clone(),
+                Step::Index(_) => ty.indexed().expect("only sequences and maps are indexed").peeled().clone(),
             };
         }
         found.reverse();
@@ -62,6 +62,8 @@ pub(crate) enum Writes {
     Fields(BTreeMap<u32, Writes>),
     /// Parts of any element. The length stays.
     Elements(Box<Writes>),
+    /// Any values of a map. The keys stay.
+    Values,
 }
 
 impl Writes {
@@ -77,7 +79,8 @@ impl Writes {
                 Writes::Fields(fields)
             }
             (Writes::Elements(a), Writes::Elements(b)) => Writes::Elements(Box::new(a.merge(*b))),
-            (Writes::Whole | Writes::Fields(_) | Writes::Elements(_), _) => Writes::Whole,
+            (Writes::Values, Writes::Values) => Writes::Values,
+            (Writes::Whole | Writes::Fields(_) | Writes::Elements(_) | Writes::Values, _) => Writes::Whole,
         }
     }
 }
@@ -202,6 +205,7 @@ fn record(place: &Expr, writes: Writes, written: &mut BTreeMap<LocalId, Writes>)
     match &place.kind {
         ExprKind::Local(local) => add(written, *local, writes),
         ExprKind::Field(base, field) => record(base, Writes::Fields(BTreeMap::from([(*field, writes)])), written),
+        ExprKind::Index(map, _) if map.ty.has_keys() => record(map, Writes::Values, written),
         ExprKind::Index(base, _) => record(base, Writes::Elements(Box::new(writes)), written),
         ExprKind::Slice(base, ..) | ExprKind::Deref(base) => record(base, writes, written),
         // A `&mut` of a temporary: nobody sees the write.

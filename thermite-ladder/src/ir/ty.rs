@@ -12,11 +12,13 @@ pub enum IntTy {
     U16,
     U32,
     U64,
+    U128,
     Usize,
     I8,
     I16,
     I32,
     I64,
+    I128,
     /// Specs only.
     Int,
     /// Specs only.
@@ -24,9 +26,9 @@ pub enum IntTy {
 }
 
 impl IntTy {
-    pub const ALL: [IntTy; 11] = {
+    pub const ALL: [IntTy; 13] = {
         use IntTy::*;
-        [U8, U16, U32, U64, Usize, I8, I16, I32, I64, Int, Nat]
+        [U8, U16, U32, U64, U128, Usize, I8, I16, I32, I64, I128, Int, Nat]
     };
 
     pub fn name(self) -> &'static str {
@@ -35,11 +37,13 @@ impl IntTy {
             IntTy::U16 => "u16",
             IntTy::U32 => "u32",
             IntTy::U64 => "u64",
+            IntTy::U128 => "u128",
             IntTy::Usize => "usize",
             IntTy::I8 => "i8",
             IntTy::I16 => "i16",
             IntTy::I32 => "i32",
             IntTy::I64 => "i64",
+            IntTy::I128 => "i128",
             IntTy::Int => "int",
             IntTy::Nat => "nat",
         }
@@ -52,12 +56,13 @@ impl IntTy {
             IntTy::U16 | IntTy::I16 => Some(16),
             IntTy::U32 | IntTy::I32 => Some(32),
             IntTy::U64 | IntTy::Usize | IntTy::I64 => Some(64),
+            IntTy::U128 | IntTy::I128 => Some(128),
             IntTy::Int | IntTy::Nat => None,
         }
     }
 
     pub fn is_signed(self) -> bool {
-        matches!(self, IntTy::I8 | IntTy::I16 | IntTy::I32 | IntTy::I64 | IntTy::Int)
+        matches!(self, IntTy::I8 | IntTy::I16 | IntTy::I32 | IntTy::I64 | IntTy::I128 | IntTy::Int)
     }
 
     pub fn lowest(self) -> Option<Int> {
@@ -84,6 +89,7 @@ impl IntTy {
             Some(8) => IntTy::U8,
             Some(16) => IntTy::U16,
             Some(32) => IntTy::U32,
+            Some(128) => IntTy::U128,
             _ => IntTy::U64,
         }
     }
@@ -115,7 +121,14 @@ pub enum Ty {
     Array(Arc<Ty>, u64),
     Vec(Arc<Ty>),
     String,
-    Map(Arc<Ty>, Arc<Ty>),
+    Map(Arc<Ty>, Arc<Ty>, MapKind),
+}
+
+/// A set is a map to `()`, under a name and with methods of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum MapKind {
+    Map,
+    Set,
 }
 
 /// A type parameter of the item in which it stands. See [`super::generics`] for what a proof takes it to be.
@@ -137,6 +150,29 @@ impl Ty {
 
     pub fn unit() -> Ty {
         Ty::Tuple(Arc::new([]))
+    }
+
+    pub fn set(element: Arc<Ty>) -> Ty {
+        Ty::Map(element, Ty::unit().into(), MapKind::Set)
+    }
+
+    pub fn is_set(&self) -> bool {
+        matches!(self.peeled(), Ty::Map(_, _, MapKind::Set))
+    }
+
+    /// Whether it is a map or a set.
+    pub fn has_keys(&self) -> bool {
+        matches!(self.peeled(), Ty::Map(..))
+    }
+
+    /// What `[..]` gives: an element of a sequence, or a value of a map.
+    pub(crate) fn indexed(&self) -> Option<&Ty> {
+        if let Ty::Map(_, value, _) = self.peeled() { Some(value) } else { self.element() }
+    }
+
+    /// Whether it is `u128` or `i128`.
+    pub fn is_wide(&self) -> bool {
+        matches!(self.as_int(), Some(IntTy::U128 | IntTy::I128))
     }
 
     pub fn is_unit(&self) -> bool {
@@ -175,7 +211,7 @@ impl Ty {
             Ty::Bool | Ty::Int(_) | Ty::Param(_) | Ty::String => Vec::new(),
             Ty::Tuple(parts) | Ty::Struct(_, parts) | Ty::Enum(_, parts) => parts.iter().collect(),
             Ty::Option(a) | Ty::Box(a) | Ty::Ref(a) | Ty::Slice(a) | Ty::Array(a, _) | Ty::Vec(a) => vec![a],
-            Ty::Result(a, b) | Ty::Map(a, b) => vec![a, b],
+            Ty::Result(a, b) | Ty::Map(a, b, _) => vec![a, b],
         }
     }
 
@@ -193,7 +229,7 @@ impl Ty {
             Ty::Array(a, length) => Ty::Array(change(a).into(), *length),
             Ty::Vec(a) => Ty::Vec(change(a).into()),
             Ty::Result(a, b) => Ty::Result(change(a).into(), change(b).into()),
-            Ty::Map(a, b) => Ty::Map(change(a).into(), change(b).into()),
+            Ty::Map(a, b, kind) => Ty::Map(change(a).into(), change(b).into(), *kind),
         }
     }
 
@@ -245,7 +281,8 @@ impl fmt::Display for Ty {
             Ty::Array(element, length) => write!(f, "[{element}; {length}]"),
             Ty::Vec(element) => write!(f, "Vec<{element}>"),
             Ty::String => f.write_str("String"),
-            Ty::Map(key, value) => write!(f, "Map<{key}, {value}>"),
+            Ty::Map(element, _, MapKind::Set) => write!(f, "Set<{element}>"),
+            Ty::Map(key, value, MapKind::Map) => write!(f, "Map<{key}, {value}>"),
         }
     }
 }

@@ -169,6 +169,10 @@ impl Definitions {
         false
     }
 
+    pub fn holds_spec_field(&self, ty: &Ty) -> bool {
+        self.has_part(ty, |part| matches!(part, Ty::Struct(name, _) if self.types[name].has_spec_field()))
+    }
+
     /// Whether a struct or an enum holds values of its own type, at any depth.
     pub fn is_recursive(&self, ty: &Ty) -> bool {
         matches!(ty, Ty::Struct(..) | Ty::Enum(..))

@@ -44,6 +44,19 @@ impl Value {
         Value::seq(bytes.iter().map(|&byte| Value::int(byte)).collect())
     }
 
+    pub fn set(elements: impl IntoIterator<Item = Value>) -> Value {
+        Value::Map(Arc::new(elements.into_iter().map(|element| (element, Value::unit())).collect()))
+    }
+
+    /// How many fields, elements or entries it has.
+    pub(crate) fn count(&self) -> usize {
+        match self {
+            Value::Bool(_) | Value::Int(_) => 0,
+            Value::Data(_, parts) | Value::Seq(parts) => parts.len(),
+            Value::Map(entries) => entries.len(),
+        }
+    }
+
     /// Whether changing it would mean copying it.
     pub(crate) fn is_shared(&self) -> bool {
         match self {

@@ -79,7 +79,7 @@ pub fn describe_fact(function: &SpecFn, fact: &Fact, definitions: &Definitions) 
     };
     let whole = call(&[]);
     let (param, combiner, proper) = match fact {
-        Fact::Fits => return format!("every integer in {whole} lies in its type"),
+        Fact::Fits | Fact::FitsAt(..) => return format!("every integer in {whole} lies in its type"),
         Fact::AtLeast(least) => return format!("{whole} >= {least}"),
         Fact::AtMost(most) => return format!("{whole} <= {most}"),
         Fact::AtMostLength(param) => return format!("{whole} <= {}.len()", name(*param)),

@@ -17,6 +17,11 @@ impl Generator<'_> {
             self.emit(Command::Stop);
             return None;
         }
+        if builtin == Builtin::Erased {
+            let value = self.desugarer.spec(&exprs[0]);
+            self.require(call.id, ObligationKind::Requires, value.clone().intrinsic(Intrinsic::Valid(call.ty.clone()), &Ty::Bool));
+            return Some(Spec::new(call.id, &call.ty, value.form));
+        }
         let (args, places) = self.arguments(exprs)?;
         if let Some((site, place)) = places.first() {
             let (result, receiver) = self.writing(call, builtin, &args[0], &args[1..], &exprs[0].ty);
@@ -27,7 +32,7 @@ impl Generator<'_> {
         }
         let result = self.reading(call, builtin, args);
         let is_derived =
-            call.ty.element().is_some() || matches!(builtin, Builtin::ByteAt | Builtin::Last | Builtin::MapNew);
+            call.ty.indexed().is_some() || matches!(builtin, Builtin::ByteAt | Builtin::Last);
         Some(if is_derived { self.built(result, &call.ty) } else { result })
     }
 
@@ -43,8 +48,8 @@ impl Generator<'_> {
                 ty => arg(0).intrinsic(Intrinsic::Text(ty.clone()), &Ty::String),
             },
             VecNew | WithCapacity | StringNew => new(Form::Sequence(Vec::new())),
-            MapNew => new(Form::Const(None, Value::Map(Default::default()))),
-            MapKeys => arg(0).intrinsic(Intrinsic::Keys, &call.ty),
+            MapNew | SetNew => new(Form::Const(None, Value::Map(Default::default()))),
+            MapKeys | SetToVec => arg(0).intrinsic(Intrinsic::Keys, &call.ty),
             StringConcat => arg(0).then(Op::Concat, [arg(1)]),
             StringFromByte | PushByte => {
                 let byte = arg(args.len() - 1);
@@ -109,6 +114,12 @@ impl Generator<'_> {
             Builtin::MapInsert => (unit, old.clone().then(Op::MapWith, args.to_vec())),
             Builtin::MapRemove => {
                 (old.clone().apply(Op::MapGet, &call.ty, [arg(0)]), old.clone().then(Op::MapWithout, [arg(0)]))
+            }
+            Builtin::SetInsert => {
+                (old.clone().apply(Op::MapHas, &Ty::Bool, [arg(0)]).not(), old.clone().then(Op::MapWith, [arg(0), unit]))
+            }
+            Builtin::SetRemove => {
+                (old.clone().apply(Op::MapHas, &Ty::Bool, [arg(0)]), old.clone().then(Op::MapWithout, [arg(0)]))
             }
             _ => panic!("{builtin:?} writes to nothing"),
         }

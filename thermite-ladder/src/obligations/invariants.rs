@@ -95,7 +95,7 @@ impl Generator<'_> {
             for step in &mut path.steps {
                 // The name of an index stands for another value in another round of an unrolled loop.
                 if let Step::Index(index) = step {
-                    let kept = self.variable(&Ty::USIZE);
+                    let kept = self.variable(&index.ty);
                     let index = std::mem::replace(index, self.read(site, kept));
                     self.emit(Command::Assign(kept, index));
                 }

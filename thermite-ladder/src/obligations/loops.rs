@@ -118,6 +118,17 @@ impl Generator<'_> {
                 });
                 Spec::all(node, kept)
             }
+            Writes::Values => {
+                let Ty::Map(key_ty, ..) = old.ty.clone() else { panic!("only a map has values") };
+                let key = self.desugarer.fresh("", &key_ty);
+                let within = |a: &Spec, b: &Spec| {
+                    let has = b.clone().apply(Op::MapHas, &Ty::Bool, [self.read(node, key)]);
+                    let all = Form::Quantifier(QuantifierKind::Forall, Domain::Keys(a.clone().into()), key, has.into());
+                    Spec::new(node, &Ty::Bool, all)
+                };
+                let [before, after] = [&old, &new].map(|map| map.clone().apply(Op::MapLen, &Ty::INT, []));
+                Spec::all(node, [same(before, after), within(&old, &new), within(&new, &old)])
+            }
             Writes::Elements(writes) => {
                 let index = self.desugarer.fresh("", &Ty::USIZE);
                 let [a, b] = [&old, &new].map(|whole| whole.clone().at(Op::Element, self.read(node, index)));

@@ -32,6 +32,13 @@ impl Generator<'_> {
                 place.steps.push(Step::Field(*field));
                 Some(place)
             }
+            ExprKind::Index(map, key) if map.ty.has_keys() => {
+                let (mut place, key) = (self.locate(map)?, self.eval(key)?);
+                let (map, key) = (self.value_at(place.root.clone(), &place.steps), self.name(key));
+                self.require(expr.id, ObligationKind::Bounds, map.apply(Op::MapHas, &Ty::Bool, [key.clone()]));
+                place.steps.push(Step::Index(key));
+                Some(place)
+            }
             ExprKind::Index(base, index) => {
                 let (mut place, index) = (self.locate(base)?, self.eval(index)?);
                 self.require(expr.id, ObligationKind::Bounds, index.is_below(self.length(&place)));
@@ -66,6 +73,10 @@ impl Generator<'_> {
     pub(super) fn value_at(&self, root: Spec, steps: &[Step<Spec>]) -> Spec {
         steps.iter().fold(root, |value, step| match step {
             Step::Field(field) => self.desugarer.part(value, 0, *field),
+            Step::Index(key) if let Ty::Map(_, held, _) = value.ty.clone() => {
+                let found = value.apply(Op::MapGet, &Ty::Option(held.clone()), [key.clone()]);
+                found.apply(Op::Payload(1, 0), &held, [])
+            }
             Step::Index(index) => value.at(Op::Element, index.clone()),
         })
     }
@@ -124,6 +135,7 @@ impl Generator<'_> {
         let new = self.replaced(self.value_at(whole.clone(), &steps[..1]), deeper, window, value);
         match step {
             Step::Field(field) => self.desugarer.construct(whole.node, &ty, 0, vec![(*field, new)], Some(whole)),
+            Step::Index(key) if ty.has_keys() => self.built(whole.then(Op::MapWith, [key.clone(), new]), &ty),
             Step::Index(index) => self.built(whole.then(Op::Update, [index.clone(), new]), &ty),
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::variant_name;
-use crate::ir::{Definitions, FieldStyle, Int, Ty, Value};
+use crate::ir::{Definitions, FieldStyle, Int, MapKind, Ty, Value};
 
 const MAX_REPEATS: usize = 1 << 20;
 const MAX_DEPTH: u32 = 2_000;
@@ -41,7 +41,11 @@ impl<'t> Reader<'t> {
             Ty::Box(inner) => self.eat("Box::new").and_then(|()| self.list(&[inner], depth))?.pop(),
             Ty::String => self.text(),
             Ty::Slice(element) | Ty::Array(element, _) | Ty::Vec(element) => self.sequence(element, depth),
-            Ty::Map(key, value) => {
+            Ty::Map(element, _, MapKind::Set) => {
+                let elements = self.sequence(element, depth)?;
+                self.eat(".to_set()").map(|()| Value::set(elements.parts().iter().cloned()))
+            }
+            Ty::Map(key, value, MapKind::Map) => {
                 let mut entries = self.eat("Map::new()").map(|()| std::collections::BTreeMap::new())?;
                 while self.eat(".with").is_some() {
                     let [key, value] = self.list(&[key, value], depth)?.try_into().ok()?;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::ir::{Definitions, FieldStyle, Ty, Value};
+use crate::ir::{Definitions, FieldStyle, MapKind, Ty, Value};
 
 /// From this length on, a sequence of equal elements is written `[x; n]`.
 const REPEAT_FROM: usize = 5;
@@ -20,6 +20,9 @@ pub(crate) fn show(value: &Value, ty: &Ty, definitions: &Definitions) -> String 
                 return format!("[{}; {}]", element(&elements[0]), elements.len());
             }
             format!("[{}]", elements.iter().map(element).collect::<Vec<_>>().join(", "))
+        }
+        (Value::Map(entries), Ty::Map(element, _, MapKind::Set)) => {
+            format!("[{}].to_set()", entries.keys().map(|it| show(it, element, definitions)).collect::<Vec<_>>().join(", "))
         }
         (Value::Map(entries), _) => entries.iter().fold("Map::new()".to_owned(), |map, (key, value)| {
             let types = ty.arguments();

@@ -21,7 +21,7 @@ pub(super) fn lies_within(encoder: &mut Encoder, value: Term, ty: &Ty, bounds: B
         conditions.push(
             encoder.for_all_elements(view, |encoder, _, element| lies_within(encoder, element, element_ty, bounds)),
         );
-    } else if let Ty::Map(key_ty, value_ty) = ty {
+    } else if let Ty::Map(key_ty, value_ty, _) = ty {
         let (sort, size) = (encoder.sort(key_ty), encoder.terms.size(value));
         let key = encoder.terms.variable(sort);
         let (is_key, found) = (encoder.terms.has_key(value, key), encoder.terms.get(value, key));

@@ -1,4 +1,4 @@
-//! Guesses routine facts about a recursive spec fn from its text, and sifts them on seeded values.
+//! Guesses routine facts about a recursive or opaque spec fn from its text, and sifts them on seeded values.
 
 mod sequences;
 
@@ -25,6 +25,12 @@ pub(crate) fn discover(unit: &Unit, function: &SpecFn, session: &Session, termin
     let inputs = (0..SAMPLES).filter_map(|_| sampler.values(function.params.iter().map(|param| &param.ty)));
     let samples: Vec<_> = inputs.filter_map(|args| Some((args.clone(), world.apply(function, args)?))).collect();
     let mut facts = ProvedFacts::new(unit, function, session, terminates);
+    if unit.cycle.is_empty() {
+        // It is opaque, and others may learn only that its value fits its type.
+        let ends = function.returns.as_int().map(|ty| [ty.lowest().map(Fact::AtLeast), ty.highest().map(Fact::AtMost)]);
+        ends.unwrap_or([Some(Fact::Fits), None]).into_iter().flatten().for_each(|fact| _ = facts.try_add(&[fact]));
+        return facts.into_vec();
+    }
     signed_range(function).into_iter().for_each(|ends| _ = facts.try_add(&ends));
     let of_sequences = sequences::guesses(function, &samples).into_iter().filter(|_| unit.cycle.len() == 1);
     for rivals in guesses(unit, function).into_iter().chain(of_sequences) {
@@ -126,6 +132,7 @@ fn test<'a>(world: World<'a>, function: &'a SpecFn, fact: &'a Fact, args: &[Valu
         world.apply(function, with(args, param, Value::seq(elements.to_vec())))
     };
     let (param, combiner, proper) = match fact {
+        Fact::FitsAt(..) => return None,
         Fact::Fits => return Some(world.fits(value, &function.returns)),
         Fact::AtLeast(least) => return Some(value.as_int() >= least),
         Fact::AtMost(most) => return Some(value.as_int() <= most),

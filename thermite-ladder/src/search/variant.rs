@@ -87,10 +87,15 @@ impl Body {
         })
     }
 
-    /// Only what is compiled.
+    /// Only what is compiled, and what gives `spec` fields their values.
     pub(crate) fn without_specs(&self) -> Body {
+        let keeps_values = self.expr.any(|part| matches!(part.kind, ExprKind::Builtin(crate::ir::builtin::Builtin::Erased, _)));
         self.without_invariants().edited(&|expr| match &mut expr.kind {
-            ExprKind::Block(statements, _) => statements.retain(|s| !matches!(s, Stmt::Assert(_) | Stmt::SpecLet(..))),
+            ExprKind::Block(statements, _) => statements.retain(|statement| match statement {
+ Stmt::Assert(_) => false,
+ Stmt::SpecLet(..) => keeps_values,
+ Stmt::Let(..) | Stmt::Assign { .. } | Stmt::Expr(_) => true,
+}),
             ExprKind::LemmaCall(..) => expr.kind = ExprKind::Block(Vec::new(), None),
             _ => {}
         })

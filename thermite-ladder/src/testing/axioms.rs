@@ -14,7 +14,7 @@ use crate::{
     ir::{Int, Unit, Value, power_of_two},
     verify::{
         encode::{Encoder, Meaning},
-        query::{Arithmetic, Builder, KeyWitness, Tuning},
+        query::{Arithmetic, Builder, FilterWitness, KeyWitness, Tuning},
         questions::all_goals,
         term::{Func, Op, Sort, Symbol, Term, Terms},
     },
@@ -49,10 +49,15 @@ pub fn test_axioms(unit: &Unit, seed: u64, wanted: u32) -> Vec<AxiomTest> {
     let formula = goals.paths.violation(&mut encoder.terms, &goals.goals);
     let clauses = gather(&mut encoder, formula);
     let mut witnesses = FxHashMap::from_iter([(encoder.witness(Func::Keys, 0), Witness::PositionOfKey)]);
+    witnesses.insert(encoder.witness(Func::ElementSet, 0), Witness::PositionOfElement);
     for key in [KeyWitness::Least, KeyWitness::Greatest, KeyWitness::FirstAbsent, KeyWitness::Extra] {
         witnesses.insert(encoder.witness(Func::Size, key as usize), Witness::Key(key));
     }
     for (func, _) in &clauses {
+        if let Some(Meaning::Filter(_)) = encoder.meaning(*func) {
+            let directions = [FilterWitness::Source, FilterWitness::Target];
+            witnesses.extend(directions.map(|it| (encoder.witness(*func, it as usize), Witness::Filter(*func, it))));
+        }
         if let Some(Meaning::Permutation(_)) = encoder.meaning(*func) {
             witnesses.extend([0, 1].map(|from_side| (encoder.witness(*func, from_side), Witness::Twin { from_side })));
         }

@@ -1,14 +1,14 @@
 //! What each [`Func`] means in the model. A spec fn and a type's predicate mean what the interpreter says.
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::BTreeSet, ops::Range, sync::Arc};
 
 use super::model::{Assignment, Model, Witness};
 use crate::{
     desugar::Strength,
-    ir::{BitOp, Int, Name, ShiftOp, Value, power_of_two},
+    ir::{BitOp, Int, Name, ShiftOp, Value, builtin::SetOp, power_of_two},
     verify::{
         encode::{Meaning, Template},
-        query::KeyWitness,
+        query::{FilterWitness, KeyWitness},
         term::{Func, Sort, Term},
     },
 };
@@ -18,7 +18,10 @@ impl Model<'_, '_> {
         let defined = match func {
             Func::Defined(_) => return self.defined(term, self.encoder.meaning(func)?, args),
             Func::Repeat if *args[1].as_int() > u16::MAX.into() => return None,
-            Func::Unknown(_) => self.witnesses.get(&func).and_then(|&witness| follow(witness, args)),
+            Func::Unknown(_) => match self.witnesses.get(&func) {
+                Some(&Witness::Filter(filter, direction)) => self.through_filter(filter, direction, args),
+                witness => witness.and_then(|&witness| follow(witness, args)),
+            },
             _ => fixed(func, args),
         };
         Some(defined.unwrap_or_else(|| self.unspecified(term, args)))
@@ -41,7 +44,37 @@ impl Model<'_, '_> {
                     |element| self.closure(template, &[element], &args[3..]).map(|it| usize::from(it.is_true()));
                 args[0].parts()[range].iter().map(passes).sum::<Option<usize>>().map(Value::int)
             }),
+            Meaning::Filter(template) | Meaning::Map(template) => {
+                let Some(range) = view(args) else { return ill_formed(args.to_vec()) };
+                let image = |element: &Value| match (self.closure(template, &[element], &args[3..])?, meaning) {
+                    (passes, Meaning::Filter(_)) => Some(passes.is_true().then(|| element.clone())),
+                    (image, _) => Some(Some(image)),
+                };
+                let images = args[0].parts()[range].iter().map(image).collect::<Option<Vec<_>>>()?;
+                Some(Value::seq(images.into_iter().flatten().collect()))
+            }
+            Meaning::MapRange(template) | Meaning::First(template) => {
+                let count = u8::try_from((args[1].as_int() - args[0].as_int()).max(Int::ZERO)).ok()?;
+                let image = |step| self.closure(template, &[&Value::Int(args[0].as_int() + step)], &args[2..]);
+                let images = (0..count).map(image).collect::<Option<Vec<_>>>()?;
+                Some(match meaning {
+                    Meaning::First(_) => Value::Int(args[0].as_int() + images.iter().take_while(|it| !it.is_true()).count()),
+                    _ => Value::seq(images),
+                })
+            }
             Meaning::Fold(template, _) => self.fold(template, &args[0], &args[1], &args[2..]),
+        }
+    }
+
+    fn through_filter(&self, filter: Func, direction: FilterWitness, args: &[Value]) -> Option<Value> {
+        let (Some(Meaning::Filter(template)), [base, _, _, captured @ .., index]) = (self.encoder.meaning(filter), args) else {
+            return None;
+        };
+        let mut kept = view(args)?.filter(|&at| self.closure(template, &[&base.parts()[at]], captured).is_some_and(|it| it.is_true()));
+        let index = usize::try_from(index.as_int()).ok()?;
+        match direction {
+            FilterWitness::Source => kept.nth(index).map(Value::int),
+            FilterWitness::Target => kept.position(|at| at == index).map(Value::int),
         }
     }
 
@@ -83,6 +116,17 @@ fn fixed(func: Func, args: &[Value]) -> Option<Value> {
         Func::Literal => Value::seq(args.to_vec()),
         Func::Repeat => Value::seq(vec![args[0].clone(); u16::try_from(args[1].as_int()).ok()?.into()]),
         Func::Mismatch => Value::int(args[0].parts().iter().zip(args[1].parts()).take_while(|(a, b)| a == b).count()),
+        Func::Reverse => Value::seq(args[0].parts()[view(args)?].iter().rev().cloned().collect()),
+        Func::ElementSet => Value::set(args[0].parts()[view(args)?].iter().cloned()),
+        Func::KeySet => Value::set(args[0].entries().keys().cloned()),
+        Func::Set(op) => {
+            let [a, b] = [0, 1].map(|side| BTreeSet::from_iter(args[side].entries().keys().cloned()));
+            Value::set(match op {
+                SetOp::Union => &a | &b,
+                SetOp::Intersection => &a & &b,
+                SetOp::Difference => &a - &b,
+            })
+        }
         Func::EmptyMap => Value::Map(Arc::default()),
         Func::Get => Value::option(args[0].entries().get(&args[1]).cloned()),
         Func::Put => changed(&|map| drop(map.entries_mut().insert(args[1].clone(), args[2].clone()))),
@@ -112,6 +156,8 @@ fn follow(witness: Witness, args: &[Value]) -> Option<Value> {
     let keys = || args[0].entries().keys().cloned();
     let from_side = match witness {
         Witness::Twin { from_side } => from_side,
+        Witness::Filter(..) => return None,
+        Witness::PositionOfElement => return view(args)?.find(|&at| args[0].parts()[at] == args[3]).map(Value::int),
         Witness::PositionOfKey => return keys().position(|key| key == args[1]).map(Value::int),
         Witness::Key(KeyWitness::Least) => return keys().min(),
         Witness::Key(KeyWitness::Greatest) => return keys().max(),

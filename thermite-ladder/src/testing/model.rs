@@ -16,7 +16,7 @@ use crate::{
     ir::{Int, Value},
     verify::{
         encode::Encoder,
-        query::KeyWitness,
+        query::{FilterWitness, KeyWitness},
         term::{Func, Op, Sort, SortKind, Sorts, Term},
     },
 };
@@ -30,6 +30,8 @@ pub(super) type Assignment = FxHashMap<Term, Value>;
 #[derive(Clone, Copy)]
 pub(super) enum Witness {
     PositionOfKey,
+    PositionOfElement,
+    Filter(Func, FilterWitness),
     Key(KeyWitness),
     /// From an index of one side of a permutation to the same occurrence on the other.
     Twin {
@@ -195,7 +197,7 @@ pub(super) fn arbitrary(
         SortKind::BitVector(_) => panic!("the model has no bit-vectors"),
         SortKind::Seq(element) => Value::seq((0..length).map(|_| part(*element)).collect()),
         SortKind::Map(key, value) => Value::Map(Arc::new((0..length).map(|_| (part(*key), part(*value))).collect())),
-        SortKind::Anonymous(_) | SortKind::Named(_) => {
+        SortKind::Anonymous(_) | SortKind::Named(..) => {
             let variants = sorts.variants(sort);
             let ending = variants.iter().position(|fields| !fields.contains(&sort)).filter(|_| depth == 0);
             let variant = ending.unwrap_or(choice % variants.len());

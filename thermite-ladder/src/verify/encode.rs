@@ -8,6 +8,7 @@
 
 mod bits;
 mod closures;
+mod comprehensions;
 mod context;
 mod definitions;
 mod operations;
@@ -67,6 +68,8 @@ pub(crate) struct Encoder<'a> {
     first_sources: Vec<u32>,
     /// The unknowns that stand for holes.
     pub(crate) holes: FxHashSet<Term>,
+    /// Whether fitting a type parameter is an unknown predicate, and not true of all values.
+    pub(super) is_parametric: bool,
 }
 
 /// What a quantifier in a query comes from.
@@ -86,6 +89,9 @@ enum Unspecified {
     Negative,
     Slice,
     With,
+    Entry,
+    /// Of the type parameter at this position.
+    Fits(u32),
     OutsideDomain(Name),
     Text(Ty),
     /// One of the functions whose existence an axiom about another function claims.
@@ -114,6 +120,7 @@ impl<'a> Encoder<'a> {
             first_sources: Vec::new(),
             plain: Replacements::default(),
             holes: FxHashSet::default(),
+            is_parametric: false,
         }
     }
 

@@ -208,6 +208,7 @@ impl Evaluator<'_, '_> {
             }
             Func::Literal => args.to_vec(),
             Func::Window => args[0].parts().get(index(1)?..index(2)?)?.to_vec(),
+            Func::Reverse => args[0].parts().get(index(1)?..index(2)?)?.iter().rev().cloned().collect(),
             Func::Concat => [args[0].parts(), args[1].parts()].concat(),
             Func::Repeat => vec![args[0].clone(); index(1).filter(|&count| (count as u64) < self.steps_left())?],
             Func::Update => {

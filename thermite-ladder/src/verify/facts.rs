@@ -9,7 +9,7 @@ use super::{
     term::{Func, Sort, Term, View},
     units::Proved,
 };
-use crate::ir::{Fact, Int, Name, SpecFn, Unit};
+use crate::ir::{Fact, Int, Name, SpecFn, Subject, Unit};
 
 /// The facts of one spec fn. A guess gets in only by its proof, which may use those that are in already.
 pub(crate) struct ProvedFacts<'a> {
@@ -52,6 +52,7 @@ fn are_consistent<'f>(facts: impl Iterator<Item = &'f Fact> + Clone) -> bool {
         Fact::AtMost(most) => Some(most.clone()),
         Fact::AtMostLength(_) => Some(Int::ZERO),
         Fact::Fits
+        | Fact::FitsAt(..)
         | Fact::AtLeast(_)
         | Fact::Split { .. }
         | Fact::Prefix { .. }
@@ -73,6 +74,7 @@ fn are_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact],
     if is_bound {
         encoder = encoder.withholding(&unit.cycle);
     }
+    encoder.is_parametric = *fact == Fact::Fits;
     let func = encoder.func(Meaning::SpecFn(function.name.clone()));
     // A split could contradict a guessed bound, and `are_consistent` compares only bounds.
     known.iter().filter(|it| !is_bound || is_a_bound(it)).for_each(|fact| encoder.learn(&function.name, fact.clone()));
@@ -86,6 +88,7 @@ fn are_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact],
             split_step(&mut encoder, Split { definition: &definition, param, combiner, proper }, &args)
         }
         Fact::Prefix { sequence, end } => prefix_step(&mut encoder, &definition, sequence, end, &args),
+        Fact::FitsAt(..) => return false,
         Fact::Monotone { .. } => monotone_step(&mut encoder, &definition, fact, &args),
         Fact::Satisfies(ref predicate) => satisfies_step(&mut encoder, function, &definition, predicate, &args),
         Fact::Fits | Fact::AtLeast(_) | Fact::AtMost(_) | Fact::AtMostLength(_) => {
@@ -98,8 +101,9 @@ fn are_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact],
 
 /// The functions of the cycle that a bound is about: the integer ones, or for [`Fact::Fits`] the others.
 fn members_for<'u>(unit: &'u Unit, fact: &'u Fact) -> impl Iterator<Item = &'u Name> {
+    let alone = if let (Subject::SpecFn(it), true) = (&unit.subject, unit.cycle.is_empty()) { Some(&it.name) } else { None };
     unit.cycle
-        .iter()
+        .iter().chain(alone)
         .filter(|member| unit.definitions.spec_fns[*member].returns.as_int().is_some() != (*fact == Fact::Fits))
 }
 

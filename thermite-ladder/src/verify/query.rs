@@ -6,6 +6,7 @@
 mod bit_lemmas;
 mod chains;
 mod collections;
+mod comprehensions;
 mod counting;
 mod folding;
 mod known;
@@ -14,6 +15,7 @@ mod products;
 mod ranges;
 pub(crate) mod recursion;
 mod remainders;
+mod sets;
 mod shadow;
 mod sizes;
 mod triggers;
@@ -21,11 +23,11 @@ mod triggers;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[cfg(feature = "testing")]
-pub(crate) use self::sizes::KeyWitness;
+pub(crate) use self::{comprehensions::FilterWitness, sizes::KeyWitness};
 pub(crate) use self::{folding::Folding, known::holds_by_cases, shadow::is_bit_function};
 use super::{
     encode::Encoder,
-    term::{Func, Interval, Op, Replacements, Sort, Symbol, Term, Terms, smtlib},
+    term::{Func, Interval, Op, Replacements, Sort, Symbol, Term, Terms, View, smtlib},
 };
 
 /// The most terms that quantifiers are tried on for want of a trigger.
@@ -411,6 +413,10 @@ impl<'e, 'a> Builder<'e, 'a> {
                 self.sequence_axioms(term, &args)
             }
             Func::EmptyMap | Func::Put | Func::Delete | Func::Size | Func::Keys => self.map_axioms(term, &args),
+            Func::Reverse => self.reverse_axioms(term, View { base: args[0], from: args[1], to: args[2] }),
+            Func::ElementSet => self.element_set_axioms(term, View { base: args[0], from: args[1], to: args[2] }),
+            Func::KeySet => self.key_set_axioms(term, args[0]),
+            Func::Set(op) => self.set_operation_axioms(op, term, args[0], args[1]),
             Func::Same => self.equality_axioms(term, args[0], args[1]),
             Func::Rank => self.rank_axioms(term, args[0]),
             Func::Bits(..) | Func::Shift(..) | Func::CountOnes(_) | Func::TrailingZeros(_) => {

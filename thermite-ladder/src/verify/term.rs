@@ -1,7 +1,7 @@
 //! Formulas: a hash-consed graph of terms, simplified as it is built.
 //!
 //! Every simplification is an identity, with three exceptions that hold only where the term is *used*: the range that
-//! a [`Op::Within`] claims, that a [`Func::Window`] or [`Func::Update`] is in bounds, and the fields that
+//! a [`Op::Within`] claims, that a [`Func::Window`], [`Func::Reverse`] or [`Func::Update`] is in bounds, and the fields that
 //! [`Terms::destructure`] gives. Whoever builds those puts them under the condition that makes them true. So a lemma
 //! that is asserted outright must be built from terms without `Within`, by [`Terms::instantiate`] or [`Terms::apply`],
 //! which never rely on the others.
@@ -32,7 +32,7 @@ pub(crate) use self::{
     sequences::View,
     sort::{Sort, SortKind, Sorts},
 };
-use crate::ir::{BitOp, Int, ShiftOp};
+use crate::ir::{BitOp, Int, ShiftOp, builtin::SetOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Term(u32);
@@ -92,6 +92,11 @@ pub(crate) enum Func {
     Repeat,
     /// The first index at which two sequences differ, or the shorter length.
     Mismatch,
+    /// These two are of a view.
+    Reverse,
+    ElementSet,
+    KeySet,
+    Set(SetOp),
     EmptyMap,
     Get,
     Put,

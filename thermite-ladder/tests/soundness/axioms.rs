@@ -28,9 +28,9 @@ fn every_axiom_holds_on_seeded_values() {
             .collect();
         assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 
-        let symbols = "BitClear BitSet BitTest Bits Concat Count CountOnes Delete EmptyMap Fold Keys Len Literal \
-                       Mismatch Permutation Put Rank Repeat Same Shift Size SpecFn TrailingZeros Typed Update WideBits \
-                       WideShift Window";
+        let symbols = "BitClear BitSet BitTest Bits Concat Count CountOnes Delete ElementSet EmptyMap Filter First Fold \
+                       KeySet Keys Len Literal Map MapRange Mismatch Permutation Put Rank Repeat Reverse Same Set Shift \
+                       Size SpecFn TrailingZeros Typed Update WideBits WideShift Window";
         assert_eq!(heads(tests.iter().map(|test| test.about.clone())), symbols);
         let facts = unit.definitions.facts.values().flatten().map(|fact| match fact {
             Fact::Split { combiner, proper, .. } => format!("{}{combiner:?}", if *proper { "Proper" } else { "" }),

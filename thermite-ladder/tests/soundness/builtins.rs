@@ -22,7 +22,7 @@ const INPUTS: usize = 60;
 const PINNED_INPUTS: usize = 2;
 
 /// The parameters that an expression may name, with their types. It gets those that it names.
-const PARAMS: [(&str, &str); 13] = [
+const PARAMS: [(&str, &str); 15] = [
     ("a", "INT"),
     ("b", "INT"),
     ("n", "u32"),
@@ -34,6 +34,8 @@ const PARAMS: [(&str, &str); 13] = [
     ("s", "Vec<INT>"),
     ("t", "Vec<INT>"),
     ("m", "Map<INT, INT>"),
+    ("x", "Set<INT>"),
+    ("y", "Set<INT>"),
     ("text", "String"),
     ("other", "String"),
 ];
@@ -74,6 +76,22 @@ fn row_of(builtin: Builtin) -> Row {
         Insert => ("{ let mut v = s; v.NAME(i, a); v }", "Vec<INT>"),
         Pop => ("{ let mut v = s; (v.NAME(), v) }", "(Option<INT>, Vec<INT>)"),
         Remove => ("{ let mut v = s; (v.NAME(i), v) }", "(INT, Vec<INT>)"),
+        WithCapacity => ("{ let new: Vec<INT> = Vec::NAME(i); (a, new) }", "(INT, Vec<INT>)"),
+        Extend | CopyFrom => ("{ let mut v = s; v.NAME(&t); v }", "Vec<INT>"),
+        Truncate => ("{ let mut v = s; v.NAME(i); v }", "Vec<INT>"),
+        Clear => ("{ let mut v = s; v.NAME(); v }", "Vec<INT>"),
+        Reverse => ("NAME(s[i..])", "Vec<INT>"),
+        ToSet => ("s[..i].NAME()", "Set<INT>"),
+        KeySet => ("m.NAME()", "Set<INT>"),
+        MapEmpty => ("{ let new: Map<INT, INT> = Map::NAME(); new.with(a, b) }", "Map<INT, INT>"),
+        SetNew => ("{ let new: Set<INT> = Set::NAME(); (a, new) }", "(INT, Set<INT>)"),
+        SetInsert | SetRemove => ("{ let mut v = x; (v.NAME(a), v) }", "(bool, Set<INT>)"),
+        SetToVec => ("x.NAME()", "Vec<INT>"),
+        SetContains => ("x.NAME(a)", "bool"),
+        IsSubset => ("x.NAME(y)", "bool"),
+        Union | Intersection | Difference => ("x.NAME(y)", "Set<INT>"),
+        SetWith | SetWithout => ("x.NAME(a)", "Set<INT>"),
+        Erased => ("a", "INT"),
         BoxNew => ("Box::NAME(a)", "Box<INT>"),
         MapNew => ("{ let new: Map<INT, INT> = Map::NAME(); (a, new) }", "(INT, Map<INT, INT>)"),
         MapInsert => ("{ let mut v = m; v.NAME(a, b); v }", "Map<INT, INT>"),
@@ -113,6 +131,10 @@ pub fn rows(ty: IntTy) -> Vec<Row> {
     rows.extend(
         ["!a", "p as INT", "s[i]", "s[i..j][0]", "a * b - a * (a / b)"].map(|text| row(text.to_owned(), "INT")),
     );
+    rows.push(row("m[a]".to_owned(), "INT"));
+    rows.push(Row { usage: Usage::Body, ..row("{ let mut v = m; v[a] = b; v }".to_owned(), "Map<INT, INT>") });
+    let comprehensions = ["filter(s[i..], |e| e < a)", "map(s[i..], |e| e - a)", "map_range(i, j % 9, |k| s[k] + k)"];
+    rows.extend(comprehensions.map(|text| Row { usage: Usage::Spec, ..row(text.to_owned(), "Vec<int>") }));
     let nearby_counts = "(a.count_ones(), (a & a.wrapping_sub(1)).count_ones(), (a >> 1).count_ones())";
     rows.push(row(nearby_counts.to_owned(), "(u32, u32, u32)"));
     rows.extend(ty.is_signed().then(|| row("-a".to_owned(), "INT")));
@@ -131,6 +153,7 @@ pub fn rows(ty: IntTy) -> Vec<Row> {
         "!((a - b) as int)",
         "(a * 3 - b).bit_set(n % 70) + (a << 9).bit_clear(n % 70)",
         "(a + b).saturating_sub(b)",
+        "first_where(i, j % 9, |k| s[k] >= a)",
         "[3, 1, a][i]",
         "a / ((1 as u64) << (n % 7))",
         "a % ((1 as u64) << (n % 7))",

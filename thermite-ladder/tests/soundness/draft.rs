@@ -92,7 +92,7 @@ pub fn is(place: &str, value: &Value, ty: &Ty, definitions: &Definitions) -> Str
             let parts = parts.iter().zip(&**types).enumerate();
             parts.map(|(at, (part, ty))| is(&format!("({place}).{at}"), part, ty, definitions)).collect()
         }
-        (Value::Map(entries), Ty::Map(key_ty, value_ty)) => {
+        (Value::Map(entries), Ty::Map(key_ty, value_ty, _)) if !ty.is_set() => {
             let entries = entries.iter().map(|(key, value)| {
                 let (key, value) = (spell(key, key_ty, definitions), spell(value, value_ty, definitions));
                 format!("{place}.get({key}) == Some({value})")
@@ -114,7 +114,10 @@ fn spell(value: &Value, ty: &Ty, definitions: &Definitions) -> String {
             return format!("[{}]", elements.collect::<Vec<_>>().join(", "));
         }
         (Value::Data(variant, parts), _) => (*variant as usize, parts),
-        (Value::Map(_), _) => panic!("a spec has no map literal"),
+        (Value::Map(entries), _) => {
+            let elements = entries.keys().map(|element| spell(element, ty.arguments()[0], definitions));
+            return format!("[{}].to_set()", elements.collect::<Vec<_>>().join(", "));
+        }
     };
     let types = definitions.variants(ty).swap_remove(variant);
     let parts: Vec<String> = parts.iter().zip(&types).map(|(part, ty)| spell(part, ty, definitions)).collect();

@@ -11,9 +11,9 @@ use thermite_ladder::ir::IntTy;
 
 use crate::draft::{Draft, SUBJECT};
 
-pub const MACHINE_TYPES: [IntTy; 9] = {
+pub const MACHINE_TYPES: [IntTy; 11] = {
     use IntTy::*;
-    [U8, I8, U16, I16, U32, I32, U64, I64, Usize]
+    [U8, I8, U16, I16, U32, I32, U64, I64, U128, I128, Usize]
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,13 +30,15 @@ enum Feature {
     Option,
     List,
     Map,
+    Set,
+    Generic,
     String,
     Recursion,
     SpecFn,
 }
 
 /// Each feature, with the parameter and the local that it brings: a name, a type and a first value.
-const FEATURES: [(Feature, &str, [&str; 3]); 15] = [
+const FEATURES: [(Feature, &str, [&str; 3]); 17] = [
     (Feature::Bits, "", [""; 3]),
     (Feature::Slice, "xs: &[INT]", [""; 3]),
     (Feature::MutSlice, "out: &mut [INT]", [""; 3]),
@@ -49,6 +51,8 @@ const FEATURES: [(Feature, &str, [&str; 3]); 15] = [
     (Feature::Option, "", ["maybe", "Option<INT>", "a.checked_sub(b)"]),
     (Feature::List, "l: &ListINT", ["list", "ListINT", "l.clone()"]),
     (Feature::Map, "m: &Map<u8, INT>", ["map", "Map<u8, INT>", "m.clone()"]),
+    (Feature::Set, "z: &Set<u8>", ["set", "Set<u8>", "z.clone()"]),
+    (Feature::Generic, "", ["pair", "Ordered<INT>", "ordered(a, b)"]),
     (Feature::String, "s: &String", ["text", "String", "s.clone()"]),
     (Feature::Recursion, "n: u8", [""; 3]),
     (Feature::SpecFn, "", [""; 3]),
@@ -82,7 +86,7 @@ struct Generator {
 
 /// The text of every item that a generated program may use.
 pub fn library() -> String {
-    MACHINE_TYPES.map(|ty| include_str!("library.th").replace("INT", ty.name())).concat()
+    MACHINE_TYPES.map(|ty| include_str!("library.th").replace("INT", ty.name())).concat() + include_str!("generic.th")
 }
 
 pub fn draft(seed: u64) -> Draft {

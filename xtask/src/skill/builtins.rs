@@ -5,7 +5,7 @@ use thermite_ladder::ir::builtin::{Builtin, Needs, Owner, Row, Shape, Usage};
 /// The built-ins that are taught, by heading, in the order of the table.
 fn groups() -> Vec<(&'static str, Vec<&'static Row>)> {
     let mut groups: Vec<(&str, Vec<&Row>)> = Vec::new();
-    for row in Builtin::ALL.iter().map(|builtin| builtin.row()) {
+    for row in Builtin::ALL.iter().map(|builtin| builtin.row()).filter(|row| row.owner != Owner::Nobody) {
         match groups.iter_mut().find(|(known, _)| *known == heading(row.owner)) {
             Some((_, rows)) => rows.push(row),
             None => groups.push((heading(row.owner), vec![row])),
@@ -21,10 +21,11 @@ fn heading(owner: Owner) -> &'static str {
         Owner::Any => "Any value",
         Owner::Sequence => "Slice, array, Vec",
         Owner::Vec => "Vec",
-        Owner::Map => "Map",
+        Owner::Map | Owner::Keyed => "Map",
+        Owner::Set => "Set",
         Owner::String => "String",
         Owner::Path(owner) => owner,
-        Owner::Free => "Functions",
+        Owner::Free | Owner::Nobody => "Functions",
     }
 }
 

@@ -65,7 +65,7 @@ impl Lowering<'_> {
             return Ok(self.node(call.range, ty, ExprKind::Builtin(builtin, vec![content])));
         }
         let (element, key, value) = match builtin.row().returns {
-            Shape::Vec(_) => (self.inference_variable(call.range), Type::ERROR, Type::ERROR),
+            Shape::Vec(_) | Shape::Set(_) => (self.inference_variable(call.range), Type::ERROR, Type::ERROR),
             Shape::Map => (Type::ERROR, self.inference_variable(call.range), self.inference_variable(call.range)),
             _ => (self.unknown(), Type::ERROR, Type::ERROR),
         };
@@ -78,7 +78,8 @@ impl Lowering<'_> {
             if builtin == Builtin::Clone { self.strip_references(receiver) } else { self.autoderef(receiver) };
         let (ty, kind) = (self.type_of(&receiver), self.peeled_kind_of(&receiver));
         let (key, value) = if let Kind::Map(key, value) = kind { (key, value) } else { (Type::ERROR, Type::ERROR) };
-        let generics = Generics { receiver: ty, element: kind.spec_element().unwrap_or(Type::ERROR), key, value };
+        let element = if let Kind::Set(element) = kind { element } else { kind.spec_element().unwrap_or(Type::ERROR) };
+        let generics = Generics { receiver: ty, element, key, value };
         let row = builtin.row();
         let receiver = match self.kind_of(&receiver) {
             // As in Rust, it is the reference that is cloned.
@@ -173,6 +174,7 @@ impl Lowering<'_> {
         let ty = self.type_of(argument);
         let (slot, ty) = match shape {
             Shape::Element => (&mut generics.element, ty),
+            Shape::Read(Shape::Set(_)) if let Kind::Set(element) = self.types.peeled_kind(ty) => (&mut generics.element, element),
             Shape::Key => (&mut generics.key, ty),
             Shape::Value => (&mut generics.value, ty),
             Shape::Sequence if let Some(element) = self.types.peeled_kind(ty).spec_element() => {
@@ -215,6 +217,7 @@ impl Lowering<'_> {
             },
             Shape::Option(inner) => Kind::Option(self.shape_type(*inner, generics)),
             Shape::Vec(inner) => Kind::Vec(self.shape_type(*inner, generics)),
+            Shape::Set(inner) => Kind::Set(self.shape_type(*inner, generics)),
             Shape::Box(inner) => Kind::Box(self.shape_type(*inner, generics)),
             Shape::Map => Kind::Map(generics.key, generics.value),
         };

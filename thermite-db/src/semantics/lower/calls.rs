@@ -26,8 +26,8 @@ pub(super) struct Call {
     pub(super) range: TextRange,
 }
 
-fn built_in_function(path: &Path) -> Option<Builtin> {
-    Builtin::ALL.iter().copied().find(|builtin| {
+fn built_in_functions(path: &Path) -> impl Iterator<Item = Builtin> {
+    Builtin::ALL.iter().copied().filter(|builtin| {
         let row = builtin.row();
         row.name == path.name
             && match &path.qualifier {
@@ -57,7 +57,7 @@ impl Lowering<'_> {
         if let Some(variant) = self.variant(&path, expect.ty())? {
             return self.positional_variant(variant, call.arguments, range, expect);
         }
-        match (&path.qualifier, built_in_function(&path)) {
+        match (&path.qualifier, built_in_functions(&path).min_by_key(|builtin| !self.may_use(*builtin))) {
             (None, Some(builtin)) => self.builtin_function(builtin, call, expect),
             (Some(owner), Some(builtin)) if self.type_item(owner, path.range)?.is_none() => {
                 self.builtin_function(builtin, call, expect)

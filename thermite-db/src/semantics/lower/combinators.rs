@@ -40,10 +40,13 @@ pub(crate) enum Recursion {
     Exists,
 }
 
-const COMBINATORS: [(&str, Combinator); 13] = [
+const COMBINATORS: [(&str, Combinator); 16] = [
     ("forall_in", Combinator::Quantifier(QuantifierKind::Forall, Over::Elements)),
     ("exists_in", Combinator::Quantifier(QuantifierKind::Exists, Over::Elements)),
     ("count_where", Combinator::Quantifier(QuantifierKind::Count, Over::Elements)),
+    ("filter", Combinator::Quantifier(QuantifierKind::Filter, Over::Elements)),
+    ("map_range", Combinator::Quantifier(QuantifierKind::Map, Over::Range)),
+    ("first_where", Combinator::Quantifier(QuantifierKind::First, Over::Range)),
     ("forall_below", Combinator::Quantifier(QuantifierKind::Forall, Over::Below)),
     ("forall_from", Combinator::Quantifier(QuantifierKind::Forall, Over::From)),
     ("forall_range", Combinator::Quantifier(QuantifierKind::Forall, Over::Range)),
@@ -95,23 +98,36 @@ impl Lowering<'_> {
             return Err(Reported);
         }
         self.require_arity(&call, combinator.parameters())?;
+        let first = self.infer(call.arguments.first().cloned());
         match combinator {
-            Combinator::Quantifier(kind, over) => self.quantifier(kind, over, &call),
-            Combinator::Scheme(recursion) => self.scheme(recursion, &call),
+            Combinator::Quantifier(kind, over) => self.quantifier(kind, over, first, &call),
+            Combinator::Scheme(Recursion::Map) if self.peeled_kind_of(&first).spec_element().is_some() => {
+                self.quantifier(QuantifierKind::Map, Over::Elements, first, &call)
+            }
+            Combinator::Scheme(recursion) => self.scheme(recursion, first, &call),
         }
     }
 
-    fn quantifier(&mut self, kind: QuantifierKind, over: Over, call: &Call) -> Resolved<Expr> {
-        let (first, second) = (self.infer(call.arguments.first().cloned()), call.arguments.get(1).cloned());
+    fn quantifier(&mut self, kind: QuantifierKind, over: Over, first: Expr, call: &Call) -> Resolved<Expr> {
+        let second = call.arguments.get(1).cloned();
         let (bound, domain) = match over {
+            Over::Elements if let (true, Kind::Set(element)) = (kind.is_logical(), self.peeled_kind_of(&first)) => {
+                (element, Domain::Keys(first))
+            }
             Over::Elements => (self.element_of(&first)?, Domain::Elements(first)),
             Over::Below => (self.element_of(&first)?, Domain::Below(first, self.any_integer(second))),
             Over::From => (self.element_of(&first)?, Domain::From(first, self.any_integer(second))),
             Over::Range => (Type::INT, Domain::Range(self.integer(first), self.any_integer(second))),
             Over::Keys => (self.key_of(&first)?, Domain::Keys(first)),
         };
-        let ([binder], body) = self.closure(call, [bound], Type::BOOL)?;
-        let ty = if kind == QuantifierKind::Count { Type::INT } else { Type::BOOL };
+        let gives = if kind == QuantifierKind::Map { self.unknown() } else { Type::BOOL };
+        let ([binder], body) = self.closure(call, [bound], gives)?;
+        let ty = match kind {
+            QuantifierKind::Forall | QuantifierKind::Exists => Type::BOOL,
+            QuantifierKind::Count | QuantifierKind::First => Type::INT,
+            QuantifierKind::Filter => self.types.add(Kind::Slice(bound)),
+            QuantifierKind::Map => self.types.add(Kind::Slice(self.types.peel(self.type_of(&body)))),
+        };
         Ok(self.node(call.range, ty, ExprKind::Quantifier(Box::new(Quantifier { kind, domain, binder, body }))))
     }
 
@@ -124,8 +140,7 @@ impl Lowering<'_> {
         Err(Reported)
     }
 
-    fn scheme(&mut self, recursion: Recursion, call: &Call) -> Resolved<Expr> {
-        let list = self.infer(call.arguments.first().cloned());
+    fn scheme(&mut self, recursion: Recursion, list: Expr, call: &Call) -> Resolved<Expr> {
         let item = self.item_of(&list)?;
         let (kind, element, body, ty) = match recursion {
             Recursion::Fold => {

@@ -156,6 +156,9 @@ impl Lowering<'_> {
         let mut fields = Vec::new();
         for field in node.fields() {
             match self.named_field(&constructor, field.name_ref(), &mut given) {
+                Ok((position, ty)) if self.is_erased(constructor.ty, position, range) => {
+ fields.push((position, self.erased_value(field.expr(), ty, range_of(&field))));
+}
                 Ok((position, ty)) => fields.push((position, self.field_value(&field, ty))),
                 Err(Reported) => drop(self.salvage(field.expr())),
             }

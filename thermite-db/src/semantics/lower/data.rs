@@ -53,8 +53,8 @@ impl Lowering<'_> {
                 ty.map(|part| without(own, part))
             }
         }
-        let fields = Vec::from_iter(variants.iter().flat_map(|it| &it.fields).map(|field| without(&name, &field.ty)));
-        self.check_type_params(item, &Vec::from_iter(&fields), "no field");
+        let fields = Vec::from_iter(variants.iter().flat_map(|it| &it.fields).filter(|field| !field.is_spec).map(|field| without(&name, &field.ty)));
+        self.check_type_params(item, &Vec::from_iter(&fields), "no field that is compiled");
         Some(TypeDef {
             name,
             params: self.type_params.clone(),
@@ -81,11 +81,15 @@ impl Lowering<'_> {
 
     fn named_fields(&mut self, list: &ast::FieldList) -> Vec<Field> {
         self.require_distinct(list.fields().filter_map(|field| field.name()), "field");
-        list.fields().filter_map(|field| self.declared_field(field.name()?.text(), field.ty())).collect()
+        let lower = |field: ast::Field| match field.spec_token() {
+            Some(_) => self.spec_field(&field),
+            None => self.declared_field(field.name()?.text(), field.ty()),
+        };
+        list.fields().filter_map(lower).collect()
     }
 
     fn declared_field(&mut self, name: Name, ty: Option<ast::Type>) -> Option<Field> {
-        Some(Field { name, ty: self.stored_type(ty).ok()? })
+        Some(Field { name, ty: self.stored_type(ty).ok()?, is_spec: false })
     }
 
     pub(super) fn lower_invariant(&mut self, item: &ast::Item) -> Option<Option<Arc<Invariant>>> {

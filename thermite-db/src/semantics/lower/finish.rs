@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rowan::TextRange;
 use thermite_ladder::{
     Value,
-    ir::{Clause, Expr, ExprKind, IntTy, Local, NodeId, Pat, PatKind, Stmt, Ty, builtin::Builtin},
+    ir::{Clause, Expr, ExprKind, IntTy, MapKind, Local, NodeId, Pat, PatKind, Stmt, Ty, builtin::Builtin},
 };
 
 use super::{
@@ -51,7 +51,8 @@ fn assemble(kind: &Kind, parts: &[Exported]) -> Ty {
         Kind::Array(_, length) => Ty::Array(part(0), *length),
         Kind::Vec(_) => Ty::Vec(part(0)),
         Kind::String => Ty::String,
-        Kind::Map(..) => Ty::Map(part(0), part(1)),
+        Kind::Map(..) => Ty::Map(part(0), part(1), MapKind::Map),
+        Kind::Set(_) => Ty::set(part(0)),
     }
 }
 
@@ -184,6 +185,7 @@ impl Lowering<'_> {
     fn choose_integer_to_string(&mut self, expr: &mut Expr) {
         if let ExprKind::Builtin(Builtin::ToString, arguments) = &mut expr.kind
             && let Some(Kind::Int(int)) = arguments.first().map(|number| self.kind_of(number))
+            && !Ty::Int(int).is_wide()
             && let Some(number) = arguments.pop()
         {
             let (function, widest) =

@@ -63,7 +63,8 @@ impl Lowering<'_> {
             }
             Kind::Vec(_) => &[Owner::Vec, Owner::Sequence, Owner::Any],
             Kind::Slice(_) | Kind::Array(..) => &[Owner::Sequence, Owner::Any],
-            Kind::Map(..) => &[Owner::Map, Owner::Any],
+            Kind::Map(..) => &[Owner::Map, Owner::Keyed, Owner::Any],
+            Kind::Set(_) => &[Owner::Set, Owner::Keyed, Owner::Any],
             _ => &[Owner::Any],
         }
     }

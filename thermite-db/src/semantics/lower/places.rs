@@ -2,7 +2,7 @@
 
 use rowan::TextRange;
 use thermite_ladder::ir::{Expr, ExprKind, Name};
-use thermite_syntax::ast;
+use thermite_syntax::ast::{self, AstNode};
 
 use super::{
     ErrorKind, Member,
@@ -41,6 +41,11 @@ impl Lowering<'_> {
             }
             other => return Err(self.report_missing_field(&base, &other, &name, name_range)),
         };
+        let is_assigned = node.syntax().parent().and_then(ast::AssignStmt::cast).and_then(|it| it.place()).is_some_and(|place| place.syntax() == node.syntax());
+        if !is_assigned && self.is_erased(self.type_of(&base), position, name_range) {
+            self.report_erased_read(&name, name_range);
+            return Err(Reported);
+        }
         Ok(self.node(range_of(node), ty, ExprKind::Field(Box::new(base), position)))
     }
 
@@ -86,7 +91,8 @@ impl Lowering<'_> {
         element.ok_or_else(|| {
             let help = match kind {
                 Kind::String => Some("write `s.byte_at(i)` or `s.slice(from, to)`"),
-                Kind::Map(..) => Some("write `m.get(k)`, or `forall_keys(m, |k| ..)` in a spec"),
+                Kind::Map(..) => Some("write `m.keys()`, or `forall_keys(m, |k| ..)` in a spec"),
+                Kind::Set(_) => Some("write `s.contains(x)`, or `s.to_vec()` for its elements in order"),
                 Kind::Tuple(_) => Some("write `t.0`"),
                 Kind::Enum(..) => Some("over a list, use `for_all`, `exists` or `fold`"),
                 _ => None,
@@ -101,6 +107,16 @@ impl Lowering<'_> {
         let base = self.infer(node.base());
         let (index, range) = (node.index(), range_of(node));
         let base = self.autoderef(base);
+        if let Kind::Map(key, value) = self.peeled_kind_of(&base) {
+            let written = self.expr(index, Expect::Hint(key));
+            let borrowed = self.read_only(written, key);
+            let key = match borrowed.kind {
+                _ if self.in_spec() => borrowed,
+                ExprKind::Borrow(place) => *place,
+                _ => self.deref(borrowed),
+            };
+            return Ok(self.node(range, value, ExprKind::Index(Box::new(base), Box::new(key))));
+        }
         let Ok(element) = self.element_of(&base) else { return Err(self.salvage(index)) };
         let index = self.check(index, Type::USIZE);
         Ok(self.node(range, element, ExprKind::Index(Box::new(base), Box::new(index))))

@@ -24,6 +24,8 @@ pub(super) enum SpecTask {
     Claim,
     /// Of a `spec let`.
     ValueOf(LocalId),
+    /// Of a `spec` field of this type, which the local carries there.
+    FieldValue(LocalId, Type),
     Measure,
     /// Under `fx diverge`.
     UnusedMeasure,
@@ -89,6 +91,11 @@ impl Lowering<'_> {
             }
             SpecTask::ValueOf(local) => {
                 let value = this.infer(node);
+                this.scope.set_type(local, this.type_of(&value));
+                value
+            }
+            SpecTask::FieldValue(local, ty) => {
+                let value = this.check(node, ty);
                 this.scope.set_type(local, this.type_of(&value));
                 value
             }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use thermite_ladder::ir::{IntTy, Name, Ty, TypeParam};
+use thermite_ladder::ir::{IntTy, MapKind, Name, Ty, TypeParam};
 
 /// Types share parts, so a walk can be exponentially longer than the text. All walks of one item share this budget.
 const MAX_STEPS: u32 = 2_000_000;
@@ -47,6 +47,7 @@ pub(super) enum Kind {
     Vec(Type),
     String,
     Map(Type, Type),
+    Set(Type),
 }
 
 impl Kind {
@@ -75,6 +76,7 @@ impl Kind {
             Kind::Slice(a) => Kind::Slice(change(a)),
             Kind::Array(a, length) => Kind::Array(change(a), length),
             Kind::Vec(a) => Kind::Vec(change(a)),
+            Kind::Set(a) => Kind::Set(change(a)),
             Kind::Map(a, b) => Kind::Map(change(a), change(b)),
         }
     }
@@ -153,7 +155,8 @@ impl Table {
             Ty::Slice(a) => Kind::Slice(self.import_at(a, at)),
             Ty::Array(a, length) => Kind::Array(self.import_at(a, at), *length),
             Ty::Vec(a) => Kind::Vec(self.import_at(a, at)),
-            Ty::Map(a, b) => Kind::Map(self.import_at(a, at), self.import_at(b, at)),
+            Ty::Map(a, _, MapKind::Set) => Kind::Set(self.import_at(a, at)),
+            Ty::Map(a, b, MapKind::Map) => Kind::Map(self.import_at(a, at), self.import_at(b, at)),
         };
         self.add(kind)
     }
@@ -315,6 +318,7 @@ impl Table {
             Kind::Array(_, length) => format!("[{inner}; {length}]"),
             Kind::Vec(_) => format!("Vec<{inner}>"),
             Kind::String => "String".into(),
+            Kind::Set(_) => format!("Set<{inner}>"),
             Kind::Map(..) => format!("Map<{inner}>"),
         }
     }

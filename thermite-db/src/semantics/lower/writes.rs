@@ -32,7 +32,12 @@ impl Lowering<'_> {
             place = self.invalid(self.span(&place));
         }
         self.require_writable(&place, "assigned");
-        let value = self.check(node.value(), self.type_of(&place));
+        let value = match &place.kind {
+            ExprKind::Field(owner, field) if self.is_erased(self.type_of(owner), *field, range_of(node)) => {
+                self.erased_value(node.value(), self.type_of(&place), range_of(node))
+            }
+            _ => self.check(node.value(), self.type_of(&place)),
+        };
         Stmt::Assign { id: self.draft(range_of(node), Type::UNIT), place, value }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rowan::TextRange;
 use thermite_ladder::{
     Value, evaluate_constant,
-    ir::{Body, IntTy, Name, Ty},
+    ir::{Body, IntTy, MapKind, Name, Ty},
 };
 use thermite_syntax::ast;
 
@@ -20,7 +20,7 @@ use crate::base::hints;
 const MAX_ARRAY_LENGTH: u64 = u32::MAX as u64;
 
 /// The built-in types that are not integers, with how each is written.
-const BUILT_IN_TYPES: [(&str, usize, &str); 7] = [
+const BUILT_IN_TYPES: [(&str, usize, &str); 8] = [
     ("bool", 0, "bool"),
     ("String", 0, "String"),
     ("Option", 1, "Option<T>"),
@@ -28,6 +28,7 @@ const BUILT_IN_TYPES: [(&str, usize, &str); 7] = [
     ("Vec", 1, "Vec<T>"),
     ("Result", 2, "Result<T, E>"),
     ("Map", 2, "Map<K, V>"),
+    ("Set", 1, "Set<T>"),
 ];
 
 pub(super) const NO_STORED_REFERENCE: &str = "a reference cannot be stored in a field or a container";
@@ -147,7 +148,8 @@ impl Lowering<'_> {
             ("Box", [a]) => Ty::Box(a.clone()),
             ("Vec", [a]) => Ty::Vec(a.clone()),
             ("Result", [a, b]) => Ty::Result(a.clone(), b.clone()),
-            ("Map", [a, b]) => Ty::Map(a.clone(), b.clone()),
+            ("Map", [a, b]) => Ty::Map(a.clone(), b.clone(), MapKind::Map),
+            ("Set", [a]) => Ty::set(a.clone()),
             _ => {
                 let message = format!("`{name}` takes {}", hints::count(arity, "type argument"));
                 self.error(ErrorKind::Type, range, message).help(format!("write `{spelling}`"));

@@ -168,7 +168,7 @@ fn zero(ty: &Ty, definitions: &Definitions, depth: u32) -> Option<Value> {
         Ty::Array(element, length) if *length <= MAX_ZERO_ARRAY => {
             Some(Value::seq(vec![zero(element, definitions, depth + 1)?; *length as usize]))
         }
-        Ty::Array(..) => None,
+        Ty::Array(..) | Ty::Param(_) => None,
         Ty::Slice(_) | Ty::Vec(_) | Ty::String => Some(Value::seq(Vec::new())),
         Ty::Map(..) => Some(Value::Map(Default::default())),
         Ty::Struct(name, _) if definitions.types[name].sealed.is_some() => None,

@@ -128,6 +128,7 @@ impl Conditions {
             Block(statements, tail) => return self.of_block(statements, tail.as_deref()),
             Quantifier(quantifier) => return self.of_quantifier(quantifier),
             Scheme(scheme) => return self.of_scheme(scheme),
+            Index(map, key) if map.ty.has_keys() => Some(build::has_key(map, key)),
             Index(sequence, index) => below(index, &build::length(sequence)),
             Slice(sequence, from, to) => {
                 let length = build::length(sequence);

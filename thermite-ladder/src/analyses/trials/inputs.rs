@@ -150,6 +150,7 @@ fn edges(ty: &Ty, definitions: &Definitions, numbers: &[Int], depth: u32) -> Vec
         Ty::Array(element, length) => {
             inner(element).into_iter().map(|it| Value::seq(vec![it; *length as usize])).collect()
         }
+        Ty::Param(_) => [0, 1].map(Value::int).into(),
         Ty::Map(..) => vec![Value::Map(Default::default())],
         ty if let Some(element) = ty.element() => {
             let repeated = inner(element).into_iter().flat_map(|it| [vec![it.clone()], vec![it; 2]]);

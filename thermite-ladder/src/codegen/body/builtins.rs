@@ -21,11 +21,21 @@ impl BodyPrinter<'_, '_> {
             }
             Swap | Insert | Remove | CopyFrom if self.checks => self.checked(expr, builtin.row().name, args),
             Extend | Truncate | Clear | CopyFrom | Len | Contains | Swap | Push | Insert | Pop | Remove | MapRemove
-            | MapLen | MapContainsKey => {
+            | MapLen | MapContainsKey | SetInsert | SetRemove | SetContains | IsSubset => {
                 let receiver = self.receiver(&args[0]);
                 self.method(receiver, builtin.row().name, &args[1..])
             }
             Last | MapGet | MapKeys | MapInsert | StringLen => self.adapted(expr, builtin, args),
+            ToSet | KeySet | SetToVec | Union | Intersection | Difference => {
+                let name = match builtin {
+                    ToSet | SetToVec => "iter",
+                    KeySet => "keys",
+                    _ => builtin.row().name,
+                };
+                let (receiver, ty) = (self.receiver(&args[0]), self.printer.ty(&expr.ty));
+                let elements = self.method(receiver, name, &args[1..]);
+                quote!(#elements.cloned().collect::<#ty>())
+            }
             BitTest | BitSet | BitClear => self.bit(builtin, args),
             StringFromByte | ByteAt | PushByte | StringConcat | StringSlice => self.text(expr, builtin, args),
             Clone => {
@@ -41,7 +51,7 @@ impl BodyPrinter<'_, '_> {
                 quote!((#original).clone())
             }
             ToString => self.shown(&args[0]),
-            VecNew | MapNew if ty == Type::Open => {
+            VecNew | MapNew | SetNew if ty == Type::Open => {
                 let ty = self.printer.ty(&expr.ty);
                 quote!(<#ty>::new())
             }
@@ -51,6 +61,8 @@ impl BodyPrinter<'_, '_> {
             }
             VecNew => quote!(Vec::new()),
             MapNew => quote!(Map::new()),
+            SetNew => quote!(rt::Set::new()),
+            Erased => quote!(()),
             StringNew => quote!(Text::new()),
             BoxNew => {
                 let content = self.part(&args[0], ty);
@@ -60,7 +72,7 @@ impl BodyPrinter<'_, '_> {
                 let (why, place) = (self.bytes(&args[0]), self.printer.wording.place(&self.contract.name, expr.id));
                 quote!(rt::panic(#why, #place))
             }
-            Concat | With | Sorted | PermutationOf | Disjoint | MapWith | MapWithout => {
+            Concat | With | Sorted | PermutationOf | Disjoint | MapWith | MapWithout | MapEmpty | Reverse | SetWith | SetWithout => {
                 panic!("it stands only in specs")
             }
         }

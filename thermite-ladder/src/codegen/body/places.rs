@@ -91,6 +91,7 @@ impl BodyPrinter<'_, '_> {
             return name.clone();
         }
         let (base, from, to) = match &expr.kind {
+            ExprKind::Index(map, key) if map.ty.has_keys() => return self.key(expr, key),
             ExprKind::Index(base, index) => (base, Some(index), None),
             ExprKind::Slice(base, from, to) => (base, from.as_ref(), to.as_ref()),
             _ => panic!("only an element or a slice has a subscript"),
@@ -110,6 +111,17 @@ impl BodyPrinter<'_, '_> {
         }
         let (from, to) = (from.unwrap_or(quote!(0)), to.map_or(quote!(None), |to| quote!(Some(#to))));
         quote!(rt::range(#from, #to, #base.len(), #site))
+    }
+
+    /// A number is copied, so that it may come from the map itself.
+    fn key(&mut self, entry: &Expr, key: &Expr) -> TokenStream {
+        let site = if self.checks { self.site(entry).into_token_stream() } else { quote!("") };
+        if matches!(key.ty, Ty::Bool | Ty::Int(_)) {
+            let key = self.operand(key);
+            return quote!(rt::Key { key: &{ #key }, site: #site });
+        }
+        let key = self.borrow(quote!(&), key, &key.ty);
+        quote!(rt::Key { key: #key, site: #site })
     }
 
     /// Whether evaluating it again changes nothing, and moves nothing.

@@ -1,7 +1,7 @@
 //! The built-ins that Rust lacks, and that touch nothing outside the program.
 
 use alloc::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     string::{String, ToString},
     vec::Vec,
 };
@@ -13,6 +13,9 @@ pub type Text = Vec<u8>;
 
 /// Thermite's `Map`.
 pub type Map<K, V> = BTreeMap<K, V>;
+
+/// Thermite's `Set`.
+pub type Set<T> = BTreeSet<T>;
 
 #[cold]
 pub fn panic(why: &[u8], site: &str) -> ! {

@@ -1,7 +1,7 @@
 //! Checking at run time what was not proved. A check that fails is a panic, in every profile.
 
-use alloc::{format, string::String, vec::Vec};
-use core::{fmt::Display, ops::Range};
+use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
+use core::{fmt::Display, ops::{Index, IndexMut, Range}};
 
 use super::{shape::Shape, show::show_briefly, val::Val};
 
@@ -79,7 +79,7 @@ macro_rules! checked {
         }
     )*};
 }
-checked!(u8 u16 u32 u64 usize i8 i16 i32 i64);
+checked!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128);
 
 #[inline]
 pub fn index(index: usize, length: usize, site: &str) -> usize {
@@ -97,6 +97,34 @@ pub fn range(from: usize, to: Option<usize>, length: usize, site: &str) -> Range
     }
     from..to
 }
+
+/// The subscript of a map. Unlike Rust's own, it can be written through.
+pub struct Key<'k, K> {
+    pub key: &'k K,
+    pub site: &'static str,
+}
+
+impl<K: Ord, V> Index<Key<'_, K>> for BTreeMap<K, V> {
+    type Output = V;
+
+    fn index(&self, Key { key, site }: Key<'_, K>) -> &V {
+        self.get(key).unwrap_or_else(|| violated(format_args!("{site} finds no such key")))
+    }
+}
+
+impl<K: Ord, V> IndexMut<Key<'_, K>> for BTreeMap<K, V> {
+    fn index_mut(&mut self, Key { key, site }: Key<'_, K>) -> &mut V {
+        self.get_mut(key).unwrap_or_else(|| violated(format_args!("{site} finds no such key")))
+    }
+}
+
+impl<K> Clone for Key<'_, K> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K> Copy for Key<'_, K> {}
 
 pub fn swap<T>(elements: &mut [T], i: usize, j: usize, site: &str) {
     elements.swap(index(i, elements.len(), site), index(j, elements.len(), site));

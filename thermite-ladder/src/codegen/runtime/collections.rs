@@ -1,4 +1,4 @@
-//! What specs do with sequences and maps. Each `outside` says why a read out of range is unspecified.
+//! What specs do with sequences, maps and sets. Each `outside` says why a read out of range is unspecified.
 
 use alloc::{collections::VecDeque, rc::Rc, vec::Vec};
 
@@ -107,6 +107,44 @@ impl<'a> Val<'a> {
             }
             _ => self.clone(),
         }
+    }
+
+    pub fn entry(&self, key: &Val<'a>, absent: &'static str) -> Val<'a> {
+        let found = self.get(key);
+        if found.has_variant(0) { Val::Unspecified(absent) } else { found.part(0) }
+    }
+
+    pub fn reversed(&self) -> Val<'a> {
+        specified!(self);
+        Val::seq(self.parts().rev())
+    }
+
+    fn set(elements: impl Iterator<Item = Val<'a>>) -> Val<'a> {
+        let mut entries: Vec<_> = elements.map(|element| (element, Val::data(0, []))).collect();
+        entries.sort_by(|a, b| a.0.order(&b.0));
+        entries.dedup_by(|a, b| a.0.order(&b.0).is_eq());
+        Val::Map(Table::Built(Rc::new(entries)))
+    }
+
+    pub fn element_set(&self) -> Val<'a> {
+        specified!(self);
+        Val::set(self.parts())
+    }
+
+    pub fn key_set(&self) -> Val<'a> {
+        specified!(self);
+        Val::set(self.parts().step_by(2))
+    }
+
+    pub fn union(&self, other: &Val<'a>) -> Val<'a> {
+        specified!(self, other);
+        Val::set(self.parts().chain(other.parts()).step_by(2))
+    }
+
+    /// The elements that are in the other set, or those that are not.
+    pub fn restricted(&self, other: &Val<'a>, to_shared: bool) -> Val<'a> {
+        specified!(self, other);
+        Val::set(self.parts().step_by(2).filter(|element| other.get(element).has_variant(1) == to_shared))
     }
 
     /// The map with this value under a key, or with none.

@@ -28,32 +28,49 @@ pub const U8: Width = Width { bits: 8, is_signed: false };
 pub const U16: Width = Width { bits: 16, is_signed: false };
 pub const U32: Width = Width { bits: 32, is_signed: false };
 pub const U64: Width = Width { bits: 64, is_signed: false };
+pub const U128: Width = Width { bits: 128, is_signed: false };
 pub const I8: Width = Width { bits: 8, is_signed: true };
 pub const I16: Width = Width { bits: 16, is_signed: true };
 pub const I32: Width = Width { bits: 32, is_signed: true };
 pub const I64: Width = Width { bits: 64, is_signed: true };
+pub const I128: Width = Width { bits: 128, is_signed: true };
 
 impl Width {
-    pub fn lowest(self) -> i128 {
-        if self.is_signed { -(1 << (self.bits - 1)) } else { 0 }
+    pub fn lowest(self) -> Int {
+        Int::Small(if self.is_signed { i128::MIN >> (128 - self.bits) } else { 0 })
     }
 
-    pub fn highest(self) -> i128 {
-        self.lowest() + (1 << self.bits) - 1
+    pub fn highest(self) -> Int {
+        Int::from(u128::MAX >> (128 - self.bits + u32::from(self.is_signed)))
     }
 
     pub fn contains(self, value: &Int) -> bool {
-        matches!(value, Int::Small(value) if (self.lowest()..=self.highest()).contains(value))
+        self.wrap(value) == *value
     }
 
     /// The value of this type that has the same low bits.
-    pub fn wrap(self, bits: u64) -> i128 {
-        (i128::from(bits) - self.lowest()).rem_euclid(1 << self.bits) + self.lowest()
+    pub fn wrap(self, value: &Int) -> Int {
+        let (bits, spare) = (self.pattern(value), 128 - self.bits);
+        if self.is_signed { Int::Small((bits << spare) as i128 >> spare) } else { Int::from(bits) }
     }
 
     /// The low bits of a value, and no others.
-    pub fn pattern(self, value: &Int) -> u64 {
-        value.low_bits() & (u64::MAX >> (64 - self.bits))
+    pub fn pattern(self, value: &Int) -> u128 {
+        let low = match value {
+            Int::Small(value) => *value as u128,
+            Int::Large(large) => {
+                let low = large.digits[..4].iter().rev().fold(0, |high: u128, digit| high << 32 | u128::from(*digit));
+                if large.is_negative { low.wrapping_neg() } else { low }
+            }
+        };
+        low & (u128::MAX >> (128 - self.bits))
+    }
+}
+
+impl From<u128> for Int {
+    fn from(value: u128) -> Int {
+        let large = |_| Int::from_parts(false, (0..4).map(|place| (value >> (32 * place)) as u32).collect());
+        value.try_into().map_or_else(large, Int::Small)
     }
 }
 
@@ -99,13 +116,7 @@ impl Int {
 
     /// In two's complement.
     pub fn low_bits(&self) -> u64 {
-        match self {
-            Int::Small(value) => *value as u64,
-            Int::Large(large) => {
-                let low = u64::from(large.digits[1]) << 32 | u64::from(large.digits[0]);
-                if large.is_negative { low.wrapping_neg() } else { low }
-            }
-        }
+        U64.pattern(self) as u64
     }
 
     pub fn plus(&self, other: &Int) -> Int {

@@ -66,7 +66,7 @@ impl Reader<'_> {
         match shape {
             Shape::Bool => self.one_of(["false", "true"]).map(|choice| Val::Bool(choice == 1)),
             Shape::Machine(width) => self.integer(width),
-            Shape::Int | Shape::Nat => Err("a machine integer".into()),
+            Shape::Int | Shape::Nat | Shape::Any => Err("a machine integer".into()),
             Shape::Text if self.eat("String::new()") => Ok(Val::seq([])),
             Shape::Text => self.text(),
             Shape::Seq(_) if self.eat("Vec::new()") => Ok(Val::seq([])),
@@ -86,6 +86,11 @@ impl Reader<'_> {
                 }
                 Ok(map)
             }
+            Shape::Set(_) if self.eat("Set::new()") => Ok(Val::empty_map()),
+            Shape::Set(element) => {
+                let elements = self.sequence(*element)?;
+                self.expect(".to_set()").map(|()| elements.element_set())
+            }
             Shape::Tuple(parts) => self.positional(0, parts),
             Shape::Option(inner) => match self.one_of(["None", "Some"])? {
                 0 => Ok(Val::option(None)),
@@ -104,7 +109,7 @@ impl Reader<'_> {
     fn integer(&mut self, width: Width) -> Read {
         let (start, name) = (self.rest, format!("{}{}", if width.is_signed { 'i' } else { 'u' }, width.bits));
         if (self.eat(&name) || (name == "u64" && self.eat("usize"))) && self.eat("::") {
-            return self.one_of(["MIN", "MAX"]).map(|end| int([width.lowest(), width.highest()][end]));
+            return self.one_of(["MIN", "MAX"]).map(|end| Val::Int(if end == 0 { width.lowest() } else { width.highest() }));
         }
         self.rest = start;
         let is_negative = self.eat("-");

@@ -107,10 +107,11 @@ impl<'a> Val<'a> {
 
     pub fn up_to(&self, end: &Val<'a>) -> Domain<'a> {
         let (start, bound) = (self.clone(), end.clone());
-        Domain::of([self, end], || {
+        let range = Domain::of([self, end], || {
             let upwards = iter::successors(Some(start), |last| Some(last.plus(&int(1))));
             upwards.take_while(move |next| next.order(&bound).is_lt())
-        })
+        });
+        Domain { end: self.larger(end), ..range }
     }
 
     fn clamped(&self) -> usize {
@@ -145,33 +146,49 @@ impl<'a> Val<'a> {
     }
 }
 
-/// What a quantifier ranges over; or the unspecified value that keeps it from being known.
-pub struct Domain<'a>(Result<Box<dyn Iterator<Item = Val<'a>> + 'a>, Val<'a>>);
+/// What a quantifier ranges over.
+pub struct Domain<'a> {
+    /// Or the unspecified value that keeps them from being known.
+    members: Result<Box<dyn Iterator<Item = Val<'a>> + 'a>, Val<'a>>,
+    /// Of a range.
+    end: Val<'a>,
+}
 
 #[derive(Clone, Copy)]
 pub enum Quantifier {
     Forall,
     Exists,
     Count,
+    Filter,
+    Image,
+    First,
 }
 
 impl Quantifier {
-    fn start<'a>(self) -> Val<'a> {
+    fn start(self, end: Val<'_>) -> Val<'_> {
         match self {
             Quantifier::Forall => Val::Bool(true),
             Quantifier::Exists => Val::Bool(false),
             Quantifier::Count => int(0),
+            Quantifier::Filter | Quantifier::Image => Val::seq([]),
+            Quantifier::First => end,
         }
     }
 
-    /// Whether the outcome is final.
-    fn add<'a>(self, so_far: &mut Val<'a>, next: Val<'a>) -> bool {
-        let deciding = matches!(self, Quantifier::Exists);
-        *so_far = match self {
-            Quantifier::Forall | Quantifier::Exists => so_far.joined(next, deciding),
-            Quantifier::Count => so_far.plus(&next.exact()),
-        };
-        so_far.decides(deciding)
+    /// Takes what the closure gave for a member. An error is the final outcome.
+    fn add<'a>(self, so_far: Val<'a>, member: Val<'a>, next: Val<'a>) -> Result<Val<'a>, Val<'a>> {
+        match self {
+            Quantifier::Forall | Quantifier::Exists => {
+                let deciding = matches!(self, Quantifier::Exists);
+                if next.decides(deciding) { Err(next) } else { Ok(so_far.joined(next, deciding)) }
+            }
+            _ if !next.is_specified() => Err(next),
+            Quantifier::Image => Ok(so_far.concat(Val::seq([next]))),
+            _ if !next.is_true() => Ok(so_far),
+            Quantifier::Count => Ok(so_far.plus(&int(1))),
+            Quantifier::Filter => Ok(so_far.concat(Val::seq([member]))),
+            Quantifier::First => Err(member),
+        }
     }
 }
 
@@ -180,33 +197,27 @@ impl<'a> Domain<'a> {
         operands: [&Val<'a>; N],
         values: impl FnOnce() -> I,
     ) -> Self {
-        Domain(match operands.into_iter().find(|operand| !operand.is_specified()) {
-            Some(unspecified) => Err(unspecified.clone()),
-            None => Ok(Box::new(values())),
-        })
+        match operands.into_iter().find(|operand| !operand.is_specified()) {
+            Some(unspecified) => Domain { members: Err(unspecified.clone()), end: int(0) },
+            None => Domain { members: Ok(Box::new(values())), end: int(0) },
+        }
     }
 
     pub fn quantify(self, quantifier: Quantifier, test: impl Fn(Val<'a>) -> Val<'a>) -> Val<'a> {
-        let mut so_far = quantifier.start();
-        match self.0 {
-            Ok(mut values) => _ = values.any(|value| quantifier.add(&mut so_far, test(value))),
-            Err(unspecified) => return unspecified,
-        }
-        so_far
+        let step = |so_far, member: Val<'a>| quantifier.add(so_far, member.clone(), test(member));
+        let (Ok(outcome) | Err(outcome)) = self.members.and_then(|mut it| it.try_fold(quantifier.start(self.end), step));
+        outcome
     }
 
     pub async fn quantify_later(self, quantifier: Quantifier, test: impl AsyncFn(Val<'a>) -> Val<'a>) -> Val<'a> {
-        let mut so_far = quantifier.start();
-        match self.0 {
-            Ok(values) => {
-                for value in values {
-                    if quantifier.add(&mut so_far, test(value).await) {
-                        break;
-                    }
-                }
-                so_far
+        let (Ok(outcome) | Err(outcome)) = async {
+            let mut so_far = quantifier.start(self.end);
+            for member in self.members? {
+                so_far = quantifier.add(so_far, member.clone(), test(member).await)?;
             }
-            Err(unspecified) => unspecified,
+            Ok(so_far)
         }
+        .await;
+        outcome
     }
 }

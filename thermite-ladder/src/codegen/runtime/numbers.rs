@@ -58,17 +58,12 @@ impl<'a> Val<'a> {
         if self.order(other).is_ge() { self } else { other }.clone()
     }
 
-    /// A `bool` as 0 or 1.
-    pub(super) fn exact(&self) -> Val<'a> {
-        if let Val::Bool(value) = self { int((*value).into()) } else { self.clone() }
-    }
-
     pub fn natural(&self, if_negative: &'static str) -> Val<'a> {
         self.map_int(|a| if a.is_negative() { Val::Unspecified(if_negative) } else { Val::Int(a.clone()) })
     }
 
     pub fn wrapped(&self, width: Width) -> Val<'a> {
-        self.map_int(|a| int(width.wrap(a.low_bits())))
+        self.map_int(|a| Val::Int(width.wrap(a)))
     }
 
     /// For `nowrap`.

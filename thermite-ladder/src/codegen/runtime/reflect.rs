@@ -1,10 +1,10 @@
 //! Between the values of bodies and those of specs.
 
-use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
+use alloc::{boxed::Box, collections::{BTreeMap, BTreeSet}, vec::Vec};
 use core::any::Any;
 
 use super::{
-    int::Int,
+    int::{Int, U128},
     val::{Entries, Parts, Source, Table, Val},
 };
 
@@ -46,7 +46,17 @@ macro_rules! integers {
         }
     )*};
 }
-integers!(u8 u16 u32 u64 usize i8 i16 i32 i64);
+integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 i128);
+
+impl Reflect for u128 {
+    fn view(&self) -> Val<'_> {
+        Val::Int(Int::from(*self))
+    }
+
+    fn build(value: &Val<'_>, _: &mut Ready) -> Option<u128> {
+        if let Val::Int(value) = value { U128.contains(value).then(|| U128.pattern(value)) } else { None }
+    }
+}
 
 impl Reflect for bool {
     fn view(&self) -> Val<'_> {
@@ -180,6 +190,31 @@ impl<K: Reflect + Ord, V: Reflect> Reflect for BTreeMap<K, V> {
         (0..value.count())
             .map(|entry| field(&listed, 2 * entry, ready).zip(field(&listed, 2 * entry + 1, ready)))
             .collect()
+    }
+}
+
+impl<T: Reflect + Ord> Entries for BTreeSet<T> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn under(&self, key: &Val<'_>) -> Option<Val<'_>> {
+        self.contains(&T::build(key, &mut Ready::new())?).then(|| Val::data(0, []))
+    }
+
+    fn in_order(&self) -> Vec<(Val<'_>, Val<'_>)> {
+        self.iter().map(|element| (element.view(), Val::data(0, []))).collect()
+    }
+}
+
+impl<T: Reflect + Ord> Reflect for BTreeSet<T> {
+    fn view(&self) -> Val<'_> {
+        Val::Map(Table::Viewed(self))
+    }
+
+    fn build(value: &Val<'_>, ready: &mut Ready) -> Option<Self> {
+        let listed = value.listed();
+        (0..value.count()).map(|entry| field(&listed, 2 * entry, ready)).collect()
     }
 }
 

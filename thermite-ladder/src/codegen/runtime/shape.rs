@@ -20,6 +20,7 @@ pub enum Shape<'s> {
     Array(&'s Shape<'s>, usize),
     Boxed(&'s Shape<'s>),
     Map(&'s Shape<'s>, &'s Shape<'s>),
+    Set(&'s Shape<'s>),
     Tuple(&'s [Shape<'s>]),
     Option(&'s Shape<'s>),
     Result(&'s Shape<'s>, &'s Shape<'s>),
@@ -71,6 +72,7 @@ impl<'s> Shape<'s> {
             Shape::Boxed(inner) => inner.of_part(variant, position),
             Shape::Seq(inner) | Shape::Array(inner, _) | Shape::Option(inner) => *inner,
             Shape::Map(key, value) => *[key, value][position % 2],
+            Shape::Set(element) => [*element, Shape::Tuple(&[])][position % 2],
             Shape::Tuple(parts) => parts[position],
             Shape::Result(ok, err) => *[ok, err][variant as usize],
             Shape::Named(definition) => definition.variants[variant as usize].fields[position],
@@ -81,7 +83,7 @@ impl<'s> Shape<'s> {
     pub(super) fn holds(self, test: fn(&Definition) -> bool) -> bool {
         match self {
             Shape::Bool | Shape::Machine(_) | Shape::Int | Shape::Nat | Shape::Text | Shape::Any => false,
-            Shape::Boxed(a) | Shape::Seq(a) | Shape::Array(a, _) | Shape::Option(a) => a.holds(test),
+            Shape::Boxed(a) | Shape::Seq(a) | Shape::Array(a, _) | Shape::Option(a) | Shape::Set(a) => a.holds(test),
             Shape::Map(a, b) | Shape::Result(a, b) => a.holds(test) || b.holds(test),
             Shape::Tuple(parts) => parts.iter().any(|part| part.holds(test)),
             Shape::Named(definition) => test(definition),
@@ -145,7 +147,7 @@ impl<'a> Val<'a> {
         }
     }
 
-    pub(super) fn empty_map() -> Val<'a> {
+    pub fn empty_map() -> Val<'a> {
         Val::Map(Table::Built(vec![].into()))
     }
 }

@@ -117,6 +117,10 @@ impl Writer<'_> {
                 ("[", format!("; {count}]").into())
             }
             (Val::Seq(..), _) => ("[", "]".into()),
+            (Val::Map(_), Shape::Set(element)) => {
+                (parts, shape) = (Val::seq(value.parts().step_by(2)), Shape::Seq(element));
+                if is_debug { ("{", "}".into()) } else { ("[", "].to_set()".into()) }
+            }
             (Val::Map(_), _) if is_debug => ("{", "}".into()),
             (Val::Map(_), _) => (if count == 0 { "Map::new(" } else { "Map::new().with(" }, ")".into()),
             (Val::Data(..), Shape::Named(definition))

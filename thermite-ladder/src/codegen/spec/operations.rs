@@ -11,7 +11,7 @@ use crate::{
         types::position,
     },
     desugar::{Abbreviation, Op, Spec},
-    ir::{ArithOp, BitOp, CompareOp, LogicOp, MAX_SHIFT, ShiftOp},
+    ir::{ArithOp, BitOp, CompareOp, LogicOp, MAX_SHIFT, ShiftOp, builtin::SetOp},
 };
 
 impl SpecPrinter<'_> {
@@ -105,6 +105,16 @@ impl SpecPrinter<'_> {
             Op::Sorted => quote!(#a.is_sorted()),
             Op::Permutation => quote!(#a.is_permutation_of(&#b)),
             Op::Disjoint => quote!(#a.is_disjoint_from(&#b)),
+            Op::Entry => {
+                let absent = why("finds no such key");
+                quote!(#a.entry(&#b, #absent))
+            }
+            Op::Reverse => quote!(#a.reversed()),
+            Op::ElementSet => quote!(#a.element_set()),
+            Op::KeySet => quote!(#a.key_set()),
+            Op::Set(SetOp::Union) => quote!(#a.union(&#b)),
+            Op::Set(SetOp::Intersection) => quote!(#a.restricted(&#b, true)),
+            Op::Set(SetOp::Difference) => quote!(#a.restricted(&#b, false)),
             Op::MapHas => quote!(#a.get(&#b).is(1)),
             Op::MapGet => quote!(#a.get(&#b)),
             Op::MapWith => quote!(#a.with_entry(&#b, Some(&#c))),

@@ -93,7 +93,9 @@ impl Translator<'_> {
                 shapes.for_elements(args[1].seq(), |shapes, _, b| shapes.compare(CompareOp::Ne, &a, &b))
             }),
             Op::Permutation => return shapes.beyond(&spec.ty, "it counts elements"),
-            Op::MapLen | Op::MapHas | Op::MapGet | Op::MapWith | Op::MapWithout => {
+            Op::Reverse => return shapes.beyond(&spec.ty, "it reverses a sequence"),
+            Op::Set(_) | Op::ElementSet | Op::KeySet => return shapes.beyond(&spec.ty, MAPS),
+            Op::MapLen | Op::MapHas | Op::MapGet | Op::MapWith | Op::MapWithout | Op::Entry => {
                 return shapes.beyond(&spec.ty, MAPS);
             }
             Op::Logic(_) | Op::Abbreviation(_) => unreachable!("it looks at its operands itself"),

@@ -29,6 +29,7 @@ impl Translator<'_> {
     pub(super) fn spec(&mut self, frame: &mut Locals, spec: &Spec) -> Shape {
         match &spec.form {
             _ if self.shapes.is_too_large() => self.shapes.fresh(&spec.ty, Trust::Valid, &[]),
+            _ if spec.ty.is_wide() => self.shapes.beyond(&spec.ty, "it has integers of 128 bits"),
             Form::Bool(value) => Shape::Scalar(Logic::bool(*value)),
             Form::Int(value) => Shape::Scalar(self.shapes.logic.int(value.clone())),
             Form::Const(_, value) => self.shapes.constant(value, &spec.ty),
@@ -47,6 +48,7 @@ impl Translator<'_> {
             Form::Call(callee, args) => self.call(frame, callee, args, &spec.ty),
             Form::Quantifier(kind, domain, binder, body) => match domain {
                 _ if *kind == QuantifierKind::Count => self.shapes.beyond(&spec.ty, "it counts elements"),
+                _ if !kind.is_logical() => self.shapes.beyond(&spec.ty, "it has `filter`, `map` or `first_where`"),
                 Domain::Keys(_) => self.shapes.beyond(&spec.ty, MAPS),
                 Domain::Range(from, to) => {
                     let range = (self.scalar(frame, from), self.scalar(frame, to));

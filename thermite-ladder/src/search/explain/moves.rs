@@ -124,6 +124,9 @@ impl<'a> Site<'a> {
                 let lower = if is_signed { format!("0 <= {} && ", compared(amount)) } else { String::new() };
                 format!("{lower}{} < {}", compared(amount), self.int_type().bits()?)
             }
+            ExprKind::Index(map, key) if map.ty.has_keys() => {
+ format!("{}.contains_key({})", receiver(map), self.printer.expr(key))
+}
             ExprKind::Index(sequence, index) => below_length(index, sequence, "<"),
             ExprKind::Slice(sequence, from, to) => range(sequence, from.as_deref(), to.as_deref())?,
             ExprKind::Builtin(Builtin::StringSlice, args) => range(&args[0], Some(&args[1]), Some(&args[2]))?,
@@ -146,6 +149,11 @@ impl<'a> Site<'a> {
                 } else {
                     format!("{byte} <= 255")
                 });
+            }
+            ExprKind::Builtin(Builtin::Erased, _) => return None,
+            ExprKind::Builtin(Builtin::CopyFrom, args) => {
+                let [to, from] = [0, 1].map(|at| self.printer.at(args[at].peeled(), print::POSTFIX));
+                return Some(format!("{from}.len() == {to}.len()"));
             }
             ExprKind::Builtin(_, args) => {
                 return Some(format!("{}.len() > 0", self.printer.at(&args[0], print::POSTFIX)));

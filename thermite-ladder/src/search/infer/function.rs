@@ -257,7 +257,7 @@ impl<'a> FunctionInfo<'a> {
         let definitions = self.definitions;
         match &expr.kind {
             ExprKind::If(condition, ..) => conditions.extend(self.spec(condition)),
-            ExprKind::Index(_, index) => subscripts.extend(self.spec(index)),
+            ExprKind::Index(base, index) if !base.ty.has_keys() => subscripts.extend(self.spec(index)),
             ExprKind::Builtin(Builtin::ByteAt, args) => subscripts.extend(self.spec(&args[1])),
             ExprKind::Builtin(Builtin::Push, args) => {
                 stores.extend(self.spec(&args[0]).map(at_end).zip(self.spec(&args[1])));

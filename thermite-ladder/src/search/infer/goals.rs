@@ -8,7 +8,7 @@ use super::{
     loop_traces::LoopTraces,
 };
 use crate::{
-    ir::{BinaryOp, Domain, Expr, ExprKind, LogicOp, NodeId, QuantifierKind, Ty, UnaryOp},
+    ir::{BinaryOp, Domain, Expr, ExprKind, LogicOp, NodeId, Ty, UnaryOp},
     search::variant::made_up,
 };
 
@@ -210,7 +210,7 @@ pub(super) fn bodies(loop_traces: &LoopTraces, seeds: &[Expr]) -> Vec<Expr> {
             Domain::Keys(_) => return None,
         };
         let binder = build::local(loop_traces.function.locals(), quantifier.binder);
-        (quantifier.kind != QuantifierKind::Count).then(|| build::substituted(&quantifier.body, &binder, &argument))
+        quantifier.kind.is_logical().then(|| build::substituted(&quantifier.body, &binder, &argument))
     };
     seeds.iter().filter_map(body).flat_map(|body| pieces(&body)).filter(|piece| piece.ty == Ty::Bool).collect()
 }

@@ -89,6 +89,9 @@ impl Gap {
                 let [low, high] = [ty.lowest()?, ty.highest()?].map(super::bounds::spelled);
                 logic(&compare(&low, CompareOp::Le, &value), LogicOp::And, &compare(&value, CompareOp::Le, &high))
             }
+            (ObligationKind::Bounds, ExprKind::Index(map, key)) if map.ty.has_keys() => {
+ build::has_key(&function.spec(map)?, &function.spec(key)?)
+}
             (ObligationKind::Bounds, ExprKind::Index(sequence, index)) => {
                 compare(&function.spec(index)?, CompareOp::Lt, &length(&function.spec(sequence)?))
             }

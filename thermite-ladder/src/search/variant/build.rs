@@ -60,6 +60,10 @@ pub(crate) fn length(collection: &Expr) -> Expr {
     }
 }
 
+pub(crate) fn has_key(map: &Expr, key: &Expr) -> Expr {
+    builtin(Ty::Bool, Builtin::MapContainsKey, &[map, key])
+}
+
 pub(crate) fn element(sequence: &Expr, index: &Expr) -> Expr {
     match sequence.ty.peeled() {
         Ty::String => builtin(Ty::U64, Builtin::ByteAt, &[sequence, index]),
@@ -148,7 +152,7 @@ fn as_slice(expr: &Expr) -> Option<(&Expr, Option<&Expr>, Option<&Expr>)> {
 /// The sequence and the index.
 pub(crate) fn as_element(expr: &Expr) -> Option<(&Expr, &Expr)> {
     match &expr.kind {
-        ExprKind::Index(sequence, index) => Some((sequence, index)),
+        ExprKind::Index(sequence, index) if !sequence.ty.has_keys() => Some((sequence, index)),
         ExprKind::Builtin(Builtin::ByteAt, args) => Some((&args[0], &args[1])),
         _ => None,
     }

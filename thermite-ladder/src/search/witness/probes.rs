@@ -113,7 +113,7 @@ impl<'e, 'a> Probes<'e, 'a> {
                     (0..asked).map(|index| self.element(value, index, element, nested, depth)).collect(),
                 )
             }
-            Ty::Map(key_ty, value_ty) => self.map(value, key_ty, value_ty, room.min(9), depth),
+            Ty::Map(key_ty, value_ty, _) => self.map(value, key_ty, value_ty, room.min(9), depth),
             ty => match ty.element() {
                 Some(element) => {
                     self.has_collections = true;

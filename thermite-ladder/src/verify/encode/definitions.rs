@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use super::{Encoder, QuantifierOrigin, Scope, Unspecified, Weight, closures::Template};
 use crate::{
     desugar::{Function, Strength},
-    ir::{Definitions, Domain, Expr, ExprKind, Fact, Name, QuantifierKind, Subject, Ty},
+    ir::{Definitions, Domain, Expr, ExprKind, Fact, Name, Subject, Ty},
     verify::term::{Func, Replacements, Sort, SortKind, Term, Terms, View},
 };
 
@@ -26,6 +26,12 @@ pub(crate) enum Meaning {
     /// Of the contents of a sequence, a map or a recursive value.
     Typed(Strength, Ty),
     Count(Template),
+    Filter(Template),
+    /// The closure's values on the elements of a view.
+    Map(Template),
+    /// These two start with the ends of a range.
+    MapRange(Template),
+    First(Template),
     /// Over a list of this type.
     Fold(Template, Ty),
     Permutation(Sort),
@@ -117,7 +123,7 @@ impl Encoder<'_> {
         let label = match &meaning {
             Meaning::SpecFn(name) => self.label(QuantifierOrigin::SpecFn(name.clone())),
             Meaning::Typed(..) => 0,
-            Meaning::Count(_) | Meaning::Fold(..) | Meaning::Permutation(_) => self.terms.source,
+            _ => self.terms.source,
         };
         let (index, is_new) = self.meanings.insert_full(meaning);
         self.first_sources.extend(is_new.then_some(label));
@@ -213,11 +219,12 @@ impl Encoder<'_> {
         self.plain(value.term)
     }
 
-    /// Applies a spec fn, a count or `permutation_of`, passing sequences as views.
+    /// Applies a spec fn, a comprehension or `permutation_of`, passing sequences as views.
     pub(super) fn apply_defined(&mut self, func: Func, args: &[Term], sort: Sort) -> Term {
         let (is_recursive, views) = match self.meaning(func).cloned() {
             Some(Meaning::SpecFn(name)) => (!self.cycle_of(&name).is_empty(), args.len()),
-            Some(Meaning::Count(_)) => (true, 1),
+            Some(Meaning::Count(_) | Meaning::Filter(_) | Meaning::Map(_)) => (true, 1),
+            Some(Meaning::MapRange(_) | Meaning::First(_)) => (true, 0),
             _ => (false, args.len()),
         };
         let start = Vec::from_iter(is_recursive.then(|| self.full_fuel()));
@@ -270,6 +277,10 @@ impl Encoder<'_> {
         match self.meanings[index as usize].clone() {
             Meaning::SpecFn(name) => self.define_spec_fn(func, &name),
             Meaning::Count(template) => self.define_count(func, &template),
+            Meaning::Filter(template) => self.define_filter(func, &template),
+            Meaning::Map(template) => self.define_map(func, &template, true),
+            Meaning::MapRange(template) => self.define_map(func, &template, false),
+            Meaning::First(template) => self.define_first(func, &template),
             Meaning::Fold(template, list) => self.define_fold(func, &template, &list),
             Meaning::Permutation(sequence) => self.define_permutation(func, sequence),
             Meaning::Typed(strength, ty) => {
@@ -342,7 +353,7 @@ pub(super) fn called_under_quantifiers<'a>(subject: &'a Subject, definitions: &'
     let roots = (subject.roots().into_iter().chain(clauses))
         .chain(definitions.spec_fns.values().map(|function| &function.body))
         .chain(definitions.invariants.values().map(|invariant| &invariant.clause.expr));
-    let is_quantifier = |expr: &Expr| matches!(&expr.kind, ExprKind::Quantifier(q) if q.kind != QuantifierKind::Count);
+    let is_quantifier = |expr: &Expr| matches!(&expr.kind, ExprKind::Quantifier(q) if q.kind.is_logical());
     let mut named = FxHashSet::default();
     let mut visit = |expr: &'a Expr| {
         let (true, ExprKind::Quantifier(quantifier)) = (is_quantifier(expr), &expr.kind) else { return };

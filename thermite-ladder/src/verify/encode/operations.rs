@@ -93,6 +93,23 @@ impl Encoder<'_> {
             Op::Sorted => self.sorted(a),
             Op::Disjoint => self.disjoint(a, args[1]),
             Op::Permutation => self.permutation(a, args[1]),
+            Op::Entry => {
+                let (is_key, found) = (terms.has_key(a, args[1]), terms.get(a, args[1]));
+                let value = terms.select(found, 1, 0);
+                if self.is_evident(&scope.context, is_key) {
+                    return part(value);
+                }
+                self.partial(is_key, value, Unspecified::Entry, &args)
+            }
+            Op::Reverse | Op::ElementSet => {
+                let (func, sort) = (if op == Op::Reverse { Func::Reverse } else { Func::ElementSet }, self.sort(&spec.ty));
+                self.over_view(a, &mut |encoder, view| encoder.terms.apply(func, &view.args(), sort))
+            }
+            Op::KeySet => {
+                let sort = self.sort(&spec.ty);
+                self.terms.apply(Func::KeySet, &args, sort)
+            }
+            Op::Set(op) => terms.apply(Func::Set(op), &args, terms.sort(a)),
             Op::MapLen => terms.size(a),
             Op::MapHas => terms.has_key(a, args[1]),
             Op::MapGet => terms.get(a, args[1]),

@@ -3,11 +3,11 @@
 //! The variable ranges over the indices of the sequence that a subslice was cut from, and the guard keeps it within the
 //! cut. That is one to one with the subslice's own indices. What is known of the variable is used only under the guard.
 
-use super::{Encoder, Meaning, Scope, Unspecified, spec::Encoded};
+use super::{Encoder, Scope, Unspecified, spec::Encoded};
 use crate::{
     desugar::{Domain, Spec},
     ir::{CompareOp, LocalId, QuantifierKind, Ty},
-    verify::term::{Func, Sort, Term, View},
+    verify::term::{Func, Term, View},
 };
 
 /// A bound variable, the guard on it, and the value that the closure gets.
@@ -57,14 +57,7 @@ impl Encoder<'_> {
             terms.not(none)
         };
         match domain {
-            Domain::Elements(sequence, None, None) if kind == QuantifierKind::Count => {
-                let sequence = self.spec(scope, sequence);
-                let element = self.terms.sorts.element(self.terms.sort(sequence));
-                let (template, captures) = self.template(scope, &[(binder, element)], body);
-                let count = self.func(Meaning::Count(template));
-                self.apply_defined(count, &[&[sequence], &captures[..]].concat(), Sort::INT)
-            }
-            _ if kind == QuantifierKind::Count => panic!("only all the elements of a sequence are counted"),
+            _ if !kind.is_logical() => self.comprehension(scope, kind, domain, binder, body),
             Domain::Elements(over, from, below) => {
                 let Encoded { term: sequence, is_sure } = self.encode(scope, over);
                 let [from, below] = [from, below].map(|bound| bound.as_ref().map(|bound| self.spec(scope, bound)));

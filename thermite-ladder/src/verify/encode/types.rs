@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{Encoder, Meaning, Scope};
+use super::{Encoder, Meaning, Scope, Unspecified};
 use crate::{
     desugar::Strength,
     ir::{IntTy, Ty, generics::widest},
@@ -67,6 +67,7 @@ impl Encoder<'_> {
         let (ty, is_any_length) = (ty.peeled(), strength == Strength::AnyLength);
         let strength = if is_any_length { Strength::Valid } else { strength };
         match ty {
+            Ty::Param(param) if self.is_parametric => self.unspecified(Unspecified::Fits(param.position), &[value], Sort::BOOL),
             Ty::Bool | Ty::Param(_) => Term::TRUE,
             Ty::Int(int) => self.terms.lies_in(value, &Interval::of(*int)),
             _ if self.is_too_large() => Term::TRUE,
@@ -105,7 +106,8 @@ impl Encoder<'_> {
         let definitions = self.definitions;
         let contents = if let Some(element) = ty.element() { vec![element] } else { vec![ty] };
         let has = |test: &dyn Fn(&Ty) -> bool| contents.iter().any(|ty| definitions.has_part(ty, test));
-        let fitting = has(&|part| part.element().is_some() || part.as_int().is_some_and(|int| int != IntTy::Int));
+        let is_parametric = self.is_parametric;
+ let fitting = has(&|part| (is_parametric && matches!(part, Ty::Param(_))) || part.element().is_some() || part.as_int().is_some_and(|int| int != IntTy::Int));
         let more = strength == Strength::Valid
             && has(&|part| {
                 part.element().is_some()
@@ -124,7 +126,7 @@ impl Encoder<'_> {
 
     /// What a named predicate says of a sequence or a map.
     pub(super) fn typed_contents(&mut self, value: Term, ty: &Ty, strength: Strength) -> Term {
-        if let Ty::Map(key_ty, value_ty) = ty {
+        if let Ty::Map(key_ty, value_ty, _) = ty {
             let sort = self.sort(key_ty);
             let key = self.terms.variable(sort);
             let (is_key, found) = (self.terms.has_key(value, key), self.terms.get(value, key));

@@ -118,6 +118,12 @@ pub(crate) fn bound(
             let returns = &encoder.definitions.spec_fns[name].returns;
             return Some(encoder.typed(value, returns, Strength::Fits));
         }
+        Fact::FitsAt(params, returns) => {
+            let args = definition.arguments(terms, args);
+            let fit: Vec<Term> = args.iter().zip(params).map(|(&arg, ty)| encoder.typed(arg, ty, Strength::Fits)).collect();
+            let (fit, fits) = (encoder.terms.all(fit), encoder.typed(value, returns, Strength::Fits));
+            return Some(encoder.terms.implies(fit, fits));
+        }
         Fact::AtLeast(least) => (terms.int(least.clone()), value),
         Fact::AtMost(most) => (value, terms.int(most.clone())),
         Fact::AtMostLength(param) => {
@@ -199,6 +205,9 @@ impl Builder<'_, '_> {
         match &meaning {
             Some(Meaning::Typed(..)) => return self.about_types(axioms),
             Some(Meaning::Count(template)) => axioms.extend(self.count_axioms(&definition, template)),
+            Some(Meaning::Filter(template)) => axioms.extend(self.filter_axioms(&definition, template)),
+            Some(Meaning::Map(template) | Meaning::MapRange(template)) => axioms.extend(self.image_axioms(&definition, template)),
+            Some(Meaning::First(template)) => axioms.push(self.first_axiom(&definition, template)),
             Some(Meaning::Permutation(_)) => axioms.extend(self.permutation_axioms(&definition)),
             Some(Meaning::SpecFn(_) | Meaning::Fold(..)) | None => {}
         }
@@ -331,7 +340,7 @@ impl Builder<'_, '_> {
 
     fn fact_axioms(&mut self, definition: &Definition, fact: &Fact) -> Vec<Axiom> {
         match *fact {
-            Fact::Fits | Fact::AtLeast(_) | Fact::AtMost(_) | Fact::AtMostLength(_) => Vec::new(),
+            Fact::Fits | Fact::FitsAt(..) | Fact::AtLeast(_) | Fact::AtMost(_) | Fact::AtMostLength(_) => Vec::new(),
             Fact::Prefix { sequence, end } => self.frame(definition, Some((sequence, end))).into_iter().collect(),
             Fact::Satisfies(ref predicate) => {
                 let (no_fuel, call) = (self.encoder.fuel(0), self.lowest_call(definition, &definition.params));

@@ -37,7 +37,7 @@ impl Terms {
         match self.op(sequence) {
             Op::Apply(Func::Literal) => self.int(args.len()),
             Op::Apply(Func::Repeat) => args[1],
-            Op::Apply(Func::Window) => self.sub(args[2], args[1]),
+            Op::Apply(Func::Window | Func::Reverse) => self.sub(args[2], args[1]),
             Op::Apply(Func::Update) => self.len(args[0]),
             Op::Apply(Func::Concat) | Op::Ite => self.memoized((Op::Apply(Func::Len), sequence, sequence), |terms| {
                 let (a, b) = (terms.len(args[args.len() - 2]), terms.len(args[args.len() - 1]));

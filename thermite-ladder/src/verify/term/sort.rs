@@ -63,7 +63,7 @@ impl Sorts {
                 SortKind::Seq(self.of(element, definitions))
             }
             Ty::String => SortKind::Seq(Sort::INT),
-            Ty::Map(key, value) => SortKind::Map(self.of(key, definitions), self.of(value, definitions)),
+            Ty::Map(key, value, _) => SortKind::Map(self.of(key, definitions), self.of(value, definitions)),
             Ty::Tuple(_) | Ty::Option(_) | Ty::Result(..) => SortKind::Anonymous(variants(self)),
             Ty::Struct(name, arguments) | Ty::Enum(name, arguments) => {
                 let arguments = arguments.iter().map(|argument| self.of(argument, definitions)).collect();

@@ -20,6 +20,7 @@ const INTEGERS: &[&str] = &[
     "({ let $e = $v; $I })",
     "(match $v { 0 => $i, $e => $I })",
     "halved_INT($i)",
+    "first_where($j, $j, |$e| $B)",
 ];
 
 const BITS: &[&str] = &[
@@ -42,6 +43,8 @@ const MEASURES: &[&str] = &[
     "evens_INT($s)",
     "odds_INT($s)",
     "largest_INT($s)",
+    "$s.to_set().len()",
+    "occurs($s, $v)",
     "count_where($s, |$e| $B)",
     "count_where($s, |$e1| $e1 == $v)",
 ];
@@ -60,8 +63,9 @@ const SPECIAL_INTEGERS: &[(Feature, &[&str])] = &[
     ),
     (
         Feature::Map,
-        &["$M.len()", "$M.with($j, $v).len()", "(match $M.without($j).get($j) { Some($e) => $I, None => $i })"],
+        &["$M.len()", "$M[$j]", "$M.key_set().len()", "$M.with($j, $v).len()", "(match $M.without($j).get($j) { Some($e) => $I, None => $i })"],
     ),
+    (Feature::Set, &["$Z.len()", "$Z.union($Z).len()", "$Z.intersection($Z.with($j)).len()"]),
     (Feature::String, &["$T.len()", "$T.byte_at($j)", "parse_be($T)", "count_sep($T, 'a')"]),
 ];
 
@@ -102,6 +106,7 @@ const SPECIAL_CLAIMS: &[(Feature, &[&str])] = &[
         &["for_all($l, |$e| $B)", "exists($l, |$e| $B)", "map($l, |$e| $I) == $l", "traverse($l, |$e, ok| ok != $B)"],
     ),
     (Feature::Map, &["$M.contains_key($j)", "forall_keys($M, |$e| $B)", "$M.without($j) == $M"]),
+    (Feature::Set, &["$Z.contains($j)", "forall_in($Z, |$e| $B)", "exists_in($Z, |$e| $B)", "$Z.is_subset($Z.without($j))", "$Z.difference($Z) == $Z"]),
     (Feature::String, &["$T $c $T", "all_digits($T)", "contains_sub($T, $T)", "sep_free($T, ' ')"]),
 ];
 
@@ -115,6 +120,10 @@ const SEQUENCES: &[&str] = &[
     "$s.concat($s)",
     "$s.with($j, $i)",
     "$s.concat([$i])",
+    "reverse($s)",
+    "filter($F, |$e| $B)",
+    "map($F, |$e| $I)",
+    "map_range($n, $n, |$e| $I)",
 ];
 
 /// Recursions on `s`, about which the prover guesses facts. `$R` combines `here` and `rest`.
@@ -150,13 +159,14 @@ impl Generator {
             ('F', _) => return self.sequence_name(),
             ('l', _) => self.either("l", "list"),
             ('M', _) => self.either("m", "map"),
+            ('Z', _) => self.either("z", "set"),
             ('T', _) => self.either("(*s)", "text"),
             ('j', _) => self.pick(&["$n", "$n", "$n", "$v"]),
             ('i', 0) => self.pick(&["$v", "$v", "$v", "$k"]),
             ('i', _) => self.caged(INTEGERS, SPECIAL_INTEGERS),
             ('b', 0) => self.pick(&["$v $c $v", "$v $c $k"]),
             ('b', _) => self.caged(CLAIMS, SPECIAL_CLAIMS),
-            ('s', _) => self.pick(SEQUENCES),
+            ('s', _) => self.caged(SEQUENCES, &[]),
             _ => return self.token(letter),
         };
         let (outer, was_in_closure) = (self.bound.len(), self.in_closure);
@@ -189,7 +199,7 @@ impl Generator {
             let has = |marks: &[&str]| marks.iter().any(|mark| form.contains(mark));
             let is_about_order = has(&["sorted", "permutation_of", "disjoint"]);
             let is_caged = self.in_closure && (is_about_order || has(&["|$e"]));
-            let compares_collections = is_about_order || has(&["== $s", "== $l", "== $M", "$c $T"]);
+            let compares_collections = is_about_order || has(&["== $s", "== $l", "== $M", "== $Z", "$c $T"]);
             if !(is_caged || (self.is_tagged && compares_collections)) {
                 return form;
             }
@@ -207,6 +217,7 @@ impl Generator {
         let now = if self.site == Site::Ensures { "final(p)" } else { "p" };
         let special: &[(Feature, &[&str])] = &[
             (Feature::MutInt, &["old(p)", now]),
+            (Feature::Generic, &["pair.low", "pair.high"]),
             (Feature::Span, &["span.lo", "span.hi", "given.lo"]),
             (Feature::Spans, &["spans[0].lo", "spans[0].hi", "spans[1].hi"]),
         ];

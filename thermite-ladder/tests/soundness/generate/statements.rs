@@ -11,6 +11,8 @@ const SIMPLE: &[&str] = &[
     "bump_INT(&mut $x);",
     "x = x.wrapping_add({ x = $i; x });",
     "assert $A;",
+    "assert $A by { if $v1 $c 0 { halving_shrinks_INT($v1); } }",
+    "{ let mut tally = TallyINT { real: x, exact: x }; tally.exact = tally.exact + y; tally.real = x.wrapping_add(y); $x = tally.real; }",
     "if $v1 $c 0 { halving_shrinks_INT($v1); }",
 ];
 
@@ -36,6 +38,9 @@ const SPECIAL: &[(Feature, &[&str])] = &[
             "if $u1 < v.len() { v[$u1] = $i; }",
             "if $u1 < v.len() { v.swap($u1, 0); }",
             "grow_INT(&mut v, $v);",
+            "v.truncate($u);",
+            "v.extend_from_slice(w);",
+            "if v.len() $c w.len() { v.copy_from_slice(w); }",
             "mark_INT(&mut v, $v);",
         ],
     ),
@@ -53,10 +58,12 @@ const SPECIAL: &[(Feature, &[&str])] = &[
     ),
     (Feature::Spans, &["spans[$u % 2].lo = $i;", "spans[0].hi = $v1; spans[$u % 2].lo = $v1;", "spans.swap(0, 1);"]),
     (Feature::Option, &["maybe = Some($i);", "maybe = None;", "maybe = $i.checked_$o($i);"]),
+    (Feature::Set, &["set.insert($v as u8);", "if set.remove($v as u8) { $x = $i; }", "set = set.union(z);", "set = [$v as u8, 1].to_set();"]),
+    (Feature::Generic, &["pair.low = $i;", "pair = ordered($i, $i);", "x = exchange(&mut y, $k);"]),
     (Feature::List, &["list = ListINT::Cons($v, Box::new(list));", "list = ListINT::Nil;"]),
     (
         Feature::Map,
-        &["map.insert($v as u8, $v);", "map.remove($v as u8);", "if map.len() > 0 { $x = map.keys()[0] as INT; }"],
+        &["map.insert($v as u8, $v);", "if map.contains_key($v1 as u8) { map[$v1 as u8] = $i; }", "if map.contains_key(1) { bump_INT(&mut map[1]); }", "map.remove($v as u8);", "if map.len() > 0 { $x = map.keys()[0] as INT; }"],
     ),
     (
         Feature::String,

@@ -40,6 +40,8 @@ struct Builder<'a> {
     extended: FxHashMap<NodeId, usize>,
     /// The bindings of the arms whose guards are being evaluated.
     guarded: FxHashSet<VarId>,
+    /// The borrowed keys of the maps in the place that is being written.
+    keys: Vec<Held>,
 }
 
 /// Also gives the errors that do not depend on control flow.
@@ -59,6 +61,7 @@ pub(super) fn graph(checker: &Checker, body: &Body, params: &[Param]) -> (Graph,
         result,
         extended: FxHashMap::default(),
         guarded: FxHashSet::default(),
+        keys: Vec::new(),
     };
     for param in 0..params.len() {
         builder.access(Access::Write, builder.local(LocalId(param as u32)), body.expr.id);

@@ -42,7 +42,7 @@ impl Place {
     }
 
     pub(super) fn indexed(&self, ty: Ty) -> Place {
-        self.then(Step::Index { of_vec: matches!(self.ty, Ty::Vec(_) | Ty::String) }, ty)
+        self.then(Step::Index { of_vec: matches!(self.ty, Ty::Vec(_) | Ty::String | Ty::Map(..)) }, ty)
     }
 
     /// What this reference or box holds.

@@ -88,7 +88,7 @@ impl Kani<'_> {
             }
             Ty::Struct(..) | Ty::Enum(..) if property == Property::Fits => quote!(#value.fits()?),
             Ty::Struct(..) | Ty::Enum(..) => quote!(#value.is_valid()?),
-            Ty::Map(key, entry) => each(&Ty::Tuple([Ty::clone(key), Ty::clone(entry)].into())),
+            Ty::Map(key, entry, _) => each(&Ty::Tuple([Ty::clone(key), Ty::clone(entry)].into())),
             _ => ty.element().map_or_else(|| self.test_fields(property, value, ty), each),
         })
     }

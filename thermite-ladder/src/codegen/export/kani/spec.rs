@@ -164,6 +164,7 @@ impl<'a> SpecPrinter<'a> {
             QuantifierKind::Forall => quote!(forall),
             QuantifierKind::Exists => quote!(exists),
             QuantifierKind::Count => quote!(count),
+            QuantifierKind::Filter | QuantifierKind::Map | QuantifierKind::First => unreachable!("it was refused"),
         };
         let (binder, body) = (self.scope.local(binder), self.value(body));
         quote!(rt::#function(#domain, |#binder| Ok(#body))?)
@@ -264,6 +265,7 @@ impl<'a> SpecPrinter<'a> {
             Op::Permutation => call(quote!(is_permutation)),
             Op::Disjoint => call(quote!(are_disjoint)),
             Op::MapHas => quote!(rt::get(#a, #b).is_some()),
+            Op::Entry | Op::Reverse | Op::Set(_) | Op::ElementSet | Op::KeySet => unreachable!("it was refused"),
             Op::MapGet => call(quote!(get)),
             Op::MapWith => call(quote!(with_entry)),
             Op::MapWithout => call(quote!(without)),

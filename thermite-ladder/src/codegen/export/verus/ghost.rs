@@ -83,7 +83,7 @@ impl SpecPrinter<'_, '_> {
     fn unchanged(&self, now: &Text, before: &Text, ty: &Ty, writes: &Writes, depth: usize) -> Vec<Text> {
         let ty = ty.peeled();
         match writes {
-            Writes::Whole => Vec::new(),
+            Writes::Whole | Writes::Values => Vec::new(),
             Writes::Fields(written) => {
                 let field = |(at, field): (u32, Ty)| {
                     let [now, before] = [now, before].map(|whole| self.verus.field(whole, ty, at));

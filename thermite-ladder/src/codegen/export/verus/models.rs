@@ -148,7 +148,7 @@ impl Verus<'_> {
                 return Some(Text::new(Level::Compare, format!("{name}::MIN <= {model} <= {name}::MAX")));
             }
             Ty::Struct(..) | Ty::Enum(..) => return Some(model.then(format!(".{}()", property.method()))),
-            Ty::Map(key, value) => self.test_entries(property, &whole, key, value),
+            Ty::Map(key, value, _) => self.test_entries(property, &whole, key, value),
             _ if let Some(element) = ty.element() => {
                 let each = self.test(property, &whole.then("[the_index]"), element);
                 each.map(|each| at_every_index(&whole, "the_index", &each))

@@ -159,7 +159,7 @@ impl<'a, 's> SpecPrinter<'a, 's> {
                     [self.value(sequence).to_string(), format!("|{name}: {element}| {claim}")],
                 );
             }
-            (QuantifierKind::Count, _) => panic!("only all the elements of a sequence are counted"),
+            _ => unreachable!("it was refused"),
         };
         let (variable, guards, triggers) = match domain {
             Domain::Elements(sequence, from, below) => {
@@ -266,6 +266,7 @@ impl<'a, 's> SpecPrinter<'a, 's> {
             Op::Permutation => call("is_permutation"),
             Op::Disjoint => call("are_disjoint"),
             Op::MapHas => method("contains_key"),
+            Op::Entry | Op::Reverse | Op::Set(_) | Op::ElementSet | Op::KeySet => unreachable!("it was refused"),
             Op::MapGet => call("get"),
             Op::MapWith => method("insert"),
             Op::MapWithout => method("remove"),

@@ -20,7 +20,7 @@ impl Builder<'_> {
             ExprKind::Bool(_) | ExprKind::Int(_) | ExprKind::Str(_) | ExprKind::Const(..) | ExprKind::Hole(_) => None,
             // These stand in specs only, or take only specs.
             ExprKind::Old(_) | ExprKind::SpecCall(..) | ExprKind::LemmaCall(..) => None,
-            ExprKind::Quantifier(_) | ExprKind::Scheme(_) => None,
+            ExprKind::Quantifier(_) | ExprKind::Scheme(_) | ExprKind::Builtin(Builtin::Erased, _) => None,
             ExprKind::Local(_)
             | ExprKind::Field(..)
             | ExprKind::Index(..)
@@ -83,6 +83,17 @@ impl Builder<'_> {
         }
     }
 
+    /// A map is searched while it is borrowed for the write, so its key must not be borrowed from it.
+    pub(super) fn written_place(&mut self, expr: &Expr) -> Place {
+        let first = self.keys.len();
+        let (place, keys) = (self.place(expr), self.keys.split_off(first));
+        if !keys.is_empty() {
+            let exclusive = self.lend(LoanKind::Exclusive, place.clone(), expr.id);
+            keys.into_iter().chain([exclusive]).for_each(|held| _ = self.touch(Access::Read, held, expr.id));
+        }
+        place
+    }
+
     fn element(&mut self, expr: &Expr, base: &Expr, indices: &[Option<&Expr>]) -> Place {
         let sequence = self.place(base).peeled();
         // Rust finds a plain array or slice only after it has the index. Any other sequence it has in hand before.
@@ -91,7 +102,9 @@ impl Builder<'_> {
             && sequence.steps.iter().all(|step| matches!(step, Step::Field { .. }));
         let held = if is_found_late { None } else { self.lend(LoanKind::Indexed, sequence.clone(), expr.id) };
         for index in indices.iter().flatten() {
-            self.discard(index);
+            let key = self.inspect(index, LoanKind::Shared);
+            self.touch(Access::Read, key, index.id);
+            self.keys.extend(key.map(Some));
         }
         self.touch(Access::Read, held, expr.id);
         sequence.indexed(expr.ty.clone())
@@ -180,7 +193,7 @@ impl Builder<'_> {
         let mut reserved = Vec::new();
         for (position, arg) in args.iter().enumerate() {
             if let ExprKind::BorrowMut(target) = &arg.kind {
-                let place = self.place(target);
+                let place = self.written_place(target);
                 self.require_mutable(&place, arg.id, |place| format!("borrow {place} as `&mut`"));
                 // Rust reaches into a `Vec` by a call, which needs the `&mut` at once.
                 if self.checker.is_written_borrow(arg.id) || place.steps.contains(&Step::Index { of_vec: true }) {
