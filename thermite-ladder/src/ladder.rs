@@ -112,7 +112,9 @@ impl Ladder<'_> {
     fn confirmed(&self, proved: Proved) -> Conclusion {
         match (&self.unit.subject, spot_check::contradiction(self.unit, self.session)) {
             (_, Some(broken)) => Conclusion::Contradicted(broken),
-            (Subject::SpecFn(function), None) if !self.unit.cycle.is_empty() || self.unit.definitions.opaque.contains(&function.name) => {
+            (Subject::SpecFn(function), None)
+                if !self.unit.cycle.is_empty() || self.unit.definitions.opaque.contains(&function.name) =>
+            {
                 let facts = guessed_facts::discover(self.unit, function, self.session, &proved);
                 Conclusion::Proved(proved, facts)
             }

@@ -53,7 +53,6 @@ fn table(name: &str) -> Result<Vec<String>> {
         "combinator list" => vocabulary::combinator_list()?,
         "command list" => toolchain::command_list(),
         "effect list" => vocabulary::effect_list(),
-        "finding list" => toolchain::finding_list(),
         "finding table" => toolchain::finding_table(),
         "prelude list" => prelude::list(),
         "prelude text" => prelude::text(),
@@ -91,7 +90,7 @@ mod tests {
     #[test]
     fn the_skill_teaches_every_builtin() {
         let [skill, _] = generate().unwrap();
-        for builtin in Builtin::ALL {
+        for builtin in Builtin::ALL.iter().filter(|it| **it != Builtin::Erased) {
             let call = format!("{}(", builtin.row().name);
             assert!(skill.text.contains(&call), "{call}");
         }

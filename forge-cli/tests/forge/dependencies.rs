@@ -53,7 +53,11 @@ fn its_slag_is_our_slag() {
     let slag = "#[slag(reason = \"a test\", owner = \"tests\", review = \"required\")]\npub fn double";
     sandbox.write("codec/src/lib.th", CODEC.replace("pub fn double", slag));
     let run = sandbox.forge("check");
-    assert!(run.code == 1 && run.all().contains("error[policy]") && run.all().contains("codec::double"), "{}", run.all());
+    assert!(
+        run.code == 1 && run.all().contains("error[policy]") && run.all().contains("codec::double"),
+        "{}",
+        run.all()
+    );
 }
 
 #[test]

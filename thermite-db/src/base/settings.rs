@@ -77,3 +77,6 @@ impl Settings {
 pub fn default_cache_dir() -> Option<PathBuf> {
     Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("thermite"))
 }
+
+/// The folder of the cache that holds the checkouts of dependencies.
+pub(crate) const CHECKOUTS: &str = "thermite-checkouts";

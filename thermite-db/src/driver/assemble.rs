@@ -207,7 +207,12 @@ impl<'a> ItemStart<'a> {
             solver_time_ms: 0,
             contract_quality: certificate.quality.as_ref().map(|quality| self.quality(quality)),
             kernel: certificate.kernel.as_ref().map(|climb| self.kernel(climb)),
-            findings: certificate.remarks.iter().filter(|_| is_for_this_user).map(|remark| self.finding(remark)).collect(),
+            findings: certificate
+                .remarks
+                .iter()
+                .filter(|_| is_for_this_user)
+                .map(|remark| self.finding(remark))
+                .collect(),
         }
     }
 

@@ -71,7 +71,12 @@ pub(crate) fn doc(db: &dyn Db, package: Option<&str>, item: Option<&str>) -> Res
     let files = Vec::from_iter(inputs.all_files(db).chain([inputs.prelude(db)]).filter(|file| file.package(db) == key));
     let places = files.iter().flat_map(|file| Place::all_in(db, *file));
     let mut items: Vec<Documented> = places.filter_map(|place| documented(db, place)).collect();
-    items.extend(Builtin::ALL.iter().filter(|it| key == PRELUDE_PACKAGE && **it != Builtin::Erased).map(|builtin| of_builtin(*builtin)));
+    items.extend(
+        Builtin::ALL
+            .iter()
+            .filter(|it| key == PRELUDE_PACKAGE && **it != Builtin::Erased)
+            .map(|builtin| of_builtin(*builtin)),
+    );
     let mut comment = files.iter().map(|file| opening(db, *file)).collect();
     if let Some(item) = item {
         let suggestion = spelling::closest(item, items.iter().map(|it| &*it.item)).map(String::from);

@@ -267,6 +267,9 @@ pub(crate) fn is_builtin(db: &dyn Db, name: &str) -> bool {
         || Builtin::ALL.iter().any(is_function)
         || Combinator::named(name).is_some()
         || thermite_ladder::ir::IntTy::ALL.iter().any(|ty| ty.name() == name)
-        || ["bool", "Box", "Map", "Option", "Result", "Set", "String", "Vec", "old", "final", "Some", "None", "Ok", "Err"]
-            .contains(&name)
+        || [
+            "bool", "Box", "Map", "Option", "Result", "Set", "String", "Vec", "old", "final", "Some", "None", "Ok",
+            "Err",
+        ]
+        .contains(&name)
 }

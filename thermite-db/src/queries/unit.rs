@@ -267,9 +267,9 @@ impl<'db, 'a> Closure<'db, 'a> {
             }
             self.definitions.facts.insert(need.name.clone(), facts);
         } else if self.cycle.is_empty() && is_opaque(self.db, def) {
- // So that facts are sought for it, as for a recursive one.
- self.definitions.opaque.insert(need.name.clone());
-}
+            // So that facts are sought for it, as for a recursive one.
+            self.definitions.opaque.insert(need.name.clone());
+        }
         self.follow(&spec_fn.mentions, def, need)?;
         self.definitions.spec_fns.insert(need.name.clone(), spec_fn.value.clone());
         Ok(())

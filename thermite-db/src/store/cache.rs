@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use crate::workspace::package::CHECKOUTS;
+use crate::base::settings::CHECKOUTS;
 use crate::{base::error::Error, store};
 
 const BUILDS: &str = "build";

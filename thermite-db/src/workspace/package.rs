@@ -24,7 +24,6 @@ pub use self::lock::Pinned;
 pub use self::scaffold::create_package;
 pub(crate) use self::{
     dependencies::{About, Dependencies, Dependency},
-    git::CHECKOUTS,
     lock::{Pinning, pin},
     source::{Contents, decode, read_member},
 };

@@ -19,8 +19,10 @@ fn hidden() -> u8 req true ens result == 1 fx pure { 1 }
 #[opaque] pub spec fn code(x: int) -> int { x + 1 }
 pub lemma code_grows(x: int) req true ens code(x) > x {}
 ";
-const MIDDLE: &str = "fn quadruple(x: u32) -> u32 req x <= 100 ens result == 4 * x fx pure { base::double(base::double(x)) }";
-const TOP: &str = "fn octuple(x: u32) -> u32 req x <= 10 ens result == 8 * x fx pure { base::double(middle::quadruple(x)) }";
+const MIDDLE: &str =
+    "fn quadruple(x: u32) -> u32 req x <= 100 ens result == 4 * x fx pure { base::double(base::double(x)) }";
+const TOP: &str =
+    "fn octuple(x: u32) -> u32 req x <= 10 ens result == 8 * x fx pure { base::double(middle::quadruple(x)) }";
 
 fn manifest(name: &str, dependencies: &[&str]) -> String {
     let entries: String = dependencies.iter().map(|it| format!("{it} = {{ path = \"../{it}\" }}\n")).collect();

@@ -51,7 +51,8 @@ fn renaming_a_local_or_a_parameter_asks_the_solver_nothing() {
 
 #[test]
 fn a_generic_item_is_proved_once_however_many_types_use_it() {
-    let generic = "fn last<T: Copy>(xs: &[T]) -> T req xs.len() > 0 ens xs.contains(result) fx pure { xs[xs.len() - 1] }";
+    let generic =
+        "fn last<T: Copy>(xs: &[T]) -> T req xs.len() > 0 ens xs.contains(result) fx pure { xs[xs.len() - 1] }";
     let user = |ty: &str| {
         format!("fn of_{ty}(xs: &[{ty}]) -> {ty} req xs.len() > 1 ens xs.contains(result) fx pure {{ last(xs) }}\n")
     };

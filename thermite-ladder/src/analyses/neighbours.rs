@@ -46,7 +46,7 @@ impl<'a> Neighbours<'a> {
             Value::Bool(value) => all.push(Value::Bool(!value)),
             Value::Int(value) => {
                 // Runs take a type parameter for `u8`.
- let ty = ty.as_int().unwrap_or(IntTy::U8);
+                let ty = ty.as_int().unwrap_or(IntTy::U8);
                 let others = [value + Int::ONE, value - Int::ONE, Int::ZERO].into_iter().chain(ty.highest());
                 all.extend(others.filter(|it| ty.contains(it)).map(Value::Int));
             }

@@ -45,7 +45,9 @@ impl<'a> Readers<'a> {
     fn binds(&self, pat: &Pat) -> bool {
         match &pat.kind {
             PatKind::Wild | PatKind::Bind(_) | PatKind::Value(_) => false,
-            PatKind::Construct { fields, .. } => fields.iter().any(|(at, field)| self.is_spec(&pat.ty, *at) || self.binds(field)),
+            PatKind::Construct { fields, .. } => {
+                fields.iter().any(|(at, field)| self.is_spec(&pat.ty, *at) || self.binds(field))
+            }
             PatKind::Slice { prefix, suffix, .. } => prefix.iter().chain(suffix).any(|part| self.binds(part)),
             PatKind::Or(alternatives) => alternatives.iter().any(|each| self.binds(each)),
         }
@@ -55,26 +57,35 @@ impl<'a> Readers<'a> {
         let holds = |ty: &Ty| self.definitions.holds_spec_field(ty);
         spec.any(|part| match &part.kind {
             ExprKind::Field(base, field) => self.is_spec(&base.ty, *field),
-            ExprKind::Construct { .. } => matches!(&part.ty, Ty::Struct(name, _) if self.definitions.types[name].has_spec_field()),
+            ExprKind::Construct { .. } => {
+                matches!(&part.ty, Ty::Struct(name, _) if self.definitions.types[name].has_spec_field())
+            }
             ExprKind::Binary(BinaryOp::Compare(_), operand, _) | ExprKind::Index(_, operand) => holds(&operand.ty),
             ExprKind::Builtin(Builtin::Len | Builtin::MapLen | Builtin::Last, _) => false,
             ExprKind::Builtin(Builtin::MapGet | Builtin::MapContainsKey, args) => holds(&args[1].ty),
             ExprKind::Builtin(_, args) => args.iter().any(|arg| holds(&arg.ty)),
             ExprKind::Match(_, arms) => arms.iter().any(|arm| self.binds(&arm.pat)),
-            ExprKind::Block(statements, _) => statements.iter().any(|it| matches!(it, Stmt::Let(pat, _) if self.binds(pat))),
+            ExprKind::Block(statements, _) => {
+                statements.iter().any(|it| matches!(it, Stmt::Let(pat, _) if self.binds(pat)))
+            }
             ExprKind::SpecCall(callee, _) => {
                 let function = &self.definitions.spec_fns[callee];
-                self.spec_fns.contains(callee) || type_arguments(&function.params, &function.returns, part).iter().any(holds)
+                self.spec_fns.contains(callee)
+                    || type_arguments(&function.params, &function.returns, part).iter().any(holds)
             }
             _ => false,
         })
     }
 
     fn loses_invariant(&self, name: &Name) -> bool {
-        let Some(Invariant { clause, .. }) = self.definitions.invariants.get(name).map(|it| &**it) else { return false };
+        let Some(Invariant { clause, .. }) = self.definitions.invariants.get(name).map(|it| &**it) else {
+            return false;
+        };
         let fields = &self.definitions.types[name].variants[0].fields;
         self.reads(&clause.expr)
-            || clause.expr.any(|part| matches!(part.kind, ExprKind::Local(it) if fields.get(it.index()).is_some_and(|it| it.is_spec)))
+            || clause.expr.any(
+                |part| matches!(part.kind, ExprKind::Local(it) if fields.get(it.index()).is_some_and(|it| it.is_spec)),
+            )
     }
 
     fn without_readers(&self, contract: &Contract) -> Arc<Contract> {
@@ -125,7 +136,8 @@ pub fn lost_checks(package: &Package, target: &Target) -> Vec<(Name, Lost)> {
         let is_exposed = !package.shims.is_empty()
             || if let Target::Binary { entry, .. } = target { entry == name } else { !package.hidden.contains(name) };
         let is_proved = matches!(code, Code::Proved(_));
-        let mut met = Vec::from_iter(contract.params.iter().filter(|_| is_exposed || !is_proved).map(|param| &param.ty));
+        let mut met =
+            Vec::from_iter(contract.params.iter().filter(|_| is_exposed || !is_proved).map(|param| &param.ty));
         if !is_proved {
             met.push(&contract.returns);
             function.body().into_iter().for_each(|body| body.expr.walk(&mut |expr| met.push(&expr.ty)));

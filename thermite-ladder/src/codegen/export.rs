@@ -10,7 +10,8 @@ use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
 
 use super::{Package, Printer, Wording, types::LONGEST_TUPLE};
 use crate::ir::{
-    BinaryOp, Body, CompareOp, Contract, Definitions, Expr, ExprKind, Name, NodeId, QuantifierKind, Stmt, Ty, builtin::Builtin,
+    BinaryOp, Body, CompareOp, Contract, Definitions, Expr, ExprKind, Name, NodeId, QuantifierKind, Stmt, Ty,
+    builtin::Builtin,
 };
 
 pub struct Lemma {
@@ -80,10 +81,17 @@ fn export(
 /// Each after its item.
 fn specs(definitions: &Definitions) -> impl Iterator<Item = (&Name, &Expr)> {
     let clauses = definitions.contracts.iter().flat_map(|(name, it)| {
-        it.requires.iter().chain(it.ensures.iter().map(|clause| &clause.expr)).chain(&it.measure).map(move |expr| (name, expr))
+        it.requires
+            .iter()
+            .chain(it.ensures.iter().map(|clause| &clause.expr))
+            .chain(&it.measure)
+            .map(move |expr| (name, expr))
     });
     let invariants = definitions.invariants.iter().map(|(name, it)| (name, &it.clause.expr));
-    let spec_fns = definitions.spec_fns.iter().flat_map(|(name, it)| it.measure.iter().chain([&it.body]).map(move |expr| (name, expr)));
+    let spec_fns = definitions
+        .spec_fns
+        .iter()
+        .flat_map(|(name, it)| it.measure.iter().chain([&it.body]).map(move |expr| (name, expr)));
     clauses.chain(invariants).chain(spec_fns)
 }
 
@@ -99,7 +107,9 @@ fn beyond_both(expr: &Expr) -> Option<String> {
         ExprKind::Builtin(Builtin::Sorted, args) => order(args[0].ty.element()?),
         ExprKind::Builtin(builtin, _) => (!builtin.is_exported()).then(|| format!("`{}`", builtin.row().name)),
         ExprKind::Index(map, _) if map.ty.has_keys() => Some("`m[k]` on a map".into()),
-        ExprKind::Quantifier(it) if !it.kind.is_logical() && it.kind != QuantifierKind::Count => Some(format!("`{}`", it.name())),
+        ExprKind::Quantifier(it) if !it.kind.is_logical() && it.kind != QuantifierKind::Count => {
+            Some(format!("`{}`", it.name()))
+        }
         ExprKind::Block(statements, _) => statements.iter().any(has_proof).then(|| "`assert .. by`".into()),
         _ => None,
     }

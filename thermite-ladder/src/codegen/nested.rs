@@ -326,7 +326,9 @@ impl<'a> Links<'a> {
             Ty::Struct(..) | Ty::Enum(..) => return quote!(rt::compare_nested(#a, #b, #stack)),
             Ty::Box(inner) => return self.compared(&quote!((&**#a)), &quote!((&**#b)), inner),
             Ty::Tuple(_) | Ty::Option(_) | Ty::Result(..) => return self.compare_fields(a, b, ty),
-            Ty::Array(element, _) | Ty::Vec(element) | Ty::Map(element, _, MapKind::Set) => self.compared(&x, &y, element),
+            Ty::Array(element, _) | Ty::Vec(element) | Ty::Map(element, _, MapKind::Set) => {
+                self.compared(&x, &y, element)
+            }
             Ty::Map(key, entry, _) => {
                 let keys = self.compared(&quote!(#x.0), &quote!(#y.0), key);
                 in_turn(vec![keys, self.compared(&quote!(#x.1), &quote!(#y.1), entry)])

@@ -39,9 +39,9 @@ impl Printer<'_> {
             }
             Ty::Box(_) => quote!(Boxed(&#(#parts)*)),
             Ty::Map(..) if ty.is_set() => {
- let element = &parts[0];
- quote!(Set(&#element))
-}
+                let element = &parts[0];
+                quote!(Set(&#element))
+            }
             Ty::Map(..) => quote!(Map(#(&#parts),*)),
             Ty::Tuple(_) => quote!(Tuple(&[#(#parts),*])),
             Ty::Option(_) => quote!(Option(&#(#parts)*)),

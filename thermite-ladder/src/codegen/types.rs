@@ -87,9 +87,9 @@ impl Printer<'_> {
             Ty::Vec(_) => quote!(Vec<#(#parts)*>),
             Ty::String => quote!(Text),
             Ty::Map(_, _, MapKind::Set) => {
- let element = &parts[0];
- quote!(rt::Set<#element>)
-}
+                let element = &parts[0];
+                quote!(rt::Set<#element>)
+            }
             Ty::Map(..) => quote!(Map<#(#parts),*>),
         }
     }

@@ -5,7 +5,8 @@
 
 use super::{Abbreviation, Desugarer, Domain, Form, Op, Spec};
 use crate::ir::{
-    ArithOp, BitOp, CompareOp, Definitions, Expr, IntTy, QuantifierKind, ShiftOp, Ty, Value, builtin::{Builtin, SetOp},
+    ArithOp, BitOp, CompareOp, Definitions, Expr, IntTy, QuantifierKind, ShiftOp, Ty, Value,
+    builtin::{Builtin, SetOp},
     power_of_two, width,
 };
 
@@ -107,7 +108,8 @@ impl Desugarer<'_> {
     fn is_subset(&mut self, call: &Expr, [set, other]: [Spec; 2]) -> Spec {
         let element = self.fresh("element", set.ty.arguments()[0]);
         self.share([other], |this, [other]| {
-            let (domain, test) = (Domain::Keys(set.into()), other.apply(Op::MapHas, &Ty::Bool, [this.read(call.id, element)]));
+            let (domain, test) =
+                (Domain::Keys(set.into()), other.apply(Op::MapHas, &Ty::Bool, [this.read(call.id, element)]));
             Spec::new(call.id, &Ty::Bool, Form::Quantifier(QuantifierKind::Forall, domain, element, test.into()))
         })
     }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::Function;
 use crate::ir::{
-    ArithOp, BitOp, CompareOp, Int, IntTy, LocalId, LogicOp, Name, NodeId, QuantifierKind, ShiftOp, Ty, Value, builtin::SetOp,
+    ArithOp, BitOp, CompareOp, Int, IntTy, LocalId, LogicOp, Name, NodeId, QuantifierKind, ShiftOp, Ty, Value,
+    builtin::SetOp,
 };
 
 /// An expression with no effect and no trap, on exact integers.
@@ -244,7 +245,14 @@ impl Op {
         use Op::*;
         matches!(
             self,
-            Arith(ArithOp::Div | ArithOp::Rem) | Natural | ExactShift(..) | Unspecified(_) | Index | Slice | With | Entry
+            Arith(ArithOp::Div | ArithOp::Rem)
+                | Natural
+                | ExactShift(..)
+                | Unspecified(_)
+                | Index
+                | Slice
+                | With
+                | Entry
         )
     }
 }

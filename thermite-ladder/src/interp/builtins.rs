@@ -112,7 +112,11 @@ impl<'a> Machine<'a> {
             BitSet => Value::Int(ints::bits(BitOp::Or, int(0), &ints::bit(int(1)).into())),
             BitClear => Value::Int(ints::bits(BitOp::And, int(0), &!Int::from(ints::bit(int(1))))),
             Erased if self.is_valid(&args[0], &expr.ty)?.is_err() => {
-                return self.fault(frame, expr, Fault::new(ObligationKind::Requires, "is no value of the field's type", []));
+                return self.fault(
+                    frame,
+                    expr,
+                    Fault::new(ObligationKind::Requires, "is no value of the field's type", []),
+                );
             }
             Clone | BoxNew | Erased => args[0].clone(),
             ToString if *receiver.peeled() == Ty::String => args[0].clone(),
@@ -220,7 +224,18 @@ fn leaves_receiver_unread(builtin: Builtin) -> bool {
     use Builtin::*;
     matches!(
         builtin,
-        Len | StringLen | ByteAt | Last | Push | Pop | Swap | MapLen | MapGet | MapContainsKey | MapInsert | SetInsert | SetContains
+        Len | StringLen
+            | ByteAt
+            | Last
+            | Push
+            | Pop
+            | Swap
+            | MapLen
+            | MapGet
+            | MapContainsKey
+            | MapInsert
+            | SetInsert
+            | SetContains
     )
 }
 

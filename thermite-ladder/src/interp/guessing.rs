@@ -107,7 +107,9 @@ impl<'a> Machine<'a> {
                 return Ok(guess.unknowns.iter().rfind(|(it, _)| *it == local.index()).map(|(_, to)| to.clone()));
             }
             ExprKind::Field(base, field) => (base, Some(*field as usize)),
-            ExprKind::Index(base, index) if !base.ty.has_keys() => (base, usize::try_from(self.eval(frame, index)?.as_int()).ok()),
+            ExprKind::Index(base, index) if !base.ty.has_keys() => {
+                (base, usize::try_from(self.eval(frame, index)?.as_int()).ok())
+            }
             _ => return Ok(None),
         };
         Ok(self

@@ -244,9 +244,9 @@ impl<'a> Sampler<'a> {
             _ => {
                 let width = self.random.u32(1..=ty.bits().unwrap_or(8));
                 let magnitude = match width {
- ..=64 => Int::from(self.random.u64(..) >> (64 - width)),
- _ => Int::from(self.random.u128(..) >> (128 - width)),
-};
+                    ..=64 => Int::from(self.random.u64(..) >> (64 - width)),
+                    _ => Int::from(self.random.u128(..) >> (128 - width)),
+                };
                 Some(if ty.is_signed() && self.random.bool() { -magnitude } else { magnitude })
             }
         };

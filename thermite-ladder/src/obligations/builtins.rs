@@ -19,7 +19,11 @@ impl Generator<'_> {
         }
         if builtin == Builtin::Erased {
             let value = self.desugarer.spec(&exprs[0]);
-            self.require(call.id, ObligationKind::Requires, value.clone().intrinsic(Intrinsic::Valid(call.ty.clone()), &Ty::Bool));
+            self.require(
+                call.id,
+                ObligationKind::Requires,
+                value.clone().intrinsic(Intrinsic::Valid(call.ty.clone()), &Ty::Bool),
+            );
             return Some(Spec::new(call.id, &call.ty, value.form));
         }
         let (args, places) = self.arguments(exprs)?;
@@ -31,8 +35,7 @@ impl Generator<'_> {
             return Some(result);
         }
         let result = self.reading(call, builtin, args);
-        let is_derived =
-            call.ty.indexed().is_some() || matches!(builtin, Builtin::ByteAt | Builtin::Last);
+        let is_derived = call.ty.indexed().is_some() || matches!(builtin, Builtin::ByteAt | Builtin::Last);
         Some(if is_derived { self.built(result, &call.ty) } else { result })
     }
 
@@ -115,9 +118,10 @@ impl Generator<'_> {
             Builtin::MapRemove => {
                 (old.clone().apply(Op::MapGet, &call.ty, [arg(0)]), old.clone().then(Op::MapWithout, [arg(0)]))
             }
-            Builtin::SetInsert => {
-                (old.clone().apply(Op::MapHas, &Ty::Bool, [arg(0)]).not(), old.clone().then(Op::MapWith, [arg(0), unit]))
-            }
+            Builtin::SetInsert => (
+                old.clone().apply(Op::MapHas, &Ty::Bool, [arg(0)]).not(),
+                old.clone().then(Op::MapWith, [arg(0), unit]),
+            ),
             Builtin::SetRemove => {
                 (old.clone().apply(Op::MapHas, &Ty::Bool, [arg(0)]), old.clone().then(Op::MapWithout, [arg(0)]))
             }

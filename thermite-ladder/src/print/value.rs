@@ -22,7 +22,10 @@ pub(crate) fn show(value: &Value, ty: &Ty, definitions: &Definitions) -> String 
             format!("[{}]", elements.iter().map(element).collect::<Vec<_>>().join(", "))
         }
         (Value::Map(entries), Ty::Map(element, _, MapKind::Set)) => {
-            format!("[{}].to_set()", entries.keys().map(|it| show(it, element, definitions)).collect::<Vec<_>>().join(", "))
+            format!(
+                "[{}].to_set()",
+                entries.keys().map(|it| show(it, element, definitions)).collect::<Vec<_>>().join(", ")
+            )
         }
         (Value::Map(entries), _) => entries.iter().fold("Map::new()".to_owned(), |map, (key, value)| {
             let types = ty.arguments();

@@ -89,13 +89,14 @@ impl Body {
 
     /// Only what is compiled, and what gives `spec` fields their values.
     pub(crate) fn without_specs(&self) -> Body {
-        let keeps_values = self.expr.any(|part| matches!(part.kind, ExprKind::Builtin(crate::ir::builtin::Builtin::Erased, _)));
+        let keeps_values =
+            self.expr.any(|part| matches!(part.kind, ExprKind::Builtin(crate::ir::builtin::Builtin::Erased, _)));
         self.without_invariants().edited(&|expr| match &mut expr.kind {
             ExprKind::Block(statements, _) => statements.retain(|statement| match statement {
- Stmt::Assert(_) => false,
- Stmt::SpecLet(..) => keeps_values,
- Stmt::Let(..) | Stmt::Assign { .. } | Stmt::Expr(_) => true,
-}),
+                Stmt::Assert(_) => false,
+                Stmt::SpecLet(..) => keeps_values,
+                Stmt::Let(..) | Stmt::Assign { .. } | Stmt::Expr(_) => true,
+            }),
             ExprKind::LemmaCall(..) => expr.kind = ExprKind::Block(Vec::new(), None),
             _ => {}
         })

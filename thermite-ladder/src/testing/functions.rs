@@ -58,7 +58,9 @@ impl Model<'_, '_> {
                 let image = |step| self.closure(template, &[&Value::Int(args[0].as_int() + step)], &args[2..]);
                 let images = (0..count).map(image).collect::<Option<Vec<_>>>()?;
                 Some(match meaning {
-                    Meaning::First(_) => Value::Int(args[0].as_int() + images.iter().take_while(|it| !it.is_true()).count()),
+                    Meaning::First(_) => {
+                        Value::Int(args[0].as_int() + images.iter().take_while(|it| !it.is_true()).count())
+                    }
                     _ => Value::seq(images),
                 })
             }
@@ -67,10 +69,13 @@ impl Model<'_, '_> {
     }
 
     fn through_filter(&self, filter: Func, direction: FilterWitness, args: &[Value]) -> Option<Value> {
-        let (Some(Meaning::Filter(template)), [base, _, _, captured @ .., index]) = (self.encoder.meaning(filter), args) else {
+        let (Some(Meaning::Filter(template)), [base, _, _, captured @ .., index]) =
+            (self.encoder.meaning(filter), args)
+        else {
             return None;
         };
-        let mut kept = view(args)?.filter(|&at| self.closure(template, &[&base.parts()[at]], captured).is_some_and(|it| it.is_true()));
+        let mut kept = view(args)?
+            .filter(|&at| self.closure(template, &[&base.parts()[at]], captured).is_some_and(|it| it.is_true()));
         let index = usize::try_from(index.as_int()).ok()?;
         match direction {
             FilterWitness::Source => kept.nth(index).map(Value::int),

@@ -101,9 +101,11 @@ fn are_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact],
 
 /// The functions of the cycle that a bound is about: the integer ones, or for [`Fact::Fits`] the others.
 fn members_for<'u>(unit: &'u Unit, fact: &'u Fact) -> impl Iterator<Item = &'u Name> {
-    let alone = if let (Subject::SpecFn(it), true) = (&unit.subject, unit.cycle.is_empty()) { Some(&it.name) } else { None };
+    let alone =
+        if let (Subject::SpecFn(it), true) = (&unit.subject, unit.cycle.is_empty()) { Some(&it.name) } else { None };
     unit.cycle
-        .iter().chain(alone)
+        .iter()
+        .chain(alone)
         .filter(|member| unit.definitions.spec_fns[*member].returns.as_int().is_some() != (*fact == Fact::Fits))
 }
 

@@ -76,8 +76,12 @@ impl Focus<'_, '_> {
                     topics.insert(if around == Some(!sign) { Topic::Alternation } else { Topic::Quantifier });
                     around = Some(sign);
                 }
-                (_, Some(Meaning::Map(_) | Meaning::MapRange(_) | Meaning::First(_))) => _ = topics.insert(Topic::Quantifier),
-                (_, Some(Meaning::Count(_) | Meaning::Filter(_) | Meaning::Permutation(_))) => _ = topics.insert(Topic::Recursion(None)),
+                (_, Some(Meaning::Map(_) | Meaning::MapRange(_) | Meaning::First(_))) => {
+                    _ = topics.insert(Topic::Quantifier)
+                }
+                (_, Some(Meaning::Count(_) | Meaning::Filter(_) | Meaning::Permutation(_))) => {
+                    _ = topics.insert(Topic::Recursion(None))
+                }
                 (&Op::Apply(func @ Func::Defined(number)), Some(Meaning::SpecFn(_) | Meaning::Fold(..))) => {
                     let definition = self.encoder.definition(func);
                     topics.extend(definition.fuel.map(|_| Topic::Recursion(Some(number))));

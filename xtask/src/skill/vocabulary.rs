@@ -49,7 +49,10 @@ pub(super) fn attribute_list() -> Result<Vec<String>> {
                 "no literal and no write to a field, so values come only from boundary fns; `#[sealed(\"f\")]` lets \
                  the fn `f` build it",
             ),
-            "opaque" => ("] struct".to_owned(), "no literal and no field access outside its file"),
+            "opaque" => (
+                "] struct".to_owned(),
+                "no literal and no field access outside its file. On a `spec fn`: proofs outside its file do not see its definition",
+            ),
             _ => return Err(format!("the attribute `{name}` is not described").into()),
         };
         Ok(format!("- `#[{name}{arguments}`: {meaning}."))
@@ -61,7 +64,11 @@ pub(super) fn combinator_list() -> Result<Vec<String>> {
     let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
     for (name, params) in vocabulary::combinators() {
         let domain = match name {
-            "forall_in" | "exists_in" | "count_where" => "the elements of a sequence",
+            "forall_in" | "exists_in" | "count_where" => "the elements of a sequence; the first two also of a set",
+            "filter" => "a sequence, giving the elements that pass; `map(s, |x| ..)` gives the closure's values",
+            "map_range" | "first_where" => {
+                "`lo <= i < hi`: the closure's values; the least `i` that passes, or else `hi`"
+            }
             "forall_below" | "forall_from" => "the elements at indices `< n`, and `>= n`",
             "forall_range" | "exists_range" => "the integers `lo <= i < hi`",
             "forall_keys" => "a map's keys",

@@ -1,7 +1,10 @@
 //! What a certified package may hold, and a target may not.
 
 use thermite_ladder::{
-    codegen::{Function, Package, Target, erasure::{self, Lost}},
+    codegen::{
+        Function, Package, Target,
+        erasure::{self, Lost},
+    },
     ir::{Effect, Effects, ExprKind, Name, Ty, builtin::PRELUDE_PREFIX},
 };
 
@@ -36,11 +39,16 @@ pub(super) fn find(db: &dyn Db, package: &Package, target: &Target) -> Vec<Findi
     );
     let lost = erasure::lost_checks(package, target).into_iter().map(|(name, lost)| {
         let (check, help) = match lost {
-            Lost::Requires => ("its `req`".into(), "state the `req` by fields that are not erased, or let only proved fns call it"),
+            Lost::Requires => {
+                ("its `req`".into(), "state the `req` by fields that are not erased, or let only proved fns call it")
+            }
             Lost::Ensures => ("its `ens`".into(), "prove the fn, or state the `ens` by fields that are not erased"),
-            Lost::Invariant(of) => (format!("the `inv` of `{of}`"), "make the struct `#[opaque]`, and let only proved fns handle it"),
+            Lost::Invariant(of) => {
+                (format!("the `inv` of `{of}`"), "make the struct `#[opaque]`, and let only proved fns handle it")
+            }
         };
-        let message = format!("`{name}` needs {check} checked at run time, but that reads a `spec` field, which is erased");
+        let message =
+            format!("`{name}` needs {check} checked at run time, but that reads a `spec` field, which is erased");
         finding(db, &name, FindingKind::Type, message, help)
     });
     hidden.chain(foreign).chain(lost).chain(for_target(db, package, target)).collect()

@@ -123,8 +123,8 @@ impl Walk<'_> {
         let (operand, whole) = (self.text.compared(inner, &|_| None), format!("for `{}`", self.text.of(outer)));
         match &outer.kind {
             ExprKind::Index(map, key) if key.id == inner.id && map.ty.has_keys() => {
- self.add(format!("{}.contains_key({operand})", self.text.tight(map, &|_| None)), whole);
-}
+                self.add(format!("{}.contains_key({operand})", self.text.tight(map, &|_| None)), whole);
+            }
             ExprKind::Index(sequence, index) if index.id == inner.id => {
                 self.add(format!("{operand} < {}.len()", self.text.tight(sequence, &|_| None)), whole);
             }

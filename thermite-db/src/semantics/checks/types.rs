@@ -94,7 +94,8 @@ impl<'a> Types<'a> {
 }
 
 fn positional(name: &str, types: &[Ty]) -> Variant {
-    let field = |(position, ty): (usize, &Ty)| Field { name: Name::from(position.to_string()), ty: ty.clone(), is_spec: false };
+    let field =
+        |(position, ty): (usize, &Ty)| Field { name: Name::from(position.to_string()), ty: ty.clone(), is_spec: false };
     Variant { name: name.into(), style: FieldStyle::Positional, fields: types.iter().enumerate().map(field).collect() }
 }
 

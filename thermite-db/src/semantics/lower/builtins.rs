@@ -174,7 +174,9 @@ impl Lowering<'_> {
         let ty = self.type_of(argument);
         let (slot, ty) = match shape {
             Shape::Element => (&mut generics.element, ty),
-            Shape::Read(Shape::Set(_)) if let Kind::Set(element) = self.types.peeled_kind(ty) => (&mut generics.element, element),
+            Shape::Read(Shape::Set(_)) if let Kind::Set(element) = self.types.peeled_kind(ty) => {
+                (&mut generics.element, element)
+            }
             Shape::Key => (&mut generics.key, ty),
             Shape::Value => (&mut generics.value, ty),
             Shape::Sequence if let Some(element) = self.types.peeled_kind(ty).spec_element() => {

@@ -157,8 +157,8 @@ impl Lowering<'_> {
         for field in node.fields() {
             match self.named_field(&constructor, field.name_ref(), &mut given) {
                 Ok((position, ty)) if self.is_erased(constructor.ty, position, range) => {
- fields.push((position, self.erased_value(field.expr(), ty, range_of(&field))));
-}
+                    fields.push((position, self.erased_value(field.expr(), ty, range_of(&field))));
+                }
                 Ok((position, ty)) => fields.push((position, self.field_value(&field, ty))),
                 Err(Reported) => drop(self.salvage(field.expr())),
             }

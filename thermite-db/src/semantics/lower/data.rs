@@ -53,7 +53,13 @@ impl Lowering<'_> {
                 ty.map(|part| without(own, part))
             }
         }
-        let fields = Vec::from_iter(variants.iter().flat_map(|it| &it.fields).filter(|field| !field.is_spec).map(|field| without(&name, &field.ty)));
+        let fields = Vec::from_iter(
+            variants
+                .iter()
+                .flat_map(|it| &it.fields)
+                .filter(|field| !field.is_spec)
+                .map(|field| without(&name, &field.ty)),
+        );
         self.check_type_params(item, &Vec::from_iter(&fields), "no field that is compiled");
         Some(TypeDef {
             name,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rowan::TextRange;
 use thermite_ladder::{
     Value,
-    ir::{Clause, Expr, ExprKind, IntTy, MapKind, Local, NodeId, Pat, PatKind, Stmt, Ty, builtin::Builtin},
+    ir::{Clause, Expr, ExprKind, IntTy, Local, MapKind, NodeId, Pat, PatKind, Stmt, Ty, builtin::Builtin},
 };
 
 use super::{

@@ -256,7 +256,7 @@ impl Lowering<'_> {
             let found = self.named_field(&constructor, field.name_ref(), &mut given);
             may_omit |= found.is_err();
             let is_found = found.is_ok();
- let (position, ty) = found.unwrap_or((0, Type::ERROR));
+            let (position, ty) = found.unwrap_or((0, Type::ERROR));
             if is_found && self.is_erased(constructor.ty, position, subject.range) {
                 self.report_erased_read(&constructor.fields[position as usize].0, range_of(&field));
             }
@@ -270,8 +270,8 @@ impl Lowering<'_> {
             fields.push((position, pat));
         }
         for (position, is_given) in (0..).zip(&mut given) {
- *is_given |= self.is_erased(constructor.ty, position, subject.range);
-}
+            *is_given |= self.is_erased(constructor.ty, position, subject.range);
+        }
         if !may_omit {
             self.require_all_fields(&constructor, &given, subject.range, "name every field, or end with `..`");
         }

@@ -41,7 +41,12 @@ impl Lowering<'_> {
             }
             other => return Err(self.report_missing_field(&base, &other, &name, name_range)),
         };
-        let is_assigned = node.syntax().parent().and_then(ast::AssignStmt::cast).and_then(|it| it.place()).is_some_and(|place| place.syntax() == node.syntax());
+        let is_assigned = node
+            .syntax()
+            .parent()
+            .and_then(ast::AssignStmt::cast)
+            .and_then(|it| it.place())
+            .is_some_and(|place| place.syntax() == node.syntax());
         if !is_assigned && self.is_erased(self.type_of(&base), position, name_range) {
             self.report_erased_read(&name, name_range);
             return Err(Reported);

@@ -63,18 +63,22 @@ impl Lowering<'_> {
             ExprKind::Builtin(Builtin::ToString, args) => ("show", vec![args[0].ty.clone()]),
             ExprKind::Builtin(Builtin::Erased, _) => return,
             ExprKind::Index(map, _) => ("use as a key", Vec::from_iter(keys(&map.ty))),
-            ExprKind::Builtin(_, args) => ("use as a key", args.iter().chain([expr]).filter_map(|it| keys(&it.ty)).collect()),
+            ExprKind::Builtin(_, args) => {
+                ("use as a key", args.iter().chain([expr]).filter_map(|it| keys(&it.ty)).collect())
+            }
             ExprKind::Call(callee, _) if let Ok(it) = self.signature_of(callee, range) => {
                 ("pass for a type parameter", generics::type_arguments(&it.params, &it.returns, expr))
             }
             _ => return,
         };
-        let has_one = |this: &mut Self, part: &Ty| {
-            matches!(part, Ty::Struct(name, _) if this.type_def(name, range).is_ok_and(|def| def.has_spec_field()))
-        };
+        let has_one = |this: &mut Self, part: &Ty| matches!(part, Ty::Struct(name, _) if this.type_def(name, range).is_ok_and(|def| def.has_spec_field()));
         if let Some(part) = types.iter().find_map(|ty| self.find_part(ty, range, has_one)) {
-            self.error(ErrorKind::Type, range, format!("a body cannot {what} a `{part}`, since its `spec` field is erased"))
-                .help("use its other fields");
+            self.error(
+                ErrorKind::Type,
+                range,
+                format!("a body cannot {what} a `{part}`, since its `spec` field is erased"),
+            )
+            .help("use its other fields");
         }
     }
 }

@@ -17,8 +17,8 @@ impl Lowering<'_> {
         self.require_widths_of_complements(expr);
         let range = self.source_map.range(expr.id);
         if !in_spec {
- self.require_no_erased_use(expr, range);
-}
+            self.require_no_erased_use(expr, range);
+        }
         match &expr.kind {
             ExprKind::Binary(BinaryOp::Compare(op), left, right) if !matches!(op, CompareOp::Eq | CompareOp::Ne) => {
                 self.require_ordered(&left.ty, range);
@@ -56,7 +56,19 @@ impl Lowering<'_> {
                 .help("convert to a signed type first, or write `zero.wrapping_sub(x)`");
             }
             ExprKind::Repeat(value, 2..) => self.require_repeatable(value, range),
-            ExprKind::Builtin(builtin @ (Builtin::Clone | Builtin::Last | Builtin::MapGet | Builtin::MapKeys | Builtin::ToSet | Builtin::KeySet | Builtin::SetToVec | Builtin::Union | Builtin::Intersection | Builtin::Difference), _) => {
+            ExprKind::Builtin(
+                builtin @ (Builtin::Clone
+                | Builtin::Last
+                | Builtin::MapGet
+                | Builtin::MapKeys
+                | Builtin::ToSet
+                | Builtin::KeySet
+                | Builtin::SetToVec
+                | Builtin::Union
+                | Builtin::Intersection
+                | Builtin::Difference),
+                _,
+            ) => {
                 self.require_duplicable(&expr.ty, &format!("`{}`", builtin.row().name), range);
             }
             ExprKind::Builtin(Builtin::Extend, arguments) => {

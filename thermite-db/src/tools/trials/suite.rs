@@ -90,7 +90,14 @@ impl Suite {
                     "`{}: {}` cannot be generated: it holds a sealed or opaque struct",
                     param.name, param.ty
                 )),
-                None if function.contract.params.iter().map(|param| &param.ty).chain([&function.contract.returns]).any(|ty| package.definitions.holds_spec_field(ty)) => {
+                None if function
+                    .contract
+                    .params
+                    .iter()
+                    .map(|param| &param.ty)
+                    .chain([&function.contract.returns])
+                    .any(|ty| package.definitions.holds_spec_field(ty)) =>
+                {
                     Some("it takes or gives a `spec` field, which compiled code lacks".into())
                 }
                 None if may_touch_the_world || function.contract.effects.are_contained() => None,

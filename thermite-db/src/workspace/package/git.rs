@@ -6,10 +6,10 @@ use std::{
     process::{Command, Stdio},
 };
 
-use crate::base::{settings::default_cache_dir, sha256};
-
-/// The folder of the cache that holds the checkouts.
-pub(crate) const CHECKOUTS: &str = "thermite-checkouts";
+use crate::base::{
+    settings::{CHECKOUTS, default_cache_dir},
+    sha256,
+};
 
 #[derive(Clone)]
 pub(super) struct Revision {

@@ -72,7 +72,8 @@ impl BodyPrinter<'_, '_> {
                 let (why, place) = (self.bytes(&args[0]), self.printer.wording.place(&self.contract.name, expr.id));
                 quote!(rt::panic(#why, #place))
             }
-            Concat | With | Sorted | PermutationOf | Disjoint | MapWith | MapWithout | MapEmpty | Reverse | SetWith | SetWithout => {
+            Concat | With | Sorted | PermutationOf | Disjoint | MapWith | MapWithout | MapEmpty | Reverse | SetWith
+            | SetWithout => {
                 panic!("it stands only in specs")
             }
         }

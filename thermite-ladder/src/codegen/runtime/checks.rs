@@ -1,7 +1,10 @@
 //! Checking at run time what was not proved. A check that fails is a panic, in every profile.
 
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
-use core::{fmt::Display, ops::{Index, IndexMut, Range}};
+use core::{
+    fmt::Display,
+    ops::{Index, IndexMut, Range},
+};
 
 use super::{shape::Shape, show::show_briefly, val::Val};
 

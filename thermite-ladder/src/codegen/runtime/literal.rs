@@ -109,7 +109,9 @@ impl Reader<'_> {
     fn integer(&mut self, width: Width) -> Read {
         let (start, name) = (self.rest, format!("{}{}", if width.is_signed { 'i' } else { 'u' }, width.bits));
         if (self.eat(&name) || (name == "u64" && self.eat("usize"))) && self.eat("::") {
-            return self.one_of(["MIN", "MAX"]).map(|end| Val::Int(if end == 0 { width.lowest() } else { width.highest() }));
+            return self
+                .one_of(["MIN", "MAX"])
+                .map(|end| Val::Int(if end == 0 { width.lowest() } else { width.highest() }));
         }
         self.rest = start;
         let is_negative = self.eat("-");

@@ -205,7 +205,8 @@ impl<'a> Domain<'a> {
 
     pub fn quantify(self, quantifier: Quantifier, test: impl Fn(Val<'a>) -> Val<'a>) -> Val<'a> {
         let step = |so_far, member: Val<'a>| quantifier.add(so_far, member.clone(), test(member));
-        let (Ok(outcome) | Err(outcome)) = self.members.and_then(|mut it| it.try_fold(quantifier.start(self.end), step));
+        let (Ok(outcome) | Err(outcome)) =
+            self.members.and_then(|mut it| it.try_fold(quantifier.start(self.end), step));
         outcome
     }
 

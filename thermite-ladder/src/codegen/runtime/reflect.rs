@@ -1,6 +1,10 @@
 //! Between the values of bodies and those of specs.
 
-use alloc::{boxed::Box, collections::{BTreeMap, BTreeSet}, vec::Vec};
+use alloc::{
+    boxed::Box,
+    collections::{BTreeMap, BTreeSet},
+    vec::Vec,
+};
 use core::any::Any;
 
 use super::{

@@ -152,8 +152,8 @@ impl<'a> Site<'a> {
                 both(&format!("shifts by an amount in 0..{bits}"), &format!("can shift by an amount outside 0..{bits}"))
             }
             ObligationKind::Bounds if matches!(kind, Some(ExprKind::Index(map, _)) if map.ty.has_keys()) => {
- both("finds its key", "can find no such key")
-}
+                both("finds its key", "can find no such key")
+            }
             ObligationKind::Bounds => both("is in bounds", "can be out of bounds"),
             ObligationKind::Overflow => match kind {
                 Some(ExprKind::Binary(BinaryOp::Arith(ArithOp::Div | ArithOp::Rem), ..)) => {
@@ -179,13 +179,16 @@ impl<'a> Site<'a> {
                     both("is given a byte", "can be given a number that is no byte")
                 }
                 Some(ExprKind::Builtin(Builtin::Erased, _)) => {
- let ty = self.expr.map(|it| it.ty.to_string()).unwrap_or_default();
- let field = format!("the `{ty}` of its `spec` field");
-(format!("the value fits {field}"), format!("a number or a length in the value can lie outside {field}"))
-}
+                    let ty = self.expr.map(|it| it.ty.to_string()).unwrap_or_default();
+                    let field = format!("the `{ty}` of its `spec` field");
+                    (
+                        format!("the value fits {field}"),
+                        format!("a number or a length in the value can lie outside {field}"),
+                    )
+                }
                 Some(ExprKind::Builtin(Builtin::CopyFrom, _)) => {
- both("copies between slices of one length", "can be given a slice of another length")
-}
+                    both("copies between slices of one length", "can be given a slice of another length")
+                }
                 Some(ExprKind::Builtin(..)) => both("has an element to give", "can find no element"),
                 Some(ExprKind::LemmaCall(..)) if needs.is_empty() => both(
                     "fits the lemma's types and meets its `req`",

@@ -125,8 +125,8 @@ impl<'a> Site<'a> {
                 format!("{lower}{} < {}", compared(amount), self.int_type().bits()?)
             }
             ExprKind::Index(map, key) if map.ty.has_keys() => {
- format!("{}.contains_key({})", receiver(map), self.printer.expr(key))
-}
+                format!("{}.contains_key({})", receiver(map), self.printer.expr(key))
+            }
             ExprKind::Index(sequence, index) => below_length(index, sequence, "<"),
             ExprKind::Slice(sequence, from, to) => range(sequence, from.as_deref(), to.as_deref())?,
             ExprKind::Builtin(Builtin::StringSlice, args) => range(&args[0], Some(&args[1]), Some(&args[2]))?,

@@ -90,8 +90,8 @@ impl Gap {
                 logic(&compare(&low, CompareOp::Le, &value), LogicOp::And, &compare(&value, CompareOp::Le, &high))
             }
             (ObligationKind::Bounds, ExprKind::Index(map, key)) if map.ty.has_keys() => {
- build::has_key(&function.spec(map)?, &function.spec(key)?)
-}
+                build::has_key(&function.spec(map)?, &function.spec(key)?)
+            }
             (ObligationKind::Bounds, ExprKind::Index(sequence, index)) => {
                 compare(&function.spec(index)?, CompareOp::Lt, &length(&function.spec(sequence)?))
             }

@@ -50,7 +50,8 @@ impl Encoder<'_> {
     /// Of a view or of a range, whose ends it also gives, and then of the captures.
     fn blank_over(&mut self, func: Func, template: &Template, is_of_view: bool, sort: Sort) -> (Definition, [Term; 2]) {
         let sequence = self.terms.sorts.intern(SortKind::Seq(self.terms.sort(template.variables[0])));
-        let mut definition = self.blank(func, &if is_of_view { vec![sequence] } else { vec![Sort::INT; 2] }, true, sort);
+        let mut definition =
+            self.blank(func, &if is_of_view { vec![sequence] } else { vec![Sort::INT; 2] }, true, sort);
         let ends = *definition.params.last_chunk().expect("it has two ends");
         definition.add_params(&template.variables[1..]);
         (definition, ends)

@@ -155,7 +155,7 @@ impl Encoder<'_> {
             Fact::AtLeast(least) => self.terms.within(value, Interval { low: Some(least), high: None }),
             Fact::AtMost(most) => self.terms.within(value, Interval { low: None, high: Some(most) }),
             Fact::Fits
-| Fact::FitsAt(..)
+            | Fact::FitsAt(..)
             | Fact::AtMostLength(_)
             | Fact::Split { .. }
             | Fact::Prefix { .. }

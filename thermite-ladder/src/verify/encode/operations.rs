@@ -102,7 +102,8 @@ impl Encoder<'_> {
                 self.partial(is_key, value, Unspecified::Entry, &args)
             }
             Op::Reverse | Op::ElementSet => {
-                let (func, sort) = (if op == Op::Reverse { Func::Reverse } else { Func::ElementSet }, self.sort(&spec.ty));
+                let (func, sort) =
+                    (if op == Op::Reverse { Func::Reverse } else { Func::ElementSet }, self.sort(&spec.ty));
                 self.over_view(a, &mut |encoder, view| encoder.terms.apply(func, &view.args(), sort))
             }
             Op::KeySet => {

@@ -67,7 +67,9 @@ impl Encoder<'_> {
         let (ty, is_any_length) = (ty.peeled(), strength == Strength::AnyLength);
         let strength = if is_any_length { Strength::Valid } else { strength };
         match ty {
-            Ty::Param(param) if self.is_parametric => self.unspecified(Unspecified::Fits(param.position), &[value], Sort::BOOL),
+            Ty::Param(param) if self.is_parametric => {
+                self.unspecified(Unspecified::Fits(param.position), &[value], Sort::BOOL)
+            }
             Ty::Bool | Ty::Param(_) => Term::TRUE,
             Ty::Int(int) => self.terms.lies_in(value, &Interval::of(*int)),
             _ if self.is_too_large() => Term::TRUE,
@@ -107,7 +109,11 @@ impl Encoder<'_> {
         let contents = if let Some(element) = ty.element() { vec![element] } else { vec![ty] };
         let has = |test: &dyn Fn(&Ty) -> bool| contents.iter().any(|ty| definitions.has_part(ty, test));
         let is_parametric = self.is_parametric;
- let fitting = has(&|part| (is_parametric && matches!(part, Ty::Param(_))) || part.element().is_some() || part.as_int().is_some_and(|int| int != IntTy::Int));
+        let fitting = has(&|part| {
+            (is_parametric && matches!(part, Ty::Param(_)))
+                || part.element().is_some()
+                || part.as_int().is_some_and(|int| int != IntTy::Int)
+        });
         let more = strength == Strength::Valid
             && has(&|part| {
                 part.element().is_some()

@@ -21,7 +21,8 @@ impl Builder<'_, '_> {
         let count = self.encoder.func(Meaning::Count(template.clone()));
         let (count, args) = (self.encoder.definition(count), &filter.params);
         let (kept, count) = (self.lowest_call(filter, args), self.lowest_call(&count, args));
-        let [source, target] = [FilterWitness::Source, FilterWitness::Target].map(|it| self.encoder.witness(filter.func, it as usize));
+        let [source, target] =
+            [FilterWitness::Source, FilterWitness::Target].map(|it| self.encoder.witness(filter.func, it as usize));
         let (view, terms) = (filter.view(args, 0), &mut self.encoder.terms);
         let (in_bounds, length, [index, later]) =
             (filter.in_bounds(terms, args), terms.raw_len(kept), [(); 2].map(|()| terms.variable(Sort::INT)));
@@ -38,15 +39,17 @@ impl Builder<'_, '_> {
             terms.identical(back_and_there, index),
         ];
         let passes = [in_bounds, terms.between(view.from, index, view.to), template.on(terms, element)];
-        let is_kept = [terms.between(Term::ZERO, to, length), terms.identical(found, element), terms.identical(there_and_back, index)];
+        let is_kept = [
+            terms.between(Term::ZERO, to, length),
+            terms.identical(found, element),
+            terms.identical(there_and_back, index),
+        ];
         let in_order = [in_bounds, terms.le(Term::ZERO, index), terms.lt(index, later), terms.lt(later, length)];
         let [is_index, has_source, passes, is_kept, in_order] =
             [&is_index[..], &has_source, &passes, &is_kept, &in_order].map(|parts| terms.all(parts.iter().copied()));
         let ascends = terms.lt(from, from_later);
-        let mut axioms = vec![
-            self.equation(&[&[kept]], &[in_bounds], length, count),
-            self.axiom(&[&[read]], is_index, has_source),
-        ];
+        let mut axioms =
+            vec![self.equation(&[&[kept]], &[in_bounds], length, count), self.axiom(&[&[read]], is_index, has_source)];
         if self.tuning.eager {
             axioms.push(self.axiom(&[&[kept, element]], passes, is_kept).looping());
             axioms.push(self.axiom(&[&[read, read_later]], in_order, ascends));
@@ -57,18 +60,23 @@ impl Builder<'_, '_> {
     pub(super) fn image_axioms(&mut self, map: &Definition, template: &Template) -> Vec<Axiom> {
         let (images, is_of_view) = (self.lowest_call(map, &map.params), map.layout[0].1);
         let (terms, [from, to]) = (&mut self.encoder.terms, [0, 1].map(|at| map.params[at + usize::from(is_of_view)]));
-        let (in_bounds, length, index) = (map.in_bounds(terms, &map.params), terms.raw_len(images), terms.variable(Sort::INT));
+        let (in_bounds, length, index) =
+            (map.in_bounds(terms, &map.params), terms.raw_len(images), terms.variable(Sort::INT));
         let (span, absolute, relative) = (terms.sub(to, from), terms.add(from, index), terms.sub(index, from));
-        let [member, own_member] = [absolute, index].map(|at| if is_of_view { terms.at(map.params[0], at) } else { at });
+        let [member, own_member] =
+            [absolute, index].map(|at| if is_of_view { terms.at(map.params[0], at) } else { at });
         let [image, own_image] = [member, own_member].map(|member| template.on(terms, member));
-        let (size, read, read_there) = (terms.max(span, Term::ZERO), terms.at(images, index), terms.at(images, relative));
+        let (size, read, read_there) =
+            (terms.max(span, Term::ZERO), terms.at(images, index), terms.at(images, relative));
         let (is_index, is_member) = (terms.between(Term::ZERO, index, span), terms.between(from, index, to));
         let mut axioms = vec![
             self.equation(&[&[images]], &[in_bounds], length, size),
             self.equation(&[&[read]], &[in_bounds, is_index], read, image),
         ];
         if is_of_view && self.tuning.eager {
-            axioms.push(self.equation(&[&[images, own_member]], &[in_bounds, is_member], read_there, own_image).looping());
+            axioms.push(
+                self.equation(&[&[images, own_member]], &[in_bounds, is_member], read_there, own_image).looping(),
+            );
         }
         axioms
     }
@@ -80,7 +88,11 @@ impl Builder<'_, '_> {
         let (index, is_before, _) = terms.index_variable(from, found);
         let fails = template.on(terms, index);
         let fails = terms.not(fails);
-        let facts = [terms.is_range_of(from, found, end), terms.implies(is_found, passes), terms.forall(index, is_before, fails)];
+        let facts = [
+            terms.is_range_of(from, found, end),
+            terms.implies(is_found, passes),
+            terms.forall(index, is_before, fails),
+        ];
         let facts = terms.all(facts);
         self.axiom(&[&[found]], Term::TRUE, facts)
     }
@@ -88,7 +100,8 @@ impl Builder<'_, '_> {
     pub(super) fn reverse_axioms(&mut self, reversed: Term, View { base, from, to }: View) -> Vec<Axiom> {
         let terms = &mut self.encoder.terms;
         let (base_length, length, index) = (terms.raw_len(base), terms.raw_len(reversed), terms.variable(Sort::INT));
-        let (in_bounds, size, last) = (terms.is_range(from, to, base_length), terms.sub(to, from), terms.offset(to, -1));
+        let (in_bounds, size, last) =
+            (terms.is_range(from, to, base_length), terms.sub(to, from), terms.offset(to, -1));
         let mirrored = terms.sub(last, index);
         let [read, read_mirrored] = [index, mirrored].map(|at| terms.at(reversed, at));
         let [element, element_mirrored] = [index, mirrored].map(|at| terms.at(base, at));
@@ -98,7 +111,9 @@ impl Builder<'_, '_> {
             self.equation(&[&[read]], &[in_bounds, is_index], read, element_mirrored),
         ];
         if self.tuning.eager {
-            axioms.push(self.equation(&[&[reversed, element]], &[in_bounds, is_in_view], read_mirrored, element).looping());
+            axioms.push(
+                self.equation(&[&[reversed, element]], &[in_bounds, is_in_view], read_mirrored, element).looping(),
+            );
         }
         axioms
     }

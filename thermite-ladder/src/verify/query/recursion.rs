@@ -120,7 +120,8 @@ pub(crate) fn bound(
         }
         Fact::FitsAt(params, returns) => {
             let args = definition.arguments(terms, args);
-            let fit: Vec<Term> = args.iter().zip(params).map(|(&arg, ty)| encoder.typed(arg, ty, Strength::Fits)).collect();
+            let fit: Vec<Term> =
+                args.iter().zip(params).map(|(&arg, ty)| encoder.typed(arg, ty, Strength::Fits)).collect();
             let (fit, fits) = (encoder.terms.all(fit), encoder.typed(value, returns, Strength::Fits));
             return Some(encoder.terms.implies(fit, fits));
         }
@@ -206,7 +207,9 @@ impl Builder<'_, '_> {
             Some(Meaning::Typed(..)) => return self.about_types(axioms),
             Some(Meaning::Count(template)) => axioms.extend(self.count_axioms(&definition, template)),
             Some(Meaning::Filter(template)) => axioms.extend(self.filter_axioms(&definition, template)),
-            Some(Meaning::Map(template) | Meaning::MapRange(template)) => axioms.extend(self.image_axioms(&definition, template)),
+            Some(Meaning::Map(template) | Meaning::MapRange(template)) => {
+                axioms.extend(self.image_axioms(&definition, template))
+            }
             Some(Meaning::First(template)) => axioms.push(self.first_axiom(&definition, template)),
             Some(Meaning::Permutation(_)) => axioms.extend(self.permutation_axioms(&definition)),
             Some(Meaning::SpecFn(_) | Meaning::Fold(..)) | None => {}

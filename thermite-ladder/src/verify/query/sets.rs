@@ -39,7 +39,10 @@ impl Builder<'_, '_> {
         let key = terms.variable(terms.sorts.entry(terms.sort(set)).0);
         let [[found, has, size], [found_in_map, in_map, of_map]] =
             [set, map].map(|it| [terms.get(it, key), terms.has_key(it, key), terms.size(it)]);
-        vec![self.equation(&[&[found], &[set, found_in_map]], &[], has, in_map), self.equation(&[&[size]], &[], size, of_map)]
+        vec![
+            self.equation(&[&[found], &[set, found_in_map]], &[], has, in_map),
+            self.equation(&[&[size]], &[], size, of_map),
+        ]
     }
 
     pub(super) fn element_set_axioms(&mut self, set: Term, view: View) -> Vec<Axiom> {
@@ -47,8 +50,10 @@ impl Builder<'_, '_> {
         let (key, index) = (terms.variable(terms.sorts.entry(terms.sort(set)).0), terms.variable(Sort::INT));
         let (base_length, position) =
             (terms.raw_len(view.base), terms.apply(position, &[&view.args()[..], &[key]].concat(), Sort::INT));
-        let (in_bounds, found, size) = (terms.is_range(view.from, view.to, base_length), terms.get(set, key), terms.size(set));
-        let (element, there, length) = (terms.at(view.base, index), terms.at(view.base, position), terms.sub(view.to, view.from));
+        let (in_bounds, found, size) =
+            (terms.is_range(view.from, view.to, base_length), terms.get(set, key), terms.size(set));
+        let (element, there, length) =
+            (terms.at(view.base, index), terms.at(view.base, position), terms.sub(view.to, view.from));
         let is_member = [in_bounds, terms.has_key(set, key)];
         let is_there = [terms.between(view.from, position, view.to), terms.identical(there, key)];
         let is_index = [in_bounds, terms.between(view.from, index, view.to)];

@@ -61,7 +61,15 @@ const SPECIAL_INTEGERS: &[(Feature, &[&str])] = &[
     (Feature::Shape, &["(match shape { ShapeINT::Line(w) | ShapeINT::Rect { w, .. } if w > 1 => w, _ => $i })"]),
     (Feature::Option, &["(if let Some(held) = maybe { held } else { $i })"]),
     (Feature::List, &["(match &list { ListINT::Cons(first, _) => *first, ListINT::Nil => $i })"]),
-    (Feature::Map, &["(match map.get($i as u8) { Some(held) => held, None => $i })", "(map.len() as INT)", "(if map.contains_key($v1 as u8) { map[$v1 as u8] } else { $i })", "map[$n]"]),
+    (
+        Feature::Map,
+        &[
+            "(match map.get($i as u8) { Some(held) => held, None => $i })",
+            "(map.len() as INT)",
+            "(if map.contains_key($v1 as u8) { map[$v1 as u8] } else { $i })",
+            "map[$n]",
+        ],
+    ),
     (Feature::Set, &["(set.len() as INT)", "(set.difference(z).len() as INT)"]),
     (Feature::Generic, &["pair.low", "ordered($i, $i).high", "ordered(($v, $b), ($v, flag)).low.0"]),
     (Feature::String, &["(if $u1 $c text.len() as usize { text.byte_at($u1) as INT } else { $i })"]),

@@ -63,7 +63,13 @@ const SPECIAL_INTEGERS: &[(Feature, &[&str])] = &[
     ),
     (
         Feature::Map,
-        &["$M.len()", "$M[$j]", "$M.key_set().len()", "$M.with($j, $v).len()", "(match $M.without($j).get($j) { Some($e) => $I, None => $i })"],
+        &[
+            "$M.len()",
+            "$M[$j]",
+            "$M.key_set().len()",
+            "$M.with($j, $v).len()",
+            "(match $M.without($j).get($j) { Some($e) => $I, None => $i })",
+        ],
     ),
     (Feature::Set, &["$Z.len()", "$Z.union($Z).len()", "$Z.intersection($Z.with($j)).len()"]),
     (Feature::String, &["$T.len()", "$T.byte_at($j)", "parse_be($T)", "count_sep($T, 'a')"]),
@@ -106,7 +112,16 @@ const SPECIAL_CLAIMS: &[(Feature, &[&str])] = &[
         &["for_all($l, |$e| $B)", "exists($l, |$e| $B)", "map($l, |$e| $I) == $l", "traverse($l, |$e, ok| ok != $B)"],
     ),
     (Feature::Map, &["$M.contains_key($j)", "forall_keys($M, |$e| $B)", "$M.without($j) == $M"]),
-    (Feature::Set, &["$Z.contains($j)", "forall_in($Z, |$e| $B)", "exists_in($Z, |$e| $B)", "$Z.is_subset($Z.without($j))", "$Z.difference($Z) == $Z"]),
+    (
+        Feature::Set,
+        &[
+            "$Z.contains($j)",
+            "forall_in($Z, |$e| $B)",
+            "exists_in($Z, |$e| $B)",
+            "$Z.is_subset($Z.without($j))",
+            "$Z.difference($Z) == $Z",
+        ],
+    ),
     (Feature::String, &["$T $c $T", "all_digits($T)", "contains_sub($T, $T)", "sep_free($T, ' ')"]),
 ];
 

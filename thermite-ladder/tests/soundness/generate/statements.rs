@@ -58,12 +58,26 @@ const SPECIAL: &[(Feature, &[&str])] = &[
     ),
     (Feature::Spans, &["spans[$u % 2].lo = $i;", "spans[0].hi = $v1; spans[$u % 2].lo = $v1;", "spans.swap(0, 1);"]),
     (Feature::Option, &["maybe = Some($i);", "maybe = None;", "maybe = $i.checked_$o($i);"]),
-    (Feature::Set, &["set.insert($v as u8);", "if set.remove($v as u8) { $x = $i; }", "set = set.union(z);", "set = [$v as u8, 1].to_set();"]),
+    (
+        Feature::Set,
+        &[
+            "set.insert($v as u8);",
+            "if set.remove($v as u8) { $x = $i; }",
+            "set = set.union(z);",
+            "set = [$v as u8, 1].to_set();",
+        ],
+    ),
     (Feature::Generic, &["pair.low = $i;", "pair = ordered($i, $i);", "x = exchange(&mut y, $k);"]),
     (Feature::List, &["list = ListINT::Cons($v, Box::new(list));", "list = ListINT::Nil;"]),
     (
         Feature::Map,
-        &["map.insert($v as u8, $v);", "if map.contains_key($v1 as u8) { map[$v1 as u8] = $i; }", "if map.contains_key(1) { bump_INT(&mut map[1]); }", "map.remove($v as u8);", "if map.len() > 0 { $x = map.keys()[0] as INT; }"],
+        &[
+            "map.insert($v as u8, $v);",
+            "if map.contains_key($v1 as u8) { map[$v1 as u8] = $i; }",
+            "if map.contains_key(1) { bump_INT(&mut map[1]); }",
+            "map.remove($v as u8);",
+            "if map.len() > 0 { $x = map.keys()[0] as INT; }",
+        ],
     ),
     (
         Feature::String,
