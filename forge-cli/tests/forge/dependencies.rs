@@ -24,6 +24,22 @@ fn user(settings: &str) -> Sandbox {
     Sandbox::package(settings, &[("src/main.th", MAIN), ("codec/forge.toml", manifest), ("codec/src/lib.th", CODEC)])
 }
 
+/// With the tag `v1`.
+fn commit(sandbox: &Sandbox, folder: &str) {
+    for arguments in ["init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm one", "tag v1"] {
+        let git = Run::of(Command::new("git").args(arguments.split(' ')).current_dir(sandbox.path(folder)));
+        assert_eq!(git.code, 0, "{}", git.all());
+    }
+}
+
+#[test]
+fn a_goal_shows_what_a_generic_callee_gives_and_needs() {
+    let text = "fn id<T>(x: T) -> T req true ens result == x fx pure { x }
+                fn f(x: u8) -> u8 req true ens result == x fx pure { let y = id(x); id(?0) }";
+    let goal = Sandbox::package("", &[("src/main.th", text)]).forge("goal f");
+    assert!(goal.stdout.contains("y == x"), "{}", goal.all());
+}
+
 #[test]
 fn doc_gives_the_public_contracts_with_their_comments_and_no_body() {
     let text = user(BY_PATH).ok("doc codec").stdout;
@@ -63,21 +79,17 @@ fn its_slag_is_our_slag() {
 #[test]
 fn diff_sees_a_weaker_contract_in_a_dependency() {
     let sandbox = user(BY_PATH);
-    for file in ["forge.toml", "src/main.th", "codec/forge.toml"] {
-        sandbox.write(&format!("new/{file}"), sandbox.read(file));
-    }
-    sandbox.write("new/codec/src/lib.th", CODEC.replace("x <= 1000", "x <= 10"));
-    let run = sandbox.forge("diff . new");
+    sandbox.ok("lock");
+    commit(&sandbox, "");
+    sandbox.write("codec/src/lib.th", CODEC.replace("x <= 1000", "x <= 10"));
+    let run = sandbox.forge("diff HEAD --deny-weakening");
     assert!(run.code == 1 && run.stdout.contains("codec::double"), "{}", run.all());
 }
 
 #[test]
 fn a_revision_of_a_repository_is_fetched_once() {
     let sandbox = user("[dependencies]\ncodec = { git = \"codec\", rev = \"v1\" }\n");
-    for arguments in ["init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm one", "tag v1"] {
-        let git = Run::of(Command::new("git").args(arguments.split(' ')).current_dir(sandbox.path("codec")));
-        assert_eq!(git.code, 0, "{}", git.all());
-    }
+    commit(&sandbox, "codec");
     sandbox.write("codec/src/lib.th", "not committed");
     assert_eq!(sandbox.ok("run").stdout, "4\n");
     std::fs::remove_dir_all(sandbox.path("codec/.git")).unwrap();

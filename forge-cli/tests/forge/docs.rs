@@ -43,7 +43,12 @@ fn the_examples_folder_is_formatted_and_passes_unless_named_wrong() {
     let entries = fs::read_dir(in_workspace("examples")).unwrap();
     let names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     assert!(!names.is_empty());
-    for name in names.into_iter().map(|name| if name == "from_rust" { name + "/search" } else { name }) {
+    let packages = |name: String| match name.as_str() {
+        "from_rust" => vec![name + "/search"],
+        "routes" => ["heap", "paths", "planner"].map(|it| format!("{name}/{it}")).into(),
+        _ => vec![name],
+    };
+    for name in names.into_iter().flat_map(packages) {
         assert_eq!(on_example("fmt --check", &name).code, 0, "{name}");
         let run = on_example("check", &name);
         assert_eq!(run.code, i32::from(name.starts_with("wrong_")), "{name}:\n{}", run.stdout);

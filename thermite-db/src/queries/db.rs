@@ -201,7 +201,11 @@ impl Inputs {
 
     /// For an answer that has no place for findings, and would mislead without a part of the package.
     pub(crate) fn require_readable(self, db: &dyn Db) -> Result<(), crate::base::error::Error> {
-        let mut faults = self.faults(db).iter().chain(self.all_files(db).flat_map(|file| file.fault(db)));
+        // A dependency that differs from its pin has been read all the same.
+        let pins = self.dependencies(db).unpinned.values().filter(|has_a_pin| **has_a_pin).count();
+        let own = self.faults(db);
+        let mut faults =
+            own[..own.len().saturating_sub(pins)].iter().chain(self.all_files(db).flat_map(|file| file.fault(db)));
         faults.next().map_or(Ok(()), |fault| {
             let place =
                 fault.location.as_ref().map_or("the package".into(), |it| format!("{}, at line {},", it.file, it.line));

@@ -84,7 +84,12 @@ fn what_is_reached_is_proved_once_and_a_body_edit_proves_nothing_in_its_users() 
 #[test]
 fn a_fault_in_a_dependency_fails_its_users() {
     let mut diamond = Diamond::new().with("base/src/main.th", &BASE.replace("x + x - ", "x + x + 1 - "));
-    expect![[""]].assert_eq(&verdicts(&diamond.check().report));
+    expect![[r#"
+        base::double failed L0 ensures
+        middle::quadruple certified L3 conditional(base::double)
+        octuple certified L3 conditional(base::double)
+    "#]]
+    .assert_eq(&verdicts(&diamond.check().report));
 }
 
 #[test]
@@ -92,7 +97,10 @@ fn an_opaque_definition_is_known_only_through_its_lemmas() {
     let top = "lemma told(x: int) req true ens base::code(x) >= x { base::code_grows(x); }
                lemma guessed(x: int) req true ens base::code(x) == x + 1 {}
                lemma computed() req true ens base::code(1) == 2 {}";
-    expect![[""]].assert_eq(&Diamond::new().with("top/src/main.th", top).faults());
+    expect![[r#"
+        src/main.th:2:51 ensures: cannot prove that `base::code(x) == x + 1` holds on return [nothing that is known here speaks of it; `base::code(x)` is opaque here, so only contracts and lemmas tell of it: call a lemma of its file, or add one there]
+        src/main.th:3:46 ensures: cannot prove that `base::code(1) == 2` holds on return [nothing that is known here speaks of it; `base::code(1)` is opaque here, so only contracts and lemmas tell of it: call a lemma of its file, or add one there]
+    "#]].assert_eq(&Diamond::new().with("top/src/main.th", top).faults());
 }
 
 #[test]
@@ -103,7 +111,13 @@ fn each_bad_name_gets_its_cause_and_its_fix() {
                fn d() -> u32 req true ens result == 2 fx pure { bsae::double(1) }
                spec fn secret() -> int { 1 }
                pub fn e() -> u8 req true ens result == secret() fx pure { 1 }";
-    expect![[""]].assert_eq(&Diamond::new().with("top/src/main.th", top).faults());
+    expect![[r#"
+        src/main.th:1:49 name: `hidden` is private to the package `base` [mark it `pub` there, or use what `forge doc base` lists]
+        src/main.th:2:65 name: cannot find the fn `double` [write `base::double`: another package's items are always qualified]
+        src/main.th:3:65 name: cannot find the fn `base::dobule` [did you mean `base::double`?]
+        src/main.th:4:65 name: cannot find `bsae::double` [did you mean `base`?]
+        src/main.th:6:56 name: `e` is `pub`, so it cannot show the private `secret` [mark `secret` `pub` too, or hide it behind an `#[opaque] pub` spec fn or struct]
+    "#]].assert_eq(&Diamond::new().with("top/src/main.th", top).faults());
 }
 
 #[test]
@@ -115,5 +129,11 @@ fn a_missing_cyclic_or_changed_dependency_gets_its_cause_and_its_fix() {
         ("base/forge.toml", "format = ".into()),
         ("top/forge.lock", lock.into()),
     ];
-    expect![[""]].assert_eq(&faults.map(|(file, text)| Diamond::new().with(file, &text).faults()).concat());
+    expect![[r#"
+        forge.toml:1:1 package: there is no package or crate at `../absent`: cannot read `../absent/Cargo.toml`: No such file or directory (os error 2) [`path` names a folder with a forge.toml or a Cargo.toml]
+        src/main.th:1:69 name: cannot find `base::double` [if `base` is a package, put `base = { path = ".." }` under `[dependencies]` in forge.toml]
+        ../base/forge.toml:5:7 package: packages depend on each other in a cycle: top -> base -> top [move what they share to a package that depends on none of them]
+        ../base/forge.toml:1:10 package: forge.toml is not valid TOML: string values must be quoted, expected literal string
+        forge.lock:6:8 package: the dependency `base` has changed since forge.lock pinned it [read the change, and accept it with `forge lock`; or restore the dependency]
+    "#]].assert_eq(&faults.map(|(file, text)| Diamond::new().with(file, &text).faults()).concat());
 }

@@ -101,7 +101,7 @@ fn a_broken_manifest_or_lock_names_its_line() {
         forge.toml:4:8 package: `paht` is not a key of `db` [did you mean `path`?]
         forge.toml:2:15 package: forge.toml is not valid TOML: it has a no-break space in place of an ordinary one
         forge.toml:2:16 package: forge.toml is not valid TOML: it has curly quotes in place of straight ones
-        forge.lock:1:10 package: forge.lock has format 9, but toolchain VERSION reads up to format 1 [update the toolchain]
+        forge.lock:1:10 package: forge.lock has format 9, but toolchain VERSION reads up to format 2 [update the toolchain]
         forge.lock:4:8 package: `seed` must be a whole number from 0 to 4294967295
         src:1:1 package: cannot read `src`: No such file or directory (os error 2)
     "#]].assert_eq(&findings.replace(thermite_db::VERSION, "VERSION"));

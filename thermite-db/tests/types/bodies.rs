@@ -109,7 +109,7 @@ fn what_would_not_compile_is_refused() {
         fn undecided() -> () % { let v = Vec::new(); }
         fn infinite() -> () % { let mut v = Vec::new(); v.push(v); }
         fn too_early() -> u8 $ { let mut o = None; match o { Some(p) => p.0, None => 0 } }
-        fn ordered(a: E) -> bool $ { a < B }
+        fn ordered(a: Set<E>) -> bool $ { a < a }
         fn cast(a: E) -> u8 $ { a as u8 }
         fn exact(x: u8) -> u8 $ { let y = x as int; x }
         fn repeated(s: String) -> [String; 2] $ { [s; 2] }
@@ -121,7 +121,7 @@ fn what_would_not_compile_is_refused() {
             undecided Type: nothing decides the type of this value | write it out, as in `let v: Vec<u32> = Vec::new();`
             infinite Type: expected `_`, found `Vec<_>` | a type cannot contain itself
             too_early Type: the type of this value must be known at this point | write the type where the value is introduced: `let x: T = ..`
-            ordered Type: `E` has no order | `<` applies to integers, `bool`s, `String`s and tuples of those
+            ordered Type: `Set<E>` has no order | `Set<E>` has no order: compare a key of it
             cast Type: expected an integer or a `bool`, found `E` | give each variant its number with `match`
             exact Type: `int` exists only in specs | use a machine type, such as `i64`
             repeated Type: `[x; n]` copies its element, but `String` is moved | list the elements, or `push` them onto a `Vec`
@@ -204,8 +204,8 @@ fn forms_of_other_languages_spoil_only_their_own_item() {
         proof for sound { omega }",
         expect![[r#"
             drain Syntax: Thermite has no `while let` | write `while e is Variant`, or a `loop` with a `match` that breaks
-            first Name: `Vec<u8>` has no method `get` | compare the index with `xs.len()`, then write `xs[i]`
-            top Name: `Vec<u8>` has no method `pop_last` | the methods are `push`, `insert`, `pop`, `remove`, `len`, `contains`, `swap`, `last`, ...
+            first Name: `Vec<u8>` has no method `get` | write `xs[i]` for an index below `xs.len()`, or `m[k]` for a key that `m` contains
+            top Name: `Vec<u8>` has no method `pop_last` | the methods are `push`, `insert`, `pop`, `remove`, `extend_from_slice`, `truncate`, `clear`, `len`, ...
             narrow Syntax: a type takes no condition | state it in `req`, or test it with `if`
             positive Syntax: a type takes no condition | state it in `ens`
             small Syntax: Thermite has no `prop` before an item | write `spec fn` in place of `prop fn`

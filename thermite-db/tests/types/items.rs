@@ -73,7 +73,7 @@ fn attributes_are_checked() {
         fn witnessed(a: u8) -> u8 $ { a } witness { inhabit(1, 2); inhabit(a); inhabit(true); }"#,
         expect![[r#"
             unknown Attribute: there is no attribute `slug` | did you mean `slag`?
-            Misplaced Attribute: `#[opaque]` stands only on a struct
+            Misplaced Attribute: `#[opaque]` stands only on a struct or a spec fn
             blank Attribute: `reason` is blank | write `#[loose(reason = "..")]`
             both Attribute: a fn cannot be both `slag` and `boundary` | `slag` has a body that is not proved; `boundary` has its body in Rust
             bodied Attribute: a boundary fn has its body in Rust | replace the body with `;`

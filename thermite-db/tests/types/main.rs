@@ -2,6 +2,7 @@
 
 mod bodies;
 mod core_form;
+mod generics;
 mod items;
 mod limits;
 mod names;

@@ -38,15 +38,11 @@ impl<'a> Readers<'a> {
         }
     }
 
-    fn is_spec(&self, ty: &Ty, field: u32) -> bool {
-        matches!(ty.peeled(), Ty::Struct(name, _) if self.definitions.types[name].variants[0].fields[field as usize].is_spec)
-    }
-
     fn binds(&self, pat: &Pat) -> bool {
         match &pat.kind {
             PatKind::Wild | PatKind::Bind(_) | PatKind::Value(_) => false,
             PatKind::Construct { fields, .. } => {
-                fields.iter().any(|(at, field)| self.is_spec(&pat.ty, *at) || self.binds(field))
+                fields.iter().any(|(at, field)| self.definitions.is_spec_field(&pat.ty, *at) || self.binds(field))
             }
             PatKind::Slice { prefix, suffix, .. } => prefix.iter().chain(suffix).any(|part| self.binds(part)),
             PatKind::Or(alternatives) => alternatives.iter().any(|each| self.binds(each)),
@@ -56,7 +52,7 @@ impl<'a> Readers<'a> {
     fn reads(&self, spec: &Expr) -> bool {
         let holds = |ty: &Ty| self.definitions.holds_spec_field(ty);
         spec.any(|part| match &part.kind {
-            ExprKind::Field(base, field) => self.is_spec(&base.ty, *field),
+            ExprKind::Field(base, field) => self.definitions.is_spec_field(&base.ty, *field),
             ExprKind::Construct { .. } => {
                 matches!(&part.ty, Ty::Struct(name, _) if self.definitions.types[name].has_spec_field())
             }
@@ -98,7 +94,7 @@ impl<'a> Readers<'a> {
     /// What a body gives to a `spec` field becomes `()`, like the field.
     fn erase(&self, expr: &mut Expr) {
         match &expr.kind {
-            ExprKind::Field(base, field) if self.is_spec(&base.ty, *field) => expr.ty = Ty::unit(),
+            ExprKind::Field(base, field) if self.definitions.is_spec_field(&base.ty, *field) => expr.ty = Ty::unit(),
             ExprKind::Block(_, Some(tail)) if matches!(tail.kind, ExprKind::Builtin(Builtin::Erased, _)) => {
                 (expr.ty, expr.kind) = (Ty::unit(), ExprKind::Construct { variant: 0, fields: Vec::new(), base: None });
             }

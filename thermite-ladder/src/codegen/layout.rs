@@ -165,7 +165,7 @@ pub(super) fn allowed_lints() -> String {
         #![allow(
             arithmetic_overflow, bindings_with_variant_name, clippy::all, clippy::pedantic, const_item_mutation,
             dead_code, double_negations, irrefutable_let_patterns, non_shorthand_field_patterns, nonstandard_style,
-            noop_method_call, private_interfaces, suspicious_double_ref_op, uncommon_codepoints, unconditional_panic, unconditional_recursion, unreachable_code,
+            noop_method_call, private_interfaces, suspicious_double_ref_op, unconditional_panic, unconditional_recursion, unreachable_code,
             unreachable_patterns, unused_allocation, unused_assignments, unused_braces, unused_comparisons,
             unused_imports, unused_labels, unused_mut, unused_variables, while_true
         )]

@@ -12,8 +12,8 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     typeof unsafe unsized use virtual where while yield";
 /// These have none.
 const NO_IDENTIFIERS: &str = "_ crate self Self super";
-const TAKEN_VALUES: &str = "Some None Ok Err Forall Exists Count";
-const TAKEN_TYPES: &str = "bool u8 u16 u32 u64 usize i8 i16 i32 i64 i128 str Box Vec Option Result String Text Map Val \
+const TAKEN_VALUES: &str = "Some None Ok Err Forall Exists Count Filter Image First";
+const TAKEN_TYPES: &str = "bool u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 str Box Vec Option Result String Text Map Val \
     Shape Checked Reflect Parts alloc core std rt checked requires ensures shapes tuples foreign types thermite \
     kani models program specs";
 

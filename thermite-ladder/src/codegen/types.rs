@@ -208,7 +208,7 @@ impl Printer<'_> {
         let types = self.definitions().types.values().map(|def| self.type_definition(def));
         let imports = quote! {
             use alloc::{boxed::Box, vec::Vec};
-            use super::{reflection::tuples, rt::{Map, Text}};
+            use super::{reflection::tuples, rt::{self, Map, Text}};
         };
         Module::new("types", "The structs, enums and consts.", [imports].into_iter().chain(consts).chain(types))
     }

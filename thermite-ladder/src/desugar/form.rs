@@ -128,6 +128,8 @@ pub(crate) enum Intrinsic {
     ValidAtAnyLength(Ty),
     /// Whether it [fits](Strength::Fits). This is only ever assumed, of what a body has built.
     Fits(Ty),
+    /// The same, to be proved.
+    MustFit(Ty),
     /// The operand, which a body has computed, and which so is valid at the type of this node.
     Computed,
     /// `==`, where nobody needs to prove it by the parts.

@@ -111,7 +111,7 @@ impl<'a> Machine<'a> {
             BitTest => Value::Bool(word() & ints::bit(int(1)) != 0),
             BitSet => Value::Int(ints::bits(BitOp::Or, int(0), &ints::bit(int(1)).into())),
             BitClear => Value::Int(ints::bits(BitOp::And, int(0), &!Int::from(ints::bit(int(1))))),
-            Erased if self.is_valid(&args[0], &expr.ty)?.is_err() => {
+            Erased if !self.fits(&args[0], &expr.ty) => {
                 return self.fault(
                     frame,
                     expr,

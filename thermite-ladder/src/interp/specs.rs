@@ -84,13 +84,21 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn check_proof(&mut self, frame: &mut Frame<'a>, claim: &'a Expr, steps: &'a Expr) -> Eval<'a, ()> {
+        // The proof rests on the lemmas in the steps, so a run that assumes what it did meets those first.
+        if self.keeps_to_assumptions {
+            self.check_steps(frame, claim, steps)?;
+        }
         self.check(frame, ObligationKind::Assert, None, claim, Evidence::default())?;
+        if self.keeps_to_assumptions { Ok(()) } else { self.check_steps(frame, claim, steps) }
+    }
+
+    fn check_steps(&mut self, frame: &mut Frame<'a>, claim: &'a Expr, steps: &'a Expr) -> Eval<'a, ()> {
         let is_watched = |part: &Expr| {
             [ObligationKind::Assert, ObligationKind::Requires, ObligationKind::Decreases]
                 .into_iter()
                 .any(|kind| self.watches(frame, part.id, kind))
         };
-        if !steps.any(is_watched) {
+        if !self.keeps_to_assumptions && !steps.any(is_watched) {
             return Ok(());
         }
         let was_in_spec = std::mem::replace(&mut frame.in_spec, true);
@@ -136,8 +144,12 @@ impl<'a> Machine<'a> {
         if !has_shape {
             return Ok(Err(Evidence::default()));
         }
-        for (part, ty) in self.parts_with_types(value, ty) {
-            if let Err(evidence) = self.is_valid(part, &ty)? {
+        for (at, (part, part_ty)) in (0..).zip(self.parts_with_types(value, ty)) {
+            if self.world.definitions.is_spec_field(ty, at) {
+                if !self.fits(part, &part_ty) {
+                    return Ok(Err(Evidence::default()));
+                }
+            } else if let Err(evidence) = self.is_valid(part, &part_ty)? {
                 return Ok(Err(evidence));
             }
         }

@@ -245,7 +245,7 @@ builtins! {
         "needs `0 <= from <= to <= s.len()`; `s[from..to]`";
 
     Erased: Owner::Nobody, "spec"(x: Element) -> Element, Body, Nothing,
-        "the value of a `spec let`, which must be valid at the type of the `spec` field that it is given to";
+        "the value of a `spec let`, which must fit the type of the `spec` field that it is given to";
     Panic: Owner::Free, "panic"(why: Message) -> Never, Body, Panic, "stops the program";
 }
 

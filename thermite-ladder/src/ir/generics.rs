@@ -16,7 +16,7 @@ use std::{
 
 use super::{
     Body, Claims, Contract, Definitions, Expr, ExprKind, Fact, Invariant, Local, Name, Param, Pat, PatKind, Program,
-    SpecFn, Stmt, Subject, Ty, TypeParam, Unit,
+    SpecFn, Stmt, Subject, Ty, TypeParam, Unit, path::package_of,
 };
 
 /// Generic items that call each other at ever larger types could need exponentially many.
@@ -31,11 +31,17 @@ pub enum Fault {
     TooLarge,
 }
 
+/// A struct may have the name of a built-in type, so the package's own types are marked.
 pub fn instance_name(name: &Name, arguments: &[Ty]) -> Name {
-    if arguments.is_empty() {
-        return name.clone();
+    fn marked(ty: &Ty) -> Ty {
+        match ty.map(marked) {
+            Ty::Struct(name, at) | Ty::Enum(name, at) if package_of(&name).is_empty() => {
+                Ty::Struct(smol_str::format_smolstr!("::{name}"), at)
+            }
+            other => other,
+        }
     }
-    smol_str::format_smolstr!("{name}<{}>", arguments.iter().map(Ty::to_string).collect::<Vec<_>>().join(", "))
+    Ty::Struct(name.clone(), arguments.iter().map(marked).collect()).to_string().into()
 }
 
 /// The item of which this may be an instance.

@@ -50,8 +50,9 @@ pub struct Field {
     /// `0`, `1`, ... in a positional variant.
     pub name: Name,
     pub ty: Ty,
-    /// Proofs and the interpreter treat it like any field, and compiled code leaves it out. So no body may read it,
-    /// not even by comparing the struct.
+    /// Compiled code leaves it out, so no body may read it, not even by comparing the struct. Its value only *fits* its
+    /// type: no length is bounded in it, and no invariant holds. More would not do, since generic code can store an
+    /// unspecified `T` there. Every type has a value that fits, which that one can be taken for.
     pub is_spec: bool,
 }
 

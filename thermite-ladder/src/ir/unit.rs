@@ -169,6 +169,11 @@ impl Definitions {
         false
     }
 
+    pub fn is_spec_field(&self, ty: &Ty, field: u32) -> bool {
+        let Ty::Struct(name, _) = ty.peeled() else { return false };
+        self.types[name].variants[0].fields[field as usize].is_spec
+    }
+
     pub fn holds_spec_field(&self, ty: &Ty) -> bool {
         self.has_part(ty, |part| matches!(part, Ty::Struct(name, _) if self.types[name].has_spec_field()))
     }

@@ -22,7 +22,7 @@ impl Generator<'_> {
             self.require(
                 call.id,
                 ObligationKind::Requires,
-                value.clone().intrinsic(Intrinsic::Valid(call.ty.clone()), &Ty::Bool),
+                value.clone().intrinsic(Intrinsic::MustFit(call.ty.clone()), &Ty::Bool),
             );
             return Some(Spec::new(call.id, &call.ty, value.form));
         }

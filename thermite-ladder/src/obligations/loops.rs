@@ -91,7 +91,10 @@ impl Generator<'_> {
     /// Any valid value that writes of this kind can make of `old`.
     pub(super) fn overwritten(&mut self, old: Spec, writes: &Writes) -> Spec {
         let (node, ty) = (old.node, old.ty.clone());
-        let Writes::Fields(fields) = writes else {
+        // A `spec` field is not valid by itself.
+        let has_spec_field =
+            matches!(&ty, Ty::Struct(name, _) if self.library.definitions.types[name].has_spec_field());
+        let (Writes::Fields(fields), false) = (writes, has_spec_field) else {
             let new = self.havoc(node, &ty);
             let kept = self.keeps(writes, old, new.clone());
             self.assume(kept);

@@ -56,13 +56,12 @@ impl Model<'_, '_> {
             Meaning::MapRange(template) | Meaning::First(template) => {
                 let count = u8::try_from((args[1].as_int() - args[0].as_int()).max(Int::ZERO)).ok()?;
                 let image = |step| self.closure(template, &[&Value::Int(args[0].as_int() + step)], &args[2..]);
-                let images = (0..count).map(image).collect::<Option<Vec<_>>>()?;
-                Some(match meaning {
-                    Meaning::First(_) => {
-                        Value::Int(args[0].as_int() + images.iter().take_while(|it| !it.is_true()).count())
-                    }
-                    _ => Value::seq(images),
-                })
+                if let Meaning::MapRange(_) = meaning {
+                    return (0..count).map(image).collect::<Option<_>>().map(Value::seq);
+                }
+                let stop = (0..count).find(|&step| image(step) != Some(Value::Bool(false)));
+                stop.map_or(Some(count), |step| image(step).map(|_| step))
+                    .map(|step| Value::Int(args[0].as_int() + step))
             }
             Meaning::Fold(template, _) => self.fold(template, &args[0], &args[1], &args[2..]),
         }

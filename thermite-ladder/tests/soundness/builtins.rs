@@ -133,8 +133,9 @@ pub fn rows(ty: IntTy) -> Vec<Row> {
     );
     rows.push(row("m[a]".to_owned(), "INT"));
     rows.push(Row { usage: Usage::Body, ..row("{ let mut v = m; v[a] = b; v }".to_owned(), "Map<INT, INT>") });
-    let comprehensions = ["filter(s[i..], |e| e < a)", "map(s[i..], |e| e - a)", "map_range(i, j % 9, |k| s[k] + k)"];
-    rows.extend(comprehensions.map(|text| Row { usage: Usage::Spec, ..row(text.to_owned(), "Vec<int>") }));
+    let comprehensions =
+        ["filter(s[i..], |e| e < a)", "map(s[i..], |e| e.min(a))", "map_range(i, j % 9, |k| s[k].max(a))"];
+    rows.extend(comprehensions.map(|text| Row { usage: Usage::Spec, ..row(text.to_owned(), "Vec<INT>") }));
     let nearby_counts = "(a.count_ones(), (a & a.wrapping_sub(1)).count_ones(), (a >> 1).count_ones())";
     rows.push(row(nearby_counts.to_owned(), "(u32, u32, u32)"));
     rows.extend(ty.is_signed().then(|| row("-a".to_owned(), "INT")));

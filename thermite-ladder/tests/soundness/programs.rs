@@ -45,7 +45,7 @@ fn the_library_of_the_generated_programs_is_proved() {
         let (mut bench, library) = (Bench::new(), generate::library());
         bench.set("library.th", &library);
         let declarations = library.lines().filter_map(|line| line.strip_prefix("fn ").or(line.strip_prefix("lemma ")));
-        for name in declarations.map(|rest| rest.split('(').next().unwrap()) {
+        for name in declarations.map(|rest| rest.split(['(', '<']).next().unwrap()) {
             let item = bench.valid_item(name, "");
             assert_eq!(bench::unproved(&item.unit, &bench.z3), Unproved::new(), "{name}");
         }

@@ -100,8 +100,8 @@ fn rust_items() {
             "impl S {",
             "trait T {",
             "mod m;",
-            "pub fn f()",
-            "fn f<T>()",
+            "pub(crate) fn f()",
+            "fn f<'a>()",
             "fn f(&mut self)",
             "fn f(mut x: u8)",
             "fn f(x: &'a u8)",
@@ -114,7 +114,7 @@ fn rust_items() {
         expect![[r#"
             use a::b;
               at `use`: Thermite has no `use`
-              help: remove it: the files of a package share one namespace, and built-ins need no import
+              help: remove it: a package's files share one namespace, and another package's item is `package::item`
             impl S {
               at `impl`: Thermite has no `impl`
               help: write free functions that take the value as a parameter: `fn area(shape: &Shape) -> u64`
@@ -124,12 +124,12 @@ fn rust_items() {
             mod m;
               at `mod`: Thermite has no `mod`
               help: put the items in another file under `src/`: the files of a package share one namespace
-            pub fn f()
-              at `pub`: Thermite has no `pub` before an item
-              help: drop `pub`: every item is visible in its whole package
-            fn f<T>()
-              at `<`: Thermite has no generics or lifetime parameters
-              help: write the item for each concrete type that needs it
+            pub(crate) fn f()
+              at `pub`: Thermite has no such `pub` before an item
+              help: write a plain `pub`, once, to show an item to other packages; its own package sees it anyway
+            fn f<'a>()
+              at `'a`: Thermite has no lifetimes or loop labels
+              help: write `&T` with no lifetime; leave an outer loop with `return` or a flag; close a character as in `'a'`
             fn f(&mut self)
               at `&`: Thermite has no methods, so no `self`
               help: write an ordinary parameter, such as `account: &Account`
@@ -152,8 +152,8 @@ fn rust_items() {
               at `(`: a struct has named fields in braces
               help: write `struct Name { field: Type }`
             struct S { pub a: u8 }
-              at `pub`: Thermite has no `pub`
-              help: drop `pub`: fields are visible unless the struct is `#[opaque]`
+              at `pub`: a field takes no `pub`
+              help: drop it: fields are visible unless the struct is `#[opaque]`
         "#]],
     );
 }
@@ -284,7 +284,7 @@ fn rust_in_bodies() {
               help: reach Rust code through a `#[boundary("crate::path")]` function
             use a;
               at `use`: Thermite has no `use`
-              help: remove it: the files of a package share one namespace, and built-ins need no import
+              help: remove it: a package's files share one namespace, and another package's item is `package::item`
             a < b == c
               at `==`: comparisons do not chain
               help: write `a < b && b < c`, or put one comparison in parentheses

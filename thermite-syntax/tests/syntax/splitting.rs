@@ -71,9 +71,9 @@ fn modifiers_are_errors_of_the_item_after_them() {
          struct F { open: bool } inv open\nstruct G { prop: bool } inv !prop\nfn h()",
         expect![[r#"
             Enum A: "enum A {}"
-            Struct B: "pub struct B {}"  !! Thermite has no `pub` before an item
-            Fn c: "pub(crate) const fn c()"  !! Thermite has no `pub` before an item
-            Fn d: "pub extern \"C\" fn d()"  !! Thermite has no `pub` before an item
+            Struct B: "pub struct B {}"
+            Fn c: "pub(crate) const fn c()"  !! Thermite has no such `pub` before an item
+            Fn d: "pub extern \"C\" fn d()"  !! Thermite has no `extern` before an item
             Fn e: "proof fn e()"  !! Thermite has no `proof` before an item
             Struct F: "struct F { open: bool } inv open"
             Struct G: "struct G { prop: bool } inv !prop"

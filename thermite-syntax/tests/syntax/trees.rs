@@ -49,8 +49,9 @@ fn trivia_lies_outside_nodes() {
             COLON@7..8 ":"
             WHITESPACE@8..9 " "
             PATH_TYPE@9..11
-              NAME_REF@9..11
-                IDENT@9..11 "u8"
+              PATH@9..11
+                NAME_REF@9..11
+                  IDENT@9..11 "u8"
             WHITESPACE@11..12 " "
             EQ@12..13 "="
             WHITESPACE@13..14 " "

@@ -67,7 +67,7 @@ pub(super) fn combinator_list() -> Result<Vec<String>> {
             "forall_in" | "exists_in" | "count_where" => "the elements of a sequence; the first two also of a set",
             "filter" => "a sequence, giving the elements that pass; `map(s, |x| ..)` gives the closure's values",
             "map_range" | "first_where" => {
-                "`lo <= i < hi`: the closure's values; the least `i` that passes, or else `hi`"
+                "`lo <= i < hi`: the closure's values; the least `i` that passes, or else `lo.max(hi)`"
             }
             "forall_below" | "forall_from" => "the elements at indices `< n`, and `>= n`",
             "forall_range" | "exists_range" => "the integers `lo <= i < hi`",

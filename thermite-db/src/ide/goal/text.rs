@@ -35,6 +35,7 @@ pub(super) struct Text<'db> {
 impl<'db> Text<'db> {
     /// Of an item that has lowered.
     pub(super) fn new(db: &'db dyn Db, name: &Name) -> Text<'db> {
+        let name = &Name::new(thermite_ladder::ir::generics::item_of(name));
         let def = Def::of(db, name);
         let text = items::text_of(db, def).expect("it is defined once");
         let addresses = items::parse(db, text).item().map(|item| address::all(&item)).unwrap_or_default();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rowan::TextRange;
 use rustc_hash::FxHashMap;
-use thermite_ladder::ir::{Body, Clause, Field, FieldStyle, Invariant, Name, Ty, TypeDef, Variant};
+use thermite_ladder::ir::{Body, Clause, Field, FieldStyle, Invariant, Name, TypeDef, Variant};
 use thermite_syntax::ast;
 
 use super::{
@@ -45,22 +45,8 @@ impl Lowering<'_> {
             }
             ast::Item::Fn(_) | ast::Item::SpecFn(_) | ast::Item::Lemma(_) | ast::Item::Const(_) => return None,
         };
-        // Rust has no use for a parameter that a type only passes to itself.
-        fn without(own: &Name, ty: &Ty) -> Ty {
-            if matches!(ty, Ty::Struct(name, _) | Ty::Enum(name, _) if name == own) {
-                Ty::unit()
-            } else {
-                ty.map(|part| without(own, part))
-            }
-        }
-        let fields = Vec::from_iter(
-            variants
-                .iter()
-                .flat_map(|it| &it.fields)
-                .filter(|field| !field.is_spec)
-                .map(|field| without(&name, &field.ty)),
-        );
-        self.check_type_params(item, &Vec::from_iter(&fields), "no field that is compiled");
+        let fields = variants.iter().flat_map(|it| &it.fields).filter(|field| !field.is_spec).map(|field| &field.ty);
+        self.check_type_params(item, &Vec::from_iter(fields), "no field that is compiled");
         Some(TypeDef {
             name,
             params: self.type_params.clone(),

@@ -37,10 +37,6 @@ fn has_value(ty: &Ty, known: &FxHashSet<Ty>) -> bool {
 }
 
 /// Whether it is a parameter, or has none.
-fn cannot_grow(argument: &Ty) -> bool {
-    matches!(argument, Ty::Param(_)) || !argument.has_param()
-}
-
 impl Lowering<'_> {
     /// The `roots` and the types inside them. A generic type is opened as it is declared, and its arguments stand for
     /// its parameters. So this ends, also for a recursion that grows.
@@ -100,12 +96,12 @@ impl Lowering<'_> {
         name_of(ty).is_some_and(|name| self.holds(name, name, range))
     }
 
-    /// A type in the fields of `name` that leads back to it, and has a larger argument than it was given.
+    /// A type in the fields of `name` that leads back to it, and has an argument that is no parameter.
     fn growth(&mut self, name: &Name, range: TextRange) -> Option<Ty> {
         let mut pending = self.fields_of(name, range);
         while let Some(part) = pending.pop() {
             if let Ty::Struct(other, at) | Ty::Enum(other, at) = &part
-                && !at.iter().all(cannot_grow)
+                && !at.iter().all(|argument| matches!(argument, Ty::Param(_)))
                 && (other == name || self.holds(other, name, range))
             {
                 return Some(part);
@@ -113,6 +109,32 @@ impl Lowering<'_> {
             pending.extend(part.arguments().into_iter().cloned());
         }
         None
+    }
+
+    /// Whether a compiled value of the type can hold one of its parameter. `seen` are those that gave nothing so far.
+    fn stores(&mut self, name: &Name, param: u32, seen: &mut Vec<(Name, u32)>, range: TextRange) -> bool {
+        let (Ok(def), false) = (self.type_def(name, range), seen.contains(&(name.clone(), param))) else {
+            return false;
+        };
+        seen.push((name.clone(), param));
+        let mut pending =
+            Vec::from_iter(def.variants.iter().flat_map(|it| &it.fields).filter(|it| !it.is_spec).map(|it| &it.ty));
+        while let Some(ty) = pending.pop() {
+            match ty {
+                Ty::Param(it) if it.position == param => {
+                    seen.retain(|it| *it != (name.clone(), param));
+                    return true;
+                }
+                Ty::Struct(other, at) | Ty::Enum(other, at) => {
+                    let stored = (0..)
+                        .zip(at.iter())
+                        .filter(|(position, it)| it.has_param() && self.stores(other, *position, seen, range));
+                    pending.extend(stored.map(|(_, argument)| argument));
+                }
+                _ => pending.extend(ty.arguments()),
+            }
+        }
+        false
     }
 
     /// A struct or an enum that is too large is reported where it is defined, and only blocks its users.
@@ -170,7 +192,7 @@ impl Lowering<'_> {
             self.error(
                 ErrorKind::Type,
                 range,
-                format!("`{name}` holds `{larger}`, so its recursion grows the type without end"),
+                format!("`{name}` holds `{larger}`, so its recursion changes or grows the type"),
             )
             .help("in a recursion, pass each type parameter on as it is");
         } else if let Some(culprit) = generic.iter().find(|other| self.growth(other, range).is_some()) {
@@ -178,6 +200,14 @@ impl Lowering<'_> {
         } else if self.instances(fields, range, is_inline).iter().any(|part| name_of(part) == Some(name)) {
             self.error(ErrorKind::Type, range, format!("`{name}` holds itself, so its size is infinite"))
                 .help(format!("put the inner one in a box: `Box<{name}>`"));
+        } else if let Some(idle) = def.params.iter().find(|it| !self.stores(name, it.position, &mut Vec::new(), range))
+        {
+            self.error(
+                ErrorKind::Type,
+                range,
+                format!("`{}` is only passed around the recursion of `{name}`", idle.name),
+            )
+            .help("use it in a field, or remove it");
         } else if def.variants.is_empty() {
             self.error(ErrorKind::Type, range, format!("`{name}` has no variant, so it has no value"));
         } else if let Some(culprit) = self.part_without_value(def, range) {

@@ -4,6 +4,7 @@ use rowan::TextRange;
 use thermite_ladder::ir::{
     Expr, IntTy, Name,
     builtin::{Builtin, Owner, PRELUDE_PREFIX, Usage},
+    path::{package_of, qualified, relative_to},
 };
 use thermite_syntax::ast;
 
@@ -97,6 +98,15 @@ impl Lowering<'_> {
         let help = match (owner, self.source.world.lookup(name)) {
             (_, Lookup::Found(DefKind::Fn | DefKind::SpecFn)) => {
                 Some(format!("it is not a method: write `{name}(..)`"))
+            }
+            _ if let Kind::Struct(of, _) | Kind::Enum(of, _) = kind
+                && let function = qualified(package_of(of), name)
+                && matches!(self.source.world.lookup(&function), Lookup::Found(DefKind::Fn | DefKind::SpecFn)) =>
+            {
+                Some(format!("it is not a method: write `{}(..)`", relative_to(self.package(), &function)))
+            }
+            _ if matches!(kind, Kind::Param(_)) && matches!(name.as_str(), "min" | "max") => {
+                Some("it is a method of integers: write `if a <= b { a } else { b }`".into())
             }
             (Some(Owner::U64), _) if kind.is_integer() => Some("it is a method of `u64`: convert with `as u64`".into()),
             (Some(Owner::Vec), _) if kind.element().is_some() => Some("only a `Vec` can change its length".into()),

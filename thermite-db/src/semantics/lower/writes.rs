@@ -19,6 +19,14 @@ fn commutes(expr: &Expr) -> bool {
     !expr.peeled().any(|part| matches!(part.kind, BorrowMut(_) | Call(..) | Block(..)) || leaves(part))
 }
 
+fn is_lent_by_a_call(place: &Expr) -> bool {
+    match &place.kind {
+        ExprKind::Deref(_) => place.place_root().is_none(),
+        ExprKind::Field(base, _) | ExprKind::Index(base, _) | ExprKind::Slice(base, ..) => is_lent_by_a_call(base),
+        _ => false,
+    }
+}
+
 impl Lowering<'_> {
     pub(super) fn assignment(&mut self, node: &ast::AssignStmt) -> Stmt {
         let mut place = self.infer(node.place());
@@ -53,6 +61,18 @@ impl Lowering<'_> {
                 && self.type_def(&name, self.span(part)).is_ok_and(|def| def.sealed.is_some())
             {
                 self.error(ErrorKind::Type, self.span(part), format!("`{name}` is sealed, so no field can be {verb}"));
+            }
+            // Compiled code finds the key ahead of the write, by when a temporary that it borrows from is gone.
+            if let ExprKind::Index(_, key) = &part.kind
+                && !matches!(self.kind_of(key), Kind::Bool | Kind::Int(_) | Kind::Integer)
+                && is_lent_by_a_call(key)
+            {
+                self.error(
+                    ErrorKind::Type,
+                    self.span(key),
+                    "a key that is written under cannot be borrowed from a call",
+                )
+                .help("name it with `let` first");
             }
             part = base;
         }

@@ -305,8 +305,11 @@ impl Validity<'_> {
         let mut claims = Vec::new();
         for (variant, types) in (0..).zip(self.definitions.variants(ty)) {
             let (binders, fields): (Vec<_>, Vec<_>) = types.iter().map(|ty| self.binder(ty)).unzip();
+            let stored =
+                (0..).zip(&fields).filter(|(at, _)| !self.definitions.is_spec_field(ty, *at)).map(|(_, it)| it);
+            let stored: Vec<&Expr> = stored.collect();
             let mut parts =
-                fields.iter().filter_map(|field| self.of(field).transpose()).collect::<Result<Vec<_>, _>>()?;
+                stored.into_iter().filter_map(|field| self.of(field).transpose()).collect::<Result<Vec<_>, _>>()?;
             let own = if let Ty::Struct(name, _) = ty { self.predicates.get(name) } else { None };
             parts.extend(own.map(|predicate| build::holds(predicate, &fields.iter().collect::<Vec<_>>())));
             let pattern = |(binder, ty): (LocalId, Ty)| Pat { id: NodeId(u32::MAX), ty, kind: PatKind::Bind(binder) };

@@ -13,6 +13,8 @@ use crate::{
 
 pub(super) type Locals = Frame<Shape>;
 
+const SPEC_FIELDS: &str = "it speaks of a struct with a `spec` field";
+
 impl Translator<'_> {
     pub(super) fn scalar(&mut self, frame: &mut Locals, spec: &Spec) -> Node {
         self.spec(frame, spec).node()
@@ -29,6 +31,7 @@ impl Translator<'_> {
     pub(super) fn spec(&mut self, frame: &mut Locals, spec: &Spec) -> Shape {
         match &spec.form {
             _ if self.shapes.is_too_large() => self.shapes.fresh(&spec.ty, Trust::Valid, &[]),
+            _ if self.shapes.definitions.holds_spec_field(&spec.ty) => self.shapes.beyond(&spec.ty, SPEC_FIELDS),
             _ if spec.ty.is_wide() => self.shapes.beyond(&spec.ty, "it has integers of 128 bits"),
             Form::Bool(value) => Shape::Scalar(Logic::bool(*value)),
             Form::Int(value) => Shape::Scalar(self.shapes.logic.int(value.clone())),
@@ -189,6 +192,7 @@ impl Translator<'_> {
             }
             // It is only assumed, and here it follows from how the value was built.
             Intrinsic::Fits(_) => Shape::Scalar(Node::TRUE),
+            Intrinsic::MustFit(_) => self.shapes.beyond(ty, SPEC_FIELDS),
             Intrinsic::Computed => args.swap_remove(0),
             Intrinsic::Identical => Shape::Scalar(self.shapes.equal(&args[0], &args[1])),
             Intrinsic::Rank => self.shapes.beyond(ty, "its measure is the structure of a value"),

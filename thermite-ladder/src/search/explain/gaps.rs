@@ -261,7 +261,13 @@ impl<'a> Site<'a> {
         let quantifies = |wanted| move |kind: &ExprKind| matches!(kind, ExprKind::Quantifier(it) if it.kind == wanted);
         let recurses =
             |kind: &ExprKind| matches!(kind, ExprKind::SpecCall(name, _) if is_recursive(name, self.definitions));
-        if let Some(call) = find(&|kind| recurses(kind) || quantifies(QuantifierKind::Count)(kind)) {
+        let is_opaque =
+            |kind: &ExprKind| matches!(kind, ExprKind::SpecCall(name, _) if self.definitions.opaque.contains(name));
+        if let Some(call) = find(&is_opaque) {
+            format!(
+                "{call} is opaque here, so only contracts and lemmas tell of it: call a lemma of its file, or add one there"
+            )
+        } else if let Some(call) = find(&|kind| recurses(kind) || quantifies(QuantifierKind::Count)(kind)) {
             let how = if is_a_lemma {
                 "give this lemma a `dec`, and call it on smaller arguments"
             } else {

@@ -181,10 +181,7 @@ impl<'a> Site<'a> {
                 Some(ExprKind::Builtin(Builtin::Erased, _)) => {
                     let ty = self.expr.map(|it| it.ty.to_string()).unwrap_or_default();
                     let field = format!("the `{ty}` of its `spec` field");
-                    (
-                        format!("the value fits {field}"),
-                        format!("a number or a length in the value can lie outside {field}"),
-                    )
+                    (format!("the value fits {field}"), format!("a number in the value can lie outside {field}"))
                 }
                 Some(ExprKind::Builtin(Builtin::CopyFrom, _)) => {
                     both("copies between slices of one length", "can be given a slice of another length")

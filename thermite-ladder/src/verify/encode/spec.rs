@@ -206,7 +206,7 @@ impl Encoder<'_> {
             }
             Intrinsic::Valid(ty) => self.typed(args[0], ty, Strength::Valid),
             Intrinsic::ValidAtAnyLength(ty) => self.typed(args[0], ty, Strength::AnyLength),
-            Intrinsic::Fits(ty) => self.typed(args[0], ty, Strength::Fits),
+            Intrinsic::Fits(ty) | Intrinsic::MustFit(ty) => self.typed(args[0], ty, Strength::Fits),
             Intrinsic::Computed => self.assuming_fit(args[0], ty),
             Intrinsic::Identical => self.terms.identical(args[0], args[1]),
             Intrinsic::Rank => self.terms.apply(Func::Rank, &args, Sort::INT),

@@ -153,8 +153,11 @@ impl Encoder<'_> {
         for (variant, types) in (0..).zip(self.definitions.variants(ty)) {
             if self.terms.is(value, variant) != Term::FALSE {
                 let (is_variant, fields) = self.terms.destructure(value, variant);
-                let fields: Vec<Term> =
-                    fields.iter().zip(&types).map(|(&field, ty)| self.typed(field, ty, strength)).collect();
+                let of_field = |(at, field_ty): (u32, &Ty)| {
+                    let strength = if self.definitions.is_spec_field(ty, at) { Strength::Fits } else { strength };
+                    self.typed(fields[at as usize], field_ty, strength)
+                };
+                let fields: Vec<Term> = (0..).zip(&types).map(of_field).collect();
                 let fields = self.terms.all(fields);
                 cases.push(self.terms.implies(is_variant, fields));
             }

@@ -5,7 +5,7 @@
 use super::{Axiom, Builder};
 use crate::verify::{
     encode::{Definition, Meaning, Template},
-    term::{Sort, Term, View},
+    term::{Func, Sort, Term, View},
 };
 
 /// The numbers of the functions between the indices of a filter and those of its source. Each is of the filter's
@@ -51,10 +51,30 @@ impl Builder<'_, '_> {
         let mut axioms =
             vec![self.equation(&[&[kept]], &[in_bounds], length, count), self.axiom(&[&[read]], is_index, has_source)];
         if self.tuning.eager {
+            axioms.push(self.across_a_seam(filter));
             axioms.push(self.axiom(&[&[kept, element]], passes, is_kept).looping());
             axioms.push(self.axiom(&[&[read, read_later]], in_order, ascends));
         }
         axioms
+    }
+
+    /// The filter of a concatenation joins the filters of its two sides.
+    fn across_a_seam(&mut self, filter: &Definition) -> Axiom {
+        let (view, terms) = (filter.view(&filter.params, 0), &mut self.encoder.terms);
+        let (sort, seam) = (terms.sort(view.base), terms.raw_len(view.base));
+        let back = terms.variable(sort);
+        let (joined, beyond, back_length) =
+            (terms.apply(Func::Concat, &[view.base, back], sort), terms.sub(view.to, seam), terms.raw_len(back));
+        let straddles =
+            [terms.is_range_of(Term::ZERO, view.from, seam), terms.is_range_of(Term::ZERO, beyond, back_length)];
+        let [whole, front, back] = [
+            View { base: joined, ..view },
+            View { to: seam, ..view },
+            View { base: back, from: Term::ZERO, to: beyond },
+        ]
+        .map(|view| self.lowest_call(filter, &filter.with_view(&filter.params, 0, view)));
+        let both = self.encoder.terms.apply(Func::Concat, &[front, back], sort);
+        self.equation(&[&[whole]], &straddles, whole, both)
     }
 
     pub(super) fn image_axioms(&mut self, map: &Definition, template: &Template) -> Vec<Axiom> {

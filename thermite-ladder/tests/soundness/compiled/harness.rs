@@ -124,8 +124,13 @@ pub fn compare(
 ) -> Result<Tally, String> {
     let build = |checks| harness(&bench.host.snapshot(), checks).map_err(|error| error.to_string());
     let ((unchecked, names), (checked, _)) = (build(false)?, build(true)?);
-    let predictions =
-        |name: &String| bench.item(name).map(|item| predict(&item.unit, &item.program, &inputs(name, &item)));
+    let predictions = |name: &String| {
+        let item = bench.item(name)?;
+        let (definitions, contract) = (&item.unit.definitions, item.unit.subject.contract()?);
+        // Compiled code has no text for a `spec` field, so these are only compiled.
+        let is_erased = contract.locals.iter().any(|local| definitions.holds_spec_field(&local.ty));
+        Some(predict(&item.unit, &item.program, &if is_erased { Vec::new() } else { inputs(name, &item) }))
+    };
     let predictions: Vec<Vec<Prediction>> = names.iter().map(|name| predictions(name).unwrap()).collect();
     let all: Vec<_> =
         names.iter().zip(&predictions).flat_map(|(name, all)| all.iter().map(move |it| (name.as_str(), it))).collect();

@@ -52,7 +52,7 @@ impl Builder<'_> {
 
     fn assign(&mut self, target: &Expr, value: &Expr) {
         let value = self.value(value);
-        let place = self.written_place(target);
+        let (place, _) = self.written_place(target);
         if self.graph.var(place.var).kind == VarKind::Temporary && place.references_followed() == 0 {
             let help = "give the value a name with `let mut` first".to_owned();
             self.refuse(target.id, "cannot assign to a temporary value".to_owned(), help);

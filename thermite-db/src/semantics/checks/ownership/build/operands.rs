@@ -83,15 +83,16 @@ impl Builder<'_> {
         }
     }
 
-    /// A map is searched while it is borrowed for the write, so its key must not be borrowed from it.
-    pub(super) fn written_place(&mut self, expr: &Expr) -> Place {
+    /// A map is searched while it is borrowed for the write, so its key must not be borrowed from it. Also gives the
+    /// borrowed keys, which compiled code may hold until the write.
+    pub(super) fn written_place(&mut self, expr: &Expr) -> (Place, Vec<Held>) {
         let first = self.keys.len();
         let (place, keys) = (self.place(expr), self.keys.split_off(first));
         if !keys.is_empty() {
             let exclusive = self.lend(LoanKind::Exclusive, place.clone(), expr.id);
-            keys.into_iter().chain([exclusive]).for_each(|held| _ = self.touch(Access::Read, held, expr.id));
+            keys.iter().chain([&exclusive]).for_each(|held| _ = self.touch(Access::Read, *held, expr.id));
         }
-        place
+        (place, keys)
     }
 
     fn element(&mut self, expr: &Expr, base: &Expr, indices: &[Option<&Expr>]) -> Place {
@@ -190,10 +191,11 @@ impl Builder<'_> {
     /// exclusive only once they are evaluated.
     fn call(&mut self, expr: &Expr, args: &[Expr], is_only_read: impl Fn(usize) -> bool) -> Held {
         let mut operands = Vec::new();
-        let mut reserved = Vec::new();
+        let (mut reserved, mut keys) = (Vec::new(), Vec::new());
         for (position, arg) in args.iter().enumerate() {
             if let ExprKind::BorrowMut(target) = &arg.kind {
-                let place = self.written_place(target);
+                let (place, borrowed) = self.written_place(target);
+                keys.extend(borrowed);
                 self.require_mutable(&place, arg.id, |place| format!("borrow {place} as `&mut`"));
                 // Rust reaches into a `Vec` by a call, which needs the `&mut` at once.
                 if self.checker.is_written_borrow(arg.id) || place.steps.contains(&Step::Index { of_vec: true }) {
@@ -207,8 +209,8 @@ impl Builder<'_> {
                 operands.push(self.value(arg));
             }
         }
-        for (reservation, _, _) in &reserved {
-            self.touch(Access::Read, *reservation, expr.id);
+        for held in reserved.iter().map(|(reservation, ..)| *reservation).chain(keys) {
+            self.touch(Access::Read, held, expr.id);
         }
         for (_, place, node) in reserved {
             operands.push(self.borrow(LoanKind::Exclusive, place, node));
