@@ -31,6 +31,7 @@ mod pins;
 mod prompts;
 mod proposer;
 mod recursion;
+mod rehearsal;
 mod session;
 
 use std::sync::{

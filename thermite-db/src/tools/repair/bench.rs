@@ -56,7 +56,21 @@ impl Bench {
 
     /// The whole package, with nothing remembered of it in memory or on disk.
     pub(super) fn uncached(&self) -> Bench {
-        Bench::new(&self.db, Services { store: None, is_forgetful: true, ..self.db.services().clone() }, &self.settings)
+        self.uncached_with(self.db.services().clone())
+    }
+
+    pub(super) fn uncached_with(&self, services: Services) -> Bench {
+        Bench::new(&self.db, Services { store: None, is_forgetful: true, ..services }, &self.settings)
+    }
+
+    pub(super) fn has_a_spare_core(&self) -> bool {
+        self.settings.threads() > 1
+    }
+
+    /// On one core.
+    pub(super) fn check_alone(&self, name: &Name) -> Result<Report, Error> {
+        let settings = Settings { jobs: Some(std::num::NonZeroUsize::MIN), ..self.settings.clone() };
+        driver::check(&self.db, &settings, &[name], &mut |_| {})
     }
 
     pub(super) fn texts(&self) -> Texts {

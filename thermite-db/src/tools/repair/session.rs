@@ -8,6 +8,7 @@ use super::{
     bench::{Bench, Patch, Texts},
     consulting::Counsel,
     pins,
+    rehearsal::Rehearsal,
 };
 use crate::{
     base::{
@@ -37,6 +38,7 @@ pub(super) struct Repairer<'a> {
     is_ending: bool,
     /// That check's report, by the digest of the text.
     last_check: Option<(String, Report)>,
+    rehearsal: Option<Rehearsal>,
 }
 
 /// How the work on an item ended, before the last check.
@@ -84,9 +86,9 @@ pub(crate) fn run(
     repair.findings =
         report.findings.iter().filter(|it| it.kind != FindingKind::Policy && orders.task.is_none()).cloned().collect();
     let (base, accepted, ended) = (original.clone(), Vec::new(), Vec::new());
-    let (is_ending, last_check) = (false, None);
+    let (is_ending, last_check, rehearsal) = (false, None, None);
     let mut session =
-        Repairer { bench, orders, counsel, base, report, on_event, accepted, ended, is_ending, last_check };
+        Repairer { bench, orders, counsel, base, report, on_event, accepted, ended, is_ending, last_check, rehearsal };
     match workers::run(|| session.work(named, &mut repair)) {
         Ok(()) if repair.items.iter().any(|item| item.outcome == Outcome::Proved) => {
             repair.rewrites = session.bench.rewrites_of(&original);
@@ -137,6 +139,13 @@ impl Repairer<'_> {
             (item.status == Status::Blocked, item.kind == ItemKind::Fn, item.kind == ItemKind::Lemma)
         });
         self.ended = items.iter().map(cancelled).collect();
+        if repair.proposer.is_none() && self.bench.has_a_spare_core() && !items.iter().all(holds) {
+            let changing =
+                driver::with_dependents(&[&self.bench.db], Vec::from_iter(items.iter().map(|it| Name::new(&it.item))));
+            let changing: rustc_hash::FxHashSet<Name> = changing.into_iter().collect();
+            let unchanged = packages::counted(&self.bench.db).into_iter().filter(|name| !changing.contains(name));
+            self.rehearsal = Some(Rehearsal::start(&self.bench, unchanged.collect()));
+        }
         for (position, item) in items.iter().enumerate() {
             self.is_ending = position + 1 == items.len() && repair.proposer.is_none();
             self.attend(position, item)?;
@@ -247,12 +256,21 @@ impl Repairer<'_> {
     ) -> Result<(Report, Option<String>), Error> {
         self.bench.lay(&self.base, &target.name, patch);
         let (digest, uncached) = (self.bench.digest(), self.is_ending && is_promising);
-        let report = if uncached { self.bench.uncached().check()? } else { self.bench.check()? };
+        let report = if uncached { self.check_afresh()? } else { self.bench.check()? };
         self.last_check = uncached.then(|| (digest.clone(), report.clone()));
         let why = self.objection(&report, target, patch);
         let (holds, passed) = (holding(&report, patch.keys()), why.is_none());
         self.log(&target.name, Step::Checked { digest, uncached, passed, holds, why: why.clone() });
         Ok((report, why))
+    }
+
+    /// The whole package as it is on the bench.
+    fn check_afresh(&mut self) -> Result<Report, Error> {
+        let Some(mut fresh) = self.rehearsal.as_mut().and_then(Rehearsal::take) else {
+            return self.bench.uncached().check();
+        };
+        fresh.restore(&self.bench.texts());
+        fresh.check()
     }
 
     /// Checks all that was accepted once more, from nothing, and drops what does not stand. Says if the package passes.
@@ -265,7 +283,7 @@ impl Repairer<'_> {
             let digest = self.bench.digest();
             let report = match self.last_check.take() {
                 Some((checked, report)) if checked == digest => report,
-                _ => self.bench.uncached().check()?,
+                _ => self.check_afresh()?,
             };
             let of_each = |(target, patch): &(Target, Patch)| {
                 acceptance::shortfall(&report, target, &self.named_by(&target.name), &self.new_in(target, patch))
