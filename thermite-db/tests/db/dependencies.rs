@@ -137,3 +137,16 @@ fn a_missing_cyclic_or_changed_dependency_gets_its_cause_and_its_fix() {
         forge.lock:6:8 package: the dependency `base` has changed since forge.lock pinned it [read the change, and accept it with `forge lock`; or restore the dependency]
     "#]].assert_eq(&faults.map(|(file, text)| Diamond::new().with(file, &text).faults()).concat());
 }
+
+#[test]
+fn the_editor_follows_a_name_into_a_dependency() {
+    let mut diamond = Diamond::new();
+    diamond.check();
+    let snapshot = diamond.observed.host.snapshot();
+    let (editor, offset) = (|| snapshot.editor("src/main.th"), TOP.find("double").unwrap());
+    let place = editor().definition(offset).unwrap().unwrap();
+    assert_eq!((&*place.file, &BASE[place.range]), ("../base/src/main.th", "double"));
+    let offered: Vec<String> = editor().completions(offset).unwrap().into_iter().map(|it| it.label).collect();
+    assert!(offered.iter().any(|it| it == "unused") && offered.iter().all(|it| it != "hidden"), "{offered:?}");
+    assert!(editor().rename(offset, "twice").is_err());
+}

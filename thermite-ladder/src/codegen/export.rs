@@ -71,7 +71,9 @@ fn export(
     if let found = unprintable.0.take()
         && !found.is_empty()
     {
-        return Err(found.into_iter().collect());
+        // One for each construct of an item, where it first stands.
+        let mut seen = BTreeSet::new();
+        return Err(found.into_iter().filter(|it| seen.insert((it.item.clone(), it.construct.clone()))).collect());
     }
     let export = print(&printer, &refusals);
     let refusals = refusals.0.take();

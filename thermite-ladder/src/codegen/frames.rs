@@ -6,7 +6,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{Function, Printer, Target, types::position};
-use crate::ir::{ExprKind, Name, Ty};
+use crate::ir::{
+    Contract, ExprKind, Name, Ty,
+    generics::{MAX_INSTANCES, type_arguments},
+};
 
 /// A quarter of the stack that Rust gives a thread.
 const MOST_ON_THE_CALLERS_STACK: u64 = 512 << 10;
@@ -27,23 +30,31 @@ impl Printer<'_> {
 
     /// Of all the values that it and the fns below it bind or compute.
     fn bytes_of_frames(&self, name: &Name) -> u64 {
-        let (mut reached, mut pending, mut total) = (BTreeSet::from([name]), vec![name], 0_u64);
-        while let Some(name) = pending.pop() {
+        let (mut reached, mut pending, mut total) =
+            (BTreeSet::from([(name, Vec::new())]), vec![(name, Vec::new())], 0_u64);
+        while let Some((name, at)) = pending.pop() {
             let Some(function @ Function { contract, .. }) = self.package.functions.get(name) else { continue };
             let Some(body) = function.body() else { continue };
             let mut add = |bytes: u64| total = total.saturating_add(bytes);
-            body.locals[contract.params.len() + 1..].iter().for_each(|local| add(self.array_bytes(&local.ty)));
+            body.locals[contract.params.len() + 1..].iter().for_each(|local| add(self.array_bytes(&local.ty.at(&at))));
             body.expr.walk(&mut |expr| {
                 if let ExprKind::Call(callee, args) = &expr.kind {
-                    pending.extend(reached.insert(callee).then_some(callee));
+                    let Contract { params, returns, .. } = &*self.definitions().contracts[callee];
+                    let instance =
+                        (callee, Vec::from_iter(type_arguments(params, returns, expr).iter().map(|ty| ty.at(&at))));
+                    pending.extend(
+                        (reached.len() < MAX_INSTANCES + self.package.functions.len()
+                            && reached.insert(instance.clone()))
+                        .then_some(instance),
+                    );
                     let by_value = args.iter().filter(|arg| !matches!(arg.kind, ExprKind::BorrowMut(_)));
-                    by_value.for_each(|arg| add(self.array_bytes(&arg.ty)));
+                    by_value.for_each(|arg| add(self.array_bytes(&arg.ty.at(&at))));
                 }
                 add(match expr.kind {
-                    ExprKind::Builtin(..) => self.largest_part(&expr.ty),
+                    ExprKind::Builtin(..) => self.largest_part(&expr.ty.at(&at)),
                     ExprKind::BorrowMut(_) => 0,
                     _ if expr.place_root().is_some() => 0,
-                    _ => self.array_bytes(&expr.ty),
+                    _ => self.array_bytes(&expr.ty.at(&at)),
                 });
             });
         }

@@ -164,11 +164,11 @@ impl Generator<'_> {
     }
 
     fn binary(&mut self, expr: &Expr, op: BinaryOp, left: &Expr, right: &Expr) -> Option<Spec> {
-        let (a, ty, truth) = (self.eval(left)?, expr.ty.machine_type(), |value| Err(Spec::bool(expr.id, value)));
+        let (a, ty, truth) = (self.eval(left)?, expr.ty.machine_type(), |value| Spec::bool(expr.id, value));
         let b = match op {
-            BinaryOp::Logic(LogicOp::And) => return self.branch(expr, a, Ok(right), truth(false)),
-            BinaryOp::Logic(LogicOp::Or) => return self.branch(expr, a, truth(true), Ok(right)),
-            BinaryOp::Logic(LogicOp::Implies) => return self.branch(expr, a, Ok(right), truth(true)),
+            BinaryOp::Logic(LogicOp::And) => return self.branch(expr, a, Ok(right), Err(truth(false))),
+            BinaryOp::Logic(LogicOp::Or) => return self.branch(expr, a, Err(truth(true)), Ok(right)),
+            BinaryOp::Logic(LogicOp::Implies) => return self.branch(expr, a, Ok(right), Err(truth(true))),
             BinaryOp::Arith(_) | BinaryOp::Bit(_) | BinaryOp::Shift(_) | BinaryOp::Compare(_) => self.eval(right)?,
         };
         Some(match op {

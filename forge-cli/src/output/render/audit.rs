@@ -66,12 +66,7 @@ pub fn audit(audit: &Audit) -> String {
         format!("{} ({}){details}", harmless(&it.item), it.kind)
     };
     section(&mut text, "Taken on trust", statement.trusted.iter().map(trusted), "fn");
-    section(
-        &mut text,
-        DEPENDENCIES,
-        statement.dependencies.iter().map(|it| harmless(&dependency(it)).into()),
-        "package",
-    );
+    section(&mut text, DEPENDENCIES, statement.dependencies.iter().map(|it| harmless(&dependency(it))), "package");
     let opinions = audit.reviews.iter().map(|it| shortened(&format!("{}: {}", it.item, super::review::opinion(it))));
     section(&mut text, REVIEWS, opinions, "answer");
     section(&mut text, "Worth a second look", cautions(statement).iter().map(|line| shortened(line)), "line");
