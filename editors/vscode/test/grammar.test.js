@@ -66,6 +66,7 @@ function keywords() {
 // A contextual keyword needs its place. Any other word is tried alone.
 const PLACES = {
   assert: "{ assert (a < b); }",
+  by: "assert a < b by { }",
   const: "const N: usize = 8;",
   exists: "ens exists (i: usize) in xs. xs[i] == 0",
   falsify: "witness { falsify 100; }",
@@ -75,6 +76,7 @@ const PLACES = {
   inhabit: "witness { inhabit(1, 2); }",
   lemma: "lemma grows(a: nat)",
   nowrap: "ens@bv32(nowrap) result == a",
+  pub: "pub fn f()",
   same: "  same xs[result]",
   witness: "} witness { falsify 1; }",
 };
