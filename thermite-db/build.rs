@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-const SOURCES: [&str; 3] = ["../thermite-syntax/src", "../thermite-ladder/src", "src"];
+const SOURCES: [&str; 4] = ["../thermite-syntax/src", "../thermite-ladder/src", "src", "std"];
 
 fn main() {
     let mut hasher = DefaultHasher::new();

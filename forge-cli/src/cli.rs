@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 
 use crate::{
     commands::{
-        audit, battery, build, cache, check, completions, compose, diff, doc, doctor, emit, explore, fmt, goal, hunt,
+        audit, battery, build, build_script, cache, check, completions, compose, diff, doc, doctor, emit, explore, fmt, goal, hunt,
         lock, new, repair, review, run, skill, test, watch,
     },
     options::{Common, SOLVER_WORKER},
@@ -54,7 +54,7 @@ pub enum Command {
     Audit(audit::Args),
     /// Print the package as Rust, for Verus or Kani, or its proofs as SMT-LIB or Lean
     Emit(emit::Args),
-    /// Print the public contracts of this package, of a dependency or of `builtin`, with no bodies
+    /// Print the public contracts of this package, a dependency, `std` or `builtin`, with no bodies
     Doc(doc::Args),
     /// Pin each dependency in forge.lock as it now is
     Lock(lock::Args),
@@ -104,6 +104,7 @@ impl Command {
             Command::Compose(args) => format.deliver(&compose::run(args, common)?),
             Command::Hunt(args) => format.deliver(&hunt::run(args, common)?),
             Command::Diff(args) => format.deliver(&diff::run(args, common)?),
+            Command::Build(args) if args.build_script => format.deliver(&build_script::run(&args.source, common)?),
             Command::Build(args) => format.deliver(&build::run(args, common)?),
             Command::Run(args) => run::run(args, common, format)?,
             Command::Audit(args) => audit::run(args, common, format)?,

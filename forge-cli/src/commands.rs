@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod battery;
 pub mod build;
+pub mod build_script;
 pub mod cache;
 pub mod check;
 pub mod completions;

@@ -93,6 +93,7 @@ fn report_key(db: &dyn Db, names: &[&str], shard: Option<Shard>) -> Key {
     let files: Vec<_> =
         inputs.all_files(db).map(|file| (file.path(db), file.package(db), digest(file.text(db)))).collect();
     let faults: Vec<_> = inputs.all_files(db).flat_map(|file| file.fault(db)).chain(inputs.faults(db)).collect();
+    let faults = (faults, &inputs.dependencies(db).changed);
     let faults = serde_json::to_string(&faults).expect("findings serialize");
     let policy = (inputs.battery(db).then(|| inputs.policy(db).floor()), inputs.policy(db).min_level);
     let foreign =

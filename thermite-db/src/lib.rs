@@ -79,7 +79,7 @@ pub use crate::{
     build::{
         audit::{
             Audit, AuditedItem, Built, Crate, Dependency, Drift, DriftKind, Enforcement, Example, Exclusion, Exposed,
-            Gap, Manifest, Recheck, Score, Statement, Toolchain, Trusted, TrustedKind,
+            Gap, Manifest, Output, Recheck, Score, Statement, Toolchain, Trusted, TrustedKind,
         },
         compile::{
             Artifact, Build, Emitted, Target,

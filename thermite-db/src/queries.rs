@@ -27,6 +27,7 @@ pub(crate) mod packages;
 pub(crate) mod parts;
 pub(crate) mod proof;
 pub(crate) mod solver;
+pub(crate) mod standard;
 pub(crate) mod unit;
 pub(crate) mod world;
 

@@ -14,7 +14,7 @@ use crate::{
     driver,
     queries::{
         db::{Db, Def},
-        unit,
+        items, standard, unit,
     },
     store::solver::{Backend, lock},
 };
@@ -25,6 +25,18 @@ pub fn unit_and_program(snapshot: &Snapshot, item: &str) -> Result<Option<(Arc<U
     snapshot.ask(|db| {
         let def = Def::new(db, Name::new(item));
         Ok(unit::unit(db, def).cloned().zip(unit::program(db, def)))
+    })
+}
+
+/// Checks all of `std`, with the battery and without the proofs that ship. Gives the report, and those proofs anew.
+pub fn check_std(settings: Settings) -> Result<(Report, String), Error> {
+    let mut host = Host::new(settings.clone())?;
+    host.db.services.proves_std = true;
+    host.set_file("user.th", "const USER: u8 = 0;");
+    host.snapshot().ask(|db| {
+        let names = items::names_in(db, Def::new(db, Name::new(standard::PACKAGE)));
+        let report = driver::check_exactly(db, &settings, &Vec::from_iter(names), &mut |_| {})?;
+        Ok((report, standard::record(db, names)))
     })
 }
 

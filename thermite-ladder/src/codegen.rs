@@ -27,6 +27,7 @@ mod grants;
 mod layout;
 mod names;
 mod nested;
+mod protection;
 mod reflection;
 #[cfg(test)]
 pub mod runtime;
@@ -64,6 +65,8 @@ pub struct Package {
     pub shims: BTreeSet<String>,
     /// The items that other crates may not name.
     pub hidden: BTreeSet<Name>,
+    /// The enums that are to implement `Error`.
+    pub errors: BTreeSet<Name>,
 }
 
 #[derive(Clone)]
@@ -119,6 +122,8 @@ pub trait Wording {
     fn place(&self, item: &Name, node: NodeId) -> String;
     /// An item as it is written, without a body.
     fn declaration(&self, item: &Name) -> String;
+    /// The comment above an item, without its slashes.
+    fn comment(&self, item: &Name) -> String;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -148,15 +153,17 @@ pub struct Crate {
 }
 
 pub fn generate(package: &Package, wording: &dyn Wording, target: &Target) -> Crate {
-    let package = &*erasure::erased(package);
-    let printer = Printer::new(package, wording, target);
+    let protected = protection::protected(package, target);
+    let package = &*erasure::erased(package, target);
+    let printer = Printer { protected, ..Printer::new(package, wording, target) };
+    let errors = printer.error_impls();
     let (foreign, foreign_lines) = printer.foreign_module();
     let (program, entry) = (printer.program_module(), printer.entry_module());
     // Each of these prints only what the earlier ones have asked for.
     let nested = printer.nested_module();
     let contracts = printer.contracts_module();
     let reflection = printer.reflection_module();
-    let modules = [program, printer.types_module(), nested, contracts, foreign, reflection].into_iter().chain(entry);
+    let modules = [program, printer.types_module(errors), nested, contracts, foreign, reflection].into_iter().chain(entry);
     Crate { root: layout::root(package, target, modules.collect()), foreign_lines }
 }
 
@@ -168,6 +175,8 @@ struct Printer<'a> {
     nested: BTreeSet<Name>,
     /// The sealed and opaque structs that not even the package's own Rust may build or look into.
     private: BTreeSet<Name>,
+    /// Those whose `inv` needs no check: see [`protection`].
+    protected: BTreeSet<Name>,
     smallest: OnceCell<nested::Smallest>,
     wanted: RefCell<Wanted>,
 }
@@ -200,16 +209,24 @@ impl<'a> Printer<'a> {
 
     /// Another verifier is given plain types, since its values are small and no other Rust is beside them.
     fn for_export(package: &'a Package, wording: &'a dyn Wording) -> Printer<'a> {
-        let (nested, private, smallest, wanted) = Default::default();
-        Printer { package, wording, target: &Target::Library, nested, private, smallest, wanted }
+        let (nested, private, protected, smallest, wanted) = Default::default();
+        Printer { package, wording, target: &Target::Library, nested, private, protected, smallest, wanted }
     }
 
     fn definitions(&self) -> &Definitions {
         &self.package.definitions
     }
 
-    fn visibility(&self, item: &Name) -> proc_macro2::TokenStream {
-        if self.package.hidden.contains(item) { quote::quote!(pub(crate)) } else { quote::quote!(pub) }
+    /// For an item that stands `depth` modules below the package's root, which need not be a crate's.
+    fn visibility(&self, item: &Name, depth: usize) -> proc_macro2::TokenStream {
+        let ups = vec![quote::quote!(super); depth];
+        if self.package.hidden.contains(item) { quote::quote!(pub(in #(#ups)::*)) } else { quote::quote!(pub) }
+    }
+
+    /// The comment above an item, and then its text.
+    fn documentation(&self, item: &Name) -> proc_macro2::TokenStream {
+        let (comment, declaration) = (self.wording.comment(item), self.wording.declaration(item));
+        [layout::prose(&comment), layout::quoting(&declaration)].into_iter().collect()
     }
 
     /// Names a clause or an operation, for the message of a failed check.

@@ -14,6 +14,7 @@ pub(crate) mod laws;
 mod obligation;
 pub mod path;
 pub(crate) mod places;
+pub mod streams;
 mod totality;
 mod ty;
 mod unit;

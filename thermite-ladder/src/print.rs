@@ -11,7 +11,7 @@ pub(crate) use self::{
 use crate::ir::{
     ArithOp, BinaryOp, BitOp, CompareOp, Definitions, Domain, Expr, ExprKind, Local, LocalId, LogicOp, Quantifier,
     Scheme, SchemeKind, ShiftOp, Ty, UnaryOp,
-    builtin::{Builtin, Owner, PRELUDE_PREFIX},
+    builtin::{Builtin, Owner, PRELUDE_PREFIX, method_name},
 };
 
 /// How tightly a form binds.
@@ -155,9 +155,9 @@ impl<'a> Printer<'a> {
     fn call(&self, name: &str, args: &[Expr]) -> String {
         let name = crate::ir::generics::item_of(name);
         let Some(builtin) = name.strip_prefix(PRELUDE_PREFIX) else { return format!("{name}({})", self.list(args)) };
-        let method = builtin.strip_prefix("string_").or(builtin.ends_with("_to_string").then_some("to_string"));
-        match (method, args) {
+        match (method_name(builtin), args) {
             (Some(method), [receiver, rest @ ..]) => {
+                let receiver = if let ExprKind::BorrowMut(place) = &receiver.kind { place.peeled() } else { receiver };
                 format!("{}.{method}({})", self.at(receiver, POSTFIX), self.list(rest))
             }
             _ => format!("{builtin}({})", self.list(args)),

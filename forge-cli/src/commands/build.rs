@@ -17,12 +17,15 @@ use crate::{
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    source: PackageArgs,
+    pub source: PackageArgs,
     #[command(flatten)]
     kind: Kind,
     /// The binary's file, or the crate's folder [default: target/bin/NAME, target/lib/NAME or target/kernel/NAME]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// From a build.rs: write the library to $OUT_DIR/NAME.rs as a module, and tell cargo what to watch
+    #[arg(long, conflicts_with_all = ["entry", "lib", "target", "out"])]
+    pub build_script: bool,
 }
 
 /// A whole package, and how hard to check it.

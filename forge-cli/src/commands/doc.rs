@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A dependency's name, `builtin`, a .th file or a package's folder [default: the package around the current folder]
+    /// A dependency's name, `std`, `builtin`, a .th file or a package's folder [default: the package around the current folder]
     package: Option<String>,
     /// Only this item
     item: Option<String>,
@@ -32,7 +32,7 @@ pub fn run(Args { package, item }: &Args, common: &Common) -> Result<Documentati
     let load = |path| options::load(path, common, common.settings()).map(|(host, _)| host);
     let (host, package, item) = match (package.as_deref(), item.as_deref()) {
         (Some(path), item) if is_package_path(Path::new(path)) => (load(Some(Path::new(path)))?, item, None),
-        (Some(package), item) if package.split("::").next() == Some("builtin") => {
+        (Some(package), item) if matches!(package.split("::").next(), Some("builtin" | "std")) => {
             (std::mem::ManuallyDrop::new(Host::new(common.settings())?), Some(package), item)
         }
         (package, item) => (load(None)?, package, item),

@@ -1,6 +1,6 @@
 //! One state of a package, which answers questions.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{path::PathBuf, fmt, sync::Arc, time::Duration};
 
 use crate::{
     base::{
@@ -117,7 +117,7 @@ impl Snapshot {
         self.ask(|db| {
             let inputs = Inputs::get(db);
             let (about, dependencies) = (inputs.about(db), inputs.dependencies(db));
-            if inputs.faults(db).len() > dependencies.unpinned.values().filter(|has_a_pin| **has_a_pin).count() {
+            if !inputs.faults(db).is_empty() {
                 inputs.require_readable(db)?;
             } else if about.settings_files.is_empty() {
                 return Err(Error::Invalid("only a package with a forge.toml has a lock".into()));
@@ -255,6 +255,27 @@ impl Snapshot {
     pub fn emit_rust(&self, target: &Target) -> Result<Emitted, Error> {
         let settings = &self.settings;
         self.ask(|db| compile::emit(db, settings, target))
+    }
+
+    /// The library as one module named after the package, for another crate to `include!`.
+    pub fn emit_module(&self) -> Result<Emitted, Error> {
+        let settings = &self.settings;
+        self.ask(|db| compile::emit_module(db, settings))
+    }
+
+    /// The files and folders that the package and its dependencies are read from.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let db = &*self.db;
+        let (inputs, own) = (Inputs::get(db), Inputs::get(db).about(db));
+        if own.settings_files.is_empty() {
+            return inputs.files(db).iter().map(|file| file.path(db).into()).collect();
+        }
+        let packages = [own].into_iter().chain(inputs.dependencies(db).all.values().map(|it| &it.about));
+        let of_one = |about: &package::About| {
+            let names = about.settings_files.keys().map(String::as_str).chain(["src"]);
+            Vec::from_iter(names.map(|name| about.package.root.join(name)))
+        };
+        packages.flat_map(of_one).collect()
     }
 
     /// Each query that the proofs ask of the solver, as one SMT-LIB script.

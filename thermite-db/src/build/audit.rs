@@ -8,7 +8,7 @@ mod recheck;
 use thermite_ladder::ir::Name;
 
 pub use self::{
-    behaviour::{Example, Exclusion, Exposed},
+    behaviour::{Example, Exclusion, Exposed, Output},
     data::{
         Audit, AuditedItem, Built, Crate, Dependency, Enforcement, Gap, Manifest, Score, Statement, Toolchain, Trusted,
         TrustedKind,
@@ -47,6 +47,7 @@ pub(crate) fn audit(db: &Database, settings: &Settings, target: &Target) -> Resu
     };
     let statement = statement(db, settings, &report, &target);
     let (purpose, exposed) = (behaviour::purpose(db), behaviour::exposed(db, &report));
+    let output = behaviour::output(db, &report, &target);
     let crates = Inputs::get(db).rust(db).lock.as_deref().map(compile::cargo::published).unwrap_or_default();
     let faults =
         report.items.into_iter().filter(|item| item.status != Status::Certified).flat_map(|item| item.findings);
@@ -61,6 +62,7 @@ pub(crate) fn audit(db: &Database, settings: &Settings, target: &Target) -> Resu
         purpose,
         exposed,
         crates,
+        output,
     })
 }
 

@@ -165,6 +165,18 @@ pub(crate) fn emit(db: &Database, settings: &Settings, target: &Target) -> Resul
     Ok(Emitted { report, text: generated.map(|generated| generated.root.in_one_file()) })
 }
 
+/// The library as a module, for a crate that includes it.
+pub(crate) fn emit_module(db: &Database, settings: &Settings) -> Result<Emitted, Error> {
+    if let Some(shim) = Inputs::get(db).rust(db).sources.shims.values().next() {
+        return Err(Error::Invalid(format!(
+            "`{shim}` needs a crate of its own: build the package with --lib, and depend on that by its path"
+        )));
+    }
+    let (report, generated) = translate(db, settings, &Target::Library)?;
+    let name = project::crate_name(&Inputs::get(db).about(db).package.name);
+    Ok(Emitted { report, text: generated.map(|generated| generated.root.as_included(&name)) })
+}
+
 pub(crate) fn build(db: &Database, settings: &Settings, target: &Target, lock: Lock) -> Result<Build, Error> {
     let (mut report, generated) = translate(db, settings, target)?;
     let Some(generated) = generated else { return Ok(Build { report, artifact: None }) };

@@ -14,7 +14,7 @@ use crate::{
     queries::{
         db::Inputs,
         lean::{Aim, version},
-        proof,
+        proof, standard,
     },
 };
 
@@ -30,7 +30,7 @@ impl Item<'_> {
     pub(super) fn kernel(&self, unit: Option<&Unit>, verdict: &mut Verdict) {
         let reach = match Inputs::get(self.db).aim(self.db) {
             Aim::Everything => Reach::EveryObligation,
-            Aim::Invited if unit.is_some_and(lean::invites) => Reach::WholeItems,
+            Aim::Invited if unit.is_some_and(lean::invites) && !standard::owns(self.name) => Reach::WholeItems,
             Aim::Invited | Aim::Nothing => return,
         };
         let mut kernel = Kernel { lean: None, needs: None, obligations: Vec::new() };

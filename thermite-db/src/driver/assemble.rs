@@ -20,7 +20,7 @@ use crate::{
     findings::{battery::Quality, mutant::Mutant, remark::Remark},
     queries::{
         db::{Db, Def, File, Inputs},
-        items::{self, Place},
+        items::{self, Place}, standard,
     },
     semantics::lower::{DefKind, Trust},
 };
@@ -42,8 +42,10 @@ pub(super) fn report(db: &dyn Db, chosen: &[Name], shard: Option<Shard>) -> Repo
         left_out: 0,
         duplicates: FxHashMap::default(),
     };
-    inputs.faults(db).iter().for_each(|fault| assembly.add_finding(|| fault.clone()));
-    inputs.all_files(db).for_each(|file| assembly.add_file(file));
+    let faults = inputs.faults(db).iter().chain(&inputs.dependencies(db).changed);
+    faults.for_each(|fault| assembly.add_finding(|| fault.clone()));
+    let of_std = inputs.std_files(db).iter().copied().filter(|_| chosen.iter().any(|name| standard::owns(name)));
+    of_std.chain(inputs.all_files(db)).for_each(|file| assembly.add_file(file));
     assembly.finish(shard)
 }
 

@@ -5,7 +5,7 @@
 use thermite_ladder::ir::path::unqualified;
 use thermite_ladder::ir::{
     IntTy, Name,
-    builtin::{Builtin, Owner, PRELUDE_PREFIX, Usage},
+    builtin::{Builtin, METHOD_PREFIXES, Owner, PRELUDE_PREFIX, Usage, method_name},
 };
 use thermite_syntax::{AstNode, Parse, SyntaxKind::*, SyntaxNode, TextRange, parse_item};
 
@@ -136,8 +136,7 @@ fn members(maps: &[SourceMap], name: &SyntaxNode) -> Vec<Completion> {
 
 /// The package's items and the prelude's, of some kinds.
 fn declared(db: &dyn Db, is_wanted: impl Fn(DefKind) -> bool) -> impl Iterator<Item = Completion> {
-    let is_method = |name: &&Name| name.starts_with("builtin::string_") || name.ends_with("_to_string");
-    let names = items::package_names(db).iter().chain(items::prelude_names(db).filter(move |name| !is_method(name)));
+    let names = items::package_names(db).iter().chain(items::prelude_names(db).filter(|name| items::is_nameable(name)));
     names
         .filter_map(move |name| {
             let kind = items::kind_of(db, Def::of(db, name)).filter(|kind| is_wanted(*kind))?;
@@ -220,14 +219,14 @@ fn values(db: &dyn Db, maps: &[SourceMap], name: &SyntaxNode) -> Vec<Completion>
 /// A callable's label, and its parameters.
 fn head_of(db: &dyn Db, name: &Name) -> Option<(String, Vec<String>)> {
     let item = items::parse_of(db, Def::of(db, name))?.item()?;
-    let is_method = name.starts_with("builtin::string_");
+    let method = name.strip_prefix(PRELUDE_PREFIX).and_then(method_name);
     let parameters: Vec<String> =
-        item.params().skip(is_method.into()).map(|param| param.syntax().to_string()).collect();
+        item.params().skip(method.is_some().into()).map(|param| param.syntax().to_string()).collect();
     let returns = item.ret_type().map(|returns| format!(" {}", returns.syntax())).unwrap_or_default();
     let name = name.trim_start_matches(PRELUDE_PREFIX);
     let label = format!(
         "{}({}){returns}",
-        if is_method { name.trim_start_matches("string_") } else { name },
+        method.unwrap_or(name),
         parameters.join(", ")
     );
     item.syntax().children().any(|child| child.kind() == PARAM_LIST).then_some((label, parameters))
@@ -264,7 +263,7 @@ fn callee(db: &dyn Db, before: &[&str]) -> Option<Signature> {
     let (name, before) = before.split_last().filter(|(_, before)| !matches!(before.last(), Some(&("fn" | "lemma"))))?;
     let is_method = before.last() == Some(&".");
     let names = if is_method {
-        vec![format!("{PRELUDE_PREFIX}string_{name}")]
+        METHOD_PREFIXES.map(|(_, prefix)| format!("{PRELUDE_PREFIX}{prefix}{name}")).into()
     } else if let [.., package, "::"] = before {
         Vec::from_iter(packages::core_name(db, "", &format!("{package}::{name}")).map(String::from))
     } else {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use thermite_ladder::ir::{
     Name,
-    builtin::{Builtin, PRELUDE_PACKAGE},
+    builtin::{Builtin, PRELUDE_PACKAGE, PRELUDE_PREFIX, is_for_std},
     path::{qualified, unqualified},
 };
 use thermite_syntax::{AstNode, SyntaxKind::*, ast};
@@ -14,7 +14,7 @@ use crate::{
     queries::{
         db::{Db, Def, File, Inputs},
         items::{self, Place},
-        packages,
+        packages, standard,
     },
 };
 
@@ -57,18 +57,18 @@ pub(crate) fn doc(db: &dyn Db, package: Option<&str>, item: Option<&str>) -> Res
     };
     let key = inputs.dependencies(db).uses.get(package.replace('-', "_").as_str()).map_or(package, Name::as_str);
     let (key, item) = match item {
-        _ if key == PRELUDE_PACKAGE || all.contains_key(key) => (key, item),
+        _ if key == PRELUDE_PACKAGE || key == standard::PACKAGE || all.contains_key(key) => (key, item),
         None if packages::is_defined(db, &key.into()) => ("", Some(key)),
         _ if key.is_empty() || key == own => ("", item),
         _ => {
-            let known = Vec::from_iter([own.as_str(), PRELUDE_PACKAGE].into_iter().chain(all.keys().map(Name::as_str)));
+            let known = Vec::from_iter([own.as_str(), PRELUDE_PACKAGE, standard::PACKAGE].into_iter().chain(all.keys().map(Name::as_str)));
             return Err(Error::Invalid(format!(
                 "there is no package or item `{key}`; the packages are `{}`",
                 known.join("`, `")
             )));
         }
     };
-    let files = Vec::from_iter(inputs.all_files(db).chain([inputs.prelude(db)]).filter(|file| file.package(db) == key));
+    let files = Vec::from_iter(inputs.every_file(db).filter(|file| file.package(db) == key));
     let places = files.iter().flat_map(|file| Place::all_in(db, *file));
     let mut items: Vec<Documented> = places.filter_map(|place| documented(db, place)).collect();
     items.extend(
@@ -98,11 +98,14 @@ fn of_builtin(builtin: Builtin) -> Documented {
 
 fn documented(db: &dyn Db, place: Place) -> Option<Documented> {
     let (name, kind) = place.definition(db).filter(|(name, _)| packages::is_public(db, Def::of(db, name)))?;
+    if name.strip_prefix(PRELUDE_PREFIX).is_some_and(is_for_std) {
+ return None;
+ }
     let declaration = shown(&items::parse(db, place.text(db)).item()?);
     Some(Documented {
         item: unqualified(name).into(),
         kind: item_kind(kind),
-        comment: comment_above(db, place),
+        comment: place.comment(db),
         declaration,
     })
 }
@@ -124,14 +127,6 @@ fn shown(item: &ast::Item) -> String {
         }
     }
     text.trim().lines().collect::<Vec<_>>().join("\n")
-}
-
-/// The comment lines that end just above an item.
-fn comment_above(db: &dyn Db, place: Place) -> String {
-    let before = place.file.text(db)[..place.span(db).range.start().into()].trim_start_matches('\u{feff}');
-    let lines = before.trim_end_matches([' ', '\t']).lines().rev().map(str::trim);
-    let lines: Vec<&str> = lines.take_while(|line| line.starts_with("//")).collect();
-    lines.into_iter().rev().flat_map(|line| [line, "\n"]).collect()
 }
 
 /// With no gap after it, a comment speaks of the first item.

@@ -2,7 +2,7 @@
 
 use thermite_ladder::ir::{
     Name,
-    builtin::{Builtin, Owner, PRELUDE_PREFIX},
+    builtin::{Builtin, METHOD_PREFIXES, Owner, PRELUDE_PREFIX},
     path::qualified,
 };
 use thermite_syntax::{AstNode, Parse, SyntaxKind::*, SyntaxNode, SyntaxToken, TextRange, TextSize, ast};
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     queries::{
-        db::{Db, Def, is_prelude},
+        db::{Db, Def, is_prelude}, standard,
         items::{self, Place},
         packages, parts,
     },
@@ -97,7 +97,8 @@ impl<'db> Item<'db> {
             (NAME, _) => Some(self.of_binding(&scope::declared_by(name))),
             (_, PATH) => self.of_path(name, &parent, &text),
             (_, METHOD_CALL_EXPR) => {
-                self.member(name, &text).or_else(|| self.defined(format!("{PRELUDE_PREFIX}string_{text}").into()))
+                let in_the_prelude = |(_, prefix): &(_, &str)| self.defined(format!("{PRELUDE_PREFIX}{prefix}{text}").into());
+                self.member(name, &text).or_else(|| METHOD_PREFIXES.iter().find_map(in_the_prelude))
             }
             (_, FIELD_EXPR | RECORD_EXPR_FIELD | RECORD_PAT_FIELD) => self.member(name, &text),
             _ => None,
@@ -221,7 +222,7 @@ impl<'db> Item<'db> {
 
     pub(super) fn definition(&self, meaning: &Meaning) -> Option<Span> {
         let (owner, name) =
-            self.declaration(meaning).filter(|_| !matches!(meaning, Meaning::Item(name) if is_prelude(name)))?;
+            self.declaration(meaning).filter(|_| !matches!(meaning, Meaning::Item(name) | Meaning::Variant(name, _) if is_prelude(name) || standard::owns(name)))?;
         Some(owner.span(name.text_range()))
     }
 }

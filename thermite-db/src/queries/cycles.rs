@@ -119,8 +119,8 @@ pub(super) fn recursion<'db>(db: &'db dyn Db, def: Def<'db>) -> Recursion {
         let edges = |name: &Name| callees(db, Def::of(db, name)).iter().filter(|it| is_kept(it)).cloned().collect();
         CallGraph::new(db, graph::components([name.clone()], edges)).recursion(name)
     };
-    if is_prelude(name) {
-        // Only what this item reaches is lowered, not the whole prelude.
+    if is_prelude(name) || super::standard::owns(name) {
+        // Only what this item reaches is lowered, not its whole package.
         return among(&|_| true);
     }
     // A cycle that went unseen would be taken to terminate.

@@ -14,7 +14,7 @@ use thermite_ladder::ir::{
 };
 use thermite_syntax::ItemSpan;
 
-use super::lean::Aim;
+use super::{lean::Aim, standard};
 use crate::{
     base::{error::Error, report::Finding, workers},
     store::solver::Services,
@@ -61,10 +61,16 @@ impl Database {
             .durability(Durability::HIGH);
         let (files, faults, aim, policy, about, rust, dependencies, dependency_files) = Default::default();
         let prelude = prelude.new(&db);
+        let of_std = |&(path, text): &(&str, &str)| {
+            let file = File::builder(path.into(), standard::PACKAGE.into(), text.into(), None, Mutex::default());
+            file.durability(Durability::HIGH).new(&db)
+        };
+        let std_files = standard::FILES.iter().map(of_std).collect();
         Inputs::new(
             &db,
             files,
             prelude,
+            std_files,
             faults,
             proving,
             true,
@@ -173,6 +179,7 @@ pub(crate) struct Inputs {
     pub(crate) files: Vec<File>,
     #[returns(copy)]
     pub(crate) prelude: File,
+    pub(crate) std_files: Vec<File>,
     /// What is wrong with the package besides its files.
     pub(crate) faults: Vec<Finding>,
     pub(crate) proving: thermite_ladder::Settings,
@@ -199,13 +206,14 @@ impl Inputs {
         self.dependency_files(db).iter().chain(self.files(db)).copied()
     }
 
+    /// The same after those that come with the toolchain.
+    pub(crate) fn every_file(self, db: &dyn Db) -> impl Iterator<Item = File> {
+        [self.prelude(db)].into_iter().chain(self.std_files(db).iter().copied()).chain(self.all_files(db))
+    }
+
     /// For an answer that has no place for findings, and would mislead without a part of the package.
     pub(crate) fn require_readable(self, db: &dyn Db) -> Result<(), crate::base::error::Error> {
-        // A dependency that differs from its pin has been read all the same.
-        let pins = self.dependencies(db).unpinned.values().filter(|has_a_pin| **has_a_pin).count();
-        let own = self.faults(db);
-        let mut faults =
-            own[..own.len().saturating_sub(pins)].iter().chain(self.all_files(db).flat_map(|file| file.fault(db)));
+        let mut faults = self.faults(db).iter().chain(self.all_files(db).flat_map(|file| file.fault(db)));
         faults.next().map_or(Ok(()), |fault| {
             let place =
                 fault.location.as_ref().map_or("the package".into(), |it| format!("{}, at line {},", it.file, it.line));

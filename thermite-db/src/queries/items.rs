@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use rustc_hash::FxHashMap;
 use thermite_ladder::ir::{
     Name,
-    builtin::{Builtin, Owner, PRELUDE_PREFIX},
+    builtin::{Builtin, Owner, PRELUDE_PREFIX, is_for_std, method_name},
     path::{package_of, qualified},
 };
 use thermite_syntax::{AstNode, ItemKind, ItemSpan, Parse, TextRange, ast};
@@ -78,6 +78,14 @@ impl Place {
         Some(Place { file, index })
     }
 
+    /// The comment lines that end just above it.
+    pub(crate) fn comment(self, db: &dyn Db) -> String {
+        let before = self.file.text(db)[..self.span(db).range.start().into()].trim_start_matches('\u{feff}');
+        let lines = before.trim_end_matches([' ', '\t']).lines().rev().map(str::trim);
+        let lines: Vec<&str> = lines.take_while(|line| line.starts_with("//")).collect();
+        lines.into_iter().rev().flat_map(|line| [line, "\n"]).collect()
+    }
+
     pub(crate) fn text(self, db: &dyn Db) -> ItemText<'_> {
         ItemText::new(db, &self.file.text(db)[self.span(db).range])
     }
@@ -140,7 +148,7 @@ pub(super) fn calls(db: &dyn Db, package: &str, span: &ItemSpan) -> Arc<[Name]> 
 fn name_table(db: &dyn Db) -> FxHashMap<Name, Vec<Definition>> {
     let inputs = Inputs::get(db);
     let mut table = FxHashMap::<Name, Vec<Definition>>::default();
-    for file in inputs.all_files(db).chain([inputs.prelude(db)]) {
+    for file in inputs.every_file(db) {
         for (name, definition) in file_definitions(db, file) {
             table.entry(name.clone()).or_default().push(*definition);
         }
@@ -239,7 +247,7 @@ fn file_variants(db: &dyn Db, file: File) -> Vec<(Name, Name)> {
 #[salsa::tracked]
 fn variant_table(db: &dyn Db) -> FxHashMap<Name, BTreeSet<Name>> {
     let mut table = FxHashMap::<Name, BTreeSet<Name>>::default();
-    for (variant, owner) in Inputs::get(db).all_files(db).flat_map(|file| file_variants(db, file)) {
+    for (variant, owner) in Inputs::get(db).every_file(db).flat_map(|file| file_variants(db, file)) {
         table.entry(variant.clone()).or_default().insert(owner.clone());
     }
     table
@@ -260,10 +268,16 @@ pub(crate) fn declaration(db: &dyn Db, name: &Name) -> String {
     item.syntax().text().slice(..length).to_string().trim().lines().collect::<Vec<_>>().join("\n")
 }
 
+/// Whether programs can write this name of the prelude's.
+pub(crate) fn is_nameable(name: &str) -> bool {
+    let name = name.trim_start_matches(PRELUDE_PREFIX);
+    method_name(name).is_none() && !is_for_std(name)
+}
+
 /// Whether a reader could take this name for the language's own.
 pub(crate) fn is_builtin(db: &dyn Db, name: &str) -> bool {
     let is_function = |builtin: &Builtin| builtin.row().owner == Owner::Free && builtin.row().name == name;
-    prelude_names(db).any(|builtin| builtin.strip_prefix(PRELUDE_PREFIX) == Some(name))
+    prelude_names(db).any(|builtin| builtin.strip_prefix(PRELUDE_PREFIX) == Some(name) && is_nameable(name))
         || Builtin::ALL.iter().any(is_function)
         || Combinator::named(name).is_some()
         || thermite_ladder::ir::IntTy::ALL.iter().any(|ty| ty.name() == name)

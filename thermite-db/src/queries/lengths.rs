@@ -54,7 +54,7 @@ fn marked(unit: &Unit, lemmas: BTreeSet<Name>) -> Arc<Unit> {
 }
 
 /// A lemma's unit without the bound. Its own recursive calls are an induction; those of a larger cycle are not followed.
-fn of_any_length<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Arc<Unit>> {
+pub(super) fn of_any_length<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Arc<Unit>> {
     let unit = gather(db, def).as_ref().ok()?.unit.as_ref().filter(|unit| unit.cycle.len() <= 1)?;
     let (name, mut lemmas) = (def.name(db), lemmas_given(unit, |_| true));
     lemmas.retain(|callee| callee != name && *holds_of_any_length(db, Def::new(db, Name::new(item_of(callee)))));

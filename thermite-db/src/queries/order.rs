@@ -76,7 +76,7 @@ fn standings_in(db: &dyn Db, components: Vec<graph::Component>) -> FxHashMap<Nam
 /// The items named in a const, in the fields of a type, or in the types of a signature.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn may_ask_for<'db>(db: &'db dyn Db, def: Def<'db>) -> Vec<Name> {
-    // The prelude cannot name the package's items, and has no consts or types of its own.
+    // The prelude cannot name the package's items, and none of its types names another.
     let parse = parse_of(db, def).filter(|_| !is_prelude(def.name(db)));
     let Some(item) = parse.and_then(|parse| parse.item()) else { return Vec::new() };
     let roots: Vec<SyntaxNode> = match &item {

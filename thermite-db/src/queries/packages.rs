@@ -12,7 +12,7 @@ use thermite_ladder::ir::{
 use super::{
     db::{Db, Def, File, Inputs, is_prelude},
     items::{self, Place},
-    parts,
+    parts, standard,
 };
 use crate::{
     base::graph,
@@ -38,13 +38,16 @@ fn dependency<'db>(db: &'db dyn Db, package: &str) -> Option<&'db Dependency> {
     (!package.is_empty()).then(|| Inputs::get(db).dependencies(db).all.get(package))?
 }
 
-/// The package behind each name under its `[dependencies]`.
+/// The package behind each name under its `[dependencies]`, and `std`.
 #[salsa::tracked]
 pub(crate) fn uses<'db>(db: &'db dyn Db, package: Def<'db>) -> BTreeMap<Name, Name> {
-    match package.name(db).as_str() {
-        "" => Inputs::get(db).dependencies(db).uses.clone(),
-        name => dependency(db, name).map(|it| it.uses.clone()).unwrap_or_default(),
-    }
+    let (own_name, mut uses) = match package.name(db).as_str() {
+        "" => (about(db, "").package.name.as_str(), Inputs::get(db).dependencies(db).uses.clone()),
+        name => (name, dependency(db, name).map(|it| it.uses.clone()).unwrap_or_default()),
+    };
+    let is_std = own_name == standard::PACKAGE && !(package.name(db).is_empty() && about(db, "").settings_files.is_empty());
+    uses.extend((!is_std).then(|| (standard::PACKAGE.into(), standard::PACKAGE.into())));
+    uses
 }
 
 /// The core name for `name` or `dependency::name`, as written in a package.
@@ -61,7 +64,7 @@ fn file_marks(db: &dyn Db, file: File) -> bool {
 /// Whether any of its items is `pub`.
 #[salsa::tracked(returns(copy))]
 pub(crate) fn marks<'db>(db: &'db dyn Db, package: Def<'db>) -> bool {
-    Inputs::get(db).all_files(db).any(|file| file.package(db) == package.name(db) && file_marks(db, file))
+    Inputs::get(db).every_file(db).any(|file| file.package(db) == package.name(db) && file_marks(db, file))
 }
 
 /// Whether other packages, and Rust, can see it.
@@ -115,5 +118,5 @@ pub(crate) fn with_all_named(db: &dyn Db, roots: Vec<Name>) -> Vec<Name> {
 /// The items that count: the package's own, and those of its dependencies that they reach.
 pub(crate) fn counted(db: &dyn Db) -> Vec<Name> {
     let own = items::package_names(db).to_vec();
-    if Inputs::get(db).dependency_files(db).is_empty() { own } else { with_all_named(db, own) }
+    if Inputs::get(db).dependency_files(db).is_empty() && !standard::may_be_named(db) { own } else { with_all_named(db, own) }
 }

@@ -15,7 +15,7 @@ use thermite_ladder::{
 use super::{
     db::{Db, Def, Inputs},
     lean, packages,
-    solver::ItemSolver,
+    solver::ItemSolver, standard,
     unit::{program, unit},
 };
 use crate::store::solver::lock;
@@ -72,6 +72,9 @@ fn using_obligations<'db, T>(
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn attempt<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<Proof>> {
     let unit = unit(db, def)?;
+    if let Some(value) = standard::shipped(db, def.name(db), unit) {
+        return Some(Timed { value, timed_out: false });
+    }
     let settings = packages::proving(db, def.name(db));
     Some(stored(db, def, "proof", &(unit, settings), |solver| {
         let proof = using_obligations(
@@ -90,6 +93,9 @@ pub(crate) fn proof<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<&'db Proof> {
 
 /// Whether a variant of an item's unit is proved.
 pub(super) fn proves<'db>(db: &'db dyn Db, def: Def<'db>, unit: &Arc<Unit>) -> bool {
+    if let Some(is_proved) = standard::shipped_variant(db, def.name(db), unit) {
+        return is_proved;
+    }
     let settings = packages::proving(db, def.name(db));
     let proved = stored(db, def, "variant", &(unit, settings), |solver| {
         let proof = thermite_ladder::prove(&Obligations::of(unit.clone()), settings, solver);

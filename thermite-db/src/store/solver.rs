@@ -138,6 +138,8 @@ pub(crate) struct Services {
     pub(crate) threads: usize,
     /// Whether each query goes to a solver, even one whose answer is in memory.
     pub(crate) is_forgetful: bool,
+    /// Whether `std` is checked like any package, and not by the proofs that ship with it.
+    pub(crate) proves_std: bool,
     /// Unwinds to end the work on a copy of the package, which no change to the host would.
     pub(crate) interrupt: Option<Arc<dyn Fn() + Send + Sync>>,
 }
@@ -145,7 +147,7 @@ pub(crate) struct Services {
 impl Services {
     pub(crate) fn new(backend: Backend) -> Services {
         let (backend, (meter, busy_items)) = (Arc::new(backend), Default::default());
-        Services { backend, store: None, meter, busy_items, threads: 1, is_forgetful: false, interrupt: None }
+        Services { backend, store: None, meter, busy_items, threads: 1, is_forgetful: false, proves_std: false, interrupt: None }
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
     names::{self, Scope},
     types::imports,
 };
-use crate::ir::{Contract, LocalId, Name, Ty};
+use crate::ir::{Contract, LocalId, Name, Ty, streams::{Role, roles}};
 
 impl Printer<'_> {
     fn grants(&self, contract: &Contract) -> Grants {
@@ -22,7 +22,10 @@ impl Printer<'_> {
     /// the finer checks to the built-ins.
     fn foreign_rows(&self) -> Vec<Grants> {
         let of_entry = match self.target {
-            Target::Binary { entry, .. } => Some(self.grants(&self.package.functions[entry].contract)),
+            // The thread of an entry that takes a stream may do more than its row says.
+            Target::Binary { entry, .. } => {
+                Some(&self.package.functions[entry].contract).filter(|it| roles(it).is_none()).map(|it| self.grants(it))
+            }
             Target::Trials { .. } => None,
             Target::Library | Target::Kernel | Target::Harness => return Vec::new(),
         };
@@ -51,12 +54,22 @@ impl Printer<'_> {
 
     fn binary(&self, entry: &Name, requires_sandbox: bool) -> Vec<TokenStream> {
         let contract = &self.package.functions[entry].contract;
-        let (run, plan) = (self.run(contract), self.plan(&self.grants(contract), requires_sandbox));
+        let (mut grants, roles) = (self.grants(contract), roles(contract).and_then(Result::ok));
+        for role in roles.iter().flatten() {
+            match role {
+                Role::Input => grants.stdin = true,
+                Role::Output => grants.stdout = true,
+                Role::Errors => grants.stderr = true,
+                Role::Arguments => {}
+            }
+        }
+        let plan = self.plan(&grants, requires_sandbox, roles.is_some());
+        let run = roles.map_or_else(|| self.run(contract), |roles| self.run_on_streams(contract, &roles));
         let name = Scope::new(self.package, &[]).fresh("PLAN");
         vec![quote!(pub fn start() -> ! { static #name: rt::Plan = #plan; rt::supervise(&#name, #run) })]
     }
 
-    fn plan(&self, entry: &Grants, requires_sandbox: bool) -> TokenStream {
+    fn plan(&self, entry: &Grants, requires_sandbox: bool, takes_streams: bool) -> TokenStream {
         let supervisor =
             confinement(&Grants { stdout: true, stderr: true, exit: true, ..Grants::default() }, Tenant::Thermite);
         let (own, rows) = (confinement(entry, Tenant::Thermite), self.foreign_rows());
@@ -65,6 +78,7 @@ impl Printer<'_> {
         quote!(rt::Plan {
             requires_sandbox: #requires_sandbox,
             has_foreign_code: #has_foreign_code,
+            takes_streams: #takes_streams,
             mark: #mark,
             supervisor: #supervisor,
             entry: #own,
@@ -75,7 +89,7 @@ impl Printer<'_> {
     fn trials(&self, entries: &[Name], requires_sandbox: bool) -> TokenStream {
         let contracts = || entries.iter().map(|entry| &*self.package.functions[entry].contract);
         let rows = Vec::from_iter(contracts().map(|contract| self.grants(contract)).collect::<BTreeSet<_>>());
-        let (count, plans) = (rows.len(), rows.iter().map(|row| self.plan(row, requires_sandbox)));
+        let (count, plans) = (rows.len(), rows.iter().map(|row| self.plan(row, requires_sandbox, false)));
         let mut scope = Scope::new(self.package, &[]);
         let [all, given, call] = ["PLANS", "GIVEN", "call"].map(|name| scope.fresh(name));
         let arms = contracts().map(|contract| {
@@ -89,6 +103,7 @@ impl Printer<'_> {
             pub fn start() -> ! {
                 static #all: [rt::Plan; #count] = [#(#plans),*];
                 static #given: ::std::sync::OnceLock<Vec<Text>> = ::std::sync::OnceLock::new();
+                rt::KEEPS_STREAMS.store(true, ::std::sync::atomic::Ordering::Relaxed);
                 #given.get_or_init(|| ::std::io::BufRead::split(::std::io::stdin().lock(), 0).flatten().collect());
                 match ::std::env::args().nth(1).as_deref() { #(#arms)* _ => ::std::process::exit(2) }
             }
@@ -103,6 +118,24 @@ impl Printer<'_> {
                 match __name { #(#names => #runs,)* _ => unreachable!() }
             }
         }
+    }
+
+    /// A closure that ends the process. The streams are dropped before that, and so flushed.
+    fn run_on_streams(&self, contract: &Contract, roles: &[Role]) -> TokenStream {
+        let mut scope = Scope::new(self.package, &[]);
+        let ([arguments, code], name) = (["arguments", "code"].map(|it| scope.fresh(it)), names::of_value(&contract.name));
+        let args = roles.iter().map(|role| match role {
+            Role::Input => quote!(&mut rt::standard_input()),
+            Role::Output => quote!(&mut rt::standard_output()),
+            Role::Errors => quote!(&mut rt::standard_error()),
+            Role::Arguments => quote!(#arguments),
+        });
+        let given = if contract.returns.is_unit() { quote!(0) } else { quote!(#code) };
+        // Arguments that nothing can read are a mistake, such as the name of a file that was meant for standard input.
+        let reads_them = roles.contains(&Role::Arguments) || self.definitions().contracts.contains_key("builtin::args");
+        let usage = "this program takes no arguments";
+        let refusal = (!reads_them).then(|| quote!(if !#arguments.is_empty() { return Err(#usage.into()); }));
+        quote!(|#arguments| { #refusal let #code = checked::#name(#(#args),*); rt::exit_with(#given) })
     }
 
     /// A closure from the arguments to what is printed.

@@ -4,10 +4,10 @@
 
 use std::{borrow::Cow, collections::BTreeSet, sync::Arc};
 
-use super::{Code, Function, Package, Target};
+use super::{Code, Function, Package, Target, protection};
 use crate::ir::{
     BinaryOp, Contract, Definitions, Expr, ExprKind, Invariant, Name, Pat, PatKind, Stmt, Ty, builtin::Builtin,
-    generics::type_arguments,
+    generics::type_arguments, streams::{READER, WRITER},
 };
 
 /// A check that a fn needs, and that reads a `spec` field.
@@ -104,9 +104,22 @@ impl<'a> Readers<'a> {
     }
 }
 
-pub(super) fn erased(package: &Package) -> Cow<'_, Package> {
-    let Some(readers) = Readers::of(&package.definitions) else { return Cow::Borrowed(package) };
-    let mut erased = package.clone();
+/// A test keeps its streams in memory, where its checks can see them.
+fn with_visible_streams<'p>(package: &'p Package, target: &Target) -> Cow<'p, Package> {
+    let mut package = Cow::Borrowed(package);
+    for name in [READER, WRITER].into_iter().filter(|_| matches!(target, Target::Trials { .. } | Target::Harness)) {
+        if package.definitions.types.contains_key(name) {
+            let defs = package.to_mut().definitions.types.get_mut(name).map(Arc::make_mut);
+            defs.into_iter().flat_map(|def| &mut def.variants[0].fields).for_each(|field| field.is_spec = false);
+        }
+    }
+    package
+}
+
+pub(super) fn erased<'p>(package: &'p Package, target: &Target) -> Cow<'p, Package> {
+    let package = with_visible_streams(package, target);
+    let Some(readers) = Readers::of(&package.definitions) else { return package };
+    let mut erased = Package::clone(&package);
     let Definitions { types, invariants, contracts, .. } = &mut erased.definitions;
     let fields = types.values_mut().flat_map(|def| &mut Arc::make_mut(def).variants).flat_map(|it| &mut it.fields);
     fields.filter(|field| field.is_spec).for_each(|field| field.ty = Ty::unit());
@@ -123,7 +136,10 @@ pub(super) fn erased(package: &Package) -> Cow<'_, Package> {
 
 /// Each after its fn.
 pub fn lost_checks(package: &Package, target: &Target) -> Vec<(Name, Lost)> {
-    let Some(readers) = Readers::of(&package.definitions) else { return Vec::new() };
+    // A test claims nothing of a fn that it cannot check, so it goes without the clause.
+    let readers = Readers::of(&package.definitions).filter(|_| !matches!(target, Target::Trials { .. }));
+    let Some(readers) = readers else { return Vec::new() };
+    let protected = protection::protected(package, target);
     let is_called_unproved = |name: &Name| {
         let calls = |expr: &Expr| matches!(&expr.kind, ExprKind::Call(callee, _) if callee == name);
         package.functions.values().any(|it| matches!(&it.code, Code::Unproved(body) if body.expr.any(calls)))
@@ -138,11 +154,10 @@ pub fn lost_checks(package: &Package, target: &Target) -> Vec<(Name, Lost)> {
             met.push(&contract.returns);
             function.body().into_iter().for_each(|body| body.expr.walk(&mut |expr| met.push(&expr.ty)));
         }
-        // Without foreign code, only this package's fns build an opaque or sealed struct.
         let unchecked = package.definitions.types.values().find(|def| {
             let is_it = |part: &Ty| matches!(part, Ty::Struct(it, _) if *it == def.name);
             readers.loses_invariant(&def.name)
-                && (!is_proved || !(def.opaque || def.sealed.is_some()) || package.has_foreign_code())
+                && !protected.contains(&def.name)
                 && met.iter().any(|ty| package.definitions.has_part(ty, is_it))
         });
         let lost = if contract.requires.iter().any(|it| readers.reads(it)) && (is_exposed || is_called_unproved(name)) {

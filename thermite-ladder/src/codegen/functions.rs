@@ -148,13 +148,13 @@ impl<'a> Printer<'a> {
             let inputs = inputs.iter().map(|local| &params[local.index()]);
             quote!(requires::#name(#(rt::view(&#inputs)),*);)
         });
-        let doc = layout::quoting(&self.wording.declaration(&contract.name));
+        let doc = self.documentation(&contract.name);
         let panics =
             check.is_some().then(|| quote!(#[doc = " Panics if the arguments break `req` or a struct's `inv`."]));
         let (own, guard) =
             (own_arguments(contract), keep_instance_general(&self.package.functions[&contract.name], &name));
         let call = self.with_enough_stack(&contract.name, quote!(super::#name #own(#(#params),*)));
-        let visibility = self.visibility(&contract.name);
+        let visibility = self.visibility(&contract.name, 3);
         quote!(#doc #panics #visibility fn #name #signature { #guard #check #call })
     }
 

@@ -21,7 +21,10 @@ pub const RESOLVER_PATHS: [&str; 10] = [
     "/usr/lib64",
 ];
 
-/// What the bare names in rows stand for. One that is not here grants nothing.
+/// Stands among the paths for the files that the command line names, as in the run-time library.
+const ARGUMENTS: &str = "\0args";
+
+/// What the bare names in rows stand for. One that is not here grants nothing, unless it is `args`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Resources {
     pub paths: BTreeMap<String, String>,
@@ -52,14 +55,19 @@ impl Grants {
             Resource::Named(name) => bindings.get(name.as_str()).cloned(),
             Resource::Literal(text) => Some(text.clone()),
         };
+        let path = |resource: &Resource| match resource {
+            Resource::Literal(text) if text == ARGUMENTS => None,
+            Resource::Named(name) if name == "args" => bound(resource, &resources.paths).or(Some(ARGUMENTS.into())),
+            _ => bound(resource, &resources.paths),
+        };
         let mut grants = Grants::default();
         for effect in row {
             match effect {
                 Effect::Read(Resource::Named(name)) if name == "stdin" => grants.stdin = true,
                 Effect::Write(Resource::Named(name)) if name == "stdout" => grants.stdout = true,
                 Effect::Write(Resource::Named(name)) if name == "stderr" => grants.stderr = true,
-                Effect::Read(resource) => grants.read.extend(bound(resource, &resources.paths)),
-                Effect::Write(resource) => grants.write.extend(bound(resource, &resources.paths)),
+                Effect::Read(resource) => grants.read.extend(path(resource)),
+                Effect::Write(resource) => grants.write.extend(path(resource)),
                 Effect::Net(resource) => grants.hosts.extend(bound(resource, &resources.hosts)),
                 Effect::Time => grants.time = true,
                 Effect::Rand => grants.rand = true,

@@ -15,9 +15,9 @@ pub const GENERATED: &str = "thermite";
 macro_rules! runtime {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("runtime/", $name, ".rs")))),*] };
 }
-const CORE_RUNTIME: [(&str, &str); 12] =
-    runtime!("builtins" "calls" "checks" "collections" "int" "logic" "nested" "numbers" "reflect" "shape" "show" "val");
-const HOSTED_RUNTIME: [(&str, &str); 6] = runtime!("outside" "literal" "hosts" "process" "sandbox" "traps");
+const CORE_RUNTIME: [(&str, &str); 13] =
+    runtime!("builtins" "calls" "checks" "collections" "hash" "int" "logic" "nested" "numbers" "reflect" "shape" "show" "val");
+const HOSTED_RUNTIME: [(&str, &str); 7] = runtime!("outside" "streams" "literal" "hosts" "process" "sandbox" "traps");
 
 pub struct Module {
     name: String,
@@ -48,6 +48,15 @@ impl Module {
 
     pub fn in_one_file(&self) -> String {
         self.text(|child| format!("mod {} {{\n{}}}\n\n", child.name, child.in_one_file()))
+    }
+
+    /// A library's root as a module of another crate, for `include!`. That crate need not name `alloc`.
+    pub fn as_included(&self, name: &str) -> String {
+        fn naming_alloc(module: &Module) -> String {
+            module.text(|child| format!("mod {} {{\n{}\nextern crate alloc;\n}}\n\n", child.name, naming_alloc(child)))
+        }
+        let name = names::of_type(&name.replace('-', "_"));
+        format!("#[allow(unused_extern_crates)]\npub mod {name} {{\n{}}}\n", naming_alloc(self))
     }
 
     /// Of a crate's root: each file's path under `src`, and its text.
@@ -94,14 +103,37 @@ pub(super) fn tidy(expr: TokenStream) -> TokenStream {
     expr.into_token_stream()
 }
 
+/// rustc refuses a comment that holds a character which reorders text.
+fn doc_line(line: &str) -> String {
+    let is_refused = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    format!(" {}", line.replace(is_refused, " "))
+}
+
 /// A doc comment that shows source text.
 pub(super) fn quoting(source: &str) -> TokenStream {
-    // rustc refuses a comment that holds a character which reorders text.
-    let harmless = |c: char| {
-        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') { ' ' } else { c }
+    // A line of the source may start with backticks, in a string, and must not end the block.
+    let fence = "`".repeat(source.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    let lines = [format!("{fence}text")].into_iter().chain(source.lines().map(String::from)).chain([fence]);
+    let lines = lines.map(|line| doc_line(&line));
+    quote!(#(#[doc = #lines])*)
+}
+
+/// A user's comment as a doc comment. Its code spans stay; nothing else becomes HTML, a link or a doctest.
+pub(super) fn prose(comment: &str) -> TokenStream {
+    let escaped = |text: &str| -> String {
+        text.chars().flat_map(|c| "\\<>[]`~*_#".contains(c).then_some('\\').into_iter().chain([c])).collect()
     };
-    let lines = source.lines().map(|line| format!(" {}", line.chars().map(harmless).collect::<String>()));
-    quote!(#[doc = " ```text"] #(#[doc = #lines])* #[doc = " ```"])
+    let line = |line: &str| {
+        let line = doc_line(line);
+        let parts: Vec<&str> = line.split('`').collect();
+        let has_spans = parts.len() % 2 == 1 && !line.contains("``");
+        let part = |(at, part): (usize, &&str)| if at % 2 == 1 { format!("`{part}`") } else { escaped(part) };
+        let line = if has_spans { parts.iter().enumerate().map(part).collect() } else { escaped(&line) };
+        // Four spaces start a block of code, even after the mark of a list.
+        doc_line(&line.split_whitespace().collect::<Vec<_>>().join(" "))
+    };
+    let lines = comment.lines().map(line).chain((!comment.is_empty()).then(String::new));
+    quote!(#(#[doc = #lines])*)
 }
 
 pub(super) fn root(package: &Package, target: &Target, mut modules: Vec<Module>) -> Module {
@@ -175,8 +207,8 @@ pub(super) fn allowed_lints() -> String {
 fn runtime(target: &Target) -> Module {
     let hosted = match target {
         Target::Kernel => 0,
-        Target::Library => 1,
-        Target::Harness => 2,
+        Target::Library => 2,
+        Target::Harness => 3,
         Target::Binary { .. } | Target::Trials { .. } => HOSTED_RUNTIME.len(),
     };
     let of_library = runtime!("stack");

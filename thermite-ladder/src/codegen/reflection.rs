@@ -1,5 +1,7 @@
 //! What lets a check look at the program's values: the shape of each type, and its view.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -8,7 +10,7 @@ use super::{
     types::{parameter_list, position},
 };
 use crate::{
-    ir::{FieldStyle, IntTy, Ty},
+    ir::{FieldStyle, IntTy, Invariant, Ty, streams::is_stream_name},
     print::variant_name,
 };
 
@@ -65,8 +67,28 @@ impl Printer<'_> {
         names::of_type(&number.map_or(name.to_string(), |number| format!("{name}::{number}")))
     }
 
+    /// Whether a value of it has an `inv` to be checked, at any depth.
     pub(super) fn holds_invariant(&self, ty: &Ty) -> bool {
-        self.definitions().has_part(ty, |part| self.definitions().invariant_of(part).is_some())
+        let (mut pending, mut seen) = (vec![ty.clone()], BTreeSet::new());
+        while let Some(part) = pending.pop() {
+            if self.checked_invariant(&part).is_some() {
+                return true;
+            } else if !matches!(part, Ty::Struct(..) | Ty::Enum(..)) || self.is_protected(&part) {
+                // Generic code passes on what it is given unchecked, so the arguments of a protected struct count.
+                pending.extend(part.arguments().into_iter().cloned());
+            } else if seen.insert(part.clone()) {
+                pending.extend(self.definitions().variants(&part).into_iter().flatten());
+            }
+        }
+        false
+    }
+
+    fn is_protected(&self, ty: &Ty) -> bool {
+        matches!(ty.peeled(), Ty::Struct(name, _) if self.protected.contains(name))
+    }
+
+    fn checked_invariant(&self, ty: &Ty) -> Option<&Invariant> {
+        self.definitions().invariant_of(ty).filter(|_| !self.is_protected(ty)).map(|it| &**it)
     }
 
     pub(super) fn reflection_module(&self) -> Module {
@@ -75,7 +97,7 @@ impl Printer<'_> {
         // Any type may be a type argument.
         let is_generic = self.definitions().has_generics();
         let defs = self.definitions().types.values().filter(|def| is_generic || wanted.contains(&self.named(def)));
-        let views = defs.map(|def| {
+        let views = defs.filter(|def| !is_stream_name(&def.name)).map(|def| {
             let generics = parameter_list(&def.params, |_| quote!(: rt::Element));
             self.view(&self.named(def), &generics, self.ty(&self.named(def)))
         });
@@ -124,7 +146,7 @@ impl Printer<'_> {
             let fields = variant.fields.iter().map(|field| self.shape(&field.ty.at(at)));
             quote!(rt::Variant { path: #path, names: #names, fields: &[#(#fields),*] })
         });
-        let invariant = self.definitions().invariant_of(&ty).map_or(quote!(None), |invariant| {
+        let invariant = self.checked_invariant(&ty).map_or(quote!(None), |invariant| {
             let clause = self.site(&def.name, invariant.clause.expr.id);
             quote!(Some(rt::Invariant { clause: #clause, holds: invariants::#name }))
         });

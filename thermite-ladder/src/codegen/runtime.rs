@@ -4,6 +4,7 @@ pub mod builtins;
 pub mod calls;
 pub mod checks;
 pub mod collections;
+pub mod hash;
 pub mod hosts;
 pub mod int;
 pub mod literal;
@@ -17,6 +18,7 @@ pub mod sandbox;
 pub mod shape;
 pub mod show;
 pub mod stack;
+pub mod streams;
 pub mod traps;
 pub mod val;
 

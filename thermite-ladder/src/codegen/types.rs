@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::{Code, Module, Package, Printer, Target, layout, names};
-use crate::ir::{FieldStyle, Int, IntTy, MapKind, Name, Ty, TypeDef, TypeParam, Value, Variant};
+use super::{Module, Package, Printer, Target, names, protection::crosses};
+use crate::ir::{FieldStyle, Int, IntTy, MapKind, Name, Ty, TypeDef, TypeParam, Value, Variant, path::unqualified, streams::is_stream_name};
 
 /// Rust's own tuples compare and hash only up to this length.
 pub(super) const LONGEST_TUPLE: usize = 12;
@@ -41,15 +41,9 @@ pub(super) fn imports() -> TokenStream {
 /// A shim needs the fields of the structs that cross the boundary, and of no other. In a library it can call the fns,
 /// so it must not be able to make up their arguments. In a binary, all that it builds has to cross the boundary.
 pub(super) fn private_structs(package: &Package, target: &Target) -> BTreeSet<Name> {
-    let crosses = |def: &TypeDef| {
-        let foreign = package.functions.values().filter(|function| matches!(function.code, Code::Foreign(_)));
-        let mut types = foreign.flat_map(|it| it.contract.params.iter().map(|it| &it.ty).chain([&it.contract.returns]));
-        types
-            .any(|ty| package.definitions.has_part(ty, |part| matches!(part, Ty::Struct(name, _) if *name == def.name)))
-    };
-    let guarded = package.definitions.types.values().filter(|def| def.opaque || def.sealed.is_some());
+    let guarded = package.definitions.types.values().filter(|def| def.is_guarded());
     match target {
-        Target::Library | Target::Kernel => guarded.filter(|def| !crosses(def)).map(|def| def.name.clone()).collect(),
+        Target::Library | Target::Kernel => guarded.filter(|def| !crosses(package, def)).map(|def| def.name.clone()).collect(),
         Target::Binary { .. } | Target::Trials { .. } | Target::Harness => BTreeSet::new(),
     }
 }
@@ -103,9 +97,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn is_guarded(&self, ty: &Ty) -> bool {
-        let is_guarded = |def: &TypeDef| def.opaque || def.sealed.is_some();
-        self.definitions()
-            .has_part(ty, |part| matches!(part, Ty::Struct(name, _) if is_guarded(&self.definitions().types[name])))
+        self.definitions().holds_guarded(ty)
     }
 
     pub(super) fn is_copied(&self, ty: &Ty) -> bool {
@@ -197,20 +189,39 @@ impl Printer<'_> {
 
     pub(super) fn consts(&self) -> impl Iterator<Item = TokenStream> {
         self.package.consts.iter().map(|(name, (ty, value))| {
-            let visibility = self.visibility(name);
+            let (visibility, doc) = (self.visibility(name, 2), super::layout::prose(&self.wording.comment(name)));
             let (name, value, ty) = (names::of_value(name), self.constant(value, ty, true), self.ty(ty));
-            quote!(#visibility const #name: #ty = #value;)
+            quote!(#doc #visibility const #name: #ty = #value;)
         })
     }
 
-    pub(super) fn types_module(&self) -> Module {
+    /// An error shows itself as the Thermite expression that builds it.
+    pub(super) fn error_impls(&self) -> Vec<TokenStream> {
+        let of_enum = |name: &Name| {
+            let def = &self.definitions().types[name];
+            let (ty, generics) = (self.named(def), parameter_list(&def.params, |_| quote!(: rt::Element + core::fmt::Debug)));
+            let (shape, ty, out) = (self.shape(&ty), self.ty(&ty), names::Scope::new(self.package, &[]).fresh("out"));
+            quote! {
+                impl #generics core::fmt::Display for #ty {
+                    fn fmt(&self, #out: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                        use super::reflection::shapes;
+                        #out.pad(&rt::show_outside(&rt::view(self), #shape))
+                    }
+                }
+                impl #generics core::error::Error for #ty {}
+            }
+        };
+        self.package.errors.iter().map(of_enum).collect()
+    }
+
+    pub(super) fn types_module(&self, impls: Vec<TokenStream>) -> Module {
         let consts = self.consts();
         let types = self.definitions().types.values().map(|def| self.type_definition(def));
         let imports = quote! {
             use alloc::{boxed::Box, vec::Vec};
             use super::{reflection::tuples, rt::{self, Map, Text}};
         };
-        Module::new("types", "The structs, enums and consts.", [imports].into_iter().chain(consts).chain(types))
+        Module::new("types", "The structs, enums and consts.", [imports].into_iter().chain(consts).chain(types).chain(impls))
     }
 
     pub(super) fn named(&self, def: &TypeDef) -> Ty {
@@ -219,7 +230,12 @@ impl Printer<'_> {
     }
 
     pub(super) fn type_definition(&self, def: &TypeDef) -> TokenStream {
-        let (ty, name, shown) = (self.named(def), names::of_type(&def.name), self.visibility(&def.name));
+        let (ty, name, shown) = (self.named(def), names::of_type(&def.name), self.visibility(&def.name, 2));
+        if is_stream_name(&def.name) {
+            let own = names::as_it_is(unqualified(&def.name));
+            return quote!(pub use super::rt::#own as #name;);
+        }
+        let doc = self.documentation(&def.name);
         let clone = (!self.is_guarded(&ty)).then(|| quote!(Clone,));
         let generics = parameter_list(&def.params, |_| quote!());
         // A derive asks the same of the type arguments.
@@ -233,14 +249,13 @@ impl Printer<'_> {
                 let (name, fields) = (names::of_member(&variant.name), self.fields(variant, &quote!()));
                 quote!(#name #fields)
             });
-            return quote!(#derive #shown enum #name #generics { #(#variants),* });
+            return quote!(#doc #derive #shown enum #name #generics { #(#variants),* });
         }
-        let doc = layout::quoting(&self.wording.declaration(&def.name));
         // `non_exhaustive` keeps other crates from building even a struct that has no field to hide.
         let (attribute, visibility) = if self.private.contains(&def.name) {
             (quote!(), quote!(pub(super)))
-        } else if def.opaque || def.sealed.is_some() {
-            (quote!(#[non_exhaustive]), quote!(pub(crate)))
+        } else if def.is_guarded() {
+            (quote!(#[non_exhaustive]), quote!(pub(in super::super)))
         } else {
             (quote!(), quote!(pub))
         };

@@ -27,8 +27,12 @@ impl<'a> Machine<'a> {
         let contract = &*self.world.definitions.contracts[callee];
         let (values, places) = self.arguments(frame, args)?;
         self.check_call(frame, expr, contract, &values)?;
-        let outcome = match (prelude::native(callee, &values), self.world.bodies.get(callee)) {
-            (Some(result), _) => self.spend_on(&result).map(|()| vec![result])?,
+        let outcome = match (prelude::native(crate::ir::generics::item_of(callee), &values), self.world.bodies.get(callee)) {
+            (Some(outcome), _) => {
+                // A stream's bytes are only copied, which is far less than a step each.
+                let copied = outcome[1..].iter().map(|stream| stream.parts()[0].count() as u64 / 16).sum();
+                self.spend(copied).and_then(|()| self.spend_on(&outcome[0])).map(|()| outcome)?
+            }
             (None, Some(body)) => {
                 self.record.recursion += 1;
                 self.record.rounds = self.record.rounds.max(self.record.recursion);

@@ -106,6 +106,7 @@ impl<'a> Machine<'a> {
             ExprKind::Local(local) => {
                 return Ok(guess.unknowns.iter().rfind(|(it, _)| *it == local.index()).map(|(_, to)| to.clone()));
             }
+            ExprKind::Borrow(whole) | ExprKind::Deref(whole) => return self.target(frame, guess, whole),
             ExprKind::Field(base, field) => (base, Some(*field as usize)),
             ExprKind::Index(base, index) if !base.ty.has_keys() => {
                 (base, usize::try_from(self.eval(frame, index)?.as_int()).ok())
@@ -124,6 +125,8 @@ impl<'a> Machine<'a> {
             ExprKind::Block(statements, Some(tail)) if statements.is_empty() => {
                 return self.assign(frame, guess, tail, value);
             }
+            ExprKind::Borrow(whole) => return self.assign(frame, guess, whole, value),
+            ExprKind::Slice(whole, None, None) => return self.assign(frame, guess, whole, value),
             ExprKind::SpecCall(callee, args) => {
                 let mut assign = |machine: &mut Self, frame: &mut Frame<'a>, guess: &mut Guess, text| {
                     machine.assign(frame, guess, text, value.clone())

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, hash::BuildHasher, sync::Arc};
 
 use fastrand::Rng;
 
-use crate::ir::{Definitions, Expr, ExprKind, Int, IntTy, PatKind, Ty, Value};
+use crate::ir::{Definitions, Expr, ExprKind, Int, IntTy, PatKind, Ty, Value, streams::{READER, WRITER}};
 
 /// The most parts that one value may have.
 const MAX_PARTS: u64 = 140_000;
@@ -192,6 +192,14 @@ impl<'a> Sampler<'a> {
                     entries.insert(counted.or_else(|| self.part(key, depth + 1))?, self.part(value, depth + 1)?);
                 }
                 Some(Value::Map(Arc::new(entries)))
+            }
+            // Bugs in streaming code show with long inputs in small chunks, and seldom depend on earlier output.
+            Ty::Struct(name, _) if name == READER => {
+                let (unread, chunk) = (self.part(&Ty::String, depth)?, [0, 0, 1, 1, 2, 3, 5][self.random.usize(..7)]);
+                Some(Value::data(0, vec![unread, Value::int(chunk)]))
+            }
+            Ty::Struct(name, _) if name == WRITER => {
+                Some(Value::data(0, vec![Value::string(if self.random.u8(..4) == 0 { b"w" } else { b"" })]))
             }
             Ty::Tuple(_) | Ty::Struct(..) | Ty::Enum(..) | Ty::Option(_) | Ty::Result(..) => {
                 let variants = self.definitions.variants(ty);

@@ -164,7 +164,7 @@ impl<'a> World<'a> {
     /// Whether the code of a prelude fn gives what its contract allows; `None` if it has no code.
     #[cfg(feature = "testing")]
     pub(crate) fn native_keeps(self, contract: &'a Contract, args: &[Value]) -> Option<bool> {
-        let outcome = vec![super::prelude::native(&contract.name, args)?];
+        let outcome = super::prelude::native(&contract.name, args)?;
         Some(Machine::new(self).outcome_within(contract, args, Some(outcome.clone())).is_ok_and(|kept| kept == outcome))
     }
 }

@@ -6,14 +6,25 @@
 
 /// String specs, and the contracts of the string and I/O built-ins. The front end lowers it like any file, but in a
 /// namespace of its own, and lets its fns go without a body. A comment line above an item describes it.
-///
-/// A fn named `string_x` is the method `x` of `String`, and `unsigned_to_string` and `signed_to_string` are
-/// `to_string` on integers; programs cannot name those directly.
 pub const PRELUDE: &str = include_str!("prelude.th");
 
 /// Stands before the name of a prelude item in the core form, so that a program's own item may reuse the name.
 pub const PRELUDE_PREFIX: &str = "builtin::";
 pub const PRELUDE_PACKAGE: &str = "builtin";
+
+/// The prelude's fn `string_x` is the method `x` of `String`, and likewise for the streams.
+pub const METHOD_PREFIXES: [(&str, &str); 3] = [("String", "string_"), ("Reader", "reader_"), ("Writer", "writer_")];
+
+/// The method that a name in the prelude stands for, if any. Programs cannot call such a fn by its name.
+pub fn method_name(name: &str) -> Option<&str> {
+    let own = METHOD_PREFIXES.iter().find_map(|(_, prefix)| name.strip_prefix(prefix));
+    own.or(name.ends_with("_to_string").then_some("to_string"))
+}
+
+/// Whether a name in the prelude is for `std` alone.
+pub fn is_for_std(name: &str) -> bool {
+    name.starts_with("std_")
+}
 
 /// What a built-in is called on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,7 +16,7 @@ use std::{
 
 use super::{
     Body, Claims, Contract, Definitions, Expr, ExprKind, Fact, Invariant, Local, Name, Param, Pat, PatKind, Program,
-    SpecFn, Stmt, Subject, Ty, TypeParam, Unit, path::package_of,
+    SpecFn, Stmt, Subject, Ty, TypeParam, Unit, path::package_of, streams::is_stream_name,
 };
 
 /// Generic items that call each other at ever larger types could need exponentially many.
@@ -35,7 +35,7 @@ pub enum Fault {
 pub fn instance_name(name: &Name, arguments: &[Ty]) -> Name {
     fn marked(ty: &Ty) -> Ty {
         match ty.map(marked) {
-            Ty::Struct(name, at) | Ty::Enum(name, at) if package_of(&name).is_empty() => {
+            Ty::Struct(name, at) | Ty::Enum(name, at) if package_of(&name).is_empty() || is_stream_name(&name) => {
                 Ty::Struct(smol_str::format_smolstr!("::{name}"), at)
             }
             other => other,

@@ -19,6 +19,11 @@ impl TypeDef {
         self.variants.iter().flat_map(|variant| &variant.fields).any(|field| field.is_spec)
     }
 
+    /// Whether only some code may build it.
+    pub fn is_guarded(&self) -> bool {
+        self.opaque || self.sealed.is_some()
+    }
+
     /// Its parameters, as the arguments of its own type.
     pub fn own_arguments(&self) -> std::sync::Arc<[Ty]> {
         self.params.iter().cloned().map(Ty::Param).collect()

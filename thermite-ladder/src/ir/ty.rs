@@ -269,7 +269,9 @@ impl fmt::Display for Ty {
             Ty::Int(int) => f.write_str(int.name()),
             Ty::Tuple(parts) if parts.len() == 1 => write!(f, "({},)", parts[0]),
             Ty::Tuple(parts) => write!(f, "({})", parts.iter().map(Ty::to_string).collect::<Vec<_>>().join(", ")),
-            Ty::Struct(name, parts) | Ty::Enum(name, parts) if parts.is_empty() => f.write_str(name),
+            Ty::Struct(name, parts) | Ty::Enum(name, parts) if parts.is_empty() => {
+                f.write_str(name.trim_start_matches(super::builtin::PRELUDE_PREFIX))
+            }
             Ty::Struct(name, parts) | Ty::Enum(name, parts) => {
                 write!(f, "{name}<{}>", parts.iter().map(Ty::to_string).collect::<Vec<_>>().join(", "))
             }

@@ -178,6 +178,11 @@ impl Definitions {
         self.has_part(ty, |part| matches!(part, Ty::Struct(name, _) if self.types[name].has_spec_field()))
     }
 
+    /// Whether a sealed or opaque struct is a part of it.
+    pub fn holds_guarded(&self, ty: &Ty) -> bool {
+        self.has_part(ty, |part| matches!(part, Ty::Struct(name, _) if self.types[name].is_guarded()))
+    }
+
     /// Whether a struct or an enum holds values of its own type, at any depth.
     pub fn is_recursive(&self, ty: &Ty) -> bool {
         matches!(ty, Ty::Struct(..) | Ty::Enum(..))

@@ -131,6 +131,15 @@ pub enum Given<'e> {
 }
 
 impl Expr {
+    /// The bytes of a string literal, which may be borrowed, as itself or as a slice.
+    pub fn string_literal(&self) -> Option<&[u8]> {
+        match &self.peeled().kind {
+            ExprKind::Str(bytes) => Some(bytes),
+            ExprKind::Slice(whole, None, None) => whole.string_literal(),
+            _ => None,
+        }
+    }
+
     /// The operands of a chain of `&&`, in order.
     pub fn conjuncts(&self) -> Vec<&Expr> {
         let (mut all, mut pending) = (Vec::new(), vec![self]);

@@ -60,7 +60,7 @@ pub(crate) fn variant_name(ty: &Ty, variant: u32, definitions: &Definitions) -> 
         Ty::Option(_) => ["None", "Some"][variant as usize].to_owned(),
         Ty::Result(..) => ["Ok", "Err"][variant as usize].to_owned(),
         Ty::Enum(name, _) => format!("{name}::{}", definitions.types[name].variants[variant as usize].name),
-        Ty::Struct(name, _) => name.to_string(),
+        Ty::Struct(name, _) => name.trim_start_matches(crate::ir::builtin::PRELUDE_PREFIX).to_string(),
         _ => String::new(),
     }
 }

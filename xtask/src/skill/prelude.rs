@@ -1,20 +1,18 @@
 //! The built-ins that are written in Thermite.
 
-use thermite_ladder::ir::builtin::PRELUDE;
+use thermite_ladder::ir::builtin::{PRELUDE, is_for_std, method_name};
 use thermite_syntax::{AstNode, ast};
-
-const STRING_METHOD_PREFIX: &str = "string_";
-
-/// Programs reach these only through `to_string`.
-const HIDDEN_SUFFIX: &str = "_to_string";
 
 pub(super) fn list() -> Vec<String> {
     let (mut specs, mut methods, mut functions) = (Vec::new(), Vec::new(), Vec::new());
     for item in thermite_syntax::parse_file(PRELUDE).tree().items() {
         let name = item.name().map(|name| name.text()).unwrap_or_default();
         let params: Vec<String> = item.params().map(|param| argument(&item, &param)).collect();
-        match (&item, name.strip_prefix(STRING_METHOD_PREFIX)) {
-            _ if name.ends_with(HIDDEN_SUFFIX) => {}
+        // The streams have a section of their own.
+        let is_of_streams = ["Reader", "Writer"].iter().any(|it| item.syntax().to_string().contains(it));
+        match (&item, method_name(&name)) {
+            (_, Some("to_string")) => {}
+            _ if is_of_streams || is_for_std(&name) => {}
             (ast::Item::Fn(node), Some(method)) => methods.push(describe(node, method, &params[1..])),
             (ast::Item::Fn(node), None) => functions.push(describe(node, &name, &params)),
             _ => specs.push(format!("{name}({})", params.join(","))),
@@ -41,5 +39,5 @@ fn describe(node: &ast::Fn, name: &str, params: &[String]) -> String {
 }
 
 pub(super) fn text() -> Vec<String> {
-    PRELUDE.lines().map(str::to_owned).collect()
+    PRELUDE.lines().take_while(|line| !line.contains("Only `std`")).map(str::to_owned).collect()
 }

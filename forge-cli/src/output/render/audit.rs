@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use thermite_db::{
-    Audit, AuditedItem, Drift, Exposed, ItemKind, Level, Recheck, Statement, Status, Target, Trusted, TrustedKind,
+    Audit, AuditedItem, Drift, Exposed, ItemKind, Level, Output, Recheck, Statement, Status, Target, Trusted, TrustedKind,
 };
 
 use super::{
@@ -40,7 +40,7 @@ pub fn audit(audit: &Audit) -> String {
     } else {
         GOOD
     };
-    text += &format!("{style}{}{style:#}\n{}\n", harmless(&title(statement)), harmless(&verdict(audit)));
+    text += &format!("{style}{}{style:#}\n{}\n", harmless(&title(audit)), harmless(&verdict(audit)));
     let summary =
         overview::summary(audit).into_iter().map(|(topic, answer)| format!("{topic:<11}{}", harmless(&answer)));
     section(&mut text, "In short", summary, "line");
@@ -117,8 +117,15 @@ fn section(text: &mut String, heading: &str, mut entries: impl Iterator<Item = S
     }
 }
 
-pub(super) fn title(statement: &Statement) -> String {
-    format!("{} {}", statement.package, statement.version.as_deref().unwrap_or_default()).trim_end().into()
+pub(super) fn title(Audit { statement, output, .. }: &Audit) -> String {
+    let name = format!("{} {}", statement.package, statement.version.as_deref().unwrap_or_default());
+    let output = match output {
+        Some(Output::Specified) => ": its output is specified",
+        Some(Output::PartlySpecified) => ": its output is only partly specified",
+        Some(_) => ": its output is not specified",
+        None => "",
+    };
+    format!("{}{output}", name.trim_end())
 }
 
 pub(super) fn target(statement: &Statement) -> String {

@@ -39,12 +39,12 @@ pub fn audit_page(audit: &Audit) -> String {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { "Audit of " (harmless(&title(statement))) }
+                title { "Audit of " (harmless(&title(audit))) }
                 style { (PreEscaped(STYLE)) }
             }
             body {
                 header {
-                    h1 { "Audit of " (harmless(&title(statement))) }
+                    h1 { "Audit of " (harmless(&title(audit))) }
                     p.verdict.(if audit.passed { statement.level } else { Level::L0 }) { (verdict(audit)) }
                     nav {
                         @for (id, label) in [("contracts", "Contracts"), ("trusted", "Trust"), ("graph", "Call graph"), ("running", "At run time"), ("tools", "Tools")] {

@@ -71,6 +71,10 @@ fn findings(report: &Report) -> String {
 }
 
 fn item_lines(items: &[ItemReport]) -> String {
+    let (of_std, items): (Vec<_>, Vec<_>) =
+        items.iter().partition(|item| item.status == Status::Certified && item.item.starts_with("std::"));
+    let level = of_std.iter().map(|item| item.level).min();
+    let of_std = level.map(|it| format!("{GOOD}certified{GOOD:#} {it} {} of std\n", count(of_std.len(), "item")));
     let width = items.iter().map(|item| item.item.len()).max().unwrap_or(0).min(MAX_NAME_WIDTH);
     let mut seen = [0, 0];
     let has_room = |item: &&ItemReport| {
@@ -78,8 +82,8 @@ fn item_lines(items: &[ItemReport]) -> String {
         *seen += 1;
         *seen <= MAX_ITEM_LINES
     };
-    let lines: Vec<String> = items.iter().filter(has_room).map(|item| item_line(item, width)).collect();
-    lines.concat() + &left_out(items.len() - lines.len(), "item")
+    let lines: Vec<String> = items.iter().copied().filter(has_room).map(|item| item_line(item, width)).collect();
+    of_std.unwrap_or_default() + &lines.concat() + &left_out(items.len() - lines.len(), "item")
 }
 
 /// An item's line without the room that lines it up with others.

@@ -4,11 +4,12 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use thermite_ladder::{
     analyses::examples::{Bindings, examples},
-    ir::{Effect, Name},
+    ir::{Effect, Effects, Name, streams::{self, Role}},
 };
 
 use crate::{
-    base::report::{Determinacy, ItemKind, ItemReport, Report},
+    base::report::{Determinacy, ItemKind, ItemReport, Level, Report, spelled},
+    build::compile::Target,
     findings::helpers,
     queries::{
         db::{Db, Def, Inputs},
@@ -57,6 +58,41 @@ pub struct Exclusion {
     pub conjunct: String,
     /// An input that it is the first to exclude, if one was found.
     pub input: Option<Vec<String>>,
+}
+
+spelled! {
+    /// How much of what a binary writes, and of its exit code, follows from its entry's contract.
+    Output {
+        /// All of it.
+        Specified = "specified",
+        /// The contract leaves some freedom, is not proved, or the row lets the program write elsewhere too.
+        PartlySpecified = "partly_specified",
+        /// None of it.
+        Unspecified = "unspecified",
+    }
+}
+
+pub(super) fn output(db: &dyn Db, report: &Report, target: &Target) -> Option<Output> {
+    let Target::Binary { entry: Some(entry) } = target else { return None };
+    let (item, contract) = (report.item(entry)?, parts::contract(db, Def::of(db, &Name::new(entry))));
+    let Some(contract) = contract.map(|it| &it.value).filter(|_| item.level > Level::L0) else {
+        return Some(Output::Unspecified);
+    };
+    let is_spoken_of = match streams::roles(contract) {
+        Some(roles) => !contract.returns.is_unit() || roles.is_ok_and(|it| it.contains(&Role::Output) || it.contains(&Role::Errors)),
+        None => contract.has_an_outcome(),
+    };
+    let writes_elsewhere = match &contract.effects {
+        Effects::All => true,
+        Effects::Row(row) => row.iter().any(|it| matches!(it, Effect::Write(_) | Effect::Net(_) | Effect::Platform(_))),
+    };
+    let determinacy = item.contract_quality.as_ref().and_then(|quality| quality.determinacy);
+    let is_fixed = matches!(determinacy, Some(Determinacy::Determined | Determinacy::Unrefuted));
+    Some(match (is_spoken_of, is_fixed && !writes_elsewhere && item.level >= Level::L3) {
+        (false, _) => Output::Unspecified,
+        (true, false) => Output::PartlySpecified,
+        (true, true) => Output::Specified,
+    })
 }
 
 /// The comment that opens `main.th` or `lib.th`, or else the first file.

@@ -227,6 +227,9 @@ pub struct Audit {
     /// The published crates in `forge.crates.lock`.
     #[serde(default)]
     pub crates: Vec<Crate>,
+    /// How much of what a binary writes follows from its entry's contract. A library has none.
+    #[serde(default)]
+    pub output: Option<super::Output>,
 }
 
 /// The trust statement of one artifact. Equal sources, tools and settings give equal bytes, unless an item `timed_out`.

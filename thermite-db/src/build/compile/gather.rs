@@ -1,10 +1,12 @@
 //! The core form of a whole package: the very units that were proved.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use thermite_ladder::{
     codegen::{Code, Function, Package},
-    ir::{CallableKind, ExprKind, Name, Subject},
+    ir::{CallableKind, ExprKind, Name, Subject, Ty},
 };
 
 use crate::{
@@ -13,7 +15,7 @@ use crate::{
     queries::{
         db::{Db, Def, Inputs, is_prelude},
         items::{kind_of, package_names},
-        packages, parts,
+        packages, parts, standard,
         unit::{self, generic_unit},
     },
     semantics::lower::{DefKind, Trust},
@@ -37,7 +39,7 @@ pub(super) fn package(db: &dyn Db, names: impl Iterator<Item = Name>, proved: &F
                 let implementation = &parts::implementation(db, def).expect("a fn with a unit has lowered").value;
                 let code = match (&implementation.trust, implementation.body.clone()) {
                     (Trust::Boundary { path }, _) => Code::Foreign(path.clone()),
-                    (_, Some(body)) if proved.contains(name.as_str()) => Code::Proved(body),
+                    (_, Some(body)) if proved.contains(name.as_str()) || standard::owns(&name) => Code::Proved(body),
                     (_, body) => Code::Unproved(body.expect("only a boundary fn has no body")),
                 };
                 package.functions.insert(name, Function { contract: contract.clone(), code });
@@ -54,8 +56,24 @@ pub(super) fn package(db: &dyn Db, names: impl Iterator<Item = Name>, proved: &F
     let values =
         package.functions.keys().chain(package.consts.keys()).filter(|name| is_hidden(name) || !packages::is_own(name));
     package.hidden = package.definitions.types.keys().filter(is_hidden).chain(values).cloned().collect();
+    package.errors = errors(db, &package);
     package.cycles = package.definitions.spec_fns.keys().filter_map(cycle).collect();
     package
+}
+
+/// The enums that some fn gives as an `Err`. A shim may have written the traits for one itself.
+fn errors(db: &dyn Db, package: &Package) -> BTreeSet<Name> {
+    let shims = Vec::from_iter(Inputs::get(db).rust(db).shim_files.values().map(|it| String::from_utf8_lossy(it)));
+    let has_its_own = |name: &Name| {
+        let is_for_it = |line: &str| line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+        let mut lines = shims.iter().flat_map(|shim| shim.lines());
+        lines.any(|line| (line.contains("Display for") || line.contains("Error for")) && is_for_it(line))
+    };
+    let is_an_error = |name: &&Name| {
+        let gives_it = |ty: &Ty| matches!(ty, Ty::Result(_, error) if matches!(error.peeled(), Ty::Enum(it, _) if it == *name));
+        package.functions.values().any(|function| function.contract.returns.any(&gives_it))
+    };
+    package.definitions.types.keys().filter(is_an_error).filter(|name| !has_its_own(name)).cloned().collect()
 }
 
 /// See [`crate::testing::harness`].

@@ -5,7 +5,7 @@ use thermite_ladder::{
         Function, Package, Target,
         erasure::{self, Lost},
     },
-    ir::{Effect, Effects, ExprKind, Name, Ty, builtin::PRELUDE_PREFIX},
+    ir::{Effect, Effects, ExprKind, Name, Ty, builtin::PRELUDE_PREFIX, streams},
 };
 
 use crate::{
@@ -71,12 +71,21 @@ fn for_target(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
                 let help = "a kernel's fns may have only `alloc`, `panic`, `diverge` and `platform`; reach hardware through a boundary fn";
                 Some(finding(db, &function.contract.name, FindingKind::Effect, message, help))
             };
-            package.functions.values().filter_map(refusal).collect()
+            let holds_a_stream = |ty: &Ty| package.definitions.has_part(ty, Ty::is_stream);
+            let contracts = package.functions.values().map(|it| &it.contract);
+            let takers = contracts.filter(|it| it.params.iter().any(|param| holds_a_stream(&param.ty))).map(|it| &it.name);
+            let holders = package.definitions.types.values();
+            let holders = holders.filter(|def| def.variants.iter().flat_map(|it| &it.fields).any(|it| holds_a_stream(&it.ty)));
+            let streams = takers.chain(holders.map(|def| &def.name)).map(|name| {
+                let message = format!("`{name}` has a stream, which a kernel crate does not have");
+                finding(db, name, FindingKind::Effect, message, "pass slices of bytes")
+            });
+            package.functions.values().filter_map(refusal).chain(streams).collect()
         }
         Target::Binary { entry, .. } => {
             let contract = &package.functions[entry].contract;
-            let is_guarded = |ty: &Ty| matches!(ty, Ty::Struct(name, _) if package.definitions.types.get(name).is_some_and(|it| it.opaque || it.sealed.is_some()));
-            let forged = contract.params.iter().filter(|param| package.definitions.has_part(&param.ty, is_guarded));
+            let roles = streams::roles(contract);
+            let forged = contract.params.iter().filter(|param| roles.is_none() && package.definitions.holds_guarded(&param.ty));
             let refusal = |param: &thermite_ladder::ir::Param| {
                 let message = format!(
                     "`{entry}` cannot be the entry: `{}` holds a sealed or opaque struct, which no literal builds",
@@ -93,7 +102,9 @@ fn for_target(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
                     "call it from a fn that chooses the types",
                 )
             });
-            forged.map(refusal).chain(generic).collect()
+            let found: Vec<Finding> = forged.map(refusal).chain(generic).collect();
+            let fault = roles.and_then(Result::err).map(|it| finding(db, entry, FindingKind::Type, it.message, &it.help));
+            found.into_iter().chain(fault).collect()
         }
         Target::Library | Target::Trials { .. } | Target::Harness => Vec::new(),
     }

@@ -18,7 +18,7 @@ use crate::{
     driver::assemble::ItemStart,
     queries::{
         db::{Db, Def, Inputs},
-        items::{declaration, parse_of},
+        items::{declaration, parse_of, places},
         parts,
     },
 };
@@ -71,6 +71,11 @@ impl Wording for SourceWording<'_> {
 
     fn declaration(&self, item: &Name) -> String {
         declaration(self.db, item)
+    }
+
+    fn comment(&self, item: &Name) -> String {
+        let comment = places(self.db, Def::of(self.db, item)).next().map(|place| place.comment(self.db));
+        comment.unwrap_or_default().lines().flat_map(|line| [line.trim_start_matches('/'), "\n"]).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use thermite_ladder::ir::{
     Effect, Effects, Expr, ExprKind, Name, Resource,
-    builtin::{Builtin, Needs, Owner, PRELUDE_PREFIX},
+    builtin::{Builtin, Needs, Owner, PRELUDE_PREFIX, method_name},
 };
 
 use super::{Checker, Layer, each_part};
@@ -43,18 +43,14 @@ pub(super) fn check(checker: &Checker, body: &Expr, declared: &Effects) -> Vec<D
 
 fn each_running<'a>(expr: &'a Expr, visit: &mut impl FnMut(&'a Expr)) {
     visit(expr);
-    // The message of a `panic` is never allocated.
-    if !matches!(&expr.kind, ExprKind::Builtin(Builtin::Panic, args) if args.iter().all(is_string_literal)) {
-        each_part(expr, Layer::Body, |part, layer| {
-            if layer == Layer::Body {
-                each_running(part, visit);
-            }
-        });
-    }
-}
-
-fn is_string_literal(expr: &Expr) -> bool {
-    matches!(expr.peeled().kind, ExprKind::Str(_))
+    // A literal that is a `panic`'s message, or is written to a stream, is never allocated.
+    let takes_literals = matches!(&expr.kind, ExprKind::Builtin(Builtin::Panic, _))
+        || matches!(&expr.kind, ExprKind::Call(callee, _) if callee == "builtin::writer_write");
+    each_part(expr, Layer::Body, |part, layer| {
+        if layer == Layer::Body && !(takes_literals && part.string_literal().is_some()) {
+            each_running(part, visit);
+        }
+    });
 }
 
 /// What the expression needs itself, its operands aside.
@@ -181,8 +177,7 @@ fn describe(need: &Need) -> String {
 fn culprit(expr: &Expr) -> String {
     if let ExprKind::Call(callee, _) = &expr.kind {
         return match callee.strip_prefix(PRELUDE_PREFIX) {
-            Some(name) if name.ends_with("_to_string") => "`to_string`".to_owned(),
-            Some(name) => format!("`{}`", name.trim_start_matches("string_")),
+            Some(name) => format!("`{}`", method_name(name).unwrap_or(name)),
             None => format!("`{callee}`"),
         };
     }

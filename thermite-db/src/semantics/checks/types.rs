@@ -47,7 +47,7 @@ impl<'a> Types<'a> {
                     if opened.insert(name.clone())
                         && let Some(def) = self.world.type_def(name)
                     {
-                        found.guarded |= def.sealed.is_some() || def.opaque;
+                        found.guarded |= def.is_guarded();
                         // Its arguments are searched in their own right.
                         let blank = vec![Ty::Bool; def.params.len()];
                         pending.extend(def.variants.iter().flat_map(|it| &it.fields).map(|field| field.ty.at(&blank)));

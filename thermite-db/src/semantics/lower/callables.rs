@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rowan::TextRange;
-use thermite_ladder::ir::{
+use thermite_ladder::ir::{streams, 
     Body, CallableKind, Claims, Clause, Contract, Effect, Effects, Expr, ExprKind, LocalId, NodeId, Param, Resource,
     SpecFn, Ty,
 };
@@ -186,6 +186,7 @@ impl Lowering<'_> {
 
         let outside = self.scope.mark();
         let signature = self.enter(item)?;
+        contract.into_iter().for_each(|contract| self.require_streams_to_fit(item, contract, &trust));
         self.declare_result(item);
         for local in contract.iter().flat_map(|contract| &contract.locals).skip(signature.params.len() + 1) {
             let ty = self.types.import(&local.ty);
@@ -205,6 +206,19 @@ impl Lowering<'_> {
         let locals = self.finish_locals();
         let body = expr.map(|expr| Arc::new(Body { locals, expr }));
         Some(Implementation { trust, loose: attributes.loose, body, claims: Arc::new(claims) })
+    }
+
+    /// Rust gets no stream, and a `main` that takes one must be an entry.
+    fn require_streams_to_fit(&mut self, item: &ast::Item, contract: &Contract, trust: &Trust) {
+        let range = item.name().as_ref().map(range_of).unwrap_or_default();
+        let mut types = contract.params.iter().map(|param| &param.ty).chain([&contract.returns]);
+        if matches!(trust, Trust::Boundary { .. })
+            && types.any(|ty| self.find_part(ty, range, |_, part| part.is_stream()).is_some())
+        {
+            self.error(ErrorKind::Type, range, "a boundary fn cannot take or give a stream").help("pass the bytes");
+        } else if let Some(Err(fault)) = streams::roles(contract).filter(|_| contract.name == "main") {
+            self.error(ErrorKind::Type, range, fault.message).help(fault.help);
+        }
     }
 
     fn require_body_to_match(&mut self, item: &ast::Item, trust: &Trust) {

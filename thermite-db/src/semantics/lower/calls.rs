@@ -115,7 +115,7 @@ impl Lowering<'_> {
             let (argument, temporary) = if param.mutable {
                 let referent = self.types.import_at(&param.ty, at);
                 self.mutable_argument(node, referent, &arguments)
-            } else if name.starts_with(PRELUDE_PREFIX) {
+            } else if name.starts_with(PRELUDE_PREFIX) && at.is_empty() {
                 (self.prelude_argument(node, param), None)
             } else {
                 (self.argument(node, param, at), None)
@@ -137,9 +137,10 @@ impl Lowering<'_> {
     /// A built-in takes text with or without `&`.
     fn prelude_argument(&mut self, node: ast::Expr, param: &Param) -> Expr {
         match &param.ty {
-            Ty::Ref(referent) if **referent == Ty::String => {
-                let text = self.infer(Some(node));
-                self.read_only(text, Type::STRING)
+            Ty::Ref(referent) if referent.element().is_some() => {
+                let wanted = self.types.import(referent);
+                let text = self.expr(Some(node), Expect::Hint(wanted));
+                self.read_only(text, wanted)
             }
             _ => self.argument(node, param, &[]),
         }

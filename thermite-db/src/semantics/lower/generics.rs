@@ -145,7 +145,7 @@ impl Lowering<'_> {
     pub(super) fn unique_part(&mut self, ty: &Ty, range: TextRange) -> Option<Ty> {
         self.find_part(ty, range, |this, part| match part {
             Ty::Param(param) => !param.is_clone,
-            Ty::Struct(name, _) => this.type_def(name, range).is_ok_and(|it| it.opaque || it.sealed.is_some()),
+            Ty::Struct(name, _) => this.type_def(name, range).is_ok_and(|it| it.is_guarded()),
             _ => false,
         })
     }

@@ -2,20 +2,31 @@
 
 use rowan::TextRange;
 use thermite_ladder::ir::{
-    Expr, IntTy, Name,
-    builtin::{Builtin, Owner, PRELUDE_PREFIX, Usage},
+    Expr, IntTy, Name, Ty,
+    builtin::{Builtin, METHOD_PREFIXES, Owner, PRELUDE_PREFIX, Usage},
     path::{package_of, qualified, relative_to},
+    streams::is_stream_name,
 };
 use thermite_syntax::ast;
 
 use super::{
     DefKind, ErrorKind, Lookup, Member,
     calls::Call,
-    resolve::{Reported, Resolved, STRING_METHOD_PREFIX, prelude_name},
+    resolve::{Reported, Resolved, prelude_name},
     state::{Lowering, range_of},
     table::Kind,
 };
 use crate::base::hints;
+
+/// What the names of a type's methods start with in the prelude.
+fn method_prefix(receiver: &Kind) -> Option<&'static str> {
+    let owner = match receiver {
+        Kind::String => "String",
+        Kind::Struct(name, _) => name.strip_prefix(PRELUDE_PREFIX)?,
+        _ => return None,
+    };
+    METHOD_PREFIXES.iter().find(|(it, _)| *it == owner).map(|(_, prefix)| *prefix)
+}
 
 impl Lowering<'_> {
     pub(super) fn method_call(&mut self, node: &ast::MethodCallExpr) -> Resolved<Expr> {
@@ -23,13 +34,10 @@ impl Lowering<'_> {
         let name = self.required(node.name_ref()).ok_or(Reported)?;
         let call = Call { name: name.text(), arguments: node.args().collect(), range: range_of(node) };
         let Ok(kind) = self.known_kind(&receiver) else { return Err(self.salvage(call.arguments)) };
-        if kind == Kind::String
-            && let Some(function) = self.string_method(&call.name)
+        if let Some(function) = self.prelude_method(&kind, &call.name)
             && !(self.in_spec() && call.name == "contains")
         {
-            let text = self.autoderef(receiver);
-            let text = self.borrow(text);
-            return self.fn_call(function, Some(text), call);
+            return self.prelude_method_call(function, receiver, call);
         }
         let method = self.find_method(&kind, &call.name);
         self.source_map.members.extend(method.map(|method| (range_of(&name).end(), Member::Method(method))));
@@ -44,9 +52,26 @@ impl Lowering<'_> {
         }
     }
 
-    fn string_method(&self, name: &str) -> Option<Name> {
-        let function = prelude_name(&format!("{STRING_METHOD_PREFIX}{name}"));
+    fn prelude_method(&self, receiver: &Kind, name: &str) -> Option<Name> {
+        let function = prelude_name(&format!("{}{name}", method_prefix(receiver)?));
         (self.source.world.lookup(&function) == Lookup::Found(DefKind::Fn)).then_some(function)
+    }
+
+    fn prelude_method_call(&mut self, function: Name, mut receiver: Expr, call: Call) -> Resolved<Expr> {
+        let own = self.signature_of(&function, call.range)?.params[0].clone();
+        let temporary = (own.mutable && !self.in_spec()).then(|| self.name_temporary(&mut receiver)).flatten();
+        let receiver = self.autoderef(receiver);
+        let receiver = match own.ty {
+            _ if self.in_spec() => receiver,
+            _ if own.mutable => {
+                let (ty, range) = (self.type_of(&receiver), self.span(&receiver));
+                self.borrow_mutably(receiver, ty, range)
+            }
+            Ty::Ref(_) => self.borrow(receiver),
+            _ => receiver,
+        };
+        let call = self.fn_call(function, Some(receiver), call)?;
+        Ok(self.after_temporaries(Vec::from_iter(temporary), call))
     }
 
     /// Those whose methods a receiver has, the most specific first.
@@ -84,10 +109,10 @@ impl Lowering<'_> {
     pub(super) fn method_names(&self, receiver: &Kind) -> Vec<Name> {
         let usable = self.methods(receiver).filter(|builtin| self.may_use(*builtin));
         let mut names: Vec<Name> = usable.map(|builtin| builtin.row().name.into()).collect();
-        if *receiver == Kind::String && !self.in_spec() {
+        if let Some(prefix) = method_prefix(receiver).filter(|_| !self.in_spec()) {
             let all = self.source.world.all_names();
             let methods =
-                all.iter().filter_map(|it| it.strip_prefix(PRELUDE_PREFIX)?.strip_prefix(STRING_METHOD_PREFIX));
+                all.iter().filter_map(|it| it.strip_prefix(PRELUDE_PREFIX)?.strip_prefix(prefix));
             names.extend(methods.map(Name::from));
         }
         names
@@ -105,6 +130,11 @@ impl Lowering<'_> {
             {
                 Some(format!("it is not a method: write `{}(..)`", relative_to(self.package(), &function)))
             }
+            _ if matches!(kind, Kind::Struct(of, _) if is_stream_name(of)) && matches!(name.as_str(), "unread" | "written") => {
+                Some(format!("it is not a method: write `{name}(..)`, in a spec"))
+            }
+            _ if matches!(kind, Kind::Struct(of, _) if is_stream_name(of)) && self.qualifier_help(name).is_none() => None,
+            _ if matches!(kind, Kind::Struct(..)) && self.qualifier_help(name).is_some() => self.qualifier_help(name),
             _ if matches!(kind, Kind::Param(_)) && matches!(name.as_str(), "min" | "max") => {
                 Some("it is a method of integers: write `if a <= b { a } else { b }`".into())
             }

@@ -7,7 +7,7 @@ use thermite_ladder::{
     Value,
     ir::{
         FieldStyle, Name, TypeDef,
-        builtin::PRELUDE_PREFIX,
+        builtin::{PRELUDE_PREFIX, is_for_std, method_name},
         path::{package_of, qualified, relative_to, unqualified},
     },
 };
@@ -28,15 +28,8 @@ pub(super) struct Reported;
 
 pub(super) type Resolved<T> = Result<T, Reported>;
 
-/// The prelude's fn `string_x` is the method `x` of `String`.
-pub(super) const STRING_METHOD_PREFIX: &str = "string_";
-
 pub(super) fn prelude_name(name: &str) -> Name {
     smol_str::format_smolstr!("{PRELUDE_PREFIX}{name}")
-}
-
-fn is_prelude_method(name: &str) -> bool {
-    name.starts_with(STRING_METHOD_PREFIX) || name.ends_with("_to_string")
 }
 
 impl DefKind {
@@ -135,12 +128,17 @@ impl Lowering<'_> {
                 self.block_on(&core, range);
                 Err(Reported)
             }
-            Lookup::Missing if !is_bare || is_prelude_method(name) => Ok(None),
+            Lookup::Missing if !is_bare || self.is_hidden_in_the_prelude(name) => Ok(None),
             Lookup::Missing => {
                 let name = prelude_name(name);
                 Ok(if let Lookup::Found(kind) = self.source.world.lookup(&name) { Some((name, kind)) } else { None })
             }
         }
+    }
+
+    fn is_hidden_in_the_prelude(&self, name: &str) -> bool {
+        // Every package depends on `std`, but for `std`.
+        method_name(name).is_some() || (is_for_std(name) && self.source.world.dependencies().contains_key("std"))
     }
 
     /// The struct or enum of this name.
@@ -178,7 +176,7 @@ impl Lowering<'_> {
         let world = self.source.world;
         let names = world.all_names().into_iter().filter_map(|core| {
             let (name, is_hidden) = match core.strip_prefix(PRELUDE_PREFIX) {
-                Some(name) => (name, is_prelude_method(name)),
+                Some(name) => (name, self.is_hidden_in_the_prelude(name)),
                 None => {
                     (relative_to(self.package(), &core), package_of(&core) != self.package() && !world.is_public(&core))
                 }
@@ -277,6 +275,7 @@ impl Lowering<'_> {
     pub(super) fn record_constructor(&mut self, path: &Path, wanted: Option<Type>) -> Resolved<Constructor> {
         if path.qualifier.is_none()
             && let Some((name, DefKind::Struct)) = self.type_item(&path.name, path.range)?
+            && (!name.starts_with(PRELUDE_PREFIX) || self.source.world.enums_with_variant(&path.name).is_empty())
         {
             if let Some(Kind::Enum(owner, _)) = wanted.map(|ty| self.types.peeled_kind(ty))
                 && let Some(variant) = self.variant_of(&owner, path)?.filter(|found| found.style == FieldStyle::Named)

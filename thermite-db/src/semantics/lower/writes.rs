@@ -1,7 +1,7 @@
 //! Assignments and `&mut` arguments: the places that may be written.
 
 use rowan::TextRange;
-use thermite_ladder::ir::{Expr, ExprKind, PatKind, Stmt, builtin::Builtin};
+use thermite_ladder::ir::{Expr, ExprKind, PatKind, Stmt, builtin::Builtin, streams::is_stream_name};
 use thermite_syntax::ast;
 
 use super::{
@@ -33,6 +33,13 @@ impl Lowering<'_> {
         if self.is_bare_mut_parameter(&place) {
             self.error(ErrorKind::Type, self.span(&place), "this assigns to the reference, not to what it points at")
                 .help("put `*` before the name");
+            place = self.invalid(self.span(&place));
+        } else if matches!(&place.kind, ExprKind::Deref(it) if self.is_bare_mut_parameter(it))
+            && matches!(self.kind_of(&place), Kind::Struct(name, _) if is_stream_name(&name))
+        {
+            // The caller's `final` value would be of another stream than the one that it lent.
+            self.error(ErrorKind::Type, self.span(&place), "a stream that is lent cannot be replaced")
+                .help("return the new one");
             place = self.invalid(self.span(&place));
         } else if matches!(self.kind_of(&place), Kind::Slice(_)) {
             self.error(ErrorKind::Type, self.span(&place), "a slice cannot be assigned as a whole")

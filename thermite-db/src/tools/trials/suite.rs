@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Mutex};
 use thermite_ladder::solver::Solver as _;
 use thermite_ladder::{
     analyses::trials::{self, Counterexample, Plan},
-    ir::{Name, Ty},
+    ir::{Name, Ty, TypeDef},
 };
 
 use super::{
@@ -84,8 +84,12 @@ impl Suite {
             let Some(function) = package.functions.get(item.item.as_str()) else {
                 return Some("it, or a fn that it calls, has an error or a hole".into());
             };
-            let is_guarded = |ty: &Ty| matches!(ty, Ty::Struct(name, _) if package.definitions.types.get(name).is_some_and(|it| it.opaque || it.sealed.is_some()));
-            match function.contract.params.iter().find(|param| package.definitions.has_part(&param.ty, is_guarded)) {
+            // A test keeps its streams in memory.
+            let has = |ty: &Ty, test: fn(&TypeDef) -> bool| {
+                let is_it = |part: &Ty| matches!(part, Ty::Struct(name, _) if test(&package.definitions.types[name]));
+                package.definitions.has_part(ty, |part| is_it(part) && !part.is_stream())
+            };
+            match function.contract.params.iter().find(|param| has(&param.ty, TypeDef::is_guarded)) {
                 Some(param) => Some(format!(
                     "`{}: {}` cannot be generated: it holds a sealed or opaque struct",
                     param.name, param.ty
@@ -96,7 +100,7 @@ impl Suite {
                     .iter()
                     .map(|param| &param.ty)
                     .chain([&function.contract.returns])
-                    .any(|ty| package.definitions.holds_spec_field(ty)) =>
+                    .any(|ty| has(ty, TypeDef::has_spec_field)) =>
                 {
                     Some("it takes or gives a `spec` field, which compiled code lacks".into())
                 }

@@ -55,6 +55,8 @@ pub(crate) struct Dependencies {
     pub(crate) all: BTreeMap<Name, Dependency>,
     /// Those that the lock does not pin as they are, each with whether it pins them at all.
     pub(crate) unpinned: BTreeMap<Name, bool>,
+    /// A finding for each that differs from its pin. It has been read all the same.
+    pub(crate) changed: Vec<Finding>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -168,8 +170,8 @@ fn read_one(nodes: &mut Vec<Node>, user: usize, wanted: &Wanted, cache: Option<&
                 "depend on one copy of it everywhere, or give one of them another key",
             ));
         }
-        None if key == PRELUDE_PACKAGE => {
-            return Err(user.fault(wanted, format!("`{key}` names the built-ins"), "choose another key"));
+        None if key == PRELUDE_PACKAGE || key == "std" => {
+            return Err(user.fault(wanted, format!("`{key}` comes with the toolchain"), "choose another key"));
         }
         None if nodes.len() > MAX_PACKAGES => {
             return Err(user.fault(
@@ -241,7 +243,7 @@ fn add(root: &mut Loaded, nodes: &[Node], at: usize) {
         Some((pinned, _)) if pinned == digest => {}
         pin => {
             root.dependencies.unpinned.insert(name.clone(), pin.is_some());
-            root.faults.extend(pin.map(|(_, location)| {
+            root.dependencies.changed.extend(pin.map(|(_, location)| {
                 let message = format!("the dependency `{name}` has changed since {LOCK} pinned it");
                 let help = "read the change, and accept it with `forge lock`; or restore the dependency";
                 Finding::new(FindingKind::Package, message).at(location.clone()).suggesting(help)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     interp::World,
-    ir::{Contract, Definitions, Expr, ExprKind, Invariant, LocalId, Ty, Value},
+    ir::{Contract, Definitions, Expr, ExprKind, Invariant, LocalId, Ty, Value, streams::is_left_over},
     search::variant::{build, made_up, question::Question},
 };
 
@@ -22,13 +22,16 @@ fn holds_freedom(ty: &Ty, definitions: &Definitions) -> bool {
 
 /// Whether some `same` bears on the outcomes of a fn.
 pub(super) fn is_declared(contract: &Contract, definitions: &Definitions) -> bool {
-    !contract.same.is_empty() || contract.outcome_types().any(|ty| holds_freedom(ty, definitions))
+    // That of a `Reader` hides only how it cuts its input, which is no freedom of the program's.
+    let is_free = |part: &Ty| declaring(part, definitions).is_some() && !part.is_stream();
+    !contract.same.is_empty() || contract.outcome_types().any(|ty| definitions.has_part(ty, is_free))
 }
 
 /// Whether the interpreter tells two outcomes apart. A `same` that is unspecified declares no freedom.
 pub(super) fn differ(world: World, contract: &Contract, args: &[Value], [a, b]: [&[Value]; 2]) -> bool {
     let seen = |outcome: &[Value]| -> Option<Vec<Value>> {
-        let whole = || outcome.iter().zip(contract.outcome_types()).map(|(it, ty)| view(world, it, ty, 0)).collect();
+        let parts = outcome.iter().zip(contract.outcome_types()).filter(|(_, ty)| !is_left_over(contract, ty));
+        let whole = || parts.map(|(it, ty)| view(world, it, ty, 0)).collect();
         let shared = world.shared_by(contract, args, outcome)?.into_iter().collect::<Option<Vec<Value>>>();
         match shared.filter(|shared| !shared.is_empty()) {
             Some(shared) => shared.iter().zip(&contract.same).map(|(it, same)| view(world, it, &same.ty, 0)).collect(),
@@ -72,7 +75,7 @@ pub(super) fn formula(question: &mut Question, contract: &Contract, [a, b]: [&[E
         })
     };
     let pairs: Vec<(Expr, Expr)> = match &contract.same[..] {
-        [] => a.iter().cloned().zip(b.iter().cloned()).collect(),
+        [] => a.iter().cloned().zip(b.iter().cloned()).filter(|(it, _)| !is_left_over(contract, &it.ty)).collect(),
         same => same.iter().map(|same| (on(a, same), on(b, same))).collect(),
     };
     all_alike(question, pairs, 0)

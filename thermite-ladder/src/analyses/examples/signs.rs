@@ -112,5 +112,6 @@ pub(super) fn free_structs(unit: &Unit, contract: &Contract) -> Vec<String> {
         contract.outcome_types().any(|ty| unit.definitions.has_part(ty, is_it))
     };
     let declaring = unit.definitions.invariants.iter().filter(|(name, it)| !it.same.is_empty() && is_in_outcome(name));
+    let declaring = declaring.filter(|(name, _)| !crate::ir::streams::is_stream_name(name));
     declaring.map(|(name, _)| name.to_string()).collect()
 }

@@ -64,7 +64,7 @@ impl BodyPrinter<'_, '_> {
 
     /// An argument of the run-time library's, which takes a text as a slice. A literal then needs no allocation.
     pub(super) fn bytes(&mut self, arg: &Expr) -> TokenStream {
-        let ExprKind::Str(bytes) = &arg.peeled().kind else { return self.given(arg) };
+        let Some(bytes) = arg.string_literal() else { return self.given(arg) };
         let bytes = Literal::byte_string(bytes);
         quote!(#bytes)
     }
@@ -73,8 +73,8 @@ impl BodyPrinter<'_, '_> {
     fn row_for(&self, builtin: &str) -> Option<TokenStream> {
         let grants = Grants::of(&self.contract.effects, &self.printer.package.resources);
         let allowed = match builtin {
-            "read_file" => &grants.read,
-            "write_file" => &grants.write,
+            "read_file" | "open_file" => &grants.read,
+            "write_file" | "create_file" | "append_file" => &grants.write,
             "tcp_exchange" => &grants.hosts,
             _ => return None,
         };

@@ -68,6 +68,10 @@ pub fn string_split(text: &[u8], separator: u8) -> Vec<Text> {
     text.split(|byte| *byte == separator).map(<[u8]>::to_vec).collect()
 }
 
+pub fn text_of(bytes: &[u8]) -> Text {
+    bytes.to_vec()
+}
+
 pub fn unsigned_to_string(number: u64) -> Text {
     number.to_string().into_bytes()
 }

@@ -1,13 +1,14 @@
 //! The built-ins that touch the world outside the program.
 
 use std::{
+    collections::BTreeSet,
     ffi::OsStr,
     fs::{self, File},
     io::{self, BufRead, ErrorKind, Read, Write},
     net::{Shutdown, TcpStream, ToSocketAddrs},
     os::unix::ffi::{OsStrExt, OsStringExt},
     path::{Path, PathBuf},
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{LazyLock, atomic::{AtomicU64, Ordering}},
     time::{Duration, SystemTime},
 };
 
@@ -15,6 +16,15 @@ use super::builtins::Text;
 
 /// How long a peer may stay silent.
 const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Stands among a row's paths for the files that the command line names. No path is spelt so.
+pub const ARGUMENTS: &str = "\0args";
+
+/// Each argument, and the value of each `--option=value`.
+pub(super) static NAMED_FILES: LazyLock<BTreeSet<Text>> = LazyLock::new(|| {
+    let value = |arg: &Text| Some(arg.strip_prefix(b"--")?.splitn(2, |byte| *byte == b'=').nth(1)?.to_vec());
+    args().into_iter().flat_map(|arg| value(&arg).into_iter().chain([arg])).collect()
+});
 
 unsafe extern "C" {
     fn getrandom(buffer: *mut u8, length: usize, flags: u32) -> isize;
@@ -37,11 +47,16 @@ impl Row {
     }
 
     /// Links are followed first, so that none leads out of the row.
-    fn admit(&self, path: &[u8]) -> io::Result<PathBuf> {
+    pub(super) fn admit(&self, path: &[u8]) -> io::Result<PathBuf> {
+        if self.allowed.is_some_and(|allowed| allowed.contains(&ARGUMENTS)) && NAMED_FILES.contains(path) {
+            let path = Path::new(OsStr::from_bytes(path));
+            // A pipe that a shell passes as `/dev/fd/63` has no other name.
+            return if path.exists() && !path.is_file() { Ok(path.into()) } else { resolve(path) };
+        }
         let names_folder = path.ends_with(b"/");
         let path = resolve(Path::new(OsStr::from_bytes(path)));
         self.require(|root| {
-            path.as_ref().is_ok_and(|path| resolve(Path::new(root)).is_ok_and(|root| path.starts_with(root)))
+            root != ARGUMENTS && path.as_ref().is_ok_and(|path| resolve(Path::new(root)).is_ok_and(|root| path.starts_with(root)))
         })?;
         path.map(|path| if names_folder { path.join("") } else { path })
     }
@@ -63,7 +78,7 @@ pub(super) fn resolve(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-fn explained<T>(outcome: io::Result<T>) -> Result<T, Text> {
+pub(super) fn explained<T>(outcome: io::Result<T>) -> Result<T, Text> {
     outcome.map_err(|error| error.to_string().into_bytes())
 }
 

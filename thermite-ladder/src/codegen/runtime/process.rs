@@ -5,7 +5,8 @@
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
-    ffi::{c_int, c_long},
+    cell::Cell,
+    ffi::{c_char, c_int, c_long},
     fs::File,
     io::{self, Write},
     mem::{self, ManuallyDrop},
@@ -46,6 +47,8 @@ struct Action(*const (), [u64; 16], c_int, usize);
 
 unsafe extern "C" {
     fn sigaction(signal: c_int, action: *const Action, old: *mut Action) -> c_int;
+    fn fcntl(descriptor: c_int, command: c_int, ...) -> c_int;
+    fn open(path: *const c_char, flags: c_int, ...) -> c_int;
     safe fn _exit(code: c_int) -> !;
     #[cfg(target_env = "gnu")]
     safe fn mallopt(option: c_int, value: c_int) -> c_int;
@@ -59,6 +62,8 @@ pub struct Plan {
     pub requires_sandbox: bool,
     /// Without any, every row is proved, and a missing sandbox is not worth a warning.
     pub has_foreign_code: bool,
+    /// Whether the entry takes a standard stream. A closed pipe is then an error like any other.
+    pub takes_streams: bool,
     /// What the filters take as a sign that `traps` has checked a call.
     pub mark: c_long,
 }
@@ -83,19 +88,44 @@ static FAULT: AtomicU8 = AtomicU8::new(u8::MAX);
 const FAULTS: [&str; 2] =
     ["the program ran out of memory\n", "the stack overflowed, or foreign code touched memory that is not its own\n"];
 
+/// The message of a panic that is unwinding.
+static PANIC: OnceLock<String> = OnceLock::new();
+
+thread_local! {
+    /// Whether a panic of ours unwinds this thread before the process ends, so that each `Writer` is flushed.
+    static UNWINDS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Rust opens `/dev/null` for a standard stream that is closed, which would swallow the output. This runs earlier, and
+/// opens it the wrong way round, so that each use fails as it would have.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static KEEP_CLOSED_STREAMS_FAILING: extern "C" fn() = {
+    extern "C" fn reopen() {
+        const F_GETFD: c_int = 1;
+        // SAFETY: neither call is given memory but the path. `open` takes the lowest free descriptor.
+        (0..3).filter(|it| unsafe { fcntl(*it, F_GETFD) } < 0).for_each(|it| unsafe {
+            open(c"/dev/null".as_ptr(), (it == 0).into());
+        });
+    }
+    reopen
+};
+
 /// Runs the program, and ends the process.
 pub fn supervise(plan: &'static Plan, entry: Entry) -> ! {
     SUPERVISOR.get_or_init(thread::current);
-    route_failures();
+    route_failures(plan);
     let kernel = Kernel::probe();
     check_gaps(plan, kernel);
     route_traps(plan);
     WORKERS.get_or_init(|| plan.foreign.iter().map(|confinement| start_worker(kernel, confinement)).collect());
     start(PROGRAM_STACK, move || {
         confine(kernel, &plan.entry, Tenant::Thermite);
-        match entry(&args()) {
-            Ok(output) => end(0, output),
-            Err(usage) => end(USAGE, format!("error: {usage}\n")),
+        UNWINDS.set(true);
+        match panic::catch_unwind(|| entry(&args())) {
+            Ok(Ok(output)) => end(0, output),
+            Ok(Err(usage)) => end(USAGE, format!("error: {usage}\n")),
+            Err(_) => end(STOPPED, PANIC.get().cloned().unwrap_or_default()),
         }
     });
     confine(kernel, &plan.supervisor, Tenant::Thermite);
@@ -106,6 +136,10 @@ pub fn supervise(plan: &'static Plan, entry: Entry) -> ! {
             _ => thread::park(),
         }
     }
+}
+
+pub fn exit_with(code: u8) -> ! {
+    end(code.into(), String::new())
 }
 
 /// Takes no lock, since a thread that has stopped may hold any.
@@ -141,20 +175,26 @@ fn wait_for_the_end() -> ! {
 }
 
 /// Left alone, each kind of failure would write to stderr from a thread that may not, and so look like a breach.
-fn route_failures() {
+fn route_failures(plan: &Plan) {
     extern "C" fn on_bad_access(_: c_int) -> ! {
         fault(1)
     }
     panic::set_hook(Box::new(|panic| {
         let (ours, _) = file!().rsplit_once('/').unwrap_or_default();
         let place = panic.location().filter(|place| !place.file().starts_with(ours));
+        let unwinds = UNWINDS.replace(false) && place.is_none();
         let place = place.map(|place| format!("panic at {place}: ")).unwrap_or_default();
-        end(STOPPED, format!("{place}{}\n", panic.payload_as_str().unwrap_or("no message")))
+        let message = PANIC.get_or_init(|| format!("{place}{}\n", panic.payload_as_str().unwrap_or("no message")));
+        if !unwinds {
+            end(STOPPED, message.clone())
+        }
     }));
     // SAFETY: `Action` has the layout of `struct sigaction`, and the handler only sets a flag and waits.
     unsafe {
         sigaction(SIGSEGV, &Action(on_bad_access as *const (), [0; 16], SA_ONSTACK, 0), ptr::null_mut());
-        sigaction(SIGPIPE, &Action(ptr::null(), [0; 16], 0, 0), ptr::null_mut());
+        if !plan.takes_streams {
+            sigaction(SIGPIPE, &Action(ptr::null(), [0; 16], 0, 0), ptr::null_mut());
+        }
     }
     // To trim or to add a second arena, glibc opens files under /proc and /sys.
     #[cfg(target_env = "gnu")]

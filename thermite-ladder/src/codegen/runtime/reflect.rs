@@ -5,7 +5,7 @@ use alloc::{
     collections::{BTreeMap, BTreeSet},
     vec::Vec,
 };
-use core::any::Any;
+use core::{any::Any, hash::Hash};
 
 use super::{
     int::{Int, U128},
@@ -24,9 +24,9 @@ pub trait Reflect: Sized {
 }
 
 /// What a type parameter stands for: any type that a Thermite program can have.
-pub trait Element: Reflect + Ord {}
+pub trait Element: Reflect + Ord + Hash {}
 
-impl<T: Reflect + Ord> Element for T {}
+impl<T: Reflect + Ord + Hash> Element for T {}
 
 pub fn view(value: &impl Reflect) -> Val<'_> {
     value.view()

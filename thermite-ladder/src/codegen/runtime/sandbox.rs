@@ -1,18 +1,19 @@
 //! Confines a thread to an effect row: seccomp for the kinds of system call, and Landlock for the paths.
 
 use std::{
-    ffi::{c_int, c_long, c_ulong},
+    collections::BTreeSet,
+    ffi::{OsStr, c_int, c_long, c_ulong},
     fs::{self, File},
     io,
     os::{
         fd::{AsRawFd, FromRawFd, OwnedFd},
-        unix::fs::OpenOptionsExt,
+        unix::{ffi::OsStrExt, fs::OpenOptionsExt},
     },
     path::{Path, PathBuf},
     ptr,
 };
 
-use super::outside::resolve;
+use super::outside::{ARGUMENTS, NAMED_FILES, resolve};
 
 unsafe extern "C" {
     fn prctl(option: c_int, ...) -> c_int;
@@ -119,9 +120,9 @@ fn restrict_paths(paths: &Paths, known_rights: u64, tenant: Tenant) -> io::Resul
         )
     };
     let descriptor = ruleset.as_raw_fd() as c_ulong;
-    let read = paths.read.iter().map(|path| (anchor(path, tenant), READING));
+    let read = paths.read.iter().flat_map(|path| anchors(path, tenant, anchor)).map(|path| (path, READING));
     let resolver = paths.resolver.iter().map(|path| (PathBuf::from(path), READING));
-    let write = paths.write.iter().map(|path| (writable_anchor(path, tenant), WRITING));
+    let write = paths.write.iter().flat_map(|path| anchors(path, tenant, writable_anchor)).map(|path| (path, WRITING));
     // What the row may write is made first, so that a right to read it has something to hold on to.
     for (path, rights) in write.chain(read).chain(resolver) {
         // What cannot be opened gets no rule, and so stays out of reach.
@@ -135,17 +136,27 @@ fn restrict_paths(paths: &Paths, known_rights: u64, tenant: Tenant) -> io::Resul
     succeeded(unsafe { syscall(LANDLOCK_RESTRICT_SELF, descriptor, NOTHING) }).map(drop)
 }
 
+/// An argument may be no path at all, so none is created, and a folder among them opens nothing to foreign code.
+fn anchors(path: &str, tenant: Tenant, of_one: fn(&Path, Tenant) -> PathBuf) -> Vec<PathBuf> {
+    if path != ARGUMENTS {
+        return vec![of_one(Path::new(path), tenant)];
+    }
+    let named = NAMED_FILES.iter().map(|name| anchor(Path::new(OsStr::from_bytes(name)), tenant));
+    BTreeSet::from_iter(named.filter(|path| tenant == Tenant::Thermite || !path.is_dir())).into_iter().collect()
+}
+
 /// What to hang a path's rule on. A rule holds on to a file, and is lost when that is replaced.
-fn anchor(path: &str, tenant: Tenant) -> PathBuf {
-    let resolved = resolve(Path::new(path)).ok().filter(|_| tenant == Tenant::Thermite);
+fn anchor(path: &Path, tenant: Tenant) -> PathBuf {
+    let resolved = resolve(path).ok().filter(|_| tenant == Tenant::Thermite);
     let folder = resolved.as_deref().and_then(|path| path.ancestors().find(|folder| folder.is_dir()));
-    folder.unwrap_or(Path::new(path)).into()
+    folder.unwrap_or(path).into()
 }
 
 /// Foreign code gets no right on the folder around a path, so what it could not create is created for it.
-fn writable_anchor(path: &str, tenant: Tenant) -> PathBuf {
+fn writable_anchor(path: &Path, tenant: Tenant) -> PathBuf {
     if tenant == Tenant::Foreign {
-        let _ = if path.ends_with('/') { fs::create_dir_all(path) } else { File::create_new(path).map(drop) };
+        let is_folder = path.as_os_str().as_bytes().ends_with(b"/");
+        let _ = if is_folder { fs::create_dir_all(path) } else { File::create_new(path).map(drop) };
     }
     anchor(path, tenant)
 }
