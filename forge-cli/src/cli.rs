@@ -6,8 +6,8 @@ use clap::{Parser, Subcommand};
 
 use crate::{
     commands::{
-        audit, battery, build, build_script, cache, check, completions, compose, diff, doc, doctor, emit, explore, fmt, goal, hunt,
-        lock, new, repair, review, run, skill, test, watch,
+        audit, battery, build, build_script, cache, check, completions, compose, diff, doc, doctor, emit, explore, fmt,
+        goal, hunt, lock, new, repair, review, run, skill, test, watch,
     },
     options::{Common, SOLVER_WORKER},
     output::answer::{Failure, Format},

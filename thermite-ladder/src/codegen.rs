@@ -163,7 +163,8 @@ pub fn generate(package: &Package, wording: &dyn Wording, target: &Target) -> Cr
     let nested = printer.nested_module();
     let contracts = printer.contracts_module();
     let reflection = printer.reflection_module();
-    let modules = [program, printer.types_module(errors), nested, contracts, foreign, reflection].into_iter().chain(entry);
+    let modules =
+        [program, printer.types_module(errors), nested, contracts, foreign, reflection].into_iter().chain(entry);
     Crate { root: layout::root(package, target, modules.collect()), foreign_lines }
 }
 

@@ -113,7 +113,9 @@ impl Ladder<'_> {
         match (&self.unit.subject, spot_check::contradiction(self.unit, self.session)) {
             (_, Some(broken)) => Conclusion::Contradicted(broken),
             (Subject::SpecFn(function), None)
-                if !self.unit.cycle.is_empty() || self.unit.definitions.opaque.contains(&function.name) =>
+                if !self.unit.cycle.is_empty()
+                    || self.unit.definitions.opaque.contains(&function.name)
+                    || function.returns.element().is_some() =>
             {
                 let facts = guessed_facts::discover(self.unit, function, self.session, &proved);
                 Conclusion::Proved(proved, facts)

@@ -1,6 +1,6 @@
 //! One state of a package, which answers questions.
 
-use std::{path::PathBuf, fmt, sync::Arc, time::Duration};
+use std::{fmt, path::PathBuf, sync::Arc, time::Duration};
 
 use crate::{
     base::{

@@ -20,7 +20,8 @@ use crate::{
     findings::{battery::Quality, mutant::Mutant, remark::Remark},
     queries::{
         db::{Db, Def, File, Inputs},
-        items::{self, Place}, standard,
+        items::{self, Place},
+        standard,
     },
     semantics::lower::{DefKind, Trust},
 };

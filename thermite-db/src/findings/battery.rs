@@ -15,7 +15,8 @@ use crate::{
         db::{Db, Def, Inputs},
         items::{kind_of, name_range, parse_of},
         packages, parts,
-        proof::{self, Timed}, standard,
+        proof::{self, Timed},
+        standard,
     },
     semantics::lower::{DefKind, SourceMap, Trust},
 };
@@ -50,7 +51,9 @@ impl<'db> Battery<'db> {
     /// `None` unless it is to run on this item.
     pub(crate) fn of(db: &'db dyn Db, def: Def<'db>) -> Option<Battery<'db>> {
         let (parse, source_map) = parse_of(db, def).zip(parts::diagnostics(db, def).source_map)?;
-        let runs = kind_of(db, def) == Some(DefKind::Fn) && Inputs::get(db).battery(db) && !standard::is_taken_as_checked(db, def.name(db));
+        let runs = kind_of(db, def) == Some(DefKind::Fn)
+            && Inputs::get(db).battery(db)
+            && !standard::is_taken_as_checked(db, def.name(db));
         runs.then_some(Battery { db, def, parse, source_map })
     }
 

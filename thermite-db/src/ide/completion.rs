@@ -224,11 +224,7 @@ fn head_of(db: &dyn Db, name: &Name) -> Option<(String, Vec<String>)> {
         item.params().skip(method.is_some().into()).map(|param| param.syntax().to_string()).collect();
     let returns = item.ret_type().map(|returns| format!(" {}", returns.syntax())).unwrap_or_default();
     let name = name.trim_start_matches(PRELUDE_PREFIX);
-    let label = format!(
-        "{}({}){returns}",
-        method.unwrap_or(name),
-        parameters.join(", ")
-    );
+    let label = format!("{}({}){returns}", method.unwrap_or(name), parameters.join(", "));
     item.syntax().children().any(|child| child.kind() == PARAM_LIST).then_some((label, parameters))
 }
 

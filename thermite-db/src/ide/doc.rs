@@ -61,7 +61,9 @@ pub(crate) fn doc(db: &dyn Db, package: Option<&str>, item: Option<&str>) -> Res
         None if packages::is_defined(db, &key.into()) => ("", Some(key)),
         _ if key.is_empty() || key == own => ("", item),
         _ => {
-            let known = Vec::from_iter([own.as_str(), PRELUDE_PACKAGE, standard::PACKAGE].into_iter().chain(all.keys().map(Name::as_str)));
+            let known = Vec::from_iter(
+                [own.as_str(), PRELUDE_PACKAGE, standard::PACKAGE].into_iter().chain(all.keys().map(Name::as_str)),
+            );
             return Err(Error::Invalid(format!(
                 "there is no package or item `{key}`; the packages are `{}`",
                 known.join("`, `")
@@ -99,15 +101,10 @@ fn of_builtin(builtin: Builtin) -> Documented {
 fn documented(db: &dyn Db, place: Place) -> Option<Documented> {
     let (name, kind) = place.definition(db).filter(|(name, _)| packages::is_public(db, Def::of(db, name)))?;
     if name.strip_prefix(PRELUDE_PREFIX).is_some_and(is_for_std) {
- return None;
- }
+        return None;
+    }
     let declaration = shown(&items::parse(db, place.text(db)).item()?);
-    Some(Documented {
-        item: unqualified(name).into(),
-        kind: item_kind(kind),
-        comment: place.comment(db),
-        declaration,
-    })
+    Some(Documented { item: unqualified(name).into(), kind: item_kind(kind), comment: place.comment(db), declaration })
 }
 
 fn shown(item: &ast::Item) -> String {

@@ -13,9 +13,9 @@ use super::{
 };
 use crate::{
     queries::{
-        db::{Db, Def, is_prelude}, standard,
+        db::{Db, Def, is_prelude},
         items::{self, Place},
-        packages, parts,
+        packages, parts, standard,
     },
     semantics::lower::{Lookup, Member, SourceMap},
 };
@@ -97,7 +97,8 @@ impl<'db> Item<'db> {
             (NAME, _) => Some(self.of_binding(&scope::declared_by(name))),
             (_, PATH) => self.of_path(name, &parent, &text),
             (_, METHOD_CALL_EXPR) => {
-                let in_the_prelude = |(_, prefix): &(_, &str)| self.defined(format!("{PRELUDE_PREFIX}{prefix}{text}").into());
+                let in_the_prelude =
+                    |(_, prefix): &(_, &str)| self.defined(format!("{PRELUDE_PREFIX}{prefix}{text}").into());
                 self.member(name, &text).or_else(|| METHOD_PREFIXES.iter().find_map(in_the_prelude))
             }
             (_, FIELD_EXPR | RECORD_EXPR_FIELD | RECORD_PAT_FIELD) => self.member(name, &text),

@@ -45,7 +45,8 @@ pub(crate) fn uses<'db>(db: &'db dyn Db, package: Def<'db>) -> BTreeMap<Name, Na
         "" => (about(db, "").package.name.as_str(), Inputs::get(db).dependencies(db).uses.clone()),
         name => (name, dependency(db, name).map(|it| it.uses.clone()).unwrap_or_default()),
     };
-    let is_std = own_name == standard::PACKAGE && !(package.name(db).is_empty() && about(db, "").settings_files.is_empty());
+    let is_std =
+        own_name == standard::PACKAGE && !(package.name(db).is_empty() && about(db, "").settings_files.is_empty());
     uses.extend((!is_std).then(|| (standard::PACKAGE.into(), standard::PACKAGE.into())));
     uses
 }
@@ -118,5 +119,9 @@ pub(crate) fn with_all_named(db: &dyn Db, roots: Vec<Name>) -> Vec<Name> {
 /// The items that count: the package's own, and those of its dependencies that they reach.
 pub(crate) fn counted(db: &dyn Db) -> Vec<Name> {
     let own = items::package_names(db).to_vec();
-    if Inputs::get(db).dependency_files(db).is_empty() && !standard::may_be_named(db) { own } else { with_all_named(db, own) }
+    if Inputs::get(db).dependency_files(db).is_empty() && !standard::may_be_named(db) {
+        own
+    } else {
+        with_all_named(db, own)
+    }
 }

@@ -15,7 +15,8 @@ use thermite_ladder::{
 use super::{
     db::{Db, Def, Inputs},
     lean, packages,
-    solver::ItemSolver, standard,
+    solver::ItemSolver,
+    standard,
     unit::{program, unit},
 };
 use crate::store::solver::lock;

@@ -19,7 +19,8 @@ macro_rules! files {
     };
 }
 /// Each path, with its text.
-pub(super) const FILES: &[(&str, &str)] = files!("arithmetic" "bit_set" "deque" "hash_map" "heap" "io" "numerals" "search" "sequences" "sort" "utf8");
+pub(super) const FILES: &[(&str, &str)] =
+    files!("arithmetic" "bit_set" "deque" "hash_map" "heap" "io" "numerals" "search" "sequences" "sort" "utf8");
 
 /// A line has an item, the hash of a unit, and as JSON either its `Proof` or whether that variant of it is proved.
 const PROOFS: &str = include_str!("../../std/proofs.txt");
@@ -73,7 +74,9 @@ pub(crate) fn record(db: &dyn Db, names: &[Name]) -> String {
         let Some((unit, proof)) = unit(db, def).zip(proof::proof(db, def)) else { continue };
         text += &format!("{}{}\n", label(name, "proof", unit), serde_json::json!(proof));
         let takes_a_sequence = unit.subject.params().iter().any(|param| param.ty.element().is_some());
-        if let Some(long) = lengths::of_any_length(db, def).filter(|_| takes_a_sequence && kind_of(db, def) == Some(DefKind::Lemma)) {
+        if let Some(long) =
+            lengths::of_any_length(db, def).filter(|_| takes_a_sequence && kind_of(db, def) == Some(DefKind::Lemma))
+        {
             text += &format!("{}{}\n", label(name, "variant", &long), proof::proves(db, def, &long));
         }
     }

@@ -147,7 +147,16 @@ pub(crate) struct Services {
 impl Services {
     pub(crate) fn new(backend: Backend) -> Services {
         let (backend, (meter, busy_items)) = (Arc::new(backend), Default::default());
-        Services { backend, store: None, meter, busy_items, threads: 1, is_forgetful: false, proves_std: false, interrupt: None }
+        Services {
+            backend,
+            store: None,
+            meter,
+            busy_items,
+            threads: 1,
+            is_forgetful: false,
+            proves_std: false,
+            interrupt: None,
+        }
     }
 }
 

@@ -239,7 +239,9 @@ impl<'a> Printer<'a> {
     }
 
     fn invariant(&self, name: &Name) -> TokenStream {
-        let Some(invariant) = self.definitions().invariants.get(name).filter(|_| !self.protected.contains(name)) else { return quote!() };
+        let Some(invariant) = self.definitions().invariants.get(name).filter(|_| !self.protected.contains(name)) else {
+            return quote!();
+        };
         let count = self.definitions().types[name].variants[0].fields.len();
         let mut desugarer = Desugarer::new(self.definitions(), &invariant.locals);
         let holds = desugarer.clause(&invariant.clause);

@@ -11,7 +11,10 @@ use super::{
     names::{self, Scope},
     types::imports,
 };
-use crate::ir::{Contract, LocalId, Name, Ty, streams::{Role, roles}};
+use crate::ir::{
+    Contract, LocalId, Name, Ty,
+    streams::{Role, roles},
+};
 
 impl Printer<'_> {
     fn grants(&self, contract: &Contract) -> Grants {
@@ -123,7 +126,8 @@ impl Printer<'_> {
     /// A closure that ends the process. The streams are dropped before that, and so flushed.
     fn run_on_streams(&self, contract: &Contract, roles: &[Role]) -> TokenStream {
         let mut scope = Scope::new(self.package, &[]);
-        let ([arguments, code], name) = (["arguments", "code"].map(|it| scope.fresh(it)), names::of_value(&contract.name));
+        let ([arguments, code], name) =
+            (["arguments", "code"].map(|it| scope.fresh(it)), names::of_value(&contract.name));
         let args = roles.iter().map(|role| match role {
             Role::Input => quote!(&mut rt::standard_input()),
             Role::Output => quote!(&mut rt::standard_output()),

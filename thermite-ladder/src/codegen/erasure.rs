@@ -6,8 +6,10 @@ use std::{borrow::Cow, collections::BTreeSet, sync::Arc};
 
 use super::{Code, Function, Package, Target, protection};
 use crate::ir::{
-    BinaryOp, Contract, Definitions, Expr, ExprKind, Invariant, Name, Pat, PatKind, Stmt, Ty, builtin::Builtin,
-    generics::type_arguments, streams::{READER, WRITER},
+    BinaryOp, Contract, Definitions, Expr, ExprKind, Invariant, Name, Pat, PatKind, Stmt, Ty,
+    builtin::Builtin,
+    generics::type_arguments,
+    streams::{READER, WRITER},
 };
 
 /// A check that a fn needs, and that reads a `spec` field.

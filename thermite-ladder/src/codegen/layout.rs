@@ -15,8 +15,7 @@ pub const GENERATED: &str = "thermite";
 macro_rules! runtime {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("runtime/", $name, ".rs")))),*] };
 }
-const CORE_RUNTIME: [(&str, &str); 13] =
-    runtime!("builtins" "calls" "checks" "collections" "hash" "int" "logic" "nested" "numbers" "reflect" "shape" "show" "val");
+const CORE_RUNTIME: [(&str, &str); 13] = runtime!("builtins" "calls" "checks" "collections" "hash" "int" "logic" "nested" "numbers" "reflect" "shape" "show" "val");
 const HOSTED_RUNTIME: [(&str, &str); 7] = runtime!("outside" "streams" "literal" "hosts" "process" "sandbox" "traps");
 
 pub struct Module {

@@ -52,7 +52,8 @@ fn stopping(package: &Package) -> BTreeSet<&Name> {
             }
             Code::Unproved(_) | Code::Foreign(_) => true,
         };
-        let found: BTreeSet<&Name> = package.functions.iter().filter(|(_, it)| stops(it)).map(|(name, _)| name).collect();
+        let found: BTreeSet<&Name> =
+            package.functions.iter().filter(|(_, it)| stops(it)).map(|(name, _)| name).collect();
         if found == stopping {
             return stopping;
         }

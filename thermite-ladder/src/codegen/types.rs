@@ -6,7 +6,10 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::{Module, Package, Printer, Target, names, protection::crosses};
-use crate::ir::{FieldStyle, Int, IntTy, MapKind, Name, Ty, TypeDef, TypeParam, Value, Variant, path::unqualified, streams::is_stream_name};
+use crate::ir::{
+    FieldStyle, Int, IntTy, MapKind, Name, Ty, TypeDef, TypeParam, Value, Variant, path::unqualified,
+    streams::is_stream_name,
+};
 
 /// Rust's own tuples compare and hash only up to this length.
 pub(super) const LONGEST_TUPLE: usize = 12;
@@ -43,7 +46,9 @@ pub(super) fn imports() -> TokenStream {
 pub(super) fn private_structs(package: &Package, target: &Target) -> BTreeSet<Name> {
     let guarded = package.definitions.types.values().filter(|def| def.is_guarded());
     match target {
-        Target::Library | Target::Kernel => guarded.filter(|def| !crosses(package, def)).map(|def| def.name.clone()).collect(),
+        Target::Library | Target::Kernel => {
+            guarded.filter(|def| !crosses(package, def)).map(|def| def.name.clone()).collect()
+        }
         Target::Binary { .. } | Target::Trials { .. } | Target::Harness => BTreeSet::new(),
     }
 }
@@ -199,7 +204,8 @@ impl Printer<'_> {
     pub(super) fn error_impls(&self) -> Vec<TokenStream> {
         let of_enum = |name: &Name| {
             let def = &self.definitions().types[name];
-            let (ty, generics) = (self.named(def), parameter_list(&def.params, |_| quote!(: rt::Element + core::fmt::Debug)));
+            let (ty, generics) =
+                (self.named(def), parameter_list(&def.params, |_| quote!(: rt::Element + core::fmt::Debug)));
             let (shape, ty, out) = (self.shape(&ty), self.ty(&ty), names::Scope::new(self.package, &[]).fresh("out"));
             quote! {
                 impl #generics core::fmt::Display for #ty {
@@ -221,7 +227,11 @@ impl Printer<'_> {
             use alloc::{boxed::Box, vec::Vec};
             use super::{reflection::tuples, rt::{self, Map, Text}};
         };
-        Module::new("types", "The structs, enums and consts.", [imports].into_iter().chain(consts).chain(types).chain(impls))
+        Module::new(
+            "types",
+            "The structs, enums and consts.",
+            [imports].into_iter().chain(consts).chain(types).chain(impls),
+        )
     }
 
     pub(super) fn named(&self, def: &TypeDef) -> Ty {

@@ -59,6 +59,7 @@ impl Desugarer<'_> {
             MapEmpty | SetNew => return Spec::constant(call.id, &call.ty, &Value::Map(Default::default())),
             Reverse => Op::Reverse,
             ToSet => Op::ElementSet,
+            KeysInOrder => Op::Keys,
             KeySet => Op::KeySet,
             Union => Op::Set(SetOp::Union),
             Intersection => Op::Set(SetOp::Intersection),

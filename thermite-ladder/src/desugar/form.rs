@@ -103,6 +103,8 @@ pub(crate) enum Op {
     Set(SetOp),
     ElementSet,
     KeySet,
+    /// Those of a map, in ascending order.
+    Keys,
 }
 
 /// An operation that [`Spec::unfolded`] spells out, and that a prover may know better by its name.
@@ -136,8 +138,6 @@ pub(crate) enum Intrinsic {
     Identical,
     /// A natural number that is larger for a value than for its parts.
     Rank,
-    /// Of a map, in ascending order.
-    Keys,
     /// `to_string` at this type.
     Text(Ty),
     /// Any value, so that what is proved holds of all.

@@ -162,7 +162,7 @@ impl<'a> Machine<'a> {
             }
             MapNew | MapEmpty | SetNew => Value::Map(Arc::default()),
             MapLen => Value::int(args[0].entries().len()),
-            MapKeys | SetToVec => Value::seq(keys(0).cloned().collect()),
+            MapKeys | KeysInOrder | SetToVec => Value::seq(keys(0).cloned().collect()),
             MapContainsKey | SetContains => Value::Bool(args[0].entries().contains_key(&args[1])),
             MapGet => Value::option(args[0].entries().get(&args[1]).cloned()),
             MapInsert | MapWith => {

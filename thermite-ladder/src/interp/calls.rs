@@ -27,21 +27,22 @@ impl<'a> Machine<'a> {
         let contract = &*self.world.definitions.contracts[callee];
         let (values, places) = self.arguments(frame, args)?;
         self.check_call(frame, expr, contract, &values)?;
-        let outcome = match (prelude::native(crate::ir::generics::item_of(callee), &values), self.world.bodies.get(callee)) {
-            (Some(outcome), _) => {
-                // A stream's bytes are only copied, which is far less than a step each.
-                let copied = outcome[1..].iter().map(|stream| stream.parts()[0].count() as u64 / 16).sum();
-                self.spend(copied).and_then(|()| self.spend_on(&outcome[0])).map(|()| outcome)?
-            }
-            (None, Some(body)) => {
-                self.record.recursion += 1;
-                self.record.rounds = self.record.rounds.max(self.record.recursion);
-                let outcome = self.enter(contract, body, values)?;
-                self.record.recursion -= 1;
-                outcome
-            }
-            (None, None) => self.stand_in(frame, expr, contract, values)?,
-        };
+        let outcome =
+            match (prelude::native(crate::ir::generics::item_of(callee), &values), self.world.bodies.get(callee)) {
+                (Some(outcome), _) => {
+                    // A stream's bytes are only copied, which is far less than a step each.
+                    let copied = outcome[1..].iter().map(|stream| stream.parts()[0].count() as u64 / 16).sum();
+                    self.spend(copied).and_then(|()| self.spend_on(&outcome[0])).map(|()| outcome)?
+                }
+                (None, Some(body)) => {
+                    self.record.recursion += 1;
+                    self.record.rounds = self.record.rounds.max(self.record.recursion);
+                    let outcome = self.enter(contract, body, values)?;
+                    self.record.recursion -= 1;
+                    outcome
+                }
+                (None, None) => self.stand_in(frame, expr, contract, values)?,
+            };
         let mut outcome = outcome.into_iter();
         let result = outcome.next().ok_or(Stop::Halt)?;
         for ((site, place), value) in places.iter().zip(outcome) {

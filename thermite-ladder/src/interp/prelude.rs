@@ -5,7 +5,10 @@ use crate::ir::{Value, builtin::PRELUDE_PREFIX};
 /// The result, and then the final value of each `&mut` argument.
 pub(super) fn native(name: &str, args: &[Value]) -> Option<Vec<Value>> {
     let name = name.strip_prefix(PRELUDE_PREFIX)?;
-    of_text(name, args).map(|result| vec![result]).or_else(|| of_a_reader(name, args)).or_else(|| of_a_writer(name, args))
+    of_text(name, args)
+        .map(|result| vec![result])
+        .or_else(|| of_a_reader(name, args))
+        .or_else(|| of_a_writer(name, args))
 }
 
 fn of_a_reader(name: &str, args: &[Value]) -> Option<Vec<Value>> {

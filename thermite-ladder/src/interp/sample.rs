@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, hash::BuildHasher, sync::Arc};
 
 use fastrand::Rng;
 
-use crate::ir::{Definitions, Expr, ExprKind, Int, IntTy, PatKind, Ty, Value, streams::{READER, WRITER}};
+use crate::ir::{
+    Definitions, Expr, ExprKind, Int, IntTy, PatKind, Ty, Value,
+    streams::{READER, WRITER},
+};
 
 /// The most parts that one value may have.
 const MAX_PARTS: u64 = 140_000;

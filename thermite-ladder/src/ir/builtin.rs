@@ -221,6 +221,7 @@ builtins! {
     MapRemove: Owner::Map, "remove"(k: Read(&Key)) -> Option(&Value), Mutating, Nothing,
         "gives `m.get(k)`, and `m` becomes `m.without(k)`";
     MapKeys: Owner::Map, "keys"() -> Vec(&Key), Body, Alloc, "every key once, in ascending order";
+    KeysInOrder: Owner::Map, "keys"() -> Vec(&Key), Spec, Nothing, "every key once, in ascending order";
     MapLen: Owner::Keyed, "len"() -> Usize, Both, Nothing, "the number of a map's keys, or of a set's elements";
     KeySet: Owner::Map, "key_set"() -> Set(&Key), Both, Alloc, "the set of the keys";
     MapContainsKey: Owner::Map, "contains_key"(k: Read(&Key)) -> Bool, Both, Nothing, "`m.get(k) is Some`";
@@ -264,7 +265,7 @@ impl Builtin {
     /// Whether the printers for other verifiers know it, given that they know its types.
     pub(crate) fn is_exported(self) -> bool {
         use Builtin::*;
-        !matches!(self, WithCapacity | Extend | Truncate | Clear | CopyFrom | Reverse | MapEmpty)
+        !matches!(self, WithCapacity | Extend | Truncate | Clear | CopyFrom | Reverse | MapEmpty | KeysInOrder)
     }
 }
 

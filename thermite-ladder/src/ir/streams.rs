@@ -89,7 +89,10 @@ fn checked_roles(Contract { params, returns, effects, .. }: &Contract) -> Result
         if let Some((_, written)) = role.effect().filter(|(effect, _)| effects.has(effect)) {
             let written = if *effects == Effects::All { "*" } else { written };
             return fault(
-                format!("`{name}` is {}, which `fx {written}` would let other code use behind the contract", role.noun()),
+                format!(
+                    "`{name}` is {}, which `fx {written}` would let other code use behind the contract",
+                    role.noun()
+                ),
                 &format!("take `{written}` out of the row: the parameter grants the stream, and using it is `pure`"),
             );
         }

@@ -52,7 +52,7 @@ impl Generator<'_> {
             },
             VecNew | WithCapacity | StringNew => new(Form::Sequence(Vec::new())),
             MapNew | SetNew => new(Form::Const(None, Value::Map(Default::default()))),
-            MapKeys | SetToVec => arg(0).intrinsic(Intrinsic::Keys, &call.ty),
+            MapKeys | SetToVec => arg(0).apply(Op::Keys, &call.ty, []),
             StringConcat => arg(0).then(Op::Concat, [arg(1)]),
             StringFromByte | PushByte => {
                 let byte = arg(args.len() - 1);

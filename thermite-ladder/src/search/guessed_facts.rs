@@ -1,4 +1,4 @@
-//! Guesses routine facts about a recursive or opaque spec fn from its text, and sifts them on seeded values.
+//! Guesses routine facts about a spec fn from its text, and sifts them on seeded values.
 
 mod sequences;
 
@@ -7,7 +7,11 @@ use std::{collections::BTreeMap, slice};
 use crate::{
     interp::{Judgement, World, bits, sample::Sampler},
     ir::{ArithOp, BinaryOp, Combiner, ExprKind, Fact, Int, IntTy, SpecFn, Ty, Unit, Value},
-    verify::{attempts::Session, facts::ProvedFacts, units::Proved},
+    verify::{
+        attempts::{Effort, Session},
+        facts::ProvedFacts,
+        units::Proved,
+    },
 };
 
 const SAMPLES: usize = 80;
@@ -25,20 +29,30 @@ pub(crate) fn discover(unit: &Unit, function: &SpecFn, session: &Session, termin
     let inputs = (0..SAMPLES).filter_map(|_| sampler.values(function.params.iter().map(|param| &param.ty)));
     let samples: Vec<_> = inputs.filter_map(|args| Some((args.clone(), world.apply(function, args)?))).collect();
     let mut facts = ProvedFacts::new(unit, function, session, terminates);
+    // No other definition unfolds on a value that is not known to fit, so that is worth more effort if it is likely.
+    let is_total = samples.len() == SAMPLES && samples.iter().all(|(_, value)| world.fits(value, &function.returns));
+    let has_fits = is_total && function.returns.element().is_some() && facts.try_add_with(&[Fact::Fits], Effort::Quick);
     if unit.cycle.is_empty() {
-        // It is opaque, and others may learn only that its value fits its type.
+        // It is opaque, or gives a sequence that an attempt may know only by name. Others need that its value fits its type.
         let ends = function.returns.as_int().map(|ty| [ty.lowest().map(Fact::AtLeast), ty.highest().map(Fact::AtMost)]);
-        ends.unwrap_or([Some(Fact::Fits), None]).into_iter().flatten().for_each(|fact| _ = facts.try_add(&[fact]));
+        ends.unwrap_or([(!has_fits).then_some(Fact::Fits), None])
+            .into_iter()
+            .flatten()
+            .for_each(|fact| _ = facts.try_add(&[fact]));
+        sequences::fixed_length(function, &samples).into_iter().for_each(|fact| _ = facts.try_add(&[fact]));
         return facts.into_vec();
     }
     signed_range(function).into_iter().for_each(|ends| _ = facts.try_add(&ends));
     let of_sequences = sequences::guesses(function, &samples).into_iter().filter(|_| unit.cycle.len() == 1);
     for rivals in guesses(unit, function).into_iter().chain(of_sequences) {
-        let plausible = rivals.into_iter().filter(|fact| facts.leave_room_for(fact)).filter(|fact| {
-            let tests: Vec<bool> =
-                samples.iter().filter_map(|(args, value)| test(world, function, fact, args, value)).collect();
-            tests.len() >= MIN_EVIDENCE && !tests.contains(&false)
-        });
+        let plausible = rivals
+            .into_iter()
+            .filter(|fact| facts.leave_room_for(fact) && !(has_fits && *fact == Fact::Fits))
+            .filter(|fact| {
+                let tests: Vec<bool> =
+                    samples.iter().filter_map(|(args, value)| test(world, function, fact, args, value)).collect();
+                tests.len() >= MIN_EVIDENCE && !tests.contains(&false)
+            });
         let plausible: Vec<Fact> = plausible.take(MAX_RIVALS).collect();
         _ = plausible.iter().find(|fact| facts.try_add(slice::from_ref(fact)));
     }

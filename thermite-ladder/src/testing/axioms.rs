@@ -95,7 +95,8 @@ pub fn test_ground_facts(unit: &Unit, seed: u64) -> GroundFactTests {
     let (formula, mut facts, mut clauses) = (encoder.plain(formula), IndexSet::<Term>::new(), Vec::new());
     let all = encoder.terms.subterms([formula]);
     for arithmetic in [Arithmetic::Opaque, Arithmetic::Related] {
-        let mut builder = Builder::new(&mut encoder, Tuning { arithmetic, eager: true, ..Tuning::BASIC });
+        let mut builder =
+            Builder::new(&mut encoder, Tuning { arithmetic, eager: true, algebra: true, ..Tuning::BASIC });
         facts.extend(builder.ground_facts(&all, &all));
         facts.extend([Op::Mul, Op::Mod].map(|op| builder.operator_axiom(op).body));
     }
@@ -121,8 +122,13 @@ fn gather(encoder: &mut Encoder, formula: Term) -> Vec<(Func, Clause)> {
         terms.subterms([root]).into_iter().filter_map(|term| terms.symbol(term)).collect()
     };
     let tunings = [false, true].into_iter().flat_map(|eager| {
-        let tuning = Tuning { eager, ..Tuning::BASIC };
-        [tuning, Tuning { bits: true, fuel: 1, ..tuning }, Tuning { search: Some(3), ..tuning }]
+        let tuning = Tuning { eager, algebra: eager, ..Tuning::BASIC };
+        [
+            tuning,
+            Tuning { bits: true, fuel: 1, ..tuning },
+            Tuning { search: Some(3), ..tuning },
+            Tuning { elements: false, ..tuning },
+        ]
     });
     let mut symbols = IndexSet::<Symbol>::from_iter(symbols_of(&encoder.terms, formula));
     let (mut found, mut seen, mut next) = (Vec::new(), FxHashSet::default(), 0);

@@ -86,7 +86,7 @@ pub fn solve_pinned(unit: &Unit, inputs: &[Vec<Value>], solver: &dyn Solver) -> 
     let attempts = [
         (formula, bits),
         (mixed, bits),
-        (formula, Tuning { arithmetic: query::Arithmetic::Related, eager: true, ..basic }),
+        (formula, Tuning { arithmetic: query::Arithmetic::Related, eager: true, algebra: true, ..basic }),
     ];
     let solve = |(formula, tuning)| {
         let script = query::build(&mut encoder, formula, &[], tuning);

@@ -120,8 +120,10 @@ impl Session<'_> {
                 searches.iter_mut().filter(|it| it.opened <= step && !it.is_settled() && !(are_groups && it.ran_out()))
             {
                 search.opened = step + 1;
-                search.is_proved = step == 3 && query::holds_by_cases(encoder, search.facts, search.claim);
-                let recipe = plans::opening(step, search.claim, search.traits).filter(|_| !search.is_proved);
+                search.is_proved =
+                    step == plans::EVALUATED_OPENING && query::holds_by_cases(encoder, search.facts, search.claim);
+                let recipe =
+                    plans::opening(step, [search.facts, search.claim], search.traits).filter(|_| !search.is_proved);
                 let Some(at) = recipe.and_then(|recipe| search.prepare(encoder, recipe)) else { continue };
                 let script = &search.tried[at].script;
                 let is_circuit = script.has_bit_vectors && script.text.len() <= MAX_CIRCUIT_BYTES;
@@ -302,7 +304,7 @@ impl Search<'_> {
     }
 
     fn escalate(&mut self, encoder: &mut Encoder, effort: Effort) {
-        let plan = || plans::others(self.claim, self.traits, self.session.settings.has_cvc5).into();
+        let plan = || plans::others([self.facts, self.claim], self.traits, self.session.settings.has_cvc5).into();
         let mut others = self.others.take().unwrap_or_else(plan);
         self.give_more(0, SHORT);
         while !others.is_empty() && self.can_go_on() {

@@ -51,7 +51,7 @@ pub(crate) struct Encoder<'a> {
     meanings: IndexSet<Meaning, FxBuildHasher>,
     defined: FxHashMap<u32, Rc<Definition>>,
     cycles: FxHashMap<Name, Rc<BTreeSet<Name>>>,
-    weights: FxHashMap<Name, Weight>,
+    weights: FxHashMap<Name, (Weight, usize)>,
     pub(super) evaluations: Evaluations,
     inlined: FxHashMap<(Name, Vec<Term>, bool), Term>,
     /// Facts about spec fns besides those in `definitions`.

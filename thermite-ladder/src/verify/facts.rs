@@ -31,8 +31,12 @@ impl<'a> ProvedFacts<'a> {
 
     /// Adds one fact, or several bounds on an integer, if they are proved together.
     pub(crate) fn try_add(&mut self, guesses: &[Fact]) -> bool {
+        self.try_add_with(guesses, Effort::Guess)
+    }
+
+    pub(crate) fn try_add_with(&mut self, guesses: &[Fact], effort: Effort) -> bool {
         let is_proved = are_consistent(self.facts.iter().chain(guesses))
-            && are_proved(self.unit, self.function, self.session, &self.facts, guesses);
+            && are_proved(self.unit, self.function, self.session, &self.facts, guesses, effort);
         let new: Vec<Fact> = guesses.iter().filter(|it| is_proved && !self.facts.contains(it)).cloned().collect();
         self.facts.extend(new);
         is_proved
@@ -62,7 +66,14 @@ fn are_consistent<'f>(facts: impl Iterator<Item = &'f Fact> + Clone) -> bool {
     least.zip(most.min()).is_none_or(|(least, most)| *least <= most)
 }
 
-fn are_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact], guesses: &[Fact]) -> bool {
+fn are_proved(
+    unit: &Unit,
+    function: &SpecFn,
+    session: &Session,
+    known: &[Fact],
+    guesses: &[Fact],
+    effort: Effort,
+) -> bool {
     let fact = &guesses[0];
     let mut encoder = Encoder::new(unit, &unit.definitions);
     let is_a_bound =
@@ -96,7 +107,7 @@ fn are_proved(unit: &Unit, function: &SpecFn, session: &Session, known: &[Fact],
             (Term::TRUE, encoder.terms.all(steps))
         }
     };
-    session.search(facts, claim).finish(&mut encoder, Effort::Guess) == ClaimStatus::Proved && !encoder.is_too_large()
+    session.search(facts, claim).finish(&mut encoder, effort) == ClaimStatus::Proved && !encoder.is_too_large()
 }
 
 /// The functions of the cycle that a bound is about: the integer ones, or for [`Fact::Fits`] the others.

@@ -12,6 +12,11 @@ const DEEPEST_FUEL: u32 = 14;
 const OPAQUE: Tuning = Tuning { arithmetic: Arithmetic::Opaque, ..Tuning::BASIC };
 const RELATED: Tuning = Tuning { arithmetic: Arithmetic::Related, ..Tuning::BASIC };
 const FOLDED: Tuning = Tuning { folding: Folding::Hard, ..OPAQUE };
+const WHOLES: Tuning = Tuning { algebra: true, fuel: 1, ..OPAQUE };
+
+fn surface(claim: Term, known: Option<Term>) -> Tuning {
+    Tuning { folding: Folding::Surface { claim, known }, elements: false, ..WHOLES }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Recipe {
@@ -30,6 +35,7 @@ pub(super) struct Traits {
     has_quantifiers: bool,
     has_products: bool,
     has_recursion: bool,
+    has_seams: bool,
     has_tables: bool,
     is_inexact: bool,
     pub(super) ran_out: bool,
@@ -42,25 +48,33 @@ impl Traits {
         self.has_quantifiers |= script.has_quantifiers;
         self.has_products |= script.has_products;
         self.has_recursion |= script.has_recursion;
+        self.has_seams |= script.has_seams;
         self.has_tables |= script.has_tables;
         self.is_inexact |= script.has_opaque;
     }
 }
 
 /// How many [`opening`]s there are.
-pub(super) const OPENINGS: usize = 11;
+pub(super) const OPENINGS: usize = 15;
 /// So many are made even when nothing is left to spend.
-pub(super) const PLAIN_OPENINGS: usize = 5;
+pub(super) const PLAIN_OPENINGS: usize = 9;
 /// Those that a group of goals gets.
-pub(super) const GROUP_OPENINGS: [usize; 3] = [0, 2, 4];
+pub(super) const GROUP_OPENINGS: [usize; 3] = [0, 4, 8];
+/// Before this one, the claim is evaluated case by case if it can be.
+pub(super) const EVALUATED_OPENING: usize = 5;
 
-/// One of the first attempts, if it applies. The first two are focused.
-pub(super) fn opening(step: usize, claim: Term, it: Traits) -> Option<Recipe> {
-    let tables = it.has_tables;
+/// One of the first attempts, if it applies.
+pub(super) fn opening(step: usize, [facts, claim]: [Term; 2], it: Traits) -> Option<Recipe> {
+    let (tables, is_deep) = (it.has_tables, it.ran_out && (it.has_recursion || it.has_seams));
     let steps: [_; OPENINGS] = [
         (true, FOLDED, Strategy::Core),
+        (is_deep, surface(claim, Some(facts)), Strategy::Core),
+        (is_deep, surface(claim, None), Strategy::Core),
         (it.ran_out && it.has_recursion, Tuning { fuel: 1, ..FOLDED }, Strategy::Core),
         (true, FOLDED, Strategy::Core),
+        // Again, since the first attempt is left out where it has nothing to leave out.
+        (is_deep, surface(claim, Some(facts)), Strategy::Core),
+        (is_deep, surface(claim, None), Strategy::Core),
         (it.has_folded, Tuning { folding: Folding::HardBut(claim), ..OPAQUE }, Strategy::Core),
         (it.has_folded, OPAQUE, Strategy::Core),
         (tables, Tuning { tables, ..OPAQUE }, Strategy::Core),
@@ -71,15 +85,20 @@ pub(super) fn opening(step: usize, claim: Term, it: Traits) -> Option<Recipe> {
         (it.has_bit_functions, Tuning { bits: true, tables, ..RELATED }, Strategy::Activity),
     ];
     let (applies, tuning, strategy) = steps[step];
-    applies.then_some(Recipe { tuning, strategy, reseed: 0, is_focused: step < 2 })
+    applies.then_some(Recipe { tuning, strategy, reseed: 0, is_focused: step == 0 || step == 3 })
 }
 
 /// What to try after the openings.
-pub(super) fn others(claim: Term, it: Traits, has_cvc5: bool) -> Vec<Recipe> {
+pub(super) fn others([facts, claim]: [Term; 2], it: Traits, has_cvc5: bool) -> Vec<Recipe> {
     let (native, is_hard) = (Tuning::BASIC, it.has_products || it.ran_out);
     let (eager, bits) = (Tuning { eager: true, ..OPAQUE }, Tuning { bits: true, ..native });
     let steps = [
         (it.ran_out, Tuning { folding: Folding::AllBut(claim), ..OPAQUE }, Strategy::Core, 0),
+        (it.has_seams, surface(claim, Some(facts)), Strategy::Core, 0),
+        (it.has_seams, surface(claim, Some(Term::TRUE)), Strategy::Core, 0),
+        (it.has_seams, Tuning { elements: true, ..surface(claim, Some(facts)) }, Strategy::Core, 0),
+        (it.has_seams, WHOLES, Strategy::Core, 0),
+        (it.has_seams && it.has_recursion, Tuning { fuel: 2, ..surface(claim, None) }, Strategy::Core, 0),
         (it.has_bit_functions, bits, Strategy::Activity, 0),
         (it.has_bit_functions, RELATED, Strategy::Core, 0),
         (true, eager, Strategy::Core, 0),

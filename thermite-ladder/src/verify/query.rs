@@ -3,6 +3,7 @@
 //! Each axiom is true in the intended model, so adding one keeps every real counterexample, and leaving one out only
 //! loses proofs. Triggers and fuel restrict which instances the solver sees, and so they are safe too.
 
+mod algebra;
 mod bit_lemmas;
 mod chains;
 mod collections;
@@ -44,6 +45,10 @@ pub(crate) struct Tuning {
     pub(crate) eager: bool,
     /// A quantifier that reads no element is tried on the formula's unknowns and their successors.
     pub(crate) neighbours: bool,
+    /// Sequences are also compared as wholes, by the laws of `concat`.
+    pub(crate) algebra: bool,
+    /// Sequences are compared by their elements, and a read of one is followed into all that is made of it.
+    pub(crate) elements: bool,
     /// Integers that meet bit operators are also read as bit-vectors.
     pub(crate) bits: bool,
     pub(crate) arithmetic: Arithmetic,
@@ -83,6 +88,8 @@ impl Tuning {
         fuel: 2,
         eager: false,
         neighbours: false,
+        algebra: false,
+        elements: true,
         bits: false,
         arithmetic: Arithmetic::Native,
         folding: Folding::Nothing,
@@ -108,6 +115,7 @@ pub(crate) struct Script {
     pub(crate) has_quantifiers: bool,
     pub(crate) has_products: bool,
     pub(crate) has_recursion: bool,
+    pub(crate) has_seams: bool,
     /// Whether [`Tuning::tables`] would add anything.
     pub(crate) has_tables: bool,
     /// Whether it leaves out a definition, and the meaning of an operator. Then a failure says nothing.
@@ -189,6 +197,7 @@ pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tunin
     let mut builder = Builder::for_formula(encoder, formula, tuning);
     let formula = builder.prepare(formula);
     let formula = ranges::propagated(&mut builder.encoder.terms, formula);
+    let formula = algebra::with_plain_equalities(&mut builder.encoder.terms, formula, &mut Replacements::default());
     builder.note_polarities(formula, true);
     builder.assert(formula);
     let mut probes: Vec<Term> = probes.iter().map(|&probe| builder.prepare(probe)).collect();
@@ -208,6 +217,7 @@ pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tunin
     let has_bit_functions = all.iter().any(|&term| terms.func(term).is_some_and(is_bit_function));
     let has_quantifiers = builder.assertions.iter().any(|&assertion| terms.has_quantifier(assertion));
     let has_recursion = all.iter().any(|&term| terms.sort(term) == Sort::FUEL);
+    let has_seams = all.iter().any(|&term| terms.func(term) == Some(Func::Concat));
     let has_products = all.iter().any(|&term| terms.is_nonlinear(term));
     let has_opaque = all.iter().any(|&term| is_opaque(terms, term));
     if tuning.bits {
@@ -224,8 +234,9 @@ pub(crate) fn build(encoder: &mut Encoder, formula: Term, probes: &[Term], tunin
         has_quantifiers,
         has_products,
         has_recursion,
+        has_seams,
         has_tables,
-        has_folded: builder.has_folded,
+        has_folded: builder.has_folded || !tuning.elements,
         has_opaque,
         has_bit_vectors: tuning.bits && (is_pure_bits || has_bit_functions),
     }
@@ -236,10 +247,7 @@ impl<'e, 'a> Builder<'e, 'a> {
         let (assertions, seen, present, waiting, ground, opened, prepared, polarity, names, unmarked) =
             Default::default();
         let (resolutions, values, equations) = Default::default();
-        let claimed = match tuning.folding {
-            Folding::HardBut(claim) | Folding::AllBut(claim) => folding::called_by(encoder, claim),
-            Folding::Nothing | Folding::Hard => FxHashSet::default(),
-        };
+        let claimed = tuning.folding.spared(encoder);
         Builder {
             claimed,
             has_folded: false,

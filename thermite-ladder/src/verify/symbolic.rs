@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{
     encode::{Encoder, Scope},
     paths::{PathId, Paths},
-    term::{Op, Replacements, Sort, Term},
+    term::{Func, Op, Replacements, Sort, Term},
 };
 use crate::{
     desugar::{Frame, Spec, Strength},
@@ -115,24 +115,34 @@ impl<'e, 'a> Symbolic<'e, 'a> {
         let terms = &mut self.encoder.terms;
         let compound: Vec<Term> = outcome.iter().copied().filter(|&value| !terms.args(value).is_empty()).collect();
         let mut unknowns = terms.subterms(compound);
-        unknowns.retain(|&part| {
-            matches!(terms.op(part), Op::Const(_)) && matches!(terms.sort(part), Sort::INT | Sort::BOOL)
-        });
+        unknowns.retain(|&part| matches!(terms.op(part), Op::Const(_)));
         let Some(&first) = unknowns.iter().min() else { return outcome };
         let mut solutions = Replacements::default();
-        for conjunct in terms.conjuncts(self.out.paths.last_fact(path.id)) {
+        let mut conjuncts = terms.conjuncts(self.out.paths.last_fact(path.id));
+        while let Some(conjunct) = conjuncts.pop() {
             let args = terms.args(conjunct);
+            let are_unknowns = args.iter().all(|&side| matches!(terms.op(side), Op::Const(_)));
             let equations = match terms.op(conjunct) {
-                Op::Eq => vec![(args[0], args[1]), (args[1], args[0])],
+                Op::Inlined => {
+                    conjuncts.extend(terms.conjuncts(args[0]));
+                    continue;
+                }
+                Op::Eq if matches!(terms.sort(args[0]), Sort::INT | Sort::BOOL) => {
+                    vec![(args[0], args[1]), (args[1], args[0])]
+                }
+                // A collection that the callee leaves as it was is then the same term on every way to a join.
+                Op::Apply(Func::Same) if are_unknowns => vec![(args[0], args[1]), (args[1], args[0])],
                 Op::Not => vec![(args[0], Term::FALSE)],
                 _ => vec![(conjunct, Term::TRUE)],
             };
             let is_older = |value| {
                 terms.subterms([value]).iter().all(|&part| part < first || !matches!(terms.op(part), Op::Const(_)))
             };
-            solutions.extend(
-                equations.into_iter().filter(|&(unknown, value)| unknowns.contains(&unknown) && is_older(value)),
-            );
+            for (unknown, value) in
+                equations.into_iter().filter(|&(it, value)| unknowns.contains(&it) && is_older(value))
+            {
+                solutions.entry(unknown).or_insert(value);
+            }
         }
         outcome.into_iter().map(|value| terms.rewrite(value, &mut solutions, &mut |_, part| part)).collect()
     }

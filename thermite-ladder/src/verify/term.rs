@@ -165,6 +165,8 @@ pub(crate) struct Terms {
     sources: FxHashMap<Term, u32>,
     /// Results of the constructors that descend into their arguments.
     memo: FxHashMap<(Op, Term, Term), Term>,
+    /// Of each term that wraps a sum: that sum, and the width.
+    wrapped_sums: FxHashMap<Term, (Term, u32)>,
 }
 
 /// A symbol as the solver declares it.
@@ -184,8 +186,8 @@ impl Term {
 
 impl Terms {
     pub(crate) fn new() -> Terms {
-        let (nodes, traits, memo, sources) = Default::default();
-        let mut terms = Terms { sorts: Sorts::new(), nodes, traits, names: 0, source: 0, sources, memo };
+        let (nodes, traits, memo, sources, wrapped_sums) = Default::default();
+        let mut terms = Terms { sorts: Sorts::new(), nodes, traits, names: 0, source: 0, sources, memo, wrapped_sums };
         for value in [false, true] {
             terms.node(Op::Bool(value), &[], Sort::BOOL);
         }
@@ -249,13 +251,23 @@ impl Terms {
         self.traits[term.0 as usize].has_inlined
     }
 
+    /// The function of a call, which is a choice among several if an argument is one among views.
+    pub(crate) fn callee(&self, call: Term) -> Option<Func> {
+        if *self.op(call) == Op::Ite { self.callee(self.arg(call, 1)) } else { self.func(call) }
+    }
+
     /// The term, or if it is an inlined call, its text.
     pub(crate) fn text(&self, term: Term) -> Term {
         if *self.op(term) == Op::Inlined { self.text(self.arg(term, 0)) } else { term }
     }
 
     pub(crate) fn inlined(&mut self, text: Term, call: Term) -> Term {
-        if self.args(text).is_empty() { text } else { self.node(Op::Inlined, &[text, call], self.sort(text)) }
+        let is_a_call = matches!(self.callee(call), Some(Func::Defined(_)));
+        if self.args(text).is_empty() || !is_a_call {
+            text
+        } else {
+            self.node(Op::Inlined, &[text, call], self.sort(text))
+        }
     }
 
     fn fresh_name(&mut self) -> u32 {

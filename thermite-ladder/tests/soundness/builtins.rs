@@ -82,6 +82,7 @@ fn row_of(builtin: Builtin) -> Row {
         Clear => ("{ let mut v = s; v.NAME(); v }", "Vec<INT>"),
         Reverse => ("NAME(s[i..])", "Vec<INT>"),
         ToSet => ("s[..i].NAME()", "Set<INT>"),
+        KeysInOrder => ("m.NAME()", "Vec<INT>"),
         KeySet => ("m.NAME()", "Set<INT>"),
         MapEmpty => ("{ let new: Map<INT, INT> = Map::NAME(); new.with(a, b) }", "Map<INT, INT>"),
         SetNew => ("{ let new: Set<INT> = Set::NAME(); (a, new) }", "(INT, Set<INT>)"),

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use thermite_db::{
-    Audit, AuditedItem, Drift, Exposed, ItemKind, Level, Output, Recheck, Statement, Status, Target, Trusted, TrustedKind,
+    Audit, AuditedItem, Drift, Exposed, ItemKind, Level, Output, Recheck, Statement, Status, Target, Trusted,
+    TrustedKind,
 };
 
 use super::{

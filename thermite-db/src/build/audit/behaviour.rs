@@ -4,7 +4,10 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use thermite_ladder::{
     analyses::examples::{Bindings, examples},
-    ir::{Effect, Effects, Name, streams::{self, Role}},
+    ir::{
+        Effect, Effects, Name,
+        streams::{self, Role},
+    },
 };
 
 use crate::{
@@ -79,7 +82,10 @@ pub(super) fn output(db: &dyn Db, report: &Report, target: &Target) -> Option<Ou
         return Some(Output::Unspecified);
     };
     let is_spoken_of = match streams::roles(contract) {
-        Some(roles) => !contract.returns.is_unit() || roles.is_ok_and(|it| it.contains(&Role::Output) || it.contains(&Role::Errors)),
+        Some(roles) => {
+            !contract.returns.is_unit()
+                || roles.is_ok_and(|it| it.contains(&Role::Output) || it.contains(&Role::Errors))
+        }
         None => contract.has_an_outcome(),
     };
     let writes_elsewhere = match &contract.effects {

@@ -70,7 +70,8 @@ fn errors(db: &dyn Db, package: &Package) -> BTreeSet<Name> {
         lines.any(|line| (line.contains("Display for") || line.contains("Error for")) && is_for_it(line))
     };
     let is_an_error = |name: &&Name| {
-        let gives_it = |ty: &Ty| matches!(ty, Ty::Result(_, error) if matches!(error.peeled(), Ty::Enum(it, _) if it == *name));
+        let gives_it =
+            |ty: &Ty| matches!(ty, Ty::Result(_, error) if matches!(error.peeled(), Ty::Enum(it, _) if it == *name));
         package.functions.values().any(|function| function.contract.returns.any(&gives_it))
     };
     package.definitions.types.keys().filter(is_an_error).filter(|name| !has_its_own(name)).cloned().collect()

@@ -73,9 +73,11 @@ fn for_target(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
             };
             let holds_a_stream = |ty: &Ty| package.definitions.has_part(ty, Ty::is_stream);
             let contracts = package.functions.values().map(|it| &it.contract);
-            let takers = contracts.filter(|it| it.params.iter().any(|param| holds_a_stream(&param.ty))).map(|it| &it.name);
+            let takers =
+                contracts.filter(|it| it.params.iter().any(|param| holds_a_stream(&param.ty))).map(|it| &it.name);
             let holders = package.definitions.types.values();
-            let holders = holders.filter(|def| def.variants.iter().flat_map(|it| &it.fields).any(|it| holds_a_stream(&it.ty)));
+            let holders =
+                holders.filter(|def| def.variants.iter().flat_map(|it| &it.fields).any(|it| holds_a_stream(&it.ty)));
             let streams = takers.chain(holders.map(|def| &def.name)).map(|name| {
                 let message = format!("`{name}` has a stream, which a kernel crate does not have");
                 finding(db, name, FindingKind::Effect, message, "pass slices of bytes")
@@ -85,7 +87,8 @@ fn for_target(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
         Target::Binary { entry, .. } => {
             let contract = &package.functions[entry].contract;
             let roles = streams::roles(contract);
-            let forged = contract.params.iter().filter(|param| roles.is_none() && package.definitions.holds_guarded(&param.ty));
+            let forged =
+                contract.params.iter().filter(|param| roles.is_none() && package.definitions.holds_guarded(&param.ty));
             let refusal = |param: &thermite_ladder::ir::Param| {
                 let message = format!(
                     "`{entry}` cannot be the entry: `{}` holds a sealed or opaque struct, which no literal builds",
@@ -103,7 +106,8 @@ fn for_target(db: &dyn Db, package: &Package, target: &Target) -> Vec<Finding> {
                 )
             });
             let found: Vec<Finding> = forged.map(refusal).chain(generic).collect();
-            let fault = roles.and_then(Result::err).map(|it| finding(db, entry, FindingKind::Type, it.message, &it.help));
+            let fault =
+                roles.and_then(Result::err).map(|it| finding(db, entry, FindingKind::Type, it.message, &it.help));
             found.into_iter().chain(fault).collect()
         }
         Target::Library | Target::Trials { .. } | Target::Harness => Vec::new(),

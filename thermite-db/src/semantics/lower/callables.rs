@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use rowan::TextRange;
-use thermite_ladder::ir::{streams, 
+use thermite_ladder::ir::{
     Body, CallableKind, Claims, Clause, Contract, Effect, Effects, Expr, ExprKind, LocalId, NodeId, Param, Resource,
-    SpecFn, Ty,
+    SpecFn, Ty, streams,
 };
 use thermite_syntax::ast::{self, EffectKind, EffectTarget};
 

@@ -111,8 +111,7 @@ impl Lowering<'_> {
         let mut names: Vec<Name> = usable.map(|builtin| builtin.row().name.into()).collect();
         if let Some(prefix) = method_prefix(receiver).filter(|_| !self.in_spec()) {
             let all = self.source.world.all_names();
-            let methods =
-                all.iter().filter_map(|it| it.strip_prefix(PRELUDE_PREFIX)?.strip_prefix(prefix));
+            let methods = all.iter().filter_map(|it| it.strip_prefix(PRELUDE_PREFIX)?.strip_prefix(prefix));
             names.extend(methods.map(Name::from));
         }
         names
@@ -130,10 +129,14 @@ impl Lowering<'_> {
             {
                 Some(format!("it is not a method: write `{}(..)`", relative_to(self.package(), &function)))
             }
-            _ if matches!(kind, Kind::Struct(of, _) if is_stream_name(of)) && matches!(name.as_str(), "unread" | "written") => {
+            _ if matches!(kind, Kind::Struct(of, _) if is_stream_name(of))
+                && matches!(name.as_str(), "unread" | "written") =>
+            {
                 Some(format!("it is not a method: write `{name}(..)`, in a spec"))
             }
-            _ if matches!(kind, Kind::Struct(of, _) if is_stream_name(of)) && self.qualifier_help(name).is_none() => None,
+            _ if matches!(kind, Kind::Struct(of, _) if is_stream_name(of)) && self.qualifier_help(name).is_none() => {
+                None
+            }
             _ if matches!(kind, Kind::Struct(..)) && self.qualifier_help(name).is_some() => self.qualifier_help(name),
             _ if matches!(kind, Kind::Param(_)) && matches!(name.as_str(), "min" | "max") => {
                 Some("it is a method of integers: write `if a <= b { a } else { b }`".into())

@@ -308,7 +308,8 @@ impl Table {
             Kind::Tuple(parts) if parts.len() == 1 => format!("({inner},)"),
             Kind::Tuple(_) => format!("({inner})"),
             Kind::Struct(name, _) | Kind::Enum(name, _) if inner.is_empty() => {
- name.trim_start_matches(thermite_ladder::ir::builtin::PRELUDE_PREFIX).into() }
+                name.trim_start_matches(thermite_ladder::ir::builtin::PRELUDE_PREFIX).into()
+            }
             Kind::Struct(name, _) | Kind::Enum(name, _) => format!("{name}<{inner}>"),
             Kind::Param(param) => param.name.into(),
             Kind::Option(_) => format!("Option<{inner}>"),

@@ -73,7 +73,7 @@ impl BodyPrinter<'_, '_> {
                 quote!(rt::panic(#why, #place))
             }
             Concat | With | Sorted | PermutationOf | Disjoint | MapWith | MapWithout | MapEmpty | Reverse | SetWith
-            | SetWithout => {
+            | SetWithout | KeysInOrder => {
                 panic!("it stands only in specs")
             }
         }

@@ -131,6 +131,11 @@ impl<'a> Val<'a> {
         Val::set(self.parts())
     }
 
+    pub fn keys(&self) -> Val<'a> {
+        specified!(self);
+        Val::seq(self.parts().step_by(2))
+    }
+
     pub fn key_set(&self) -> Val<'a> {
         specified!(self);
         Val::set(self.parts().step_by(2))

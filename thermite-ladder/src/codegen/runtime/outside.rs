@@ -8,7 +8,10 @@ use std::{
     net::{Shutdown, TcpStream, ToSocketAddrs},
     os::unix::ffi::{OsStrExt, OsStringExt},
     path::{Path, PathBuf},
-    sync::{LazyLock, atomic::{AtomicU64, Ordering}},
+    sync::{
+        LazyLock,
+        atomic::{AtomicU64, Ordering},
+    },
     time::{Duration, SystemTime},
 };
 
@@ -56,7 +59,8 @@ impl Row {
         let names_folder = path.ends_with(b"/");
         let path = resolve(Path::new(OsStr::from_bytes(path)));
         self.require(|root| {
-            root != ARGUMENTS && path.as_ref().is_ok_and(|path| resolve(Path::new(root)).is_ok_and(|root| path.starts_with(root)))
+            root != ARGUMENTS
+                && path.as_ref().is_ok_and(|path| resolve(Path::new(root)).is_ok_and(|root| path.starts_with(root)))
         })?;
         path.map(|path| if names_folder { path.join("") } else { path })
     }

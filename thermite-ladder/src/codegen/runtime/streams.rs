@@ -260,7 +260,8 @@ pub fn writer_flush(out: &mut Writer) {
 pub fn writer_sync(out: &mut Writer) -> Result<(), Text> {
     writer_flush(out);
     // A pipe or a terminal has nothing to store, and says so by this error.
-    let stored = |file: &File| file.sync_all().or_else(|it| (it.kind() == ErrorKind::InvalidInput).then_some(()).ok_or(it));
+    let stored =
+        |file: &File| file.sync_all().or_else(|it| (it.kind() == ErrorKind::InvalidInput).then_some(()).ok_or(it));
     if !out.channel.is_standard {
         out.channel.transfer(|sink| if let Sink::File(file) = sink { stored(file).map(|()| 0) } else { Ok(0) });
     }
@@ -290,7 +291,8 @@ pub fn open_file(path: &[u8], row: &Row) -> Result<Reader, Text> {
 
 fn file_to_write(path: &[u8], row: &Row, appends: bool) -> Result<Writer, Text> {
     let open = |path| File::options().create(true).write(true).append(appends).truncate(!appends).open(path);
-    explained(row.admit(path).and_then(open)).map(|it| Writer::of(Sink::File(it), task("write to", path), false, BUFFER))
+    explained(row.admit(path).and_then(open))
+        .map(|it| Writer::of(Sink::File(it), task("write to", path), false, BUFFER))
 }
 
 pub fn create_file(path: &[u8], row: &Row) -> Result<Writer, Text> {
@@ -346,7 +348,11 @@ impl Parts for Reader {
     }
 
     fn part(&self, position: usize) -> Val<'_> {
-        if position == 0 { Val::Seq(Source::Viewed(&self.buffer), self.at..self.buffer.len()) } else { self.chunk.view() }
+        if position == 0 {
+            Val::Seq(Source::Viewed(&self.buffer), self.at..self.buffer.len())
+        } else {
+            self.chunk.view()
+        }
     }
 }
 

@@ -94,7 +94,7 @@ impl Translator<'_> {
             }),
             Op::Permutation => return shapes.beyond(&spec.ty, "it counts elements"),
             Op::Reverse => return shapes.beyond(&spec.ty, "it reverses a sequence"),
-            Op::Set(_) | Op::ElementSet | Op::KeySet => return shapes.beyond(&spec.ty, MAPS),
+            Op::Set(_) | Op::ElementSet | Op::KeySet | Op::Keys => return shapes.beyond(&spec.ty, MAPS),
             Op::MapLen | Op::MapHas | Op::MapGet | Op::MapWith | Op::MapWithout | Op::Entry => {
                 return shapes.beyond(&spec.ty, MAPS);
             }

@@ -196,7 +196,6 @@ impl Translator<'_> {
             Intrinsic::Computed => args.swap_remove(0),
             Intrinsic::Identical => Shape::Scalar(self.shapes.equal(&args[0], &args[1])),
             Intrinsic::Rank => self.shapes.beyond(ty, "its measure is the structure of a value"),
-            Intrinsic::Keys => self.shapes.beyond(ty, MAPS),
             Intrinsic::Text(_) | Intrinsic::Arbitrary | Intrinsic::Hole => {
                 self.shapes.beyond(ty, "it speaks of a value that is not known")
             }

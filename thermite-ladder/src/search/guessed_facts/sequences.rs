@@ -29,16 +29,20 @@ struct Listed {
 
 /// Groups of rivals. Lengths come first, since the facts about elements need them.
 pub(super) fn guesses(function: &SpecFn, samples: &[(Vec<Value>, Value)]) -> Vec<Vec<Fact>> {
-    let Some(element) = function.returns.element() else { return Vec::new() };
-    let own = [("value", &function.returns), ("i", &Ty::INT), ("x", element)];
-    let own = own.map(|(name, ty)| Local { name: name.into(), ty: ty.peeled().clone(), mutable: false });
-    let mut guesser = Guesser { function, locals: [&function.locals[..function.params.len()], &own].concat(), made: 0 };
+    let Some(mut guesser) = Guesser::of(function) else { return Vec::new() };
     let mut listed = Vec::new();
     find_listed(&function.body, &[], &mut listed);
     listed.retain(|it| guesser.is_over_params(&it.element));
     listed.truncate(MAX_ELEMENTS);
     let groups = [vec![guesser.lengths(samples), guesser.positions(&listed)], guesser.properties(&listed)].concat();
     groups.into_iter().map(|claims| claims.into_iter().map(|claim| guesser.fact(claim)).collect()).collect()
+}
+
+/// That it always has the length that the samples have.
+pub(super) fn fixed_length(function: &SpecFn, samples: &[(Vec<Value>, Value)]) -> Option<Fact> {
+    let (mut guesser, length) = (Guesser::of(function)?, samples.first()?.1.count());
+    let claim = build::equal(&build::length(&guesser.own()[0]), &build::number(length));
+    samples.iter().all(|(_, value)| value.count() == length).then(|| guesser.fact(claim))
 }
 
 fn find_listed(expr: &Expr, conditions: &[Expr], found: &mut Vec<Listed>) {
@@ -65,6 +69,13 @@ fn find_listed(expr: &Expr, conditions: &[Expr], found: &mut Vec<Listed>) {
 }
 
 impl Guesser<'_> {
+    /// `None` unless it gives a sequence.
+    fn of(function: &SpecFn) -> Option<Guesser<'_>> {
+        let own = [("value", &function.returns), ("i", &Ty::INT), ("x", function.returns.element()?)];
+        let own = own.map(|(name, ty)| Local { name: name.into(), ty: ty.peeled().clone(), mutable: false });
+        Some(Guesser { function, locals: [&function.locals[..function.params.len()], &own].concat(), made: 0 })
+    }
+
     /// The value, the index and the element.
     fn own(&self) -> [Expr; 3] {
         [0, 1, 2].map(|position| build::local(&self.locals, LocalId((self.function.params.len() + position) as u32)))

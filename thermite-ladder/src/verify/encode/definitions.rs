@@ -186,16 +186,16 @@ impl Encoder<'_> {
         value
     }
 
-    /// An inlined call, which keeps its name too if an attempt may do better without its text. A collection is left
-    /// bare, since reads and lengths look into it.
+    /// An inlined call, which keeps its name too if an attempt may do better without its text. A subslice is left
+    /// bare, since reads look through it.
     fn foldable(&mut self, callee: &Name, args: &[Term], text: Term) -> Term {
         let sort = self.terms.sort(text);
-        if self.weight(callee) == Weight::Light || self.terms.sorts.has_collection(sort) {
+        if self.weight(callee) == Weight::Light || self.terms.func(text) == Some(Func::Window) {
             return text;
         }
         let func = self.func(Meaning::SpecFn(callee.clone()));
         let call = self.apply_defined(func, args, sort);
-        if self.terms.func(call) == Some(func) { self.terms.inlined(text, call) } else { text }
+        if self.terms.callee(call) == Some(func) { self.terms.inlined(text, call) } else { text }
     }
 
     /// For use only where the arguments fit and `given` holds.

@@ -106,9 +106,9 @@ impl Encoder<'_> {
                     (if op == Op::Reverse { Func::Reverse } else { Func::ElementSet }, self.sort(&spec.ty));
                 self.over_view(a, &mut |encoder, view| encoder.terms.apply(func, &view.args(), sort))
             }
-            Op::KeySet => {
+            Op::KeySet | Op::Keys => {
                 let sort = self.sort(&spec.ty);
-                self.terms.apply(Func::KeySet, &args, sort)
+                self.terms.apply(if op == Op::Keys { Func::Keys } else { Func::KeySet }, &args, sort)
             }
             Op::Set(op) => terms.apply(Func::Set(op), &args, terms.sort(a)),
             Op::MapLen => terms.size(a),

@@ -210,10 +210,6 @@ impl Encoder<'_> {
             Intrinsic::Computed => self.assuming_fit(args[0], ty),
             Intrinsic::Identical => self.terms.identical(args[0], args[1]),
             Intrinsic::Rank => self.terms.apply(Func::Rank, &args, Sort::INT),
-            Intrinsic::Keys => {
-                let sort = self.sort(ty);
-                self.terms.apply(Func::Keys, &args, sort)
-            }
             Intrinsic::Text(of) => {
                 let sort = self.sort(ty);
                 self.unspecified(Unspecified::Text(of.clone()), &args, sort)

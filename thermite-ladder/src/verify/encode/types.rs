@@ -9,8 +9,10 @@ use super::{Encoder, Meaning, Scope, Unspecified};
 use crate::{
     desugar::Strength,
     ir::{IntTy, Ty, generics::widest},
-    verify::term::{Interval, Sort, Term},
+    verify::term::{Func, Interval, Op, Sort, Term},
 };
+
+const MAX_SPLITS: u32 = 10;
 
 impl Encoder<'_> {
     /// An unknown value. It must be assumed [`Strength::Valid`], or at least to fit, before anything mentions it.
@@ -59,6 +61,27 @@ impl Encoder<'_> {
         let mut conjuncts = self.terms.conjuncts(fits);
         conjuncts.retain(|conjunct| !self.granted.contains(conjunct));
         self.terms.all(conjuncts)
+    }
+
+    /// That a value fits its type, said of the parts of a sequence that is written out. Their ranges often settle it.
+    pub(crate) fn fits_by_parts(&mut self, value: Term, ty: &Ty) -> Term {
+        self.fits_within(value, ty, MAX_SPLITS)
+    }
+
+    fn fits_within(&mut self, value: Term, ty: &Ty, depth: u32) -> Term {
+        let args = self.terms.args(value);
+        let (parts, of_each) = match (self.terms.op(value), ty.element()) {
+            _ if depth == 0 => return self.typed(value, ty, Strength::Fits),
+            (Op::Ite, Some(_)) => {
+                let [then, otherwise] = [args[1], args[2]].map(|it| self.fits_within(it, ty, depth - 1));
+                return self.terms.ite(args[0], then, otherwise);
+            }
+            (Op::Apply(Func::Concat), Some(_)) => (args, ty),
+            (Op::Apply(Func::Literal), Some(element)) => (args, element),
+            _ => return self.typed(value, ty, Strength::Fits),
+        };
+        let parts: Vec<Term> = parts.iter().map(|&part| self.fits_within(part, of_each, depth - 1)).collect();
+        self.terms.all(parts)
     }
 
     /// For a subslice this speaks of all the sequence that it was cut from. That is more, so it may be proved in its

@@ -7,11 +7,15 @@ use crate::{
     verify::term::Func,
 };
 
+const FEW_NODES: usize = 60;
+const FEW_NODES_OF_A_SEQUENCE: usize = 16;
 const MANY_NODES: usize = 80;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Weight {
     Light,
+    /// With the text of its callees, it has more than a few steps. Fewer count if it gives a sequence.
+    Medium,
     /// It quantifies, or is large.
     Heavy,
     /// It multiplies or divides unknowns, wraps, or works on bits.
@@ -39,17 +43,25 @@ impl Encoder<'_> {
         }
     }
 
-    /// A recursive fn counts as light, since it has a name already, and fuel bounds its unfolding.
     pub(super) fn weight(&mut self, name: &Name) -> Weight {
+        self.weight_and_size(name).0
+    }
+
+    /// A recursive fn counts as light, since it has a name already, and fuel bounds its unfolding.
+    fn weight_and_size(&mut self, name: &Name) -> (Weight, usize) {
         if let Some(&known) = self.weights.get(name) {
             return known;
         }
-        let (mut weight, mut nodes) = (Weight::Light, 0);
+        let (mut weight, mut nodes, mut of_callees) = (Weight::Light, 0, 0_usize);
         if self.cycle_of(name).is_empty() {
             self.library.spec_fn(name).body.body.walk(&mut |part| {
                 nodes += 1;
                 weight = weight.max(match &part.form {
-                    Form::Call(callee, _) => self.weight(callee),
+                    Form::Call(callee, _) => {
+                        let (weight, size) = self.weight_and_size(callee);
+                        of_callees = of_callees.saturating_add(size);
+                        weight
+                    }
                     _ if is_hard(part) => Weight::Hard,
                     Form::Quantifier(..) | Form::Op(Op::Sorted | Op::Permutation | Op::Disjoint, _) => Weight::Heavy,
                     _ if nodes > MANY_NODES => Weight::Heavy,
@@ -57,6 +69,13 @@ impl Encoder<'_> {
                 });
             });
         }
-        *self.weights.entry(name.clone()).or_insert(weight)
+        let size = of_callees.saturating_add(nodes);
+        let few = if self.definitions.spec_fns[name].returns.element().is_some() {
+            FEW_NODES_OF_A_SEQUENCE
+        } else {
+            FEW_NODES
+        };
+        let weight = if size > few { weight.max(Weight::Medium) } else { weight };
+        *self.weights.entry(name.clone()).or_insert((weight, size))
     }
 }

@@ -16,9 +16,15 @@ fn is_index(terms: &mut Terms, sequence: Term, index: Term) -> Term {
 impl Builder<'_, '_> {
     pub(super) fn sequence_axioms(&mut self, term: Term, args: &[Term]) -> Vec<Axiom> {
         match self.encoder.terms.func(term) {
-            Some(Func::Window) => self.window_axioms(term, args[0], args[1], args[2]),
+            Some(Func::Window) => {
+                let law = self.tuning.algebra.then(|| self.window_law(args[0], args[1], args[2]));
+                self.window_axioms(term, args[0], args[1], args[2]).into_iter().chain(law).collect()
+            }
             Some(Func::Update) => self.update_axioms(term, args[0], args[1], args[2]),
-            Some(Func::Concat) => self.concat_axioms(term, args[0], args[1]),
+            Some(Func::Concat) => {
+                let laws = if self.tuning.algebra { self.concat_laws(term, args[0], args[1]) } else { Vec::new() };
+                self.concat_axioms(term, args[0], args[1]).into_iter().chain(laws).collect()
+            }
             Some(Func::Mismatch) => self.mismatch_axioms(term, args[0], args[1]),
             Some(Func::Repeat) => {
                 let terms = &mut self.encoder.terms;
@@ -43,12 +49,15 @@ impl Builder<'_, '_> {
         let (inner, outer) = (terms.at(window, index), terms.at(base, index));
         let (inner_there, outer_there) = (terms.at(window, relative), terms.at(base, absolute));
         let (is_inner, is_outer) = (terms.between(Term::ZERO, index, size), terms.between(from, index, to));
-        vec![
+        let mut axioms = vec![
             self.equation(&[&[window]], &[in_bounds], length, size),
             self.equation(&[&[window]], &is_all, window, base),
             self.equation(&[&[inner]], &[in_bounds, is_inner], inner, outer_there),
-            self.equation(&[&[window, outer]], &[in_bounds, is_outer], inner_there, outer),
-        ]
+        ];
+        if self.tuning.elements {
+            axioms.push(self.equation(&[&[window, outer]], &[in_bounds, is_outer], inner_there, outer));
+        }
+        axioms
     }
 
     fn update_axioms(&mut self, new: Term, old: Term, written: Term, value: Term) -> Vec<Axiom> {
@@ -73,12 +82,15 @@ impl Builder<'_, '_> {
         let (is_front, is_back, is_behind) =
             (is_index(terms, front, index), is_index(terms, back, index), is_index(terms, back, behind));
         let triggers: &[&[Term]] = if self.tuning.eager { &[&[read], &[both, in_front]] } else { &[&[read]] };
-        vec![
+        let mut axioms = vec![
             self.equation(&[&[both]], &[], length, total),
             self.equation(triggers, &[is_front], read, in_front),
             self.equation(&[&[read]], &[is_behind], read, back_behind),
-            self.equation(&[&[both, in_back]], &[is_back], read_ahead, in_back),
-        ]
+        ];
+        if self.tuning.elements {
+            axioms.push(self.equation(&[&[both, in_back]], &[is_back], read_ahead, in_back));
+        }
+        axioms
     }
 
     fn literal_axioms(&mut self, literal: Term, elements: &[Term]) -> Vec<Axiom> {
@@ -201,6 +213,10 @@ impl Builder<'_, '_> {
         let mut axioms = vec![self.equation(&[&[same]], &[], same, identical)];
         let terms = &mut self.encoder.terms;
         let agree = match *terms.sorts.kind(terms.sort(a)) {
+            SortKind::Seq(_) if !self.tuning.elements => {
+                let are_empty = [a, b].map(|it| terms.raw_len(it)).map(|length| terms.le(length, Term::ZERO));
+                terms.all(are_empty)
+            }
             SortKind::Seq(_) => {
                 let (a_length, b_length) = (terms.raw_len(a), terms.raw_len(b));
                 let (index, in_range, _) = terms.index_variable(Term::ZERO, a_length);

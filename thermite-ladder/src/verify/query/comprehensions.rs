@@ -50,12 +50,29 @@ impl Builder<'_, '_> {
         let ascends = terms.lt(from, from_later);
         let mut axioms =
             vec![self.equation(&[&[kept]], &[in_bounds], length, count), self.axiom(&[&[read]], is_index, has_source)];
-        if self.tuning.eager {
+        if self.tuning.eager || self.tuning.algebra {
             axioms.push(self.across_a_seam(filter));
+        }
+        if self.tuning.algebra {
+            axioms.push(self.at_a_cut(filter));
+        }
+        if self.tuning.eager {
             axioms.push(self.axiom(&[&[kept, element]], passes, is_kept).looping());
             axioms.push(self.axiom(&[&[read, read_later]], in_order, ascends));
         }
         axioms
+    }
+
+    /// Where the program names the filters of both sides of a cut, they make up that of the whole.
+    fn at_a_cut(&mut self, filter: &Definition) -> Axiom {
+        let (view, fuel, terms) =
+            (filter.view(&filter.params, 0), self.encoder.fuel(self.tuning.fuel), &mut self.encoder.terms);
+        let (cut, length) = (terms.variable(Sort::INT), terms.raw_len(view.base));
+        let [whole, front, back] = [view, View { to: cut, ..view }, View { from: cut, ..view }]
+            .map(|view| filter.call(terms, Some(fuel), &filter.with_view(&filter.params, 0, view)));
+        let in_order = [terms.is_range(view.from, cut, view.to), terms.is_range(view.from, view.to, length)];
+        let both = terms.apply(Func::Concat, &[front, back], terms.sort(whole));
+        self.equation(&[&[front, back]], &in_order, whole, both).looping()
     }
 
     /// The filter of a concatenation joins the filters of its two sides.

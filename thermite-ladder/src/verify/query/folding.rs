@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Builder;
 use crate::verify::{
     encode::{Encoder, Meaning, Weight},
-    term::{Func, Op, Term},
+    term::{Func, Op, Sort, Term},
 };
 
 /// Which spec fns the solver knows only by name.
@@ -21,10 +21,37 @@ pub(crate) enum Folding {
     HardBut(Term),
     /// Also those that quantify or are large.
     AllBut(Term),
+    /// Also those that recurse or give a collection. The claim's own that do not recurse are folded too if `known` calls
+    /// them, since a callee's contract may well say the very same; or without `known`, if they give a collection.
+    Surface {
+        claim: Term,
+        known: Option<Term>,
+    },
+}
+
+impl Folding {
+    /// The functions that keep their definitions, however heavy they are.
+    pub(super) fn spared(self, encoder: &mut Encoder) -> FxHashSet<Func> {
+        match self {
+            Folding::Nothing | Folding::Hard => FxHashSet::default(),
+            Folding::HardBut(claim) | Folding::AllBut(claim) => called_by(encoder, claim),
+            Folding::Surface { claim, known } => {
+                let (mut spared, shared) = (called_by(encoder, claim), known.map(|known| called_by(encoder, known)));
+                spared.retain(|&func| {
+                    let Some(Meaning::SpecFn(name)) = encoder.meaning(func).cloned() else { return true };
+                    let sort = encoder.sort(&encoder.definitions.spec_fns[&name].returns);
+                    let is_folded =
+                        shared.as_ref().map_or(encoder.terms.sorts.has_collection(sort), |it| it.contains(&func));
+                    !encoder.cycle_of(&name).is_empty() || !is_folded
+                });
+                spared
+            }
+        }
+    }
 }
 
 /// The functions that a claim calls outside the text of any other.
-pub(super) fn called_by(encoder: &Encoder, claim: Term) -> FxHashSet<Func> {
+fn called_by(encoder: &Encoder, claim: Term) -> FxHashSet<Func> {
     let (terms, mut seen, mut pending, mut called) =
         (&encoder.terms, FxHashSet::default(), vec![claim], FxHashSet::default());
     while let Some(term) = pending.pop() {
@@ -44,10 +71,29 @@ impl Builder<'_, '_> {
             Folding::Nothing => return false,
             Folding::Hard | Folding::HardBut(_) => Weight::Hard,
             Folding::AllBut(_) => Weight::Heavy,
+            Folding::Surface { .. } => Weight::Medium,
         };
         let folds = !self.claimed.contains(&func) && self.encoder.weight_of(func) >= lightest;
         self.has_folded |= folds;
         folds
+    }
+
+    /// Whether a recursive function goes without its definition. What induction has shown of it is still given.
+    pub(super) fn stays_rolled(&mut self, func: Func, is_recursive: bool) -> bool {
+        let is_left = is_recursive
+            && matches!(self.tuning.folding, Folding::Surface { .. })
+            && match self.encoder.meaning(func) {
+                Some(Meaning::SpecFn(_)) => !self.claimed.contains(&func),
+                meaning => matches!(meaning, Some(Meaning::Filter(_) | Meaning::Count(_))),
+            };
+        self.has_folded |= is_left;
+        is_left
+    }
+
+    /// A read or a length looks into a sequence's text, so only the most abstract attempt hides that.
+    fn is_named(&mut self, func: Func, sort: Sort) -> bool {
+        (matches!(self.tuning.folding, Folding::Surface { .. }) || !self.encoder.terms.sorts.has_collection(sort))
+            && self.folds(func)
     }
 
     pub(super) fn resolved(&mut self, term: Term) -> Term {
@@ -59,16 +105,22 @@ impl Builder<'_, '_> {
         }
         let args = self.encoder.terms.args(term);
         let result = if *self.encoder.terms.op(term) == Op::Inlined {
-            let func = self.encoder.terms.func(args[1]).expect("a call");
+            let func = self.encoder.terms.callee(args[1]).expect("a call");
             let is_folded = match self.encoder.meaning(func) {
                 // Its name brings in the axioms about where each element goes.
                 Some(Meaning::Permutation(_)) => self.tuning.eager || self.tuning.search.is_some(),
-                _ => self.folds(func),
+                _ => self.is_named(func, self.encoder.terms.sort(term)),
             };
             self.resolved(args[usize::from(is_folded)])
         } else {
+            // Of a call's text, or a field of that, the length is what it would have been with no name on the call.
+            let terms = &self.encoder.terms;
+            let mut wholes = std::iter::successors(args.first().copied(), |&part| {
+                matches!(terms.op(part), Op::Select(..)).then(|| terms.arg(part, 0))
+            });
+            let is_of_a_call = terms.func(term) == Some(Func::Len) && wholes.any(|it| *terms.op(it) == Op::Inlined);
             let args: Vec<Term> = args.iter().map(|&arg| self.resolved(arg)).collect();
-            self.encoder.terms.rebuild(term, &args)
+            if is_of_a_call { self.encoder.terms.len(args[0]) } else { self.encoder.terms.rebuild(term, &args) }
         };
         *self.resolutions.entry(term).or_insert(result)
     }

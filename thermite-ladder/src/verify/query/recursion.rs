@@ -116,7 +116,7 @@ pub(crate) fn bound(
         Fact::Fits => {
             let Some(Meaning::SpecFn(name)) = encoder.meaning(definition.func) else { return None };
             let returns = &encoder.definitions.spec_fns[name].returns;
-            return Some(encoder.typed(value, returns, Strength::Fits));
+            return Some(encoder.fits_by_parts(value, returns));
         }
         Fact::FitsAt(params, returns) => {
             let args = definition.arguments(terms, args);
@@ -200,6 +200,9 @@ impl Builder<'_, '_> {
                 }
             }
             _ if self.encoder.is_withheld(func) => {}
+            _ if self.stays_rolled(func, definition.fuel.is_some()) => axioms.extend(self.without_fuel(&definition)),
+            // The name of a sequence is of use only with what is known of it.
+            _ if self.folds(func) && self.encoder.terms.sorts.has_collection(definition.sort) => {}
             _ if self.folds(func) => return axioms,
             _ => axioms.push(self.unfolding(&definition)),
         }
@@ -244,6 +247,14 @@ impl Builder<'_, '_> {
 
     fn more_fuel(&mut self, definition: &Definition) -> Option<Term> {
         definition.fuel.map(|fuel| self.encoder.terms.apply(Func::MoreFuel, &[fuel], Sort::FUEL))
+    }
+
+    /// That fuel makes no difference.
+    fn without_fuel(&mut self, definition: &Definition) -> Option<Axiom> {
+        let (more, terms) = (self.more_fuel(definition)?, &mut self.encoder.terms);
+        let [call, with_less] =
+            [Some(more), definition.fuel].map(|fuel| definition.call(terms, fuel, &definition.params));
+        Some(self.equation(&[&[call]], &[], call, with_less))
     }
 
     fn unfolding(&mut self, definition: &Definition) -> Axiom {

@@ -247,7 +247,7 @@ impl Terms {
         if fits == Term::TRUE {
             return term;
         }
-        if let Some(whole) = self.without_lost_bits(term, &modulus) {
+        if let Some(whole) = self.without_lost_bits(term, &modulus).or_else(|| self.without_inner_wraps(term, word)) {
             return self.wrap_to(whole, word);
         }
         let one_turn = Interval::new(-modulus.clone(), modulus.clone());
@@ -262,6 +262,24 @@ impl Terms {
             self.offset(remainder, lowest)
         };
         let result = self.ite(fits, term, wrapped);
-        self.within(result, range)
+        let result = self.within(result, range);
+        if fits != Term::FALSE && self.linear([(Int::ONE, term)]).summands.len() > 1 {
+            self.wrapped_sums.insert(result, (term, word.bits));
+        }
+        result
+    }
+
+    /// A sum in which sums that were wrapped to this word stand unwrapped. Each differs from its wrapped self by a
+    /// multiple of the modulus. So a chain of `wrapping_add`s is the very term that one cast of the whole sum gives.
+    fn without_inner_wraps(&mut self, sum: Term, word: Word) -> Option<Term> {
+        let Linear { constant, summands } = self.linear([(Int::ONE, sum)]);
+        let unwrapped = |part: &Term| self.wrapped_sums.get(part).filter(|(_, bits)| *bits == word.bits).map(|it| it.0);
+        summands.keys().find_map(unwrapped)?;
+        let parts = summands.iter().map(|(part, factor)| (factor.clone(), unwrapped(part).unwrap_or(*part)));
+        let flat = self.linear(parts.chain([(constant, Term::ONE)]));
+        let is_small =
+            flat.summands.len() <= MAX_SUMMANDS && flat.summands.values().all(|factor| factor.bit_len() <= 2);
+        let parts = flat.summands.into_iter().map(|(part, factor)| (factor, part));
+        is_small.then(|| self.sum(parts.chain([(flat.constant, Term::ONE)]))).filter(|flat| *flat != sum)
     }
 }

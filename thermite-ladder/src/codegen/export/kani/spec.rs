@@ -265,7 +265,9 @@ impl<'a> SpecPrinter<'a> {
             Op::Permutation => call(quote!(is_permutation)),
             Op::Disjoint => call(quote!(are_disjoint)),
             Op::MapHas => quote!(rt::get(#a, #b).is_some()),
-            Op::Entry | Op::Reverse | Op::Set(_) | Op::ElementSet | Op::KeySet => unreachable!("it was refused"),
+            Op::Entry | Op::Reverse | Op::Set(_) | Op::ElementSet | Op::KeySet | Op::Keys => {
+                unreachable!("it was refused")
+            }
             Op::MapGet => call(quote!(get)),
             Op::MapWith => call(quote!(with_entry)),
             Op::MapWithout => call(quote!(without)),

@@ -266,7 +266,9 @@ impl<'a, 's> SpecPrinter<'a, 's> {
             Op::Permutation => call("is_permutation"),
             Op::Disjoint => call("are_disjoint"),
             Op::MapHas => method("contains_key"),
-            Op::Entry | Op::Reverse | Op::Set(_) | Op::ElementSet | Op::KeySet => unreachable!("it was refused"),
+            Op::Entry | Op::Reverse | Op::Set(_) | Op::ElementSet | Op::KeySet | Op::Keys => {
+                unreachable!("it was refused")
+            }
             Op::MapGet => call("get"),
             Op::MapWith => method("insert"),
             Op::MapWithout => method("remove"),
