@@ -12,6 +12,7 @@ mod programs;
 mod repair;
 mod scale;
 mod stability;
+mod tools;
 
 use std::{
     fs,
@@ -27,7 +28,9 @@ use crate::{Result, workspace_root};
 
 type Section = fn(&Bench) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 11] = [
+const SECTIONS: [(&str, Section); 12] = [
+    // First, since a child's peak memory is at least what this process has had.
+    ("tools", tools::run),
     ("algorithms", algorithms::run),
     ("peers", peers::run),
     ("failures", failures::run),

@@ -4,7 +4,7 @@ use std::{fs::File, process::Command};
 
 use crate::sandbox::{Run, Sandbox};
 
-fn example(name: &str) -> Sandbox {
+pub fn example(name: &str) -> Sandbox {
     let sandbox = Sandbox::new(&[]);
     sandbox.copy_from_workspace(&format!("examples/{name}"), ".");
     sandbox
@@ -66,8 +66,12 @@ fn three_packages_in_a_diamond_build_and_audit() {
 #[test]
 fn a_rust_program_uses_the_library() {
     let sandbox = example("from_rust");
-    sandbox.ok("build search --lib");
     assert_eq!(sandbox.cargo(".", "run -q").all(), "[0] 6 belongs at index 3\n");
     let unsorted = sandbox.cargo(".", "run -q -- --unsorted");
     assert!(unsorted.code == 101 && unsorted.stderr.contains("`sorted(xs)`"), "{}", unsorted.all());
+
+    let source = sandbox.read("search/src/lib.th");
+    sandbox.write("search/src/lib.th", source.replace("xs[mid] < key", "xs[mid] <= key"));
+    let broken = sandbox.cargo(".", "run -q");
+    assert!(broken.code != 0 && broken.stderr.contains("lower_bound"), "{}", broken.all());
 }

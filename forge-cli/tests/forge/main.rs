@@ -29,6 +29,8 @@ mod providers;
 mod repair;
 mod sandbox;
 mod servers;
+mod streams;
+mod tools;
 mod trials;
 mod tutorial;
 mod values;

@@ -57,6 +57,10 @@ impl Sandbox {
     pub fn cargo(&self, folder: &str, arguments: &str) -> Run {
         let mut command = Command::new("cargo");
         command.args(arguments.split(' ')).current_dir(self.path(folder)).env("RUSTFLAGS", "-Dwarnings");
+        let forge = Path::new(env!("CARGO_BIN_EXE_forge")).parent().unwrap().to_owned();
+        let path = std::env::var_os("PATH").unwrap();
+        command.env("PATH", std::env::join_paths([forge].into_iter().chain(std::env::split_paths(&path))).unwrap());
+        command.env("FORGE_CACHE_DIR", self.path("cache"));
         Run::of(command.env("CARGO_TARGET_DIR", self.path("cargo-target")).env_remove("RUST_BACKTRACE"))
     }
 

@@ -41,13 +41,12 @@ fn dependency<'db>(db: &'db dyn Db, package: &str) -> Option<&'db Dependency> {
 /// The package behind each name under its `[dependencies]`, and `std`.
 #[salsa::tracked]
 pub(crate) fn uses<'db>(db: &'db dyn Db, package: Def<'db>) -> BTreeMap<Name, Name> {
-    let (own_name, mut uses) = match package.name(db).as_str() {
-        "" => (about(db, "").package.name.as_str(), Inputs::get(db).dependencies(db).uses.clone()),
-        name => (name, dependency(db, name).map(|it| it.uses.clone()).unwrap_or_default()),
+    let mut uses = match package.name(db).as_str() {
+        standard::PACKAGE => return BTreeMap::new(),
+        "" => Inputs::get(db).dependencies(db).uses.clone(),
+        name => dependency(db, name).map(|it| it.uses.clone()).unwrap_or_default(),
     };
-    let is_std =
-        own_name == standard::PACKAGE && !(package.name(db).is_empty() && about(db, "").settings_files.is_empty());
-    uses.extend((!is_std).then(|| (standard::PACKAGE.into(), standard::PACKAGE.into())));
+    uses.insert(standard::PACKAGE.into(), standard::PACKAGE.into());
     uses
 }
 

@@ -13,5 +13,6 @@ mod isolation;
 mod packages;
 mod reuse;
 mod spot_check;
+mod standard;
 mod statuses;
 mod store;

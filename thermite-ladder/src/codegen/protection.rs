@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::{Code, Function, Package, Target};
-use crate::ir::{Effect, Expr, ExprKind, Name, Ty, TypeDef};
+use crate::ir::{Contract, Effect, Expr, ExprKind, Name, Ty, TypeDef};
 
 /// Whether a boundary fn takes or gives it, at any depth.
 pub(super) fn crosses(package: &Package, def: &TypeDef) -> bool {
@@ -41,13 +41,18 @@ pub(super) fn protected(package: &Package, target: &Target) -> BTreeSet<Name> {
     protected
 }
 
-/// The fns that may panic: by their rows, or since they reach a check.
+/// The fns that may panic: by their rows, since they reach a check, or since I/O fails. A stream may do so when dropped.
 fn stopping(package: &Package) -> BTreeSet<&Name> {
     let mut stopping = BTreeSet::new();
+    let has_stream = |ty: &Ty| package.definitions.has_part(ty, Ty::is_stream);
     loop {
         let stops = |function: &Function| match &function.code {
             Code::Proved(body) => {
-                function.contract.effects.has(&Effect::Panic)
+                let Contract { effects, params, .. } = &*function.contract;
+                effects.has(&Effect::Panic)
+                    || !effects.are_contained()
+                    || params.iter().any(|param| has_stream(&param.ty))
+                    || body.expr.any(|it| has_stream(&it.ty))
                     || body.expr.any(|it| matches!(&it.kind, ExprKind::Call(callee, _) if stopping.contains(callee)))
             }
             Code::Unproved(_) | Code::Foreign(_) => true,

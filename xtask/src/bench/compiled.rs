@@ -17,7 +17,7 @@ const MANIFEST: &str = "[package]\nname = \"by-hand\"\nedition = \"2024\"\n[depe
     [profile.release]\ncodegen-units = 1\n[workspace]\n";
 const FLAGS: &str = "-Cllvm-args=-align-loops=64";
 
-fn output_of(command: &mut Command) -> Result<String> {
+pub(super) fn output_of(command: &mut Command) -> Result<String> {
     let output = command.output()?;
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     if output.status.success() { Ok(stdout) } else { Err(format!("{command:?} failed:\n{stdout}{stderr}").into()) }

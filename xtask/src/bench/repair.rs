@@ -15,7 +15,7 @@ const OLDER_LIMIT: &str = "8";
 pub(super) fn run(bench: &Bench) -> Result<()> {
     let mut all = [Vec::new(), Vec::new()];
     for folder in ["repair", "algorithms", "core", "language", "stretch", "components"] {
-        let (mut tried, mut missed, mut times, mut older_times) = (0, Vec::new(), Vec::new(), Vec::new());
+        let (mut tried, mut missed, mut times, mut compared) = (0, Vec::new(), Vec::new(), [Vec::new(), Vec::new()]);
         for case in cases(&[folder])? {
             let path = bench.folder.join(format!("{folder}_{}", case.file_name().unwrap_or_default().display()));
             let (text, fns) = without_invariants(bench, &case, folder == "repair")?;
@@ -34,22 +34,21 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
                     Run::of(repair.env_remove("FORGE_MODEL"))
                 };
                 let older = bench.older.as_deref().map(|older| repair(older, OLDER_LIMIT)).transpose()?;
-                older_times.extend(older.map(|run| run.time));
                 let run = repair(&bench.forge, "0")?;
-                let answer: Value = serde_json::from_str(&run.output)?;
-                let outcome = answer["items"][0]["outcome"].as_str().ok_or(run.output.as_str())?;
+                // A build that cannot read the program says so at once, and has no search to compare.
+                if let Some(older) = older.filter(|older| older.output.is_empty() || outcome_of(older).is_some()) {
+                    compared[0].push(older.time);
+                    compared[1].push(run.time);
+                }
+                let outcome = outcome_of(&run).ok_or(run.output.as_str())?;
                 missed.extend((outcome != "proved").then(|| format!("{name} ({:.0?})", run.time)));
                 times.push(run.time);
                 tried += 1;
             }
         }
-        all[0].extend(&older_times);
-        all[1].extend(&times);
-        if !older_times.is_empty() {
-            report(
-                &format!("{folder}, the other build's median against this"),
-                [older_times, times.clone()].map(median),
-            );
+        all.iter_mut().zip(&compared).for_each(|(all, these)| all.extend(these));
+        if !compared[0].is_empty() {
+            report(&format!("{folder}, the other build's median against this"), compared.map(median));
         }
         let longest = times.iter().max().copied().unwrap_or(Duration::ZERO);
         println!(
@@ -60,9 +59,13 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         println!("  missed: {}", missed.join(", "));
     }
     if bench.older.is_some() {
-        report("all, the other build's median against this", all.map(median));
+        report(&format!("all {} that both read, the other build's median against this", all[0].len()), all.map(median));
     }
     Ok(())
+}
+
+fn outcome_of(run: &Run) -> Option<String> {
+    Some(serde_json::from_str::<Value>(&run.output).ok()?["items"][0]["outcome"].as_str()?.to_owned())
 }
 
 /// The text with `inv true` for the invariants of each proved fn, and the names of those. Asserts and lemmas stay.

@@ -34,7 +34,7 @@ impl Lowering<'_> {
             self.error(ErrorKind::Type, self.span(&place), "this assigns to the reference, not to what it points at")
                 .help("put `*` before the name");
             place = self.invalid(self.span(&place));
-        } else if matches!(&place.kind, ExprKind::Deref(it) if self.is_bare_mut_parameter(it))
+        } else if matches!(place.kind, ExprKind::Local(local) if self.scope.get(local).role == super::scope::Role::MutParameter)
             && matches!(self.kind_of(&place), Kind::Struct(name, _) if is_stream_name(&name))
         {
             // The caller's `final` value would be of another stream than the one that it lent.

@@ -131,7 +131,7 @@ impl<'a> Val<'a> {
         Val::set(self.parts())
     }
 
-    pub fn keys(&self) -> Val<'a> {
+    pub fn keys_in_order(&self) -> Val<'a> {
         specified!(self);
         Val::seq(self.parts().step_by(2))
     }

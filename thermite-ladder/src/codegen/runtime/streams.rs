@@ -57,12 +57,15 @@ impl<T> Channel<T> {
             (self.end, self.fault) = (None, Some(error));
             0
         });
-        self.passed += moved as u64;
-        assert!(self.passed < LONGEST, "cannot {}: it is too long", self.task);
         if self.is_standard {
             self.stop_on_a_fault();
         }
         moved
+    }
+
+    fn count(&mut self, more: usize) {
+        self.passed += more as u64;
+        assert!(self.passed < LONGEST, "cannot {}: it is too long", self.task);
     }
 
     fn report(&mut self) -> Result<(), Text> {
@@ -125,6 +128,7 @@ impl Reader {
                 }
             }
         });
+        self.channel.count(length);
         // A terminal can go on after its end, which the contracts rule out.
         self.channel.end.take_if(|_| length == 0);
         self.buffer.truncate(length);
@@ -223,6 +227,8 @@ impl Writer {
 }
 
 fn send(channel: &mut Channel<Sink>, bytes: &[u8]) {
+    // `written` grows even after a failure.
+    channel.count(bytes.len());
     channel.transfer(|sink| {
         let sent = match sink {
             Sink::File(file) => file.write_all(bytes),

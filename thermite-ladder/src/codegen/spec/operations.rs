@@ -111,7 +111,7 @@ impl SpecPrinter<'_> {
             }
             Op::Reverse => quote!(#a.reversed()),
             Op::ElementSet => quote!(#a.element_set()),
-            Op::Keys => quote!(#a.keys()),
+            Op::Keys => quote!(#a.keys_in_order()),
             Op::KeySet => quote!(#a.key_set()),
             Op::Set(SetOp::Union) => quote!(#a.union(&#b)),
             Op::Set(SetOp::Intersection) => quote!(#a.restricted(&#b, true)),

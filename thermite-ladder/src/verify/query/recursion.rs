@@ -204,8 +204,13 @@ impl Builder<'_, '_> {
             // The name of a sequence is of use only with what is known of it.
             _ if self.folds(func) && self.encoder.terms.sorts.has_collection(definition.sort) => {}
             _ if self.folds(func) => {
-                let views = definition.views().filter(|_| self.tuning.algebra && matches!(meaning, Some(Meaning::SpecFn(_))));
-                return views.collect::<Vec<_>>().into_iter().flat_map(|param| self.view_axioms(&definition, param)).collect();
+                let views =
+                    definition.views().filter(|_| self.tuning.algebra && matches!(meaning, Some(Meaning::SpecFn(_))));
+                return views
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .flat_map(|param| self.view_axioms(&definition, param))
+                    .collect();
             }
             _ => axioms.push(self.unfolding(&definition)),
         }
