@@ -97,7 +97,7 @@ fn an_inv_is_checked_at_exports_if_a_failing_stream_can_leave_it_broken() {
         fx pure { p.a = v; FLUSH p.b = v; }\n\
         pub fn first(p: &Pair) -> u8 req true ens result == p.a fx pure { p.b }";
     let is_checked = |source: &str| {
-        let rust = Sandbox::package("", &[("src/lib.th", source)]).ok("emit --lib").stdout;
+        let rust = Sandbox::package("", &[("src/lib.th", source)]).ok("emit --to rust --lib").stdout;
         rust.contains("a == b")
     };
     assert!(is_checked(&source.replace("FLUSH", "out.flush();")));
@@ -180,7 +180,7 @@ pub fn size(list: &Ascending) -> usize req true ens result == items(list).len() 
     let files = [("src/lib.th", library), ("user/src/main.rs", user), ("user/Cargo.toml", manifest)];
     let sandbox = Sandbox::package("", &files);
     sandbox.ok("build --lib --out lib");
-    assert_eq!(sandbox.cargo("user", "run -q").all(), "[0] 2 Odd 0\n");
+    assert_eq!(sandbox.cargo("user", "run -q").all(), "[0] 2 Fault::Odd 0\n");
     let rust = sandbox.read("lib/src/lib.rs");
     assert!(rust.contains("Half of an even number.") && rust.contains("Why a number has no half."), "{rust}");
     assert!(!rust.contains("`sorted(items)`"), "{rust}");

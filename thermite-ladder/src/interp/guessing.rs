@@ -148,8 +148,7 @@ impl<'a> Machine<'a> {
             _ => {}
         }
         let whole = sized(place);
-        let Some((local, path)) = self.target(frame, guess, whole)? else { return Ok(()) };
-        if !std::ptr::eq(whole, place) {
+        if !std::ptr::eq(whole, place) && guess.is_in(whole) && !whole.ty.has_keys() {
             let Some(length) = usize::try_from(value.as_int()).ok().filter(|&length| length <= MAX_GUESSED_LENGTH)
             else {
                 return Ok(());
@@ -157,8 +156,10 @@ impl<'a> Machine<'a> {
             let filler = guess.sampler.value(whole.ty.element().unwrap_or(&Ty::Bool)).ok_or(Stop::Halt)?;
             value = self.eval(frame, whole)?;
             value.parts_mut().resize(length, filler);
+            return self.assign(frame, guess, whole, value);
         }
-        if let ExprKind::Local(binding) = whole.kind {
+        let Some((local, path)) = self.target(frame, guess, place)? else { return Ok(()) };
+        if let ExprKind::Local(binding) = place.kind {
             frame.values[binding.index()] = Some(Ok(value.clone()));
         }
         let root = frame.values[local].iter_mut().flatten().next();

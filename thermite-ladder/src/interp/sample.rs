@@ -21,6 +21,8 @@ pub(crate) struct Sampler<'a> {
     definitions: &'a Definitions,
     random: Rng,
     notable: Vec<Int>,
+    /// Whole string literals, since code that compares with one is seldom entered by chance.
+    texts: Vec<Value>,
     /// How integers are drawn for the values of one round; a narrow choice makes equal and ordered parts likely.
     spread: Spread,
     parts_left: u64,
@@ -47,6 +49,7 @@ impl<'a> Sampler<'a> {
             definitions,
             random: Rng::with_seed(seed),
             notable: Vec::new(),
+            texts: Vec::new(),
             spread: Spread::Mixed,
             parts_left: 0,
             is_long: false,
@@ -69,7 +72,13 @@ impl<'a> Sampler<'a> {
         expr.walk(&mut |expr| match &expr.kind {
             ExprKind::Int(int) => self.learn(&Value::Int(int.clone())),
             ExprKind::Const(_, value) => self.learn(value),
-            ExprKind::Str(bytes) => self.learn(&Value::string(bytes)),
+            ExprKind::Str(bytes) => {
+                let text = Value::string(bytes);
+                self.learn(&text);
+                if self.texts.len() < MAX_NOTABLE && !self.texts.contains(&text) {
+                    self.texts.push(text);
+                }
+            }
             ExprKind::Match(_, arms) => arms.iter().for_each(|arm| {
                 arm.pat.walk(&mut |pat| {
                     if let PatKind::Value(value) = &pat.kind {
@@ -173,6 +182,9 @@ impl<'a> Sampler<'a> {
             Ty::Slice(element) | Ty::Vec(element) => {
                 let length = self.length(depth);
                 self.sequence(element, length, depth)
+            }
+            Ty::String if !self.texts.is_empty() && self.random.u8(..3) == 0 => {
+                self.random.choice(&self.texts).cloned()
             }
             Ty::String if self.random.u8(..6) == 0 => {
                 Some(Value::string(self.neighbour().unwrap_or_default().to_string().as_bytes()))

@@ -33,6 +33,8 @@ use crate::{
 /// The steps of one run that was proposed with a reason, and of one that is a mere guess.
 const REPLAY_STEPS: u64 = 3_000_000;
 const GUESS_STEPS: u64 = 30_000;
+const THOROUGH_STEPS: u64 = 600_000;
+const LONG_RUNS_IN_A_ROW: u64 = 4;
 const STEPS_PER_PART: u64 = 50;
 /// After `req` has refused this many inputs and taken none, collections get longer.
 const PATIENCE: u32 = 300;
@@ -155,16 +157,19 @@ impl<'a> CounterexampleSearch<'a> {
         self.unit.subject.roots().into_iter().for_each(|root| sampler.learn_literals(root));
         let mut left = if params.is_empty() { inputs.min(8) } else { inputs };
         let mut refused_in_a_row = 0;
+        // Where each run is long, as of a hash, a thorough search gives one of them the steps to finish.
+        let mut may_run_long = steps >= THOROUGH_STEPS;
         while left > 0 && steps > 0 && targets.is_none_or(|targets| found.len() < targets.len()) {
             let Some(args) = sampler.values(params.iter().map(|(_, ty)| ty)) else { break };
             let cost: u64 = args.iter().map(|arg| arg.size(u64::MAX)).sum();
             let trial = Trial { args, choices: Vec::new() };
-            let run = self.run(
-                entry,
-                targets,
-                &trial,
-                if params.is_empty() { REPLAY_STEPS } else { GUESS_STEPS + STEPS_PER_PART * cost },
-            );
+            let allowed = if params.is_empty() { REPLAY_STEPS } else { GUESS_STEPS + STEPS_PER_PART * cost };
+            let mut run = self.run(entry, targets, &trial, allowed);
+            steps = steps.saturating_sub(run.steps + cost + 20);
+            may_run_long &= !run.admitted || run.ran_away;
+            if may_run_long && run.admitted && inputs - left == LONG_RUNS_IN_A_ROW {
+                run = self.run(entry, targets, &trial, REPLAY_STEPS);
+            }
             for violation in run.violations.iter().filter(|violation| filter.accepts(violation)) {
                 if targets.is_none_or(|targets| targets.contains(&violation.obligation)) {
                     found.entry(violation.obligation).or_insert_with(|| as_run(&trial, &run, violation));
@@ -175,14 +180,13 @@ impl<'a> CounterexampleSearch<'a> {
             if refused_in_a_row == PATIENCE && left == inputs {
                 sampler.lengthen();
             }
-            steps = steps.saturating_sub(run.steps + cost + 20);
         }
         found
     }
 
     /// Whatever many seeded inputs break.
     pub(crate) fn sample_thoroughly(&self) -> BTreeMap<Obligation, Trial> {
-        self.sample(Entry::Subject, None, WitnessFilter::REFUTATION, (600, 600_000))
+        self.sample(Entry::Subject, None, WitnessFilter::REFUTATION, (600, THOROUGH_STEPS))
     }
 
     /// Runs the `inhabit` tuples and the `falsify` inputs of a `witness` block.

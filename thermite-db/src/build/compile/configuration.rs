@@ -20,7 +20,8 @@ const PROFILE: [&str; 11] = [
     "debug-assertions=false",
     "overflow-checks=false",
     "lto=false",
-    "panic='abort'",
+    // A `Writer` is flushed as a panic unwinds.
+    "panic='unwind'",
     "incremental=false",
     "codegen-units=1",
     "rpath=false",
