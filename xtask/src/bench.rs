@@ -29,8 +29,6 @@ use crate::{Result, workspace_root};
 type Section = fn(&Bench) -> Result<()>;
 
 const SECTIONS: [(&str, Section); 12] = [
-    // First, since a child's peak memory is at least what this process has had.
-    ("tools", tools::run),
     ("algorithms", algorithms::run),
     ("peers", peers::run),
     ("failures", failures::run),
@@ -42,6 +40,7 @@ const SECTIONS: [(&str, Section); 12] = [
     ("kernel", kernel::run),
     ("repair", repair::run),
     ("compiled", compiled::run),
+    ("tools", tools::run),
 ];
 
 struct Bench {

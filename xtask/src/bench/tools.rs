@@ -1,11 +1,10 @@
 //! Times the tools in `examples/` on 100 MB, and `std`'s sort and hash map, against the same in Rust.
 
 use std::{
-    cell::Cell,
     fs::{self, File},
-    io::{BufWriter, Write},
+    io::{self, BufWriter, Write},
     path::Path,
-    process::Command,
+    process::{Command, Stdio},
     time::Duration,
 };
 
@@ -20,7 +19,6 @@ const RUNS: usize = 5;
 const MANIFEST: &str = "[package]\nname = \"by-hand\"\nedition = \"2024\"\n[dependencies]\nproved = { path = \"proved\" }\n\
     fastrand = \"2\"\nserde_json = \"1\"\n[profile.release]\ncodegen-units = 1\n[workspace]\n";
 
-/// Piece by piece, so that this process stays small.
 fn write_input(path: &Path, [start, end]: [&str; 2], mut piece: impl FnMut() -> Vec<u8>) -> Result<()> {
     let (mut file, mut size) = (BufWriter::new(File::create(path)?), 0);
     file.write_all(start.as_bytes())?;
@@ -45,6 +43,15 @@ fn write_inputs(folder: &Path) -> Result<()> {
     })?;
     let mut encode = Command::new("base64");
     Ok(encode.arg(folder.join("bytes")).stdout(File::create(folder.join("symbols"))?).status().map(drop)?)
+}
+
+/// Read once the program has been given all of its input. What `wait4` tells includes this process's own peak.
+fn peak_memory(program: &mut Command, input: &Path) -> Result<String> {
+    let mut child = program.stdin(Stdio::piped()).stdout(Stdio::null()).spawn()?;
+    io::copy(&mut File::open(input)?, child.stdin.as_mut().expect("it is piped"))?;
+    let status = fs::read_to_string(format!("/proc/{}/status", child.id()))?;
+    child.wait()?;
+    Ok(status.lines().find_map(|line| line.strip_prefix("VmHWM:")).ok_or("no VmHWM")?.trim().into())
 }
 
 pub(super) fn run(bench @ Bench { forge, folder, .. }: &Bench) -> Result<()> {
@@ -81,7 +88,7 @@ pub(super) fn run(bench @ Bench { forge, folder, .. }: &Bench) -> Result<()> {
         ("json", None, "records"),
     ];
     for (tool, flag, input) in jobs {
-        let (ours, peak) = (folder.join(tool), Cell::new(0));
+        let ours = folder.join(tool);
         let run = |program: &Path, first: Option<&str>, output: &str| {
             let mut shell = Command::new("sh");
             shell.args(["-c", &format!("exec \"$@\" < {input} > {output}"), "sh"]).arg(program).args(first).args(flag);
@@ -91,15 +98,13 @@ pub(super) fn run(bench @ Bench { forge, folder, .. }: &Bench) -> Result<()> {
         run(&by_hand, Some(tool), "theirs")?;
         output_of(Command::new("cmp").args(["ours", "theirs"]).current_dir(folder))?;
         let time = |program: &Path, first| Ok(run(program, first, "/dev/null")?.time);
-        let time_ours = || {
-            run(&ours, None, "/dev/null").inspect(|run| peak.set(run.peak_bytes.max(peak.get()))).map(|run| run.time)
-        };
-        let name = [tool, flag.unwrap_or_default()].join(" ");
+        let time_ours = || time(&ours, None);
+        let name = Vec::from_iter([tool].into_iter().chain(flag)).join(" ");
         report(&format!("{name} against by hand"), medians(RUNS, [&time_ours, &|| time(&by_hand, Some(tool))])?);
         if tool != "json" {
             report(&format!("{name} against coreutils"), medians(RUNS, [&time_ours, &|| time(tool.as_ref(), None)])?);
         }
-        println!("{name} takes at most {:.1} MB", peak.get() as f64 / 1e6);
+        println!("{name} peaks at {}", peak_memory(Command::new(&ours).args(flag), &folder.join(input))?);
     }
     Ok(())
 }
