@@ -84,6 +84,22 @@ fn forge_test_finds_the_stream_on_which_slag_is_wrong() {
 }
 
 #[test]
+fn the_outcome_of_a_close_cannot_be_dropped() {
+    let source = "fn f(out: Writer) -> () req true ens true fx write(\"a\"), alloc { out.close(); }";
+    let run = Sandbox::new(&[("close.th", source)]).forge("check close.th");
+    assert!(run.code != 0 && run.stdout.contains("whether bytes were lost"), "{}", run.all());
+}
+
+#[test]
+fn a_bug_beside_a_generic_callee_is_shown_with_an_input() {
+    let source = "fn main(input: &mut Reader, out: &mut Writer) -> () req true \
+        ens written(final(out)) == written(old(out)).concat(std::first_line(unread(old(input)))) fx alloc \
+        { if let Some(line) = std::next_line(input) { out.write(&line); out.write_byte(10); } }";
+    let run = Sandbox::new(&[("line.th", source)]).forge("check line.th");
+    assert!(run.stdout.contains("witness: input"), "{}", run.all());
+}
+
+#[test]
 fn a_lent_stream_cannot_be_replaced() {
     let source = "fn f(out: &mut Writer, other: Writer) -> () req true ens written(final(out)) == written(other) fx pure { *out = other; }";
     let run = Sandbox::new(&[("replace.th", source)]).forge("check replace.th");
@@ -98,7 +114,7 @@ fn an_inv_is_checked_at_exports_if_a_failing_stream_can_leave_it_broken() {
         pub fn first(p: &Pair) -> u8 req true ens result == p.a fx pure { p.b }";
     let is_checked = |source: &str| {
         let rust = Sandbox::package("", &[("src/lib.th", source)]).ok("emit --to rust --lib").stdout;
-        rust.contains("a == b")
+        rust.contains("Pair.inv")
     };
     assert!(is_checked(&source.replace("FLUSH", "out.flush();")));
     let without = source
@@ -181,9 +197,9 @@ pub fn size(list: &Ascending) -> usize req true ens result == items(list).len() 
     let sandbox = Sandbox::package("", &files);
     sandbox.ok("build --lib --out lib");
     assert_eq!(sandbox.cargo("user", "run -q").all(), "[0] 2 Fault::Odd 0\n");
-    let rust = sandbox.read("lib/src/lib.rs");
+    let rust = sandbox.ok("emit --to rust --lib").stdout;
     assert!(rust.contains("Half of an even number.") && rust.contains("Why a number has no half."), "{rust}");
-    assert!(!rust.contains("`sorted(items)`"), "{rust}");
+    assert!(!rust.contains("Ascending.inv"), "{rust}");
 
     sandbox.write("user/src/main.rs", "fn main() { demo::is_even(1); }");
     assert!(sandbox.cargo("user", "check -q").stderr.contains("is_even"));

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use thermite_ladder::ir::{
     Name,
-    builtin::{Builtin, PRELUDE_PACKAGE, PRELUDE_PREFIX, is_for_std},
+    builtin::{Builtin, PRELUDE_PACKAGE, PRELUDE_PREFIX, is_for_std, method_name},
     path::{qualified, unqualified},
 };
 use thermite_syntax::{AstNode, SyntaxKind::*, ast};
@@ -80,9 +80,10 @@ pub(crate) fn doc(db: &dyn Db, package: Option<&str>, item: Option<&str>) -> Res
             .map(|builtin| of_builtin(*builtin)),
     );
     let mut comment = files.iter().map(|file| opening(db, *file)).collect();
+    let is_method = |it: &Documented, name| key == PRELUDE_PACKAGE && method_name(&it.item) == Some(name);
     if let Some(item) = item {
         let suggestion = spelling::closest(item, items.iter().map(|it| &*it.item)).map(String::from);
-        (comment, ()) = (String::new(), items.retain(|it| it.item == item));
+        (comment, ()) = (String::new(), items.retain(|it| it.item == item || is_method(it, item)));
         if items.is_empty() && packages::is_defined(db, &qualified(key, item)) {
             return Err(Error::Invalid(format!("`{item}` is private; mark it `pub` to show it")));
         } else if items.is_empty() {

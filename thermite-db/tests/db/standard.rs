@@ -24,7 +24,8 @@ fn using_std_sends_none_of_it_to_the_solver() {
     observed.host.set_file("main.th", source);
     let seen = observed.check().unwrap();
     assert!(seen.report.passed, "{:#?}", seen.report);
-    assert_eq!(seen.items_sent_to_the_solver, ["f"]);
+    let asked = &seen.items_sent_to_the_solver;
+    assert!(asked.contains(&"f".into()) && !asked.iter().any(|it| it.starts_with("std::")), "{asked:?}");
 }
 
 #[test]

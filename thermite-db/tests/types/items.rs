@@ -126,5 +126,7 @@ fn an_opaque_struct_is_open_only_in_its_file() {
 
 #[test]
 fn the_prelude_is_well_typed() {
-    accepts(&thermite_ladder::ir::builtin::PRELUDE.replace("\nfn ", "\n#[boundary(\"host::function\")] fn "));
+    // A boundary fn cannot be generic.
+    let prelude = thermite_ladder::ir::builtin::PRELUDE.replace("fn std_hash<T>(x: &T)", "fn std_hash(x: &u8)");
+    accepts(&prelude.replace("\nfn ", "\n#[boundary(\"host::function\")] fn "));
 }

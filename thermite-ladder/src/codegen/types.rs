@@ -222,7 +222,7 @@ impl Printer<'_> {
 
     pub(super) fn types_module(&self, impls: Vec<TokenStream>) -> Module {
         let consts = self.consts();
-        let types = self.definitions().types.values().map(|def| self.type_definition(def));
+        let types = self.definitions().types.values().map(|def| self.type_definition(def, quote!(in super::super)));
         let imports = quote! {
             use alloc::{boxed::Box, vec::Vec};
             use super::{reflection::tuples, rt::{self, Map, Text}};
@@ -239,7 +239,8 @@ impl Printer<'_> {
         (if is_struct { Ty::Struct } else { Ty::Enum })(def.name.clone(), def.own_arguments())
     }
 
-    pub(super) fn type_definition(&self, def: &TypeDef) -> TokenStream {
+    /// Only code within `scope` sees the fields of an opaque or sealed struct.
+    pub(super) fn type_definition(&self, def: &TypeDef, scope: TokenStream) -> TokenStream {
         let (ty, name, shown) = (self.named(def), names::of_type(&def.name), self.visibility(&def.name, 2));
         if is_stream_name(&def.name) {
             let own = names::as_it_is(unqualified(&def.name));
@@ -265,7 +266,7 @@ impl Printer<'_> {
         let (attribute, visibility) = if self.private.contains(&def.name) {
             (quote!(), quote!(pub(super)))
         } else if def.is_guarded() {
-            (quote!(#[non_exhaustive]), quote!(pub(in super::super)))
+            (quote!(#[non_exhaustive]), quote!(pub(#scope)))
         } else {
             (quote!(), quote!(pub))
         };

@@ -41,7 +41,8 @@ pub fn instance_name(name: &Name, arguments: &[Ty]) -> Name {
             other => other,
         }
     }
-    Ty::Struct(name.clone(), arguments.iter().map(marked).collect()).to_string().into()
+    // The item's name stays whole, where a type's would be shown without the prelude's prefix.
+    smol_str::format_smolstr!("{name}{}", Ty::Struct(Name::default(), arguments.iter().map(marked).collect()))
 }
 
 /// The item of which this may be an instance.

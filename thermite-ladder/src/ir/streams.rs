@@ -93,7 +93,9 @@ fn checked_roles(Contract { params, returns, effects, .. }: &Contract) -> Result
                     "`{name}` is {}, which `fx {written}` would let other code use behind the contract",
                     role.noun()
                 ),
-                &format!("take `{written}` out of the row: the parameter grants the stream, and using it is `pure`"),
+                &format!(
+                    "take `{written}` out of the row, and use the methods of `{name}`, which are `pure`, in place of `print` or `read_line`"
+                ),
             );
         }
         roles.push(role);

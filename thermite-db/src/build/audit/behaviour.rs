@@ -68,7 +68,7 @@ spelled! {
     Output {
         /// All of it.
         Specified = "specified",
-        /// The contract leaves some freedom, is not proved, or the row lets the program write elsewhere too.
+        /// The contract may leave some freedom, is not proved, or the row lets the program write elsewhere too.
         PartlySpecified = "partly_specified",
         /// None of it.
         Unspecified = "unspecified",
@@ -93,7 +93,7 @@ pub(super) fn output(db: &dyn Db, report: &Report, target: &Target) -> Option<Ou
         Effects::Row(row) => row.iter().any(|it| matches!(it, Effect::Write(_) | Effect::Net(_) | Effect::Platform(_))),
     };
     let determinacy = item.contract_quality.as_ref().and_then(|quality| quality.determinacy);
-    let is_fixed = matches!(determinacy, Some(Determinacy::Determined | Determinacy::Unrefuted));
+    let is_fixed = determinacy == Some(Determinacy::Determined);
     Some(match (is_spoken_of, is_fixed && !writes_elsewhere && item.level >= Level::L3) {
         (false, _) => Output::Unspecified,
         (true, false) => Output::PartlySpecified,

@@ -195,5 +195,18 @@ fn suggest_row(row: &[Effect], missing: &[(Need, &Expr)]) -> String {
             Need::AnyLike(effect) => format!("{}(\"<{}>\")", parts(effect).0, placeholder(effect)),
         });
     }
-    format!("write `fx {}`", effects.join(", "))
+    let needs = |test: fn(&Need) -> bool| missing.iter().any(|(need, _)| test(need));
+    let other_way = if needs(|it| matches!(it, Need::Exactly(Effect::Read(it) | Effect::Write(it)) if is_standard(it)))
+    {
+        "; or, under an entry that takes streams, use its `Reader` or `Writer`, as in `out.write(..)`"
+    } else if needs(|it| matches!(it, Need::AnyLike(Effect::Read(_) | Effect::Write(_)))) {
+        "; `args` in place of the path grants the files on the command line"
+    } else {
+        ""
+    };
+    format!("write `fx {}`{other_way}", effects.join(", "))
+}
+
+fn is_standard(resource: &Resource) -> bool {
+    matches!(resource, Resource::Named(name) if STREAMS.contains(&name.as_str()))
 }

@@ -109,6 +109,9 @@ impl Lowering<'_> {
     pub(super) fn method_names(&self, receiver: &Kind) -> Vec<Name> {
         let usable = self.methods(receiver).filter(|builtin| self.may_use(*builtin));
         let mut names: Vec<Name> = usable.map(|builtin| builtin.row().name.into()).collect();
+        if matches!(receiver, Kind::Struct(of, _) if is_stream_name(of)) {
+            names.clear();
+        }
         if let Some(prefix) = method_prefix(receiver).filter(|_| !self.in_spec()) {
             let all = self.source.world.all_names();
             let methods = all.iter().filter_map(|it| it.strip_prefix(PRELUDE_PREFIX)?.strip_prefix(prefix));
@@ -134,9 +137,11 @@ impl Lowering<'_> {
             {
                 Some(format!("it is not a method: write `{name}(..)`, in a spec"))
             }
-            _ if matches!(kind, Kind::Struct(of, _) if is_stream_name(of)) && self.qualifier_help(name).is_none() => {
-                None
-            }
+            _ if matches!(kind, Kind::Struct(of, _) if is_stream_name(of)) => hints::for_method(name).map(String::from),
+            _ if matches!(kind, Kind::Struct(of, _) if of.starts_with("std::")) => Some(
+                "a type of `std` has fns and no methods, as in `std::heap_push(&mut heap, x)`; see `forge doc std`"
+                    .into(),
+            ),
             _ if matches!(kind, Kind::Struct(..)) && self.qualifier_help(name).is_some() => self.qualifier_help(name),
             _ if matches!(kind, Kind::Param(_)) && matches!(name.as_str(), "min" | "max") => {
                 Some("it is a method of integers: write `if a <= b { a } else { b }`".into())

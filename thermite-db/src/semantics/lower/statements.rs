@@ -68,10 +68,23 @@ impl Lowering<'_> {
                 Stmt::SpecLet(local, value)
             }
             ast::Stmt::ExprStmt(statement) => Stmt::Expr(match statement.semicolon_token() {
-                Some(_) => self.infer(statement.expr()),
+                Some(_) => {
+                    let expr = self.infer(statement.expr());
+                    self.require_outcome_used(&expr);
+                    expr
+                }
                 None => self.check(statement.expr(), Type::UNIT),
             }),
         })
+    }
+
+    /// A stream that has given its error does not stop the program, so this is the only sign that bytes were lost.
+    fn require_outcome_used(&mut self, expr: &Expr) {
+        const REPORTING: [&str; 3] = ["builtin::reader_close", "builtin::writer_close", "builtin::writer_sync"];
+        if matches!(&expr.kind, ExprKind::Call(callee, _) if REPORTING.contains(&callee.as_str())) {
+            self.error(ErrorKind::Type, self.span(expr), "this drops the `Result` that says whether bytes were lost")
+                .help("`match` on it; or leave the call out, and a failure stops the program");
+        }
     }
 
     fn require_allowed(&mut self, node: &ast::Stmt) -> bool {

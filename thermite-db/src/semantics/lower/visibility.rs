@@ -40,8 +40,10 @@ impl Lowering<'_> {
             return;
         }
         if is_foreign {
-            self.error(ErrorKind::Name, range, format!("`{own}` is private to the package `{package}`"))
-                .help(format!("mark it `pub` there, or use what `forge doc {package}` lists"));
+            self.error(ErrorKind::Name, range, format!("`{own}` is private to the package `{package}`")).help(format!(
+                "use what `forge doc {package}` lists{}",
+                if package == "std" { "" } else { ", or mark it `pub` there" }
+            ));
         } else {
             let user = unqualified(self.source.name);
             self.error(ErrorKind::Name, range, format!("`{user}` is `pub`, so it cannot show the private `{own}`"))

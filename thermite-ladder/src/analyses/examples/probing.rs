@@ -4,7 +4,7 @@ use super::{Bindings, Observed, Runner, named_input, named_outcome};
 use crate::{
     analyses::neighbours::Neighbours,
     interp::{Judgement, World},
-    ir::{Contract, Int, Ty, Value},
+    ir::{Contract, Int, Ty, Value, streams::is_left_over},
 };
 
 const RUNS_CHANGED: usize = 60;
@@ -89,7 +89,8 @@ pub(super) fn also_allowed(
         (args.iter().map(|arg| arg.size(u64::MAX)).sum::<u64>(), super::inputs::magnitude(args))
     });
     let pairs = runs.into_iter().flat_map(|(args, real)| {
-        let others = neighbours.of_outcome(contract, args, real).into_iter().filter(move |other| other != real);
+        let others =
+            neighbours.of_outcome(contract, args, real).into_iter().filter(move |other| differs(contract, real, other));
         others.map(move |other| (args, real, other))
     });
     let is_allowed =
@@ -97,6 +98,12 @@ pub(super) fn also_allowed(
     let (args, real, other) = pairs.take(MAX_JUDGED).find(is_allowed)?;
     let [real, other] = [real, &other].map(|outcome| named_outcome(contract, world.definitions, outcome));
     Some([named_input(contract, world.definitions, args), real, other])
+}
+
+/// How a stream is cut into reads is no part of an outcome.
+fn differs(contract: &Contract, one: &[Value], other: &[Value]) -> bool {
+    let mut parts = one.iter().zip(other).zip(contract.outcome_types()).filter(|(_, ty)| !is_left_over(contract, ty));
+    parts.any(|((one, other), ty)| if ty.is_stream() { one.parts()[0] != other.parts()[0] } else { one != other })
 }
 
 /// For a fn of one byte that answers with a `bool` or a variant: the ranges of all its inputs, each with its answer.

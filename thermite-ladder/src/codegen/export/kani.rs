@@ -46,7 +46,7 @@ struct Kani<'a> {
 pub(super) fn print<'a>(printer: &'a Printer<'a>, refusals: &'a Refusals) -> Export {
     let (kani, definitions) = (Kani { printer, refusals }, printer.definitions());
     let functions = || printer.package.functions.values();
-    let types = definitions.types.values().map(|def| printer.type_definition(def));
+    let types = definitions.types.values().map(|def| printer.type_definition(def, quote::quote!(crate)));
     let modules = [
         items("types", "The structs, enums and consts.", printer.consts().chain(types)),
         items("program", "The fns.", functions().map(|function| kani.function(function))),
