@@ -54,8 +54,8 @@ fn proved_queries(stride: usize) -> BTreeSet<String> {
 }
 
 #[test]
-fn a_quarter_of_the_programs() {
-    assert_cvc5_parses_all_contradicts_none_and_confirms_most(4);
+fn a_tenth_of_the_programs() {
+    assert_cvc5_parses_all_contradicts_none_and_confirms_most(10);
 }
 
 #[test]

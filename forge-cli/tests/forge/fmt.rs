@@ -62,7 +62,11 @@ fn verdicts(sandbox: &Sandbox) -> Vec<Value> {
 #[test]
 fn formatting_keeps_every_verdict() {
     let mut changed = 0;
-    for case in ["core", "language", "battery", "kernel", "stretch"].into_iter().flat_map(sandbox::cases) {
+    for case in ["core", "language", "battery", "kernel", "stretch"]
+        .into_iter()
+        .flat_map(sandbox::cases)
+        .step_by(sandbox::stride())
+    {
         let source = fs::read_to_string(&case).unwrap();
         let sandbox = Sandbox::new(&[("case.th", &source)]);
         assert_eq!(sandbox.forge("fmt case.th").code, 0, "{}", case.display());

@@ -119,7 +119,7 @@ fn a_refused_move_says_why_and_changes_nothing() {
 #[test]
 fn no_acknowledged_edit_is_lost_and_the_file_is_never_torn() {
     const WRITERS: usize = 8;
-    const EDITS: usize = 50;
+    let edits = 48 / crate::sandbox::stride();
     let anchors: String = (0..WRITERS).map(|writer| format!("const W{writer}: u8 = 0;\n\n")).collect();
     let sandbox = Sandbox::new(&[("a.th", &format!("// first\n{anchors}// last\n"))]);
     let write = |writer: usize| {
@@ -140,7 +140,7 @@ fn no_acknowledged_edit_is_lost_and_the_file_is_never_torn() {
             lifetime = if is_doomed { lifetime } else { began.elapsed() };
             is_acknowledged
         };
-        (0..EDITS).filter(edit).map(|number| format!("const W{writer}_{number}: u8 = {number};\n")).collect::<Vec<_>>()
+        (0..edits).filter(edit).map(|number| format!("const W{writer}_{number}: u8 = {number};\n")).collect::<Vec<_>>()
     };
     let is_over = AtomicBool::new(false);
     let acknowledged: Vec<String> = thread::scope(|scope| {
@@ -158,7 +158,7 @@ fn no_acknowledged_edit_is_lost_and_the_file_is_never_torn() {
     });
     let text = sandbox.read("a.th");
     println!("{} acknowledged, {} landed", acknowledged.len(), text.matches("const W").count() - WRITERS);
-    assert!(acknowledged.len() < WRITERS * EDITS && acknowledged.iter().all(|item| text.matches(item).count() == 1));
+    assert!(acknowledged.len() < WRITERS * edits && acknowledged.iter().all(|item| text.matches(item).count() == 1));
     sandbox.ok("check a.th");
     sandbox.ok("remove a.th W0");
     assert!(!fs::exists(sandbox.path(".forge-draft")).unwrap());

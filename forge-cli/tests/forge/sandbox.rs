@@ -169,6 +169,11 @@ pub fn cases(folder: &str) -> Vec<PathBuf> {
     cases
 }
 
+/// A test that goes through a long list takes one in so many of it, unless `LONG_TESTS` is set.
+pub fn stride() -> usize {
+    if std::env::var_os("LONG_TESTS").is_some() { 1 } else { 4 }
+}
+
 /// For a test that needs a tool which a user may lack.
 pub fn skip(tool: &str) {
     assert!(std::env::var_os("CI").is_none(), "CI must have {tool}");

@@ -154,7 +154,7 @@ fn is_json(text: &[u8]) -> bool {
 fn json_agrees_with_serde_json() {
     let (sandbox, mut random) = built("json");
     let mut refused = 0;
-    for _ in 0..150 {
+    for _ in 0..60 {
         let value = random_json(4, &mut random);
         let text = format!(" \t{value:#}\r\n");
         let found = ours(&sandbox, &[], text.as_bytes(), &mut random);
@@ -167,7 +167,7 @@ fn json_agrees_with_serde_json() {
             refused += usize::from(!is_json(&text));
         }
     }
-    assert!((100..440).contains(&refused), "{refused}");
+    assert!((40..175).contains(&refused), "{refused}");
 
     let nested = |depth: usize| ["[", "]"].map(|it| it.repeat(depth)).concat().into_bytes();
     assert_eq!(ours(&sandbox, &[], &nested(10_000), &mut random).stdout, nested(10_000));

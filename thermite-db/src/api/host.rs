@@ -167,7 +167,7 @@ impl Host {
                 inputs.set_dependencies(&mut *host.db).to(dependencies);
             }
             if *inputs.about(&*host.db) != about {
-                inputs.set_about(&mut *host.db).to(about);
+                inputs.set_about(&mut *host.db).to(about.into());
             }
             if *inputs.rust(&*host.db) != rust {
                 inputs.set_rust(&mut *host.db).to(rust);

@@ -109,7 +109,7 @@ impl Database {
         inputs.set_explains(&mut db).to(own.explains(self));
         inputs.set_aim(&mut db).to(own.aim(self));
         inputs.set_policy(&mut db).to(own.policy(self));
-        inputs.set_about(&mut db).to(own.about(self).clone());
+        inputs.set_about(&mut db).to(own.about(self).clone().into());
         inputs.set_rust(&mut db).to(own.rust(self).clone());
         db
     }
@@ -193,7 +193,9 @@ pub(crate) struct Inputs {
     /// The manifest's, under the caller's settings. No query that reaches a solver reads it.
     #[returns(copy)]
     pub(crate) policy: Policy,
-    pub(crate) about: About,
+    /// Boxed, since a debug build of salsa makes a whole page of this struct on the caller's stack.
+    #[returns(deref)]
+    pub(crate) about: Box<About>,
     pub(crate) rust: Rust,
     pub(crate) dependencies: Dependencies,
     /// Of all those packages, each after the ones that it depends on.

@@ -60,13 +60,13 @@ fn clones(a: (u8, bool), b: &Option<String>) -> () req true ens true fx pure { a
 "#,
         expect![[r#"
             several: effect at `"a"`: a string literal needs `alloc`, which `fx time` does not cover
-              help: write `fx time, alloc, write(stdout), rand`
+              help: write `fx time, alloc, write(stdout), rand`; or, under an entry that takes streams, use its `Reader` or `Writer`, as in `out.write(..)`
             several: effect at `print(&a)`: `print` needs `write(stdout)`, which `fx time` does not cover
-              help: write `fx time, alloc, write(stdout), rand`
+              help: write `fx time, alloc, write(stdout), rand`; or, under an entry that takes streams, use its `Reader` or `Writer`, as in `out.write(..)`
             several: effect at `random()`: `random` needs `rand`, which `fx time` does not cover
-              help: write `fx time, alloc, write(stdout), rand`
+              help: write `fx time, alloc, write(stdout), rand`; or, under an entry that takes streams, use its `Reader` or `Writer`, as in `out.write(..)`
             stream: effect at `read_file(path)`: `read_file` needs a `read` of some path, which `fx read(stdin), alloc` does not cover
-              help: write `fx read(stdin), alloc, read("<path>")`
+              help: write `fx read(stdin), alloc, read("<path>")`; `args` in place of the path grants the files on the command line
             clones: effect at `b.clone()`: `clone` needs `alloc`, which `fx pure` does not cover
               help: write `fx alloc`
         "#]],

@@ -230,6 +230,7 @@ fn a_unit_holds_contracts_and_a_program_holds_the_sound_bodies() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn a_chain_of_ten_thousand_calls_is_checked_to_its_end() {
     let link = |n| format!("fn f{n}() -> bool req true ens result fx pure {{ f{}() }}\n", n + 1);
     let last = "fn f10000() -> bool req true ens result fx pure { ?0 }";

@@ -274,6 +274,9 @@ fn the_solver_refutes_no_value_that_the_interpreter_gives() {
     let (mut seed, mut outcomes) = (seeds(1).start, Vec::new());
     for_each_item(as_spec_fn, |bench, item, source| {
         seed += 1;
+        if !seed.is_multiple_of(crate::stride() as u64) {
+            return;
+        }
         let inputs = item.inputs(seed, PINNED_INPUTS);
         for outcome in solve_pinned(&item.unit, &inputs, &bench.z3) {
             assert!(!matches!(outcome, Outcome::Unsat | Outcome::Refused(_)), "{outcome:?}: {source}\non {inputs:?}");
@@ -290,7 +293,7 @@ fn the_code_of_each_prelude_fn_keeps_its_contract() {
     with_deep_stack(|| {
         let (bench, mut without_code) = (Bench::new(), Vec::new());
         let texts = ["18446744073709551615", "18446744073709551616", "+1", "007", "\t\r\n a \x0c\t\r\n", "\x0b"];
-        for name in PRELUDE.lines().filter_map(|line| line.strip_prefix("fn ")?.split('(').next()) {
+        for name in PRELUDE.lines().filter_map(|line| line.strip_prefix("fn ")?.split(['(', '<']).next()) {
             let item = bench.item(&format!("{PRELUDE_PREFIX}{name}")).unwrap();
             let mut inputs = item.inputs(seeds(1).start, 10 * INPUTS);
             if let [Value::Seq(_)] = inputs[0][..] {
@@ -301,6 +304,8 @@ fn the_code_of_each_prelude_fn_keeps_its_contract() {
             }
             without_code.extend(native_keeps_contract(&item.unit, &inputs[0]).is_none().then_some(name));
         }
-        assert_eq!(without_code, ["read_line", "read_file", "write_file", "tcp_exchange", "args", "now_ms", "random"]);
+        let of_the_world = "read_line read_file write_file tcp_exchange args now_ms random \
+            reader_close writer_sync writer_close open_file create_file append_file";
+        assert_eq!(without_code.join(" "), of_the_world);
     });
 }

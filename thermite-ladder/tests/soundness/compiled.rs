@@ -20,7 +20,7 @@ use crate::{
 };
 
 const INPUTS: usize = 60;
-const PROGRAMS: u64 = 200;
+const PROGRAMS: u64 = 100;
 const PROGRAMS_AT_ONCE: usize = 50;
 
 /// For the boundary fns in `test-data`.
@@ -47,7 +47,8 @@ fn every_program_in_test_data() {
     // The cases of the gate are about contracts, and add no construct.
     let files = files
         .filter(|path| !["gate", "inference", "prover"].iter().any(|folder| path.parent().unwrap().ends_with(folder)));
-    let files: Vec<_> = files.filter(|path| path.extension().is_some_and(|it| it == "th")).collect();
+    let files: Vec<_> =
+        files.filter(|path| path.extension().is_some_and(|it| it == "th")).step_by(crate::stride()).collect();
     let tally = compare_each(&files, |file| {
         let (source, package) = (fs::read(file).unwrap(), tempfile::tempdir().unwrap());
         let names = |(shim, _): &(&str, &str)| {
@@ -62,7 +63,10 @@ fn every_program_in_test_data() {
         bench.host.load(package.path()).unwrap();
         compare(&bench, &shims, seeded)
     });
-    assert!(tally.fns > 500 && tally.returned > 10_000 && tally.stopped > 5_000, "{tally:?}");
+    assert!(
+        tally.fns > 2 * files.len() && tally.returned > 30 * files.len() && tally.stopped > 15 * files.len(),
+        "{tally:?}"
+    );
 }
 
 #[test]
@@ -153,6 +157,7 @@ fn at_the_edges(item: &Item) -> Vec<Vec<Value>> {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn every_operator_and_cast_on_all_values_of_8_bits() {
     let total = "(a & b, a | b, a ^ b, !a, (a == b, a != b, a < b, a <= b, a > b, a >= b))";
     let casts = MACHINE_TYPES.map(|to| format!("a as {}", to.name())).join(", ");

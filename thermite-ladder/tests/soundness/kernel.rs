@@ -109,7 +109,7 @@ fn lean_and_the_interpreter_agree_on_random_values() {
     if lean().is_none() {
         return;
     }
-    let cases: Vec<Case> = with_deep_stack(|| seeds(1).flat_map(cases_of).collect());
+    let cases: Vec<Case> = with_deep_stack(|| seeds(1).flat_map(cases_of).step_by(crate::stride()).collect());
     let commands = cases.iter().flat_map(|case| &case.evaluations);
     let commands: Vec<&String> = commands.flat_map(|it| [&it.over_integers].into_iter().chain(&it.over_bits)).collect();
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -143,7 +143,8 @@ fn lean_and_the_interpreter_agree_on_random_values() {
         }
     }
     println!("{} cases, {over_bits} statements over bits; {held} runs held and {failed} failed", cases.len());
-    assert!(cases.len() > 250 && over_bits > 250 && held > 1000 && failed > 1000);
+    let least = 250 / crate::stride();
+    assert!(cases.len() > least && over_bits > least && held > 4 * least && failed > 4 * least);
 }
 
 /// Each operator and built-in at some type: in a body, in a spec and under a tag.

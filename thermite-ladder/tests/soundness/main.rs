@@ -22,6 +22,11 @@ fn seeds(default_count: u64) -> Range<u64> {
     first..first + read("SOUNDNESS_CASES").unwrap_or(default_count)
 }
 
+/// A test that goes through a long list takes one in so many of it, unless `LONG_TESTS` is set.
+fn stride() -> usize {
+    if env::var_os("LONG_TESTS").is_some() { 1 } else { 4 }
+}
+
 fn with_deep_stack<T: Send>(test: impl FnOnce() -> T + Send) -> T {
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(thermite_ladder::STACK_SIZE).spawn_scoped(scope, test);

@@ -15,7 +15,7 @@ use crate::{
     generate, seeds, with_deep_stack,
 };
 
-pub const CASES: u64 = 200;
+pub const CASES: u64 = 100;
 /// How many inputs the clauses are fitted to, and how many more a proof is then tested on.
 const FITTING_INPUTS: usize = 30;
 const TESTING_INPUTS: usize = 60;

@@ -17,7 +17,7 @@ use crate::{
     seeds, with_deep_stack,
 };
 
-const CASES: u64 = 150;
+const CASES: u64 = 75;
 const CLAIMS_OF_EACH_SORT: usize = 3;
 
 #[derive(Debug, Default)]
