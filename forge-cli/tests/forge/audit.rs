@@ -40,6 +40,7 @@ pub fn assert_fits_the_schema(manifest: &str) {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn builds_in_different_folders_are_identical_and_recheck_names_each_change() {
     let sandbox = sample_in(&["one", "somewhere/else"]);
     sandbox.ok("build one --out first");

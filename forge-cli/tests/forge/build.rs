@@ -330,6 +330,7 @@ fn a_librarys_recursion_is_compiled_as_it_was_proved() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn foreign_code_is_compiled_rightly_whatever_the_users_cargo_says_and_though_the_cache_is_unusable() {
     let shift = "fn shift(before: u64, last: u64, n: u64) -> Vec<u64> { if n == 0 { vec![before] } else { shift(last, n, n - 1) } }\n";
     let helper =

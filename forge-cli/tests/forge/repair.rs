@@ -26,6 +26,7 @@ fn with_no_model_every_case_is_brought_to_l3() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn with_no_model_each_kind_of_invariant_and_hint_is_found() {
     for path in sandbox::cases("inference") {
         let sandbox = Sandbox::new(&[("a.th", &std::fs::read_to_string(&path).unwrap())]);

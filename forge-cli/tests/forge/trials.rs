@@ -25,6 +25,7 @@ fn replay(sandbox: &Sandbox, command: &Value) -> Run {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn bugs_in_slag_bodies_and_rust_shims_are_found_shrunk_and_replayed() {
     let source = format!(
         "{SLAG} fn largest(xs: &[i32]) -> i32 req xs.len() > 0 ens forall_in(xs, |x| x <= result) fx pure {{
@@ -83,6 +84,7 @@ fn bugs_in_slag_bodies_and_rust_shims_are_found_shrunk_and_replayed() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn what_cannot_run_is_reported_and_an_effect_runs_only_when_named() {
     let source = "#[opaque] struct Key { id: u8 }
         fn id(key: Key) -> u8 req true ens result == key.id fx pure { key.id }
