@@ -112,7 +112,7 @@ fn each_bad_name_gets_its_cause_and_its_fix() {
                spec fn secret() -> int { 1 }
                pub fn e() -> u8 req true ens result == secret() fx pure { 1 }";
     expect![[r#"
-        src/main.th:1:49 name: `hidden` is private to the package `base` [mark it `pub` there, or use what `forge doc base` lists]
+        src/main.th:1:49 name: `hidden` is private to the package `base` [use what `forge doc base` lists, or mark it `pub` there]
         src/main.th:2:65 name: cannot find the fn `double` [write `base::double`: another package's items are always qualified]
         src/main.th:3:65 name: cannot find the fn `base::dobule` [did you mean `base::double`?]
         src/main.th:4:65 name: cannot find `bsae::double` [did you mean `base`?]
