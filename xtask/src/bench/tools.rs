@@ -14,7 +14,7 @@ use super::{Bench, Run, compiled::output_of, medians, report};
 use crate::{Result, workspace_root};
 
 const SIZE: usize = 100_000_000;
-const RUNS: usize = 5;
+const RUNS: usize = 15;
 
 const MANIFEST: &str = "[package]\nname = \"by-hand\"\nedition = \"2024\"\n[dependencies]\nproved = { path = \"proved\" }\n\
     fastrand = \"2\"\nserde_json = \"1\"\n[profile.release]\ncodegen-units = 1\n[workspace]\n";
