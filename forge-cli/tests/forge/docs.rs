@@ -50,8 +50,8 @@ fn the_examples_folder_is_formatted_and_passes_unless_named_wrong() {
     };
     for name in names.into_iter().flat_map(packages) {
         assert_eq!(on_example("fmt --check", &name).code, 0, "{name}");
-        // The tests that build an example have checked it.
-        if in_workspace("examples").join(&name).is_dir() && !["ledger", "transfer"].contains(&name.as_str()) {
+        // These are slow to check, and `tools.rs` does so as it builds them.
+        if ["base64", "json", "sha256sum"].contains(&name.as_str()) {
             continue;
         }
         let run = on_example("check", &name);

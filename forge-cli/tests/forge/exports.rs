@@ -22,7 +22,7 @@ fn export_cases(sandbox: &Sandbox, to: &str, stride: usize) -> Vec<String> {
             refused += 1;
         }
     }
-    assert!(exported.len() > 3 * refused, "{} exported, {refused} refused", exported.len());
+    assert!(exported.len() > 5 * refused, "{} exported, {refused} refused", exported.len());
     exported
 }
 

@@ -63,10 +63,8 @@ fn every_program_in_test_data() {
         bench.host.load(package.path()).unwrap();
         compare(&bench, &shims, seeded)
     });
-    assert!(
-        tally.fns > 2 * files.len() && tally.returned > 30 * files.len() && tally.stopped > 15 * files.len(),
-        "{tally:?}"
-    );
+    let [fns, returned, stopped] = [500, 10_000, 5_000].map(|least| least / crate::stride());
+    assert!(tally.fns > fns && tally.returned > returned && tally.stopped > stopped, "{tally:?}");
 }
 
 #[test]
