@@ -4,6 +4,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+#[cfg(feature = "serve")]
+use crate::servers::serve;
 use crate::{
     commands::{
         audit, battery, build, build_script, cache, check, completions, compose, diff, doc, doctor, emit, explore, fmt,
@@ -11,7 +13,7 @@ use crate::{
     },
     options::{Common, SOLVER_WORKER},
     output::answer::{Failure, Format},
-    servers::{lsp, mcp, serve},
+    servers::{lsp, mcp},
 };
 
 #[derive(Subcommand)]
@@ -69,9 +71,10 @@ pub enum Command {
     /// Serve an agent, by the Model Context Protocol on stdio
     Mcp(mcp::Args),
     /// Run repairs as background jobs, over HTTP
+    #[cfg(feature = "serve")]
     Serve(serve::Args),
     /// Print the guide to the language, written for an agent
-    Skill,
+    Skill(skill::Args),
     /// Show which tools were found, and how to get the rest
     Doctor,
     /// Show the cache's size, or empty it
@@ -98,6 +101,7 @@ impl Command {
             Command::Repair(args) => format.deliver(&repair::repair(args, common)?),
             Command::Solve(args) => format.deliver(&repair::solve(args, common)?),
             Command::Review(args) => format.deliver(&review::run(args, common)?),
+            #[cfg(feature = "serve")]
             Command::Serve(args) => serve::run(args, common, format)?,
             Command::Test(args) => format.deliver(&test::run(args, common)?),
             Command::Explore(args) => explore::run(args, common, format)?,
@@ -113,7 +117,7 @@ impl Command {
             Command::Lock(args) => format.deliver(&lock::run(args, common)?),
             Command::Fmt(args) => format.deliver(&fmt::run(args, common)?),
             Command::New(args) => format.deliver(&new::run(args)?),
-            Command::Skill => format.deliver(&skill::run()),
+            Command::Skill(args) => format.deliver(&skill::run(args)?),
             Command::Doctor => format.deliver(&doctor::run(common)),
             Command::Cache(args) => format.deliver(&cache::run(args, common)?),
             Command::Completions(args) => {

@@ -31,5 +31,4 @@ pub use self::{
     check::{Checking, Effort},
     goal::GoalState,
     repair::Logged,
-    skill::run as skill,
 };

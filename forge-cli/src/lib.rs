@@ -13,6 +13,9 @@
 //!
 //! This crate never decides anything about a program: every verdict is `thermite-db`'s.
 
+// What only a missing feature uses is left to the linker.
+#![cfg_attr(not(all(feature = "models", feature = "serve")), allow(dead_code, unused_imports))]
+
 mod cli;
 mod commands;
 mod options;
@@ -40,26 +43,17 @@ pub fn command() -> clap::Command {
 
 /// Does what the process's arguments ask.
 pub fn main() -> ExitCode {
-    keep_freed_memory();
+    thermite_db::system::keep_freed_memory();
     output::answer::record_panics();
     let cli = match Cli::try_parse_from(options::with_code_shielded(env::args_os().collect())) {
         Ok(cli) => cli,
         Err(error) => {
             let wants_json = env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json");
-            return output::answer::deliver_usage(&error, Format::new(wants_json));
+            return output::answer::deliver_usage(&error, if wants_json { Format::Json } else { Format::Text });
         }
     };
-    let format = Format::new(cli.common.json);
+    let format = cli.common.format();
     let run = || output::log::start().and_then(|()| cli.command.run(&cli.common, format));
     let outcome = panic::catch_unwind(AssertUnwindSafe(run));
     outcome.unwrap_or_else(|_| Err(Failure::panicked())).unwrap_or_else(|failure| format.deliver(&failure))
-}
-
-/// Each query has a Z3 context of its own, of some 17 MB. Handed back to the kernel, that is faulted in again each time.
-fn keep_freed_memory() {
-    #[cfg(target_env = "gnu")]
-    for (threshold, bytes) in [(libc::M_MMAP_THRESHOLD, 32 << 20), (libc::M_TRIM_THRESHOLD, 64 << 20)] {
-        // SAFETY: it only sets a number, and no other thread runs yet.
-        unsafe { libc::mallopt(threshold, bytes) };
-    }
 }

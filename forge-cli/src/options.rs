@@ -11,14 +11,17 @@ use std::{
 use clap::Args;
 use thermite_db::{Host, Isolation, Package, Settings};
 
-use crate::output::answer::Failure;
+use crate::output::answer::{Failure, Format};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Common {
     /// Print one JSON document on stdout, also on failure
     #[arg(long, global = true)]
     pub json: bool,
+    /// List every item and finding, and after a move the whole goal
+    #[arg(long, short, global = true)]
+    verbose: bool,
     /// How many items to check at once [default: one for each core]
     #[arg(long, short, global = true, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -46,6 +49,14 @@ fn cache_bytes(megabytes: &str) -> Result<u64, &'static str> {
 }
 
 impl Common {
+    pub fn format(&self) -> Format {
+        match (self.json, self.verbose) {
+            (true, _) => Format::Json,
+            (false, true) => Format::FullText,
+            (false, false) => Format::Text,
+        }
+    }
+
     pub fn settings(&self) -> Settings {
         let mut settings = Settings::default();
         settings.jobs = self.jobs;

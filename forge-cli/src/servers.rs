@@ -2,4 +2,5 @@
 
 pub(crate) mod lsp;
 pub(crate) mod mcp;
+#[cfg(feature = "serve")]
 pub(crate) mod serve;

@@ -1,5 +1,7 @@
 //! What every other layer uses. It knows nothing of the language.
 
+pub(crate) mod cancel;
+pub mod data;
 pub(crate) mod error;
 pub(crate) mod files;
 pub(crate) mod graph;

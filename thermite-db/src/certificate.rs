@@ -1,6 +1,7 @@
 //! The verdict on one item. The first that applies wins: error, blocked, open, rejected by screening, failed,
 //! rejected by assessment, degraded, certified.
 
+#[cfg(feature = "lean")]
 mod kernel;
 mod ladder;
 
@@ -16,9 +17,11 @@ use thermite_syntax::{
     ast,
 };
 
-pub(crate) use self::kernel::KernelResult;
 use crate::{
-    base::report::{Bounds, FindingKind, Level, Status},
+    base::{
+        hints::Mend,
+        report::{Bounds, FindingKind, Level, Status},
+    },
     findings::battery::{Battery, Quality, Review},
     findings::{foreign_effects, remark::Remark},
     queries::{
@@ -32,10 +35,17 @@ use crate::{
     semantics::lower::{DefKind, SourceMap, Trust},
 };
 
+/// A kernel result whose obligations have no lines yet.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct KernelResult {
+    pub(crate) kernel: crate::base::report::Kernel,
+    pub(crate) ranges: Vec<rowan::TextRange>,
+}
+
 const MAX_REMARKS: usize = 100;
 
 /// It holds no scope and no position in a file, so neither a callee's verdict nor a move changes it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Certificate {
     pub(crate) status: Status,
     pub(crate) trust: Trust,
@@ -102,6 +112,7 @@ pub(crate) fn certificate<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Certifi
     let implementation = parts::implementation(db, def).map(|part| &part.value);
     let trust = implementation.map_or(Trust::Proved, |it| it.trust.clone());
     if (verdict.status, verdict.assurance, &trust) == (Status::Certified, Assurance::Proved, &Trust::Proved) {
+        #[cfg(feature = "lean")]
         item.kernel(unit::unit(db, def).map(|unit| &**unit), &mut verdict);
     }
     let Verdict { status, assurance, quality, kernel, remarks, timed_out } = verdict;
@@ -166,7 +177,11 @@ impl Item<'_> {
     }
 
     fn errors(&self) -> Vec<Remark> {
-        let syntax_errors = self.parse.errors().iter().map(Remark::syntax);
+        let lacks_a_contract = !self.parse.header_is_complete() && !self.parse.missing_clauses().is_empty();
+        let syntax_errors = self.parse.errors().iter().map(|error| Remark {
+            mends: Vec::from_iter(lacks_a_contract.then_some(Mend::Skeleton)),
+            ..Remark::syntax(error)
+        });
         syntax_errors.chain(self.diagnostics.errors.iter().copied().map(Remark::lowering)).collect()
     }
 

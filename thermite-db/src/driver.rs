@@ -3,6 +3,7 @@
 pub(crate) mod assemble;
 pub(crate) mod digest;
 pub(crate) mod enforcement;
+mod ledger;
 mod scope;
 pub(crate) mod stream;
 
@@ -12,9 +13,10 @@ use std::sync::{
 };
 
 use rustc_hash::FxHashMap;
-use thermite_ladder::{ir::Name, lean::Lean};
+use serde::Serialize;
+use thermite_ladder::ir::Name;
 
-use self::enforcement::enforce;
+use self::{enforcement::enforce, ledger::Ledger};
 use crate::{
     base::{
         error::Error,
@@ -27,12 +29,12 @@ use crate::{
     },
     certificate::certificate,
     queries::{
-        db::{Database, Db, Def, Inputs},
+        db::{Database, Db, Def, File, Inputs, file_named},
         items,
         lean::{self, Aim},
         packages, parts,
     },
-    store::{Key, solver::lock},
+    store::{Key, Store, solver::lock},
     workspace::package::Dependencies,
 };
 
@@ -59,7 +61,7 @@ pub(crate) fn check_some(
         services.meter.count_hit();
         report
     } else {
-        let report = compute(db, settings, names, shard, progress)?;
+        let report = compute(db, settings, (names, shard), store.map(|it| &**it), progress)?;
         if let Some((store, key)) = entry.filter(|_| !services.backend.ever_stopped()) {
             store.put_report(key, &report);
         }
@@ -81,53 +83,74 @@ pub(crate) fn check_exactly(
     progress: OnProgress,
 ) -> Result<Report, Error> {
     match names.iter().map(|name| name.as_str()).collect::<Vec<_>>() {
-        names if names.is_empty() => Ok(assemble::report(db, &[], None)),
+        names if names.is_empty() => Ok(assemble::report(db, &Ledger::default(), &[], None)),
         names => check(db, settings, &names, progress),
     }
 }
 
 /// The hash of all that [`compute`] reads.
 fn report_key(db: &dyn Db, names: &[&str], shard: Option<Shard>) -> Key {
-    let inputs = Inputs::get(db);
+    key(db, "report", &(digests(db, Inputs::get(db).files(db)), names, shard))
+}
+
+fn digests<'db>(db: &'db dyn Db, files: &[File]) -> impl Serialize + use<'db> {
     let digest = |text: &str| *blake3::hash(text.as_bytes()).as_bytes();
-    let files: Vec<_> =
-        inputs.all_files(db).map(|file| (file.path(db), file.package(db), digest(file.text(db)))).collect();
+    Vec::from_iter(files.iter().map(|file| (file.path(db), file.package(db), digest(file.text(db)))))
+}
+
+/// Of `own`, and of all that a check reads besides the package's own sources.
+fn key(db: &dyn Db, purpose: &str, own: &impl Serialize) -> Key {
+    let inputs = Inputs::get(db);
+    let files = digests(db, inputs.dependency_files(db));
     let faults: Vec<_> = inputs.all_files(db).flat_map(|file| file.fault(db)).chain(inputs.faults(db)).collect();
-    let faults = (faults, &inputs.dependencies(db).changed);
+    let faults = (faults, inputs.about(db).is_broken, &inputs.dependencies(db).changed);
     let faults = serde_json::to_string(&faults).expect("findings serialize");
     let policy = (inputs.battery(db).then(|| inputs.policy(db).floor()), inputs.policy(db).min_level);
     let foreign =
         (inputs.rust(db).hashes(), &inputs.rust(db).dependencies, format!("{:?}", inputs.about(db).package.resources));
     let (backend, aim) = (&db.services().backend, inputs.aim(db));
-    let lean = (aim, (aim != Aim::Nothing).then(|| backend.lean().map(Lean::stamp)));
+    let lean = (aim, (aim != Aim::Nothing).then(|| lean::stamp(db)));
     let Dependencies { uses, all, .. } = inputs.dependencies(db);
     let dependencies = Vec::from_iter(all.iter().map(|(name, it)| (name, &it.uses, &it.digest, it.about.package.seed)));
-    backend
-        .identity
-        .key("report", &(files, uses, dependencies, faults, foreign, inputs.proving(db), lean, policy, names, shard))
+    backend.identity.key(purpose, &(own, files, uses, dependencies, faults, foreign, inputs.proving(db), lean, policy))
 }
 
 fn compute(
     db: &Database,
     settings: &Settings,
-    names: &[&str],
-    shard: Option<Shard>,
+    (names, shard): (&[&str], Option<Shard>),
+    store: Option<&Store>,
     progress: OnProgress,
 ) -> Result<Report, Error> {
+    let store = store.filter(|_| names.is_empty() && shard.is_none());
+    let files = Inputs::get(db).files(db);
+    if store.is_some() && files.len() > 1 {
+        let paths = Vec::from_iter(files.iter().map(|file| file.path(db)));
+        let split = |db: &Database, path: &&String| _ = file_named(db, path).map(|file| items::defined_in(db, file));
+        Pool::new(settings.threads().min(paths.len()))?.for_each(db, &paths, split)?;
+    }
+    let store = store.map(|store| (store, key(db, "ledger", &ledger::outline(db))));
+    let ledger = store.map(|(store, key)| Ledger::open(db, store, key)).unwrap_or_default();
     let roots = names.iter().map(|name| known(db, name)).collect::<Result<Vec<_>, _>>()?;
-    let mut chosen = if roots.is_empty() { packages::counted(db) } else { packages::with_all_named(db, roots) };
+    let mut chosen = packages::chosen(db, roots, |name| ledger.named(db, name));
     chosen.retain(|name| shard.is_none_or(|shard| shard.holds(name)));
-    let pool = Pool::new(settings.threads().min(chosen.len()))?;
+    let (recalled, due): (Vec<&Name>, Vec<&Name>) = chosen.iter().partition(|name| ledger.recalls(name));
+    recalled.iter().for_each(|_| db.services().meter.count_hit());
     let (done, progress) = (AtomicUsize::new(0), Mutex::new(progress));
-    pool.for_each(db, &chosen, |db, name| {
+    Pool::new(settings.threads().min(due.len()))?.for_each(db, &due, |db, name| {
+        db.checkpoint();
         let certificate = certificate(db, Def::of(db, name));
         let (status, level) = certificate.map_or((Status::Error, Level::L0), |it| (it.status, it.level()));
         let finding = certificate.and_then(|it| it.remarks.first()).filter(|_| status != Status::Certified);
         let (mut progress, message) = (lock(&progress), finding.map(|remark| remark.message.as_str()));
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        progress(Progress { item: name, status, level, message, done, total: chosen.len() });
+        progress(Progress { item: name, status, level, message, done, total: due.len() });
     })?;
-    Ok(assemble::report(db, &chosen, shard))
+    let report = assemble::report(db, &ledger, &chosen, shard);
+    if let Some((store, key)) = store.filter(|_| !db.services().backend.ever_stopped()) {
+        ledger.save(db, store, key, &chosen);
+    }
+    Ok(report)
 }
 
 pub(crate) fn known(db: &dyn Db, name: &str) -> Result<Name, Error> {

@@ -1,5 +1,5 @@
-//! What an editor asks about a place in a file. Offsets count bytes, and none of these questions waits for the proof
-//! of a fn.
+//! What an editor asks about a place in a file. Offsets count bytes. A question waits for the proof of a fn only
+//! where it says so.
 //!
 //! ```
 //! use thermite_db::{Host, Settings};
@@ -15,9 +15,11 @@
 //! ```
 
 mod completion;
+pub(crate) mod contract;
 pub(crate) mod doc;
 pub(crate) mod edit;
 mod fixes;
+mod folds;
 pub(crate) mod formatting;
 pub(crate) mod goal;
 mod hover;
@@ -29,8 +31,12 @@ mod tokens;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use thermite_syntax::{AstNode, SyntaxKind, TextSize, ast};
 
-use self::{goal::Hole, names::Item};
+use self::{
+    goal::{Claim, Hole, Obligation},
+    names::Item,
+};
 use crate::{
     base::{
         error::Error,
@@ -38,8 +44,10 @@ use crate::{
     },
     driver::assemble::item_kind,
     queries::{
-        db::{Database, File, Handle, any_file_named},
+        db::{Database, Def, File, any_file_named},
         items::Place,
+        lease::View,
+        proof,
     },
 };
 
@@ -63,7 +71,7 @@ pub struct TextEdit {
     pub text: String,
 }
 
-/// A suggested move that can be made as it stands.
+/// A change that has been checked to mend a finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fix {
@@ -81,6 +89,10 @@ pub struct Symbol {
     pub name: String,
     /// What sort of item it is.
     pub kind: ItemKind,
+    /// Its name, its parameters and its result, on one line.
+    pub signature: String,
+    /// The comment lines above it, as written.
+    pub comment: String,
     /// All of it.
     pub span: Span,
     /// Its name's place in the same file.
@@ -95,12 +107,24 @@ pub struct Hover {
     pub range: Range<usize>,
     /// Thermite text: a contract, a definition, or a name with its type.
     pub code: String,
+    /// The comment lines above its definition, as written.
+    pub comment: String,
     /// What a built-in does.
     pub description: Option<String>,
     /// The package's item that is named, if one is.
     pub item: Option<String>,
     /// The hole, if it is one.
     pub hole: Option<Hole>,
+}
+
+/// The state of a proof at a place in a body.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ProofState {
+    /// As [`Hole::given`], before the statement at that place.
+    pub given: Vec<Claim>,
+    /// As [`Hole::want`].
+    pub want: Vec<Claim>,
 }
 
 /// A name that may stand at a place.
@@ -160,7 +184,7 @@ spelled! {
 /// One file of a snapshot. A file that is not in the package has no answers.
 #[derive(Clone, Copy)]
 pub struct Editor<'a> {
-    db: &'a Handle,
+    db: &'a View,
     path: &'a str,
 }
 
@@ -171,7 +195,7 @@ impl std::fmt::Debug for Editor<'_> {
 }
 
 impl<'a> Editor<'a> {
-    pub(crate) fn new(db: &'a Handle, path: &'a str) -> Editor<'a> {
+    pub(crate) fn new(db: &'a View, path: &'a str) -> Editor<'a> {
         Editor { db, path }
     }
 
@@ -241,7 +265,47 @@ impl<'a> Editor<'a> {
         self.ask_at(offset, |item, offset| Ok(completion::signature(item, offset)))
     }
 
-    /// The parts of a finding's suggested move that are code. The finding must be one of this snapshot's.
+    /// What is known and wanted at an offset, unless its item has an error or is blocked.
+    pub fn proof_state(self, offset: usize) -> Result<Option<ProofState>, Error> {
+        self.ask_at(offset, |item, offset| {
+            let state = |(name, _)| goal::state_at(item.db, name, TextSize::try_from(offset - item.start()).ok()?);
+            Ok(item.place.definition(item.db).and_then(state))
+        })
+    }
+
+    /// Those of the item at an offset. It waits for the item's proof.
+    pub fn obligations(self, offset: usize) -> Result<Vec<Obligation>, Error> {
+        self.ask_at(offset, |item, _| {
+            let of = |(name, _)| goal::obligations(item.db, name, proof::proof(item.db, Def::of(item.db, name)));
+            Ok(item.place.definition(item.db).map(of).unwrap_or_default())
+        })
+    }
+
+    /// The same at once, each of them pending.
+    pub fn pending_obligations(self, offset: usize) -> Result<Vec<Obligation>, Error> {
+        self.ask_at(offset, |item, _| {
+            Ok(item
+                .place
+                .definition(item.db)
+                .map(|(name, _)| goal::obligations(item.db, name, None))
+                .unwrap_or_default())
+        })
+    }
+
+    /// The loops of the item at an offset.
+    pub fn loops(self, offset: usize) -> Result<Vec<Range<usize>>, Error> {
+        self.ask_at(offset, |item, _| {
+            let loops = item.parse.syntax().descendants().filter(|node| ast::AnyLoop::can_cast(node.kind()));
+            Ok(loops.map(|node| item.span(node.text_range()).range).collect())
+        })
+    }
+
+    /// The stretches that can be folded away: items, what brackets hold, and runs of comments.
+    pub fn folds(self) -> Result<Vec<Range<usize>>, Error> {
+        self.ask(|db, file| Ok(folds::folds(db, file)))
+    }
+
+    /// The changes that mend one of this snapshot's findings. Each is checked first, which takes the solver.
     pub fn fixes(self, finding: &Finding) -> Result<Vec<Fix>, Error> {
         self.ask(|db, file| Ok(fixes::fixes(db, file, finding)))
     }
@@ -254,8 +318,22 @@ pub(crate) fn symbols(db: &Database, file: File) -> impl Iterator<Item = Symbol>
         Some(Symbol {
             name: name.to_string(),
             kind: item_kind(kind),
+            signature: signature(item.parse),
+            comment: place.comment(db),
             span: item.span(item.parse.syntax().text_range()),
             name_range,
         })
     })
+}
+
+fn signature(parse: &thermite_syntax::Parse) -> String {
+    use SyntaxKind::{NAME, PARAM_LIST, RET_TYPE, TYPE_PARAM_LIST};
+    let parts = parse.syntax().first_child().into_iter().flat_map(|item| item.children());
+    let written = |part: thermite_syntax::SyntaxNode| match part.kind() {
+        NAME | TYPE_PARAM_LIST => Some(part.to_string()),
+        PARAM_LIST => Some(format!("({})", Vec::from_iter(part.children().map(|it| it.to_string())).join(", "))),
+        RET_TYPE => Some(format!(" {part}")),
+        _ => None,
+    };
+    parts.filter_map(written).collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
 }

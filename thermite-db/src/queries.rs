@@ -18,8 +18,10 @@
 
 pub(crate) mod cycles;
 pub(crate) mod db;
+pub(crate) mod image;
 pub(crate) mod items;
 pub(crate) mod lean;
+pub(crate) mod lease;
 mod lengths;
 pub(crate) mod mentions;
 pub(crate) mod order;

@@ -10,11 +10,16 @@ pub(crate) mod isolation;
 pub(crate) mod solver;
 
 use std::{
+    any::TypeId,
+    collections::HashMap,
     fs::{self, File, Metadata},
     io::{self, Read, Write},
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
-    sync::atomic::{AtomicU32, Ordering},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU32, Ordering},
+    },
     time::{Duration, SystemTime},
 };
 
@@ -42,7 +47,9 @@ pub(crate) struct Identity(String);
 
 impl Identity {
     pub(crate) fn new(solver_version: &str) -> Identity {
-        Identity(format!("thermite {} {} {solver_version}", crate::VERSION, env!("THERMITE_SOURCE_HASH")))
+        // A build script can only guess which lock governs its build. A type's id follows from the crates that cargo
+        // really chose, at any depth, and from their features and the compiler.
+        Identity(format!("thermite {} {:?} {solver_version}", *crate::FINGERPRINT, TypeId::of::<Identity>()))
     }
 
     /// `purpose` keeps apart the results of different functions on equal inputs.
@@ -52,10 +59,44 @@ impl Identity {
     }
 }
 
+/// A place of the caller's own for results, such as a database or a shared cache. See [`crate::Host::set_storage`].
+///
+/// It may forget any entry, and one that comes back damaged is a miss. But a proof that it holds is believed, so
+/// whoever can write to it can certify anything.
+pub trait Storage: Send + Sync {
+    /// What was last put under this key.
+    fn get(&self, key: &[u8; 32]) -> Option<Vec<u8>>;
+
+    /// Keeps an entry, in the place of any under the same key.
+    fn put(&self, key: &[u8; 32], entry: &[u8]);
+}
+
+/// In memory, with no cap.
+impl Storage for Mutex<HashMap<[u8; 32], Vec<u8>>> {
+    fn get(&self, key: &[u8; 32]) -> Option<Vec<u8>> {
+        solver::lock(self).get(key).cloned()
+    }
+
+    fn put(&self, key: &[u8; 32], entry: &[u8]) {
+        solver::lock(self).insert(*key, entry.into());
+    }
+}
+
 pub(crate) struct Store {
-    folder: PathBuf,
-    cap: u64,
+    medium: Medium,
     reports_asked_for: AtomicU32,
+}
+
+enum Medium {
+    Folder { folder: PathBuf, cap: u64 },
+    Given(Arc<dyn Storage>),
+}
+
+/// A report or a ledger may be larger than the share of a folder of other entries.
+#[derive(Clone, Copy)]
+enum Size {
+    Small,
+    Large,
 }
 
 /// Where an entry lies, and how many bytes its folder may hold.
@@ -67,19 +108,27 @@ struct Slot {
 
 impl Store {
     pub(crate) fn new(cache_dir: &Path, cap: u64) -> Store {
-        Store { folder: cache_dir.join(FOLDER), cap, reports_asked_for: 0.into() }
+        Store { medium: Medium::Folder { folder: cache_dir.join(FOLDER), cap }, reports_asked_for: 0.into() }
     }
 
-    pub(crate) fn is_at(&self, cache_dir: &Path, cap: u64) -> bool {
-        (self.folder.parent(), self.cap) == (Some(cache_dir), cap)
+    pub(crate) fn over(storage: Arc<dyn Storage>) -> Store {
+        Store { medium: Medium::Given(storage), reports_asked_for: 0.into() }
+    }
+
+    /// Whether it stays in use under these settings.
+    pub(crate) fn suits(&self, cache_dir: Option<&Path>, cache_bytes: u64) -> bool {
+        match &self.medium {
+            Medium::Folder { folder, cap } => (folder.parent(), *cap) == (cache_dir, cache_bytes),
+            Medium::Given(_) => true,
+        }
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
-        postcard::from_bytes(&self.slot(key).read()?).ok()
+        postcard::from_bytes(&self.read(key, Size::Small)?).ok()
     }
 
     pub(crate) fn put(&self, key: Key, value: &impl Serialize) {
-        self.slot(key).write(&postcard::to_stdvec(value).expect("plain data serializes"));
+        self.write(key, Size::Small, &postcard::to_stdvec(value).expect("plain data serializes"));
     }
 
     /// Asked once for each check.
@@ -89,25 +138,54 @@ impl Store {
     }
 
     pub(crate) fn get_report(&self, key: Key) -> Option<Report> {
-        serde_json::from_slice(&self.report_slot(key).read()?).ok()
+        serde_json::from_slice(&self.read(key, Size::Large)?).ok()
     }
 
     pub(crate) fn put_report(&self, key: Key, report: &Report) {
-        self.report_slot(key).write(&serde_json::to_vec(report).expect("a report serializes"));
+        self.write(key, Size::Large, &serde_json::to_vec(report).expect("a report serializes"));
     }
 
-    fn slot(&self, key: Key) -> Slot {
-        let name = key.0.to_hex();
-        Slot { key, path: self.folder.join(&name[..2]).join(&name[2..]), share: self.cap / 4 * 3 / 256 }
+    pub(crate) fn get_ledger<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
+        postcard::from_bytes(&self.read(key, Size::Large)?).ok()
     }
 
-    /// One report may be larger than the share of any other folder.
-    fn report_slot(&self, key: Key) -> Slot {
-        Slot { key, path: self.folder.join(REPORTS).join(&*key.0.to_hex()), share: self.cap / 4 }
+    /// Unlike any other entry it replaces a different one under the same key. Each says which texts it holds of.
+    pub(crate) fn put_ledger(&self, key: Key, ledger: &impl Serialize) {
+        self.write(key, Size::Large, &postcard::to_stdvec(ledger).expect("plain data serializes"));
+    }
+
+    fn read(&self, key: Key, size: Size) -> Option<Vec<u8>> {
+        let entry = match &self.medium {
+            Medium::Folder { folder, cap } => Slot::new(folder, *cap, key, size).read()?,
+            Medium::Given(storage) => storage.get(key.0.as_bytes())?,
+        };
+        let (sum, contents) = entry.split_first_chunk()?;
+        (checksum(key, contents) == *sum).then(|| contents.to_vec())
+    }
+
+    fn write(&self, key: Key, size: Size, contents: &[u8]) {
+        let entry = [checksum(key, contents).as_bytes(), contents].concat();
+        match &self.medium {
+            Medium::Folder { folder, cap } => Slot::new(folder, *cap, key, size).write(&entry),
+            Medium::Given(storage) => storage.put(key.0.as_bytes(), &entry),
+        }
     }
 }
 
+/// Keyed, so that a whole entry under another's name is refused too.
+fn checksum(key: Key, contents: &[u8]) -> blake3::Hash {
+    blake3::keyed_hash(key.0.as_bytes(), contents)
+}
+
 impl Slot {
+    fn new(folder: &Path, cap: u64, key: Key, size: Size) -> Slot {
+        let name = key.0.to_hex();
+        match size {
+            Size::Small => Slot { key, path: folder.join(&name[..2]).join(&name[2..]), share: cap / 4 * 3 / 256 },
+            Size::Large => Slot { key, path: folder.join(REPORTS).join(&*name), share: cap / 4 },
+        }
+    }
+
     fn read(&self) -> Option<Vec<u8>> {
         // Opening a FIFO would block.
         let metadata =
@@ -117,13 +195,12 @@ impl Slot {
         if last_used(&metadata).elapsed().is_ok_and(|age| age > RECENT) {
             let _ = file.set_modified(SystemTime::now());
         }
-        let (sum, contents) = entry.split_first_chunk()?;
-        (self.checksum(contents) == *sum).then(|| contents.to_vec())
+        Some(entry)
     }
 
     /// A store that cannot be written is only slower, so a failure goes unreported.
     fn write(&self, contents: &[u8]) {
-        let bytes = ((blake3::OUT_LEN + contents.len()) as u64).next_multiple_of(BLOCK_BYTES);
+        let bytes = (contents.len() as u64).next_multiple_of(BLOCK_BYTES);
         let folder = self.path.parent().expect("an entry is in a folder");
         if bytes > MAX_ENTRY_BYTES.min(self.share) || self.try_write(folder, contents).is_err() {
             return;
@@ -137,14 +214,9 @@ impl Slot {
     fn try_write(&self, folder: &Path, contents: &[u8]) -> io::Result<()> {
         let draft = || tempfile::NamedTempFile::new_in(folder);
         let mut file = draft().or_else(|_| fs::create_dir_all(folder).and_then(|()| draft()))?;
-        file.write_all(&[self.checksum(contents).as_bytes(), contents].concat())?;
+        file.write_all(contents)?;
         file.persist(&self.path)?;
         Ok(())
-    }
-
-    /// Keyed, so that a whole entry under another's name is refused too.
-    fn checksum(&self, contents: &[u8]) -> blake3::Hash {
-        blake3::keyed_hash(self.key.0.as_bytes(), contents)
     }
 }
 
@@ -192,7 +264,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (store, key) = (Store::new(folder.path(), CAP), |number: u64| Identity::new("").key("test", &number));
         let age = |number, seconds| {
-            let file = File::open(store.slot(key(number)).path).unwrap();
+            let file = File::open(Slot::new(&folder.path().join(FOLDER), CAP, key(number), Size::Small).path).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(seconds)).unwrap();
         };
         store.put(key(0), &0u64);

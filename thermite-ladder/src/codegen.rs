@@ -13,17 +13,18 @@
 //! | `entry` | a binary's arguments, result and sandbox | `entry`, `filter` |
 //! | `rt` | the files of `runtime`, as they are | |
 //!
-//! Everything is built as tokens, so no text of the user's becomes syntax. [`export`] prints for other verifiers.
+//! Everything is built as tokens, so no text of the user's becomes syntax. `export` prints for other verifiers.
 
 mod body;
 mod contracts;
 mod entry;
 pub mod erasure;
+#[cfg(feature = "exports")]
 pub mod export;
+#[cfg(target_os = "linux")]
 mod filter;
 mod frames;
 mod functions;
-mod grants;
 mod layout;
 mod names;
 mod nested;
@@ -43,11 +44,12 @@ use std::{
 
 use indexmap::IndexMap;
 
-pub use self::{
+pub use self::layout::Module;
+use crate::ir::{
+    Body, Contract, Definitions, ExprKind, Name, NodeId, Ty, Value,
     grants::{Grants, RESOLVER_PATHS, Resources},
-    layout::{GENERATED, Module},
+    path::GENERATED,
 };
-use crate::ir::{Body, Contract, Definitions, ExprKind, Name, NodeId, Ty, Value};
 
 /// All that is compiled. No part of it has a hole.
 #[derive(Clone, Default)]

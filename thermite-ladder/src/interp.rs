@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 #[cfg(feature = "testing")]
 pub(crate) use self::ints::exact_shift;
 pub(crate) use self::{
-    blame::{Blame, Descent, Turn},
+    blame::{Blame, Descent, Observed, Turn},
     eval::compare,
     ints::{apply, bits},
     subject::{Judgement, entry_of, run, run_as_assumed, run_blaming, run_checking, trace, watch_loops},
@@ -132,6 +132,8 @@ pub(crate) struct Violation<'a> {
     pub(crate) choices: usize,
     /// The branches that it had taken since the last loop's head. Only [`run_blaming`] fills this.
     pub(crate) turns: Vec<Turn>,
+    /// The values on the way, of each loop only those of its last round. Likewise.
+    pub(crate) trace: Vec<Observed<'a>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -226,14 +228,15 @@ struct Frame<'a> {
     /// Whether the clause being read has wrapped under `nowrap`.
     wrapped: bool,
     broken: Vec<places::Broken>,
+    trace: Vec<Observed<'a>>,
 }
 
 impl<'a> Frame<'a> {
     fn new(locals: &'a [Local], args: Vec<Value>) -> Frame<'a> {
         let mut values: Vec<_> = args.iter().cloned().map(|arg| Some(Ok(arg))).collect();
         values.resize(locals.len(), None);
-        let (is_subject, callee, measure, tag, wrapped, broken) = Default::default();
-        Frame { locals, values, entry: args, is_subject, callee, measure, in_spec: true, tag, wrapped, broken }
+        let (is_subject, callee, measure, tag, wrapped, broken, trace) = Default::default();
+        Frame { locals, values, entry: args, is_subject, callee, measure, in_spec: true, tag, wrapped, broken, trace }
     }
 
     fn excerpt(&self, expr: &'a Expr) -> Excerpt<'a> {
@@ -280,14 +283,14 @@ impl<'a> Machine<'a> {
         frame.is_subject && self.world.watched.is_none_or(|watched| watched.contains(&Obligation { site, kind }))
     }
 
-    fn violate(&mut self, frame: &Frame, site: NodeId, kind: ObligationKind, evidence: Evidence<'a>) {
+    fn violate(&mut self, frame: &Frame<'a>, site: NodeId, kind: ObligationKind, evidence: Evidence<'a>) {
         let obligation = Obligation { site, kind };
         if let Some(callee) = frame.callee {
             self.record.failed_callee.get_or_insert_with(|| callee.clone());
         } else if frame.is_subject && self.violations.iter().all(|earlier| earlier.obligation != obligation) {
             let (hypothetical, after_io, choices) = (self.hypothetical, self.record.did_io, self.chosen.len());
-            let turns = self.record.turns.clone().unwrap_or_default();
-            self.violations.push(Violation { obligation, evidence, hypothetical, after_io, choices, turns });
+            let (turns, trace) = (self.record.turns.clone().unwrap_or_default(), frame.trace.clone());
+            self.violations.push(Violation { obligation, evidence, hypothetical, after_io, choices, turns, trace });
         }
     }
 

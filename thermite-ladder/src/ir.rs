@@ -9,6 +9,7 @@ mod entry;
 mod expr;
 mod fact;
 pub mod generics;
+pub mod grants;
 mod item;
 pub(crate) mod laws;
 mod obligation;

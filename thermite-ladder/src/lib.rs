@@ -4,6 +4,7 @@
 //!
 //! | module | its job |
 //! |---|---|
+//! | [`system`] | what differs between Linux and macOS |
 //! | [`ir`] * | the core form, its built-ins, values and places |
 //! | `print` | the core form and its values as Thermite text |
 //! | `interp` | the interpreter, which defines the language, and its seeded inputs |
@@ -13,27 +14,33 @@
 //! | `verify` * | the encoding of obligations, the axioms and the attempts. Only it can say that something is proved |
 //! | `search` | counterexamples, explanations, guessed facts and inferred invariants |
 //! | `ladder` | [`prove()`], which chooses among L3, L2 and L1 |
-//! | [`lean`] | L4: the obligations as theorems for Lean |
+//! | `lean` | L4: the obligations as theorems for Lean |
 //! | [`analyses`] | the battery, the comparison of contracts, state machines and generated tests |
-//! | [`codegen`] | Rust, its run-time library, the sandbox and the exports. It imports only `ir`, `print` and `desugar` |
+//! | `codegen` | Rust, its run-time library, the sandbox and the exports. It imports only `ir`, `print` and `desugar` |
 //!
-//! This crate never touches salsa, syntax, spans or files. Its passes recurse on the core form, so call them on a
+//! This crate never touches salsa, syntax, spans or source files. Its passes recurse on the core form, so call them on a
 //! thread with a stack of [`STACK_SIZE`].
+
+// What only a missing feature uses is left to the linker.
+#![cfg_attr(not(all(feature = "exports", feature = "lean")), allow(dead_code, unused_imports))]
 
 #[cfg(test)]
 extern crate alloc;
 
 pub mod analyses;
+#[cfg(feature = "codegen")]
 pub mod codegen;
 mod desugar;
 mod interp;
 pub mod ir;
 mod ladder;
+#[cfg(feature = "lean")]
 pub mod lean;
 mod obligations;
 mod print;
 mod search;
 pub mod solver;
+pub mod system;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod verify;
@@ -54,7 +61,7 @@ pub use crate::{
     search::{
         bounds::Bounds,
         explain::refute,
-        failure::{Failure, Origin, Witness},
+        failure::{Failure, Mend, Origin, Witness},
         infer::{Hint, Inference, LoopAnnotations, infer},
         profile::{Hottest, Spent},
     },
@@ -63,3 +70,6 @@ pub use crate::{
 
 /// Enough stack for the deepest item that the parser lets through. Only what is used is ever mapped.
 pub const STACK_SIZE: usize = 512 << 20;
+
+/// The BLAKE3 hash of this crate's sources.
+pub const FINGERPRINT: &str = env!("THERMITE_FINGERPRINT");

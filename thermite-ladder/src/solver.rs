@@ -25,27 +25,33 @@ pub(crate) const WORK_PER_SECOND: u64 = 1_000_000;
 const CLOCK_FACTOR: u64 = 3;
 const CLOCK_FLOOR_MS: u64 = 3_000;
 
+/// Unwinds once an answer is no longer wanted, and does so from then on. Any thread may call it.
+pub type Checkpoint<'a> = &'a (dyn Fn() + Sync);
+
+/// Answers queries. Whatever it calls `Unsat` is taken as proved.
 pub trait Solver: Sync {
     /// The same query always gets the same answer, unless that is [`Outcome::Stopped`].
     fn solve(&self, query: &Query) -> Answer;
 
-    /// As `solve`, but calls `checkpoint` now and then while it waits for another process. If that unwinds, the
-    /// process is killed.
-    fn solve_watched(&self, query: &Query, _checkpoint: &dyn Fn()) -> Answer {
+    /// As `solve`, but calls `checkpoint` now and then, and gives up the query if that unwinds.
+    fn solve_watched(&self, query: &Query, _checkpoint: Checkpoint) -> Answer {
         self.solve(query)
     }
 
     /// How many queries of one item are worth running at once just now.
+    #[doc(hidden)]
     fn idle_threads(&self) -> usize {
         1
     }
 
     /// The Z3 in this process that answers its quick queries, if one does.
+    #[doc(hidden)]
     fn z3(&self) -> Option<&Z3> {
         None
     }
 
     /// Unwinds if its answers are no longer wanted.
+    #[doc(hidden)]
     fn checkpoint(&self) {}
 }
 

@@ -8,7 +8,7 @@ use rowan::{TextRange, TextSize};
 use crate::SyntaxKind::{self, *};
 use crate::address::{LoopPart, Part};
 use crate::ast::{self, AstNode};
-use crate::{ItemKind, SyntaxError, SyntaxNode, format, parse_item, split, tokens};
+use crate::{ItemKind, Parse, SyntaxError, SyntaxNode, format, parse_item, split, tokens};
 
 /// Why a change was not made. It completes "the code ..".
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,7 +51,7 @@ fn clause_of(kind: SyntaxKind) -> Option<(&'static str, Wanted)> {
 /// Whole items, in the one layout, with their names.
 pub fn items(code: &str) -> Result<(String, Vec<smol_str::SmolStr>), Refusal> {
     let spans = split(code);
-    if let Some(error) = spans.iter().find_map(|span| parse_item(&code[span.range]).errors().first().cloned()) {
+    if let Some(error) = spans.iter().find_map(|span| parse_item(&code[span.range]).fatal_error().cloned()) {
         return Err(unparsed("an item", &error));
     }
     if spans.is_empty() || spans.iter().any(|span| span.kind == ItemKind::Stray) {
@@ -113,6 +113,12 @@ pub fn insert_after(node: &SyntaxNode, code: &str) -> EditResult {
     let code = closed(code);
     let clause = |kind| clause_of(kind).map(|(keyword, wanted)| (with_keyword(&code, keyword, keyword), wanted));
     let (node, spellings) = match node.kind() {
+        LOOP_STMT | WHILE_STMT | FOR_STMT if starts_with(&code, "inv") || starts_with(&code, "dec") => {
+            let is_inv = starts_with(&code, "inv");
+            let next = node.children().find(|it| it.kind() == DEC_CLAUSE && is_inv).or_else(|| node.last_child());
+            let place = TextRange::empty(next.map_or(node.text_range().end(), |it| it.text_range().start()));
+            return splice(node, place, clause(if is_inv { INV_CLAUSE } else { DEC_CLAUSE }).as_slice());
+        }
         REQ_CLAUSE if !starts_with(&code, "ens") => {
             return Err(Refusal(
                 "is no `ens`, and there is only one `req`; replace that, joining the two with `&&`".into(),
@@ -139,6 +145,26 @@ pub fn insert_after(node: &SyntaxNode, code: &str) -> EditResult {
         TextRange::empty(end_with_comment(&node)),
         &spellings.into_iter().map(|(code, wanted)| (format!("\n{code}"), wanted)).collect::<Vec<_>>(),
     )
+}
+
+/// An item's text with each clause that it must have and lacks. They say nothing, and an `ens` is a new hole.
+pub fn with_missing_clauses(item: &Parse) -> String {
+    let holes = item.syntax().descendants().filter_map(ast::HoleExpr::cast).filter_map(|hole| hole.number());
+    let hole = format!(" ens ?{} ", holes.max().map_or(0, |last| last.saturating_add(1)));
+    let (old, mut text, mut end) = (item.syntax().to_string(), String::new(), 0);
+    for &(keyword, offset) in item.missing_clauses() {
+        let clause = match keyword {
+            THIN_ARROW => " -> () ",
+            REQ_KW => " req true ",
+            ENS_KW => &hole,
+            FX_KW => " fx pure ",
+            INV_KW => " inv true ",
+            _ => " dec 0 ",
+        };
+        text.extend([&old[end..offset.into()], clause]);
+        end = offset.into();
+    }
+    text + &old[end..]
 }
 
 /// A comment on the same line belongs to what stands before it.
@@ -185,7 +211,7 @@ pub fn remove(node: &SyntaxNode) -> EditResult {
     ]
     .concat();
     let parse = parse_item(&text);
-    if let Some(error) = parse.errors().first() {
+    if let Some(error) = parse.fatal_error() {
         return Err(Refusal(format!("the item would not parse: {}", error.message)));
     }
     let statements = |node: &SyntaxNode| node.descendants().filter(|it| statement_of(it).as_ref() == Some(it)).count();
@@ -231,7 +257,7 @@ fn splice(node: &SyntaxNode, range: TextRange, spellings: &[(String, Wanted)]) -
             return Err(Refusal("is empty".into()));
         };
         let spills = Refusal(format!("is not {}: it would spill into what stands around it", wanted.noun()));
-        refusals.push(match parse.errors().first() {
+        refusals.push(match parse.fatal_error() {
             _ if !is_balanced(code) => {
                 (TextSize::of(code.as_str()), Refusal(format!("is not {}: its brackets do not match", wanted.noun())))
             }

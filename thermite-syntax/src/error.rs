@@ -18,6 +18,8 @@ pub struct SyntaxError {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ErrorKind {
     Syntax,
+    /// A loop lacks its `inv` or its `dec`, and nothing else is wrong, so the tree is whole.
+    BareLoop,
     /// The text may be well formed, but nests too deeply.
     Limit,
 }

@@ -43,7 +43,7 @@ fn push_gap(trivia: &str, follows_item: bool, needs_blank_line: bool, ops: &mut 
 
 fn format_item(text: &str) -> Option<String> {
     let parse = parse_item(text);
-    if !parse.errors().is_empty() {
+    if parse.fatal_error().is_some() {
         return None;
     }
     let root = parse.syntax();
@@ -53,7 +53,7 @@ fn format_item(text: &str) -> Option<String> {
     }
     // Spacing decides the reading of a few oddities, such as `1 .0`. Leave those alone rather than change them.
     let reparse = parse_item(&formatted);
-    (reparse.errors().is_empty() && shape(&root).eq(shape(&reparse.syntax()))).then_some(formatted)
+    (reparse.fatal_error().is_none() && shape(&root).eq(shape(&reparse.syntax()))).then_some(formatted)
 }
 
 /// The kind of each node and token in order, and `None` at the end of each node.

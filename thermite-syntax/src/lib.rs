@@ -41,3 +41,6 @@ pub use crate::parse::{MAX_TREE_DEPTH, Parse, parse_file, parse_item};
 pub use crate::parser::MAX_NESTING;
 pub use crate::split::{ItemKind, ItemSpan, resplit, split};
 pub use crate::syntax_kind::{SyntaxElement, SyntaxKind, SyntaxNode, SyntaxNodePtr, SyntaxToken, ThermiteLanguage};
+
+/// The BLAKE3 hash of this crate's sources.
+pub const FINGERPRINT: &str = env!("THERMITE_FINGERPRINT");

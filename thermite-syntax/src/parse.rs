@@ -17,6 +17,7 @@ type GreenElement = NodeOrToken<GreenNode, GreenToken>;
 pub struct Parse {
     green: GreenNode,
     errors: Vec<SyntaxError>,
+    missing: Vec<(SyntaxKind, TextSize)>,
 }
 
 impl Parse {
@@ -39,6 +40,16 @@ impl Parse {
 
     pub fn errors(&self) -> &[SyntaxError] {
         &self.errors
+    }
+
+    /// The first error that leaves the tree incomplete. An edit and the formatter pass over the others.
+    pub fn fatal_error(&self) -> Option<&SyntaxError> {
+        self.errors.iter().find(|error| error.kind != ErrorKind::BareLoop)
+    }
+
+    /// The first token of each clause or return type that must be there and is not, with the offset at which it belongs.
+    pub fn missing_clauses(&self) -> &[(SyntaxKind, TextSize)] {
+        &self.missing
     }
 
     /// Whether the signature and the contract are complete, so that callers can use them whatever the body holds.
@@ -72,37 +83,39 @@ impl Eq for Parse {}
 /// Parses the text of one span of [`split`]. Ranges are relative to `text`, and there is at most one error.
 pub fn parse_item(text: &str) -> Parse {
     let mut children = Vec::new();
-    let errors = Vec::from_iter(push_item(text, &mut children));
-    Parse { green: GreenNode::new(SyntaxKind::SOURCE_FILE.into(), children), errors }
+    let (error, missing) = push_item(text, &mut children);
+    Parse { green: GreenNode::new(SyntaxKind::SOURCE_FILE.into(), children), errors: Vec::from_iter(error), missing }
 }
 
 /// Parses each item of a file as [`parse_item`] would, into one tree.
 pub fn parse_file(text: &str) -> Parse {
     let mut children = Vec::new();
-    let mut errors = Vec::new();
+    let (mut errors, mut missing) = (Vec::new(), Vec::new());
     let mut end = 0;
     for span in split(text) {
         push_trivia(&text[end..span.range.start().into()], &mut children);
-        let error = push_item(&text[span.range], &mut children);
+        let (error, lacking) = push_item(&text[span.range], &mut children);
+        missing.extend(lacking.into_iter().map(|(keyword, offset)| (keyword, offset + span.range.start())));
         errors.extend(error.map(|error| SyntaxError { range: error.range + span.range.start(), ..error }));
         end = span.range.end().into();
     }
     push_trivia(&text[end..], &mut children);
-    Parse { green: GreenNode::new(SyntaxKind::SOURCE_FILE.into(), children), errors }
+    Parse { green: GreenNode::new(SyntaxKind::SOURCE_FILE.into(), children), errors, missing }
 }
 
 fn push_trivia(text: &str, children: &mut Vec<GreenElement>) {
     children.extend(lexer::lex(text).map(|(kind, text)| GreenToken::new(kind.into(), text).into()));
 }
 
-fn push_item(text: &str, children: &mut Vec<GreenElement>) -> Option<SyntaxError> {
+fn push_item(text: &str, children: &mut Vec<GreenElement>) -> (Option<SyntaxError>, Vec<(SyntaxKind, TextSize)>) {
     let mut parser = Parser::new(text, lexer::significant_tokens(text));
     grammar::lone_item(&mut parser);
-    let Output { events, error, body_start } = parser.finish();
+    let Output { events, error, missing, body_start } = parser.finish();
     let mut builder = TreeBuilder::new(text, children);
     builder.replay(events);
     let too_deep = builder.first_too_deep.map(|range| too_deep(range, body_start));
-    [error, too_deep].into_iter().flatten().min_by_key(|error| (error.region == ErrorRegion::Body, error.range.start()))
+    let rank = |it: &SyntaxError| (it.region == ErrorRegion::Body, it.kind == ErrorKind::BareLoop, it.range.start());
+    ([error, too_deep].into_iter().flatten().min_by_key(rank), missing)
 }
 
 fn too_deep(range: TextRange, body_start: Option<TextSize>) -> SyntaxError {

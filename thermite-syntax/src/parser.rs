@@ -24,6 +24,7 @@ pub(crate) struct Parser<'t> {
     previous: TextRange,
     events: Vec<Event>,
     error: Option<SyntaxError>,
+    missing: Vec<(SyntaxKind, TextSize)>,
     stopped: bool,
     nesting: usize,
     body_start: Option<TextSize>,
@@ -40,6 +41,7 @@ pub(crate) struct Context {
 pub(crate) struct Output {
     pub(crate) events: Vec<Event>,
     pub(crate) error: Option<SyntaxError>,
+    pub(crate) missing: Vec<(SyntaxKind, TextSize)>,
     pub(crate) body_start: Option<TextSize>,
 }
 
@@ -53,6 +55,7 @@ impl<'t> Parser<'t> {
             previous: TextRange::default(),
             events: Vec::new(),
             error: None,
+            missing: Vec::new(),
             stopped: false,
             nesting: 0,
             body_start: None,
@@ -61,7 +64,7 @@ impl<'t> Parser<'t> {
     }
 
     pub(crate) fn finish(self) -> Output {
-        Output { events: self.events, error: self.error, body_start: self.body_start }
+        Output { events: self.events, error: self.error, missing: self.missing, body_start: self.body_start }
     }
 
     fn token(&self, n: usize) -> Option<&Token> {
@@ -176,6 +179,15 @@ impl<'t> Parser<'t> {
         self.record(ErrorKind::Syntax, range, complaint);
     }
 
+    /// Records that the clause which starts with this token belongs here, and parses on.
+    pub(crate) fn lack(&mut self, keyword: SyntaxKind, range: TextRange, complaint: Complaint) {
+        if !self.stopped {
+            let is_of_a_loop = matches!(keyword, SyntaxKind::INV_KW | SyntaxKind::DEC_KW) && self.body_start.is_some();
+            self.missing.push((keyword, self.previous.end()));
+            self.record(if is_of_a_loop { ErrorKind::BareLoop } else { ErrorKind::Syntax }, range, complaint);
+        }
+    }
+
     /// Records an error and stops.
     pub(crate) fn fail_at(&mut self, range: TextRange, complaint: Complaint) {
         self.report(range, complaint);
@@ -189,6 +201,7 @@ impl<'t> Parser<'t> {
 
     fn record(&mut self, kind: ErrorKind, range: TextRange, Complaint { message, help }: Complaint) {
         let region = if self.body_start.is_some() { ErrorRegion::Body } else { ErrorRegion::Header };
+        self.error.take_if(|first| first.kind == ErrorKind::BareLoop && kind != ErrorKind::BareLoop);
         self.error.get_or_insert(SyntaxError { range, message, help, kind, region });
     }
 

@@ -3,6 +3,7 @@
 mod algorithms;
 mod battery;
 mod compiled;
+mod edit;
 mod editor;
 mod failures;
 mod growth;
@@ -28,11 +29,12 @@ use crate::{Result, workspace_root};
 
 type Section = fn(&Bench) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 12] = [
+const SECTIONS: [(&str, Section); 13] = [
     ("algorithms", algorithms::run),
     ("peers", peers::run),
     ("failures", failures::run),
     ("scale", scale::run),
+    ("edit", edit::run),
     ("editor", editor::run),
     ("growth", growth::run),
     ("stability", stability::run),

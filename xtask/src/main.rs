@@ -15,7 +15,7 @@ const USAGE: &str = "usage: cargo xtask TASK
 
   bench     measure the ratios of docs/performance.md: bench [--forge FORGE] [--against OLDER] [SECTION..]
   codegen   regenerate the syntax kinds and the typed AST from thermite.ungram
-  dist      pack forge and Z3 into target/dist/thermite-VERSION-PLATFORM.tar.gz
+  dist      write a wheel of forge, and an archive of forge and Z3, to target/dist
   layers    check the imports of each layer, and print the size of the trusted ones
   skill     regenerate THERMITE.skill.md and docs/language.md from xtask/templates";
 
@@ -52,10 +52,10 @@ fn target_folder() -> PathBuf {
     env::var_os("CARGO_TARGET_DIR").map_or_else(|| workspace_root().join("target"), PathBuf::from)
 }
 
-/// Builds `forge`, with these variables set, and gives its path.
-fn build_release(variables: &[(&str, &str)]) -> Result<PathBuf> {
+/// Builds `forge`, with these flags, and gives its path.
+fn build_release(flags: &[&str]) -> Result<PathBuf> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.args(["build", "--release", "--locked"]).envs(variables.iter().copied()).current_dir(workspace_root());
+    cargo.args(["build", "--release", "--locked"]).args(flags).current_dir(workspace_root());
     if cargo.status()?.success() {
         Ok(target_folder().join("release/forge"))
     } else {

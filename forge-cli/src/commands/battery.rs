@@ -44,6 +44,10 @@ impl Scores {
 
 impl Answer for Scores {
     fn text(&self) -> String {
+        render::survivors(&self.0)
+    }
+
+    fn full_text(&self) -> String {
         render::battery(&self.0)
     }
 

@@ -159,14 +159,14 @@ struct Checked {
     changes_since: Option<String>,
 }
 
-impl Answer for Checked {
-    fn text(&self) -> String {
+impl Checked {
+    fn with_caveats(&self, report: String) -> String {
         let mut text = match self.changes_since.as_deref().map(render::commit) {
             Some(old) if self.report.passed && self.report.items.is_empty() => {
                 format!("no item is affected by a change since {old}\n")
             }
-            Some(old) => format!("{}this covers only what the changes since {old} affect\n", self.report.text()),
-            None => self.report.text(),
+            Some(old) => format!("{report}this covers only what the changes since {old} affect\n"),
+            None => report,
         };
         text.extend(
             self.commit
@@ -174,6 +174,16 @@ impl Answer for Checked {
                 .map(|it| format!("this is about the commit {}, not the working tree\n", render::commit(it))),
         );
         text
+    }
+}
+
+impl Answer for Checked {
+    fn text(&self) -> String {
+        self.with_caveats(self.report.text())
+    }
+
+    fn full_text(&self) -> String {
+        self.with_caveats(self.report.full_text())
     }
 
     fn fault(&self) -> Option<Fault> {
@@ -183,6 +193,10 @@ impl Answer for Checked {
 
 impl Answer for Report {
     fn text(&self) -> String {
+        render::brief(self)
+    }
+
+    fn full_text(&self) -> String {
         render::report(self)
     }
 

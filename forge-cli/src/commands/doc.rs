@@ -37,7 +37,13 @@ pub fn run(Args { package, item }: &Args, common: &Common) -> Result<Documentati
         }
         (package, item) => (load(None)?, package, item),
     };
-    Ok(Documentation { schema: "thermite/doc/1", doc: host.snapshot().doc(package, item)? })
+    Ok(Documentation::new(host.snapshot().doc(package, item)?))
+}
+
+impl Documentation {
+    pub fn new(doc: Doc) -> Documentation {
+        Documentation { schema: "thermite/doc/1", doc }
+    }
 }
 
 impl Answer for Documentation {

@@ -7,14 +7,14 @@ use std::{
 };
 
 use serde::Serialize;
-use thermite_db::{Change, Edit, Edited, Goal, Host, Saving, Shift};
+use thermite_db::{Change, Edit, Edited, Goal, Saving, Shift, Snapshot, diff::Diff};
 
 use super::check::Checking;
 use crate::{
     options::{self, Common},
     output::{
         answer::{Answer, Failure, Fault},
-        render,
+        render::{self, terminal::harmless},
     },
     services::files,
 };
@@ -106,6 +106,10 @@ struct MoveReport {
     edit: Made,
     changed: Vec<Shift>,
     passed: bool,
+    next: Option<String>,
+    #[serde(flatten)]
+    diff: Diff,
+    uncompared: usize,
 }
 
 #[derive(Serialize)]
@@ -119,15 +123,19 @@ struct Made {
 impl GoalState {
     const SCHEMA: &str = "thermite/goal/1";
 
-    pub fn of(host: &Host, item: &str) -> Result<GoalState, Failure> {
-        Ok(GoalState { schema: Self::SCHEMA, goal: Some(host.snapshot().goal(item)?), outcome: None })
+    pub fn of(snapshot: &Snapshot, item: &str) -> Result<GoalState, Failure> {
+        Ok(GoalState { schema: Self::SCHEMA, goal: Some(snapshot.goal(item)?), outcome: None })
     }
 
-    pub fn after(host: &mut Host, edit: &Edit, saving: Saving) -> Result<GoalState, Failure> {
-        let Edited { rewrite, goal, changed, passed, .. } = host.edit(edit, saving)?;
-        let (address, diff) = (edit.address.clone(), files::diff(&rewrite));
-        let edit = Made { address, diff, file: rewrite.file, written: saving != Saving::DryRun };
-        Ok(GoalState { schema: Self::SCHEMA, goal, outcome: Some(MoveReport { edit, changed, passed }) })
+    pub fn after(edit: &Edit, saving: Saving, edited: Edited) -> GoalState {
+        let Edited { rewrite, goal, changed, passed, next, diff, uncompared, .. } = edited;
+        let (address, written) = (edit.address.clone(), saving != Saving::DryRun);
+        let edit = Made { address, diff: files::diff(&rewrite), file: rewrite.file, written };
+        GoalState {
+            schema: Self::SCHEMA,
+            goal,
+            outcome: Some(MoveReport { edit, changed, passed, next, diff, uncompared }),
+        }
     }
 }
 
@@ -156,7 +164,7 @@ pub fn goal(args: &GoalArgs, common: &Common) -> Result<GoalState, Failure> {
     if path.is_none() && (item.ends_with(".th") || item.contains('/')) {
         return Err(Failure::usage(format!("name an item too, as in `forge goal {item} NAME`")));
     }
-    GoalState::of(&options::load(path, common, args.checking.settings(common))?.0, item)
+    GoalState::of(&options::load(path, common, args.checking.settings(common))?.0.snapshot(), item)
 }
 
 pub fn fill(args: &FillArgs, common: &Common) -> Result<GoalState, Failure> {
@@ -187,22 +195,44 @@ impl MoveOptions {
     fn make(&self, path: Option<&Path>, mut edit: Edit, common: &Common) -> Result<GoalState, Failure> {
         let (mut host, _) = options::load(path, common, self.checking.settings(common))?;
         edit.expect = self.expect.clone();
-        GoalState::after(&mut host, &edit, if self.dry_run { Saving::DryRun } else { Saving::ToDisk })
+        let saving = if self.dry_run { Saving::DryRun } else { Saving::ToDisk };
+        Ok(GoalState::after(&edit, saving, host.edit(&edit, saving)?))
+    }
+}
+
+impl MoveReport {
+    fn done(&self) -> String {
+        let file = harmless(&self.edit.file);
+        match (self.edit.written, self.edit.diff.is_empty()) {
+            (_, true) => format!("{file} is as it was\n"),
+            (true, _) => format!("wrote {file}\n"),
+            (false, _) => format!("dry run: {file} was not written\n"),
+        }
+    }
+
+    fn standing(&self) -> String {
+        match (self.passed, &self.next) {
+            (true, _) => "the package passes\n".into(),
+            (false, None) => "the package does not pass yet\n".into(),
+            (false, Some(next)) => format!("the package does not pass yet; `{}` needs work\n", harmless(next)),
+        }
     }
 }
 
 impl Answer for GoalState {
     fn text(&self) -> String {
+        let Some(made) = &self.outcome else { return self.full_text() };
+        let step = self.goal.as_ref().map(render::next_step).unwrap_or_default();
+        let contracts = render::changes(&made.diff, made.uncompared);
+        [made.done(), contracts, step, render::changed_verdicts(&made.changed), made.standing()].concat()
+    }
+
+    fn full_text(&self) -> String {
         let goal = self.goal.as_ref().map(render::goal).unwrap_or_default();
-        let Some(MoveReport { edit, changed, passed }) = &self.outcome else { return goal };
-        let file = render::terminal::harmless(&edit.file);
-        let done = match (edit.written, edit.diff.is_empty()) {
-            (_, true) => format!("{file} is as it was\n"),
-            (true, _) => format!("wrote {file}\n"),
-            (false, _) => format!("{}dry run: {file} was not written\n", render::diff(&edit.diff)),
-        };
-        let verdict = if *passed { "the package passes\n" } else { "the package does not pass yet\n" };
-        let parts = [done, goal, render::shifts(changed), verdict.into()];
+        let Some(made) = &self.outcome else { return goal };
+        let (done, contracts) =
+            (render::diff(&made.edit.diff) + &made.done(), render::changes(&made.diff, made.uncompared));
+        let parts = [done, contracts, goal, render::shifts(&made.changed), made.standing()];
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
     }
 

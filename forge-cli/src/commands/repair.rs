@@ -181,6 +181,10 @@ impl Answer for Repairs {
         render::repairs(self)
     }
 
+    fn full_text(&self) -> String {
+        render::all_repairs(self)
+    }
+
     fn fault(&self) -> Option<Fault> {
         (!self.repaired || (self.items.is_empty() && !self.passed)).then_some(Fault::Program)
     }

@@ -2,26 +2,21 @@
 
 use std::{
     ffi::OsString,
-    fs::{File, Permissions},
-    io::{self, Write},
-    os::{
-        fd::AsRawFd,
-        unix::{
-            fs::PermissionsExt,
-            process::{CommandExt, ExitStatusExt},
-        },
-    },
-    path::Path,
-    process::{Command, ExitCode, Stdio},
+    io,
+    os::unix::process::{CommandExt, ExitStatusExt},
+    process::{Command, ExitCode, ExitStatus, Output, Stdio},
 };
 
 use serde::Serialize;
-use thermite_db::Target;
+use thermite_db::{Package, Target, system::Transient};
 
 use super::build::{Built, PackageArgs};
 use crate::{
     options::Common,
-    output::answer::{Answer, Failure, Fault, Format},
+    output::{
+        answer::{Answer, Failure, Fault, Format},
+        render::terminal::harmless,
+    },
 };
 
 #[derive(clap::Args)]
@@ -36,14 +31,25 @@ pub struct Args {
     arguments: Vec<OsString>,
 }
 
-/// Only for `--json`. Otherwise the program takes this process's place.
+/// Only for `--json`, and for an agent. Otherwise the program takes this process's place.
 #[derive(Serialize)]
-struct Ran {
+pub struct Ran {
     schema: &'static str,
     exit_code: Option<i32>,
     signal: Option<i32>,
     stdout: String,
     stderr: String,
+    /// Why it was killed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stopped: Option<String>,
+}
+
+impl Ran {
+    pub fn new(output: Output, stopped: Option<String>) -> Ran {
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let (exit_code, signal) = (output.status.code(), output.status.signal());
+        Ran { schema: "thermite/run/1", exit_code, signal, stdout, stderr, stopped }
+    }
 }
 
 pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Failure> {
@@ -52,32 +58,46 @@ pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Fai
     let Some(binary) = build.artifact.as_ref().and_then(|artifact| artifact.binary()) else {
         return Ok(format.deliver(&Built::refused(build.report)));
     };
-    let unusable = |error: io::Error| Failure::toolchain(format!("cannot run the program: {error}"));
-    let in_cache = common.settings().cache_dir.and_then(|folder| unnamed(binary, &folder).ok());
-    let program = in_cache.map_or_else(|| unnamed(binary, &std::env::temp_dir()), Ok).map_err(unusable)?;
-    let mut command = Command::new(format!("/proc/self/fd/{}", program.as_raw_fd()));
-    command.arg0(package.name.replace('\0', "")).args(&args.arguments);
-    if let Format::Text = format {
-        return Err(unusable(command.exec()));
+    let (program, mut command) = command(binary, &package, common)?;
+    command.args(&args.arguments);
+    let exit_code = |it: ExitStatus| ExitCode::from(it.code().unwrap_or(128 + it.signal().unwrap_or(0)) as u8);
+    if !matches!(format, Format::Json) {
+        return program.take_over(&mut command).map(exit_code).map_err(unusable);
     }
     let output = command.stdin(Stdio::inherit()).output().map_err(unusable)?;
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    let (exit_code, signal) = (output.status.code(), output.status.signal());
-    format.deliver(&Ran { schema: "thermite/run/1", exit_code, signal, stdout, stderr });
-    Ok(ExitCode::from(exit_code.unwrap_or(128 + signal.unwrap_or(0)) as u8))
+    let code = exit_code(output.status);
+    format.deliver(&Ran::new(output, None));
+    Ok(code)
 }
 
-/// An executable that is in no folder, and so is gone however the program ends.
-fn unnamed(binary: &[u8], folder: &Path) -> io::Result<File> {
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(binary)?;
-    file.as_file().set_permissions(Permissions::from_mode(0o700))?;
-    File::open(file.path())
+/// The command runs the binary for as long as the first is kept.
+pub fn command(binary: &[u8], package: &Package, common: &Common) -> Result<(Transient, Command), Failure> {
+    let in_cache = common.settings().cache_dir.and_then(|folder| Transient::new(binary, &folder).ok());
+    let program = in_cache.map_or_else(|| Transient::new(binary, &std::env::temp_dir()), Ok).map_err(unusable)?;
+    let mut command = program.command();
+    command.arg0(package.name.replace('\0', ""));
+    Ok((program, command))
+}
+
+pub fn unusable(error: io::Error) -> Failure {
+    Failure::toolchain(format!("cannot run the program: {error}"))
 }
 
 impl Answer for Ran {
     fn text(&self) -> String {
-        self.stdout.clone()
+        let mut text = match (&self.stopped, self.exit_code) {
+            (Some(why), _) => format!("it was stopped, since {why}\n"),
+            (None, Some(code)) => format!("exit code {code}\n"),
+            (None, None) => format!("it was killed by signal {}\n", self.signal.unwrap_or_default()),
+        };
+        for (name, stream) in
+            [("stderr", &self.stderr), ("stdout", &self.stdout)].into_iter().filter(|it| !it.1.is_empty())
+        {
+            text +=
+                &format!("{name}{}:\n", if stream.ends_with('\n') { "" } else { ", with no line break at its end" });
+            text.extend(stream.split_terminator('\n').map(|line| harmless(line) + "\n"));
+        }
+        text
     }
 
     fn fault(&self) -> Option<Fault> {

@@ -62,7 +62,11 @@ pub fn replay(tested: &Tested, path: Option<&Path>, timeout: Duration) -> Option
 
 impl Answer for TestRun {
     fn text(&self) -> String {
-        render::tests(self)
+        render::tests(self, render::FEW_ITEMS)
+    }
+
+    fn full_text(&self) -> String {
+        render::tests(self, usize::MAX)
     }
 
     fn fault(&self) -> Option<Fault> {

@@ -47,7 +47,7 @@ pub fn run(args: &Args, common: &Common, format: Format) -> Result<ExitCode, Fai
     let (sender, events) = mpsc::channel();
     let on_change = sender.clone();
     let _watcher = Watcher::start(&path, &package, move || _ = on_change.send(Event::Touched));
-    let screen = Screen { format, is_terminal: matches!(format, Format::Text) && io::stdout().is_terminal() };
+    let screen = Screen { format, is_terminal: !matches!(format, Format::Json) && io::stdout().is_terminal() };
     // The revision that was read, or why none could be.
     let (mut state, mut number, mut reading) = (Ok(host.revision()), 0, Duration::ZERO);
     start(host.snapshot(), number, &sender);
@@ -110,7 +110,7 @@ impl Screen {
         }
         match self.format {
             Format::Json => writeln!(io::stdout(), "{}", terminal::harmless_json(serde_json::to_string(answer)?)),
-            Format::Text => writeln!(anstream::stdout(), "{}waiting for a change\n", answer.text()),
+            format => writeln!(anstream::stdout(), "{}waiting for a change\n", format.text(answer)),
         }
     }
 }

@@ -27,6 +27,11 @@ pub trait Answer: Serialize {
     /// It may hold colours. Whatever came from the user must have been through [`terminal::harmless`].
     fn text(&self) -> String;
     fn fault(&self) -> Option<Fault>;
+
+    /// With all that the text only counts.
+    fn full_text(&self) -> String {
+        self.text()
+    }
 }
 
 impl Fault {
@@ -40,12 +45,14 @@ impl Fault {
 #[derive(Clone, Copy)]
 pub enum Format {
     Text,
+    FullText,
     Json,
 }
 
 impl Format {
-    pub fn new(json: bool) -> Format {
-        if json { Format::Json } else { Format::Text }
+    /// Of an answer that is not given as JSON.
+    pub fn text(self, answer: &impl Answer) -> String {
+        if let Format::FullText = self { answer.full_text() } else { answer.text() }
     }
 
     pub fn deliver(self, answer: &impl Answer) -> ExitCode {
@@ -55,8 +62,8 @@ impl Format {
                 let json = serde_json::to_string_pretty(answer).expect("an answer serializes");
                 write(io::stdout().lock(), &(terminal::harmless_json(json) + "\n"))
             }
-            (Format::Text, None | Some(Fault::Program)) => write(anstream::stdout().lock(), &answer.text()),
-            (Format::Text, Some(Fault::Usage | Fault::Toolchain)) => write(anstream::stderr().lock(), &answer.text()),
+            (_, None | Some(Fault::Program)) => write(anstream::stdout().lock(), &self.text(answer)),
+            (_, Some(Fault::Usage | Fault::Toolchain)) => write(anstream::stderr().lock(), &self.text(answer)),
         };
         match written {
             // A reader that has seen enough changes no verdict.

@@ -1,6 +1,7 @@
 //! Text for people. It is made from the same values as the JSON, and from nothing else.
 
 mod audit;
+mod brief;
 mod contrasts;
 mod diagram;
 mod finding;
@@ -24,15 +25,16 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 
 pub use self::{
     audit::{audit, recheck},
-    contrasts::contrasts,
+    brief::{FEW_ITEMS, brief, refusal, survivors},
+    contrasts::{all_contrasts, changes, contrasts},
     diagram::diagram,
     finding::{finding, in_words, witness},
-    goal::{goal, hole, shifts},
+    goal::{changed_verdicts, goal, hole, next_step, proof_state, shifts},
     html::{STYLE, audit_page, is_audit_page, prose},
     hunt::{Followed, Hunted, hunt},
     machines::{Drawn, exploration, standing, wire},
-    repair::{Change, Repairs, SCRIPTED, event, repairs, tally},
-    report::{battery, detail, refusal, report},
+    repair::{Change, Repairs, SCRIPTED, all_repairs, event, repairs, tally},
+    report::{battery, detail, report},
     review::review,
     trials::{Replayable, TestRun, tests},
 };
@@ -87,6 +89,14 @@ fn left_out(number: usize, noun: &str) -> String {
         return String::new();
     }
     format!("... and {}, which --json lists\n", count(number, &format!("more {noun}")))
+}
+
+/// The first few of some names.
+fn some_of<'n>(names: impl IntoIterator<Item = &'n str>) -> String {
+    const SHOWN: usize = 4;
+    let mut names = names.into_iter();
+    let shown = Vec::from_iter(names.by_ref().take(SHOWN).map(|name| name.chars().take(80).collect::<String>()));
+    terminal::harmless(&shown.join(", ")) + if names.next().is_some() { ", ..." } else { "" }
 }
 
 /// Such as `1 item` or `2 items`.

@@ -10,10 +10,13 @@
 //! | `workspace` | one package: its database, and the start of each check |
 //! | `run` | one check: its verdicts as they come, and their publication |
 //! | `requests`, `capabilities` | the answers; what is offered |
+//! | `proofs`, `actions` | the state of a proof at a place, and line by line; fixes, and the search for invariants |
 //! | `convert`, `text` | the library's values in the protocol's terms; UTF-16 positions and URIs |
 
+mod actions;
 mod capabilities;
 mod convert;
+mod proofs;
 mod requests;
 mod run;
 mod server;

@@ -1,13 +1,20 @@
 //! The proposers that `forge` can be given: models over HTTP, a command, or a script. There is none by default, and
 //! nothing in a package can name one.
 
+#[cfg(feature = "models")]
 mod anthropic;
 mod command;
+#[cfg(feature = "models")]
 mod http;
+#[cfg(feature = "models")]
 mod openai;
 mod script;
 
-use std::{env, time::Duration};
+use std::{
+    env,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    time::Duration,
+};
 
 use thermite_db::{
     repair::{Cancel, Orders, Proposer, Reply, Request, Role},
@@ -16,10 +23,14 @@ use thermite_db::{
 
 use crate::output::answer::Failure;
 
-const KEYS: [&str; 2] = [anthropic::KEY, openai::KEY];
+const ANTHROPIC_KEY: &str = "ANTHROPIC_API_KEY";
+const OPENAI_KEY: &str = "OPENAI_API_KEY";
+const KEYS: [&str; 2] = [ANTHROPIC_KEY, OPENAI_KEY];
 const MAX_REPLY_BYTES: u64 = 4 << 20;
 const BYTES_PER_TOKEN: usize = 4;
 const MIN_REPLY_TOKENS: u64 = 64;
+/// A model that thinks needs a high cap, and many others refuse one.
+const REPLY_CAPS: [u64; 3] = [8_192, 32_768, 64_000];
 /// How often a wait looks for a cancellation.
 const POLL: Duration = Duration::from_millis(20);
 
@@ -40,9 +51,9 @@ pub struct Args {
     /// How long one reply may take
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
     model_timeout: u32,
-    /// The most tokens of one reply
-    #[arg(long, value_name = "N", default_value_t = 8_192, value_parser = clap::value_parser!(u64).range(MIN_REPLY_TOKENS..))]
-    reply_tokens: u64,
+    /// The most tokens of one reply, thinking included [default: 8192, raised to 32768 and 64000 if a reply is cut short]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(MIN_REPLY_TOKENS..))]
+    reply_tokens: Option<u64>,
     /// The most tokens of all requests and replies together
     #[arg(long, value_name = "N", default_value_t = Orders::default().max_tokens)]
     max_tokens: u64,
@@ -74,7 +85,10 @@ pub struct Panel {
     prover: Box<dyn Provider>,
     critic: Option<Box<dyn Provider>>,
     planner: Option<Box<dyn Provider>>,
-    limits: Limits,
+    time: Duration,
+    reply_caps: Vec<u64>,
+    /// How many of those have cut a reply short.
+    outgrown: AtomicUsize,
 }
 
 impl Args {
@@ -100,17 +114,24 @@ impl Args {
     }
 
     fn seat(&self, prover: &str, critic: Option<&str>, planner: Option<&str>) -> Result<Panel, Failure> {
-        let limits = Limits { time: Duration::from_secs(self.model_timeout.into()), reply_tokens: self.reply_tokens };
+        let time = Duration::from_secs(self.model_timeout.into());
+        let (reply_caps, outgrown) = (self.reply_tokens.map_or(REPLY_CAPS.into(), |cap| vec![cap]), 0.into());
         let [critic, planner] = [critic, planner].map(|who| who.map(provider).transpose());
-        Ok(Panel { prover: provider(prover)?, critic: critic?, planner: planner?, limits })
+        Ok(Panel { prover: provider(prover)?, critic: critic?, planner: planner?, time, reply_caps, outgrown })
     }
 }
 
 fn provider(who: &str) -> Result<Box<dyn Provider>, Failure> {
     let provider: Result<Box<dyn Provider>, String> =
         match who.split_once(':').filter(|(_, rest)| !rest.trim().is_empty()) {
+            #[cfg(feature = "models")]
             Some(("anthropic", model)) => anthropic::Anthropic::new(model).map(|it| Box::new(it) as _),
+            #[cfg(feature = "models")]
             Some(("openai", model)) => openai::Compatible::new(model).map(|it| Box::new(it) as _),
+            #[cfg(not(feature = "models"))]
+            Some(("anthropic" | "openai", _)) => {
+                Err("this forge was built without the feature `models`; use command:SHELL_COMMAND".into())
+            }
             Some(("command", line)) => Ok(Box::new(command::External(line.into()))),
             Some(("script", file)) => script::Script::read(file).map(|it| Box::new(it) as _),
             _ => Err("a model is anthropic:MODEL, openai:MODEL@URL, command:SHELL_COMMAND or script:FILE".into()),
@@ -144,17 +165,24 @@ impl Proposer for Panel {
 
     fn ask(&self, request: &Request, cancel: &Cancel) -> Result<Reply, String> {
         let sent = tokens_in(SKILL) + tokens_in(&request.prompt);
-        let reply_tokens = self.limits.reply_tokens.min(request.max_tokens.saturating_sub(sent));
-        if reply_tokens < MIN_REPLY_TOKENS {
+        let room = |spent: u64| request.max_tokens.saturating_sub(sent.saturating_add(spent));
+        if room(0) < MIN_REPLY_TOKENS {
             return Err("the cap on tokens leaves no room for a reply; raise --max-tokens".into());
         }
-        let reply = self.provider(request.role).complete(request, Limits { reply_tokens, ..self.limits }, cancel);
-        let mut reply = reply.map_err(|why| shortened(&without_keys(&why)))?;
-        reply.text = without_keys(&reply.text);
-        if reply.tokens == 0 {
-            reply.tokens = sent + tokens_in(&reply.text);
+        let (mut step, mut spent) = (self.outgrown.load(Relaxed), 0u64);
+        loop {
+            let limits = Limits { time: self.time, reply_tokens: self.reply_caps[step].min(room(spent)) };
+            let reply = self.provider(request.role).complete(request, limits, cancel);
+            let mut reply = reply.map_err(|why| shortened(&without_keys(&why)))?;
+            reply.text = without_keys(&reply.text);
+            spent = spent.saturating_add(if reply.tokens == 0 { sent + tokens_in(&reply.text) } else { reply.tokens });
+            step += 1;
+            if !reply.truncated || step == self.reply_caps.len() || room(spent) <= limits.reply_tokens {
+                reply.tokens = spent;
+                return Ok(reply);
+            }
+            self.outgrown.fetch_max(step, Relaxed);
         }
-        Ok(reply)
     }
 }
 
@@ -182,4 +210,4 @@ fn too_slow(time: Duration) -> String {
     format!("no reply came in {} s; --model-timeout sets that", time.as_secs())
 }
 
-pub const SKILL: &str = include_str!("../../../THERMITE.skill.md");
+pub const SKILL: &str = include_str!("../../THERMITE.skill.md");

@@ -215,8 +215,8 @@ fn a_closed_pipe_changes_no_exit_code() {
 #[test]
 fn a_flood_of_errors_on_one_line_is_cut_short() {
     let source: String = (0..3_000).map(|n| format!("fn f{n} ")).collect();
-    let run = Sandbox::new(&[("a.th", &source)]).forge("check a.th");
-    assert_eq!(run.code, 1);
+    let [short, run] = ["check a.th", "check a.th --verbose"].map(|it| Sandbox::new(&[("a.th", &source)]).forge(it));
+    assert!(run.code == 1 && short.stdout.len() < 5_000);
     assert!(run.stdout.contains("2800 more findings") && run.stdout.contains("2000 more items"));
     assert!(run.stdout.lines().all(|line| line.len() < 500));
 }

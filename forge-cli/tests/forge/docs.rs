@@ -44,6 +44,7 @@ fn the_examples_folder_is_formatted_and_passes_unless_named_wrong() {
     let names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     assert!(!names.is_empty());
     let packages = |name: String| match name.as_str() {
+        "check_markdown" => Vec::new(),
         "from_rust" => vec![name + "/search"],
         "routes" => ["heap", "paths", "planner"].map(|it| format!("{name}/{it}")).into(),
         _ => vec![name],

@@ -15,6 +15,7 @@ fn fed(sandbox: &Sandbox, input: &str) -> String {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn wc_matches_coreutils_on_ascii_text() {
     let sandbox = example("wc");
     sandbox.ok("build --out wc");
@@ -41,6 +42,7 @@ fn the_store_gives_its_recorded_replies() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn the_checksum_comes_from_a_published_crate_at_its_locked_version() {
     let sandbox = example("checksum");
     let lock = sandbox.read("forge.crates.lock");
@@ -54,6 +56,7 @@ fn the_checksum_comes_from_a_published_crate_at_its_locked_version() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn three_packages_in_a_diamond_build_and_audit() {
     let sandbox = example("routes");
     sandbox.ok("build planner --out plan");

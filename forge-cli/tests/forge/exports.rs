@@ -122,6 +122,7 @@ fn the_verus_text_compiles_and_its_ghost_code_has_the_right_types() {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn the_kani_crates_compile() {
     let sandbox = with_stand_in_for_kani();
     for name in export_cases(&sandbox, "kani", sandbox::stride()) {

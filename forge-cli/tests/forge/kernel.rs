@@ -133,14 +133,14 @@ fn a_lean_that_crashes_hangs_or_babbles_costs_only_the_level_and_is_not_cached()
     ];
     let source =
         "lemma twice(a: u8) req true ens a + a >= a {}\nfn same(a: u8) -> u8 req true ens result == a fx pure { a }";
+    let sandbox = Sandbox::new(&[("a.th", source)]);
     for script in scripts {
-        let sandbox = Sandbox::new(&[("a.th", source)]);
         let run = with_stand_in(&sandbox, Some(&script), "check a.th --level l4 --budget 1 --json");
         assert_eq!((run.code, levels(&run.json())), (0, vec!["L3"; 2]), "{script}");
         assert!(run.json()["items"][0]["kernel"]["needs"].is_string(), "{script}");
-        if sandbox::has_lean() {
-            assert_eq!(levels(&sandbox.ok("check a.th --level l4 --budget 1 --json").json()), ["L4"; 2], "{script}");
-        }
+    }
+    if sandbox::has_lean() {
+        assert_eq!(levels(&sandbox.ok("check a.th --level l4 --budget 1 --json").json()), ["L4"; 2]);
     }
 }
 
@@ -155,4 +155,16 @@ fn signed_division_short_arrays_and_nested_witnesses_reach_l4() {
           req a < 4 && b < 4 && r[a][b] && forall (i: usize) in r. forall (j: usize) in r. r[i][j] ==> r[j][i] ens r[b][a] {}
         lemma least(a: &[u8]) req a.len() > 0 && sorted(a) ens exists (i: usize) in a. forall (j: usize) in a. a[i] <= a[j] {}";
     assert_eq!(levels(&Sandbox::new(&[("a.th", source)]).ok("check a.th --level l4 --json").json()), ["L4"; 4]);
+}
+
+#[test]
+fn an_old_lean_is_refused_and_a_report_follows_the_version_behind_elan() {
+    let sandbox = Sandbox::new(&[("a.th", NEXT), ("bin/elan", ""), ("version", "4.28.0")]);
+    let proxy = format!("echo \"Lean (version $(cat {}), a stand-in)\"", sandbox.path("version").display());
+    let lean = with_stand_in(&sandbox, Some(&proxy), "doctor --json").json()["facilities"][5].clone();
+    assert_eq!((&lean["usable"], &lean["detail"]), (&json!(false), &json!("Lean 4.28.0 is too old")));
+    let kernel = || with_stand_in(&sandbox, None, "check a.th --level l4 --json").json()["items"][0]["kernel"].clone();
+    assert!(kernel()["needs"].as_str().unwrap().starts_with("a newer Lean"));
+    sandbox.write("version", "4.33.0");
+    assert_eq!(kernel()["lean"], "Lean 4.33.0");
 }

@@ -1,13 +1,16 @@
 //! The `forge` binary, run as a user runs it.
 
+mod action;
 mod audit;
 mod battery;
 mod boundary;
+mod brief;
 mod build;
 mod cases;
 mod changes;
 mod check;
 mod clients;
+#[cfg(target_os = "linux")]
 mod confinement;
 mod dependencies;
 mod docs;
@@ -18,6 +21,7 @@ mod fleet;
 mod fmt;
 mod gate;
 mod goal;
+mod installing;
 #[cfg(target_os = "linux")]
 mod isolation;
 mod jobs;

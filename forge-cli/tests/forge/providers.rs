@@ -43,6 +43,10 @@ fn reply(provider: &str, text: &str, is_cut: bool) -> String {
 
 /// The server gives these responses in turn; an empty one keeps the request waiting. The key must show nowhere.
 fn exchange(provider: &str, responses: Vec<String>, attempts: u32) -> Exchange {
+    exchange_with(provider, responses, &format!("--max-attempts {attempts} --reply-tokens 500"))
+}
+
+fn exchange_with(provider: &str, responses: Vec<String>, flags: &str) -> Exchange {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (address, (sender, receiver)) = (listener.local_addr().unwrap(), mpsc::channel());
     thread::spawn(move || {
@@ -59,8 +63,7 @@ fn exchange(provider: &str, responses: Vec<String>, attempts: u32) -> Exchange {
         }
     });
     let sandbox = Sandbox::new(&[("a.th", OPEN)]);
-    let flags =
-        format!("--parallel 1 --max-attempts {attempts} --model-timeout 2 --reply-tokens 500 --events log.jsonl");
+    let flags = format!("--parallel 1 --model-timeout 2 --events log.jsonl {flags}");
     let mut command =
         sandbox.command(&format!("repair a.th --json {flags} --model {provider}:m@http://{address}/base/"));
     let run = Run::of(command.env(format!("{}_API_KEY", provider.to_uppercase()), KEY));
@@ -115,7 +118,8 @@ fn an_error_ends_the_item_with_the_servers_words_and_without_the_key() {
         (vec![http("307 Moved\r\nLocation: /elsewhere", "")], "HTTP 307"),
         (vec![http("200 OK", "<html>")], "not JSON"),
         (vec![http("200 OK", "{}")], "the reply has no"),
-        (vec![http("200 OK", "{\"content\": 1}").replace(": 1}", "")], "failed"),
+        (vec![http("200 OK", r#"{"error": {"message": "upstream is down"}}"#)], "upstream is down"),
+        (vec![http("503 Away\r\nx-should-retry: false", "for good")], "HTTP 503: for good"),
         (vec![String::new()], "no reply came in 2 s"),
     ];
     for provider in PROVIDERS {
@@ -130,7 +134,51 @@ fn an_error_ends_the_item_with_the_servers_words_and_without_the_key() {
 
 #[test]
 fn a_model_that_wants_the_newer_name_of_the_limit_gets_it() {
-    let responses = vec![http("400 No", "use max_completion_tokens"), reply("openai", &filled(), false)];
-    let Exchange { run, requests } = exchange("openai", responses, 1);
-    assert_eq!((run.code, &requests[1].1["max_completion_tokens"]), (0, &json!(500)));
+    let [wrong, right] = ["no code".into(), filled()].map(|text| reply("openai", &text, false));
+    let Exchange { run, requests } =
+        exchange("openai", vec![http("400 No", "use max_completion_tokens"), wrong, right], 2);
+    let limits = Vec::from_iter(requests.iter().map(|(_, body)| body["max_completion_tokens"].as_u64()));
+    assert_eq!((run.code, &limits[..]), (0, &[None, Some(500), Some(500)][..]));
+}
+
+#[test]
+fn a_connection_that_is_dropped_and_a_passing_fault_are_tried_again() {
+    let dropped = http("200 OK", "{\"content\": 1}").replace(": 1}", "");
+    let [late, clashing] = ["408 Late", "409 Clash"].map(|status| http(&format!("{status}\r\nRetry-After: 0"), ""));
+    let Exchange { run, requests } =
+        exchange("anthropic", vec![dropped, late, clashing, reply("anthropic", &filled(), false)], 1);
+    assert_eq!((run.code, requests.len()), (0, 4), "{}", run.all());
+}
+
+#[test]
+fn a_cut_reply_raises_the_cap_or_else_names_it() {
+    for provider in PROVIDERS {
+        let Exchange { run, requests } =
+            exchange_with(provider, [true, false].map(|is_cut| reply(provider, &filled(), is_cut)).into(), "");
+        let caps = Vec::from_iter(requests.iter().filter_map(|(_, body)| body["max_tokens"].as_u64()));
+        assert_eq!((run.code, &caps[..], &run.json()["tokens"]), (0, &[8_192, 32_768][..], &json!(200)));
+
+        let Exchange { run, requests } = exchange(provider, vec![reply(provider, "", true); 9], 9);
+        assert!(requests.len() == 2 && run.all().contains("--reply-tokens"), "{}", run.all());
+    }
+}
+
+#[test]
+fn a_refusal_and_a_prompt_that_was_cut_end_the_item_at_once() {
+    let of_openai = |message, usage| json!({ "choices": [{ "message": message }], "usage": usage });
+    for (provider, body, why) in [
+        ("anthropic", json!({ "content": [], "stop_reason": "refusal" }), "the model refused"),
+        (
+            "openai",
+            of_openai(json!({ "content": null, "refusal": "not that" }), json!({})),
+            "refused the request: not that",
+        ),
+        ("openai", of_openai(json!({ "content": filled() }), json!({ "prompt_tokens": 4096 })), "read only 4096 of"),
+    ] {
+        let Exchange { run, requests } = exchange(provider, vec![http("200 OK", &body.to_string()); 9], 9);
+        assert!(requests.len() == 1 && run.all().contains(why), "{}", run.all());
+    }
+    let parts =
+        of_openai(json!({ "content": [{ "type": "thinking" }, { "type": "text", "text": filled() }] }), json!({}));
+    assert_eq!(exchange("openai", vec![http("200 OK", &parts.to_string())], 1).run.code, 0);
 }

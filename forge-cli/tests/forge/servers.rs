@@ -127,7 +127,29 @@ fn the_mcp_server_outlives_malformed_messages() {
         .input
         .write_all(b"{\n[]\n\xff\n{\"jsonrpc\": \"2.0\", \"id\": 2, \"method\": \"tools/call\", \"params\": 7}\n")
         .unwrap();
-    writeln!(server.input, "{}", request("tools/call", json!({ "name": "check" }))).unwrap();
+    writeln!(server.input, "{}", request("tools/call", json!({ "name": "check", "arguments": { "json": true } })))
+        .unwrap();
     let answer = std::iter::repeat_with(|| server.json_line()).find(|answer| answer["id"] == 1).unwrap();
     assert_eq!(answer["result"]["structuredContent"]["level"], "L3");
+}
+
+#[test]
+fn a_uri_with_raw_brackets_is_served_and_a_request_can_be_cancelled() {
+    let sandbox = Sandbox::new(&[]);
+    let mut server = Server::start(&sandbox, "lsp --no-cache --budget 100000");
+    server.ask(&request("initialize", json!({ "capabilities": {} })));
+    let cubes = "lemma cubes(x: nat, y: nat, z: nat) req x > 0 && y > 0 ens x * x * x + y * y * y != z * z * z {}";
+    let text = format!("{}{cubes}", NEXT.replace("255", "256"));
+    let uri = format!("file://{}", sandbox.path("a[1].th").display());
+    let document = json!({ "textDocument": { "uri": uri, "languageId": "thermite", "version": 1, "text": text } });
+    server.send_frame(&json!({ "method": "textDocument/didOpen", "params": document }).to_string());
+    let start = json!({ "line": 0, "character": 0 });
+    let first_line = json!({ "textDocument": { "uri": uri }, "range": { "start": start, "end": start } });
+    assert_eq!(
+        server.ask(&request("textDocument/inlayHint", first_line.clone()))["result"][0]["label"],
+        "fails for x = 255"
+    );
+    server.send_frame(&request("textDocument/codeLens", first_line));
+    let cancel = json!({ "method": "$/cancelRequest", "params": { "id": 1 } });
+    assert_eq!(server.ask(&cancel.to_string())["error"]["code"], -32800);
 }

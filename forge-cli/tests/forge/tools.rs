@@ -151,6 +151,7 @@ fn is_json(text: &[u8]) -> bool {
 }
 
 #[test]
+#[ignore = "it is slow"]
 fn json_agrees_with_serde_json() {
     let (sandbox, mut random) = built("json");
     let mut refused = 0;

@@ -6,10 +6,14 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use thermite_ladder::{lean::Lean, solver::Cvc5};
+use thermite_ladder::{solver::Cvc5, system};
 
 use super::host::Host;
-use crate::{base::settings::Settings, queries::lean, store::isolation::Isolation};
+use crate::{
+    base::settings::Settings,
+    queries::lean,
+    store::{isolation::Isolation, solver},
+};
 
 /// One thing that the toolchain can use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,7 +40,7 @@ pub fn examine(cache_dir: Option<&Path>) -> Vec<Facility> {
     let cvc5 = cvc5.and_then(|cvc5| version("cvc5").map(|_| cvc5.version()));
     let kernel = "use Linux 5.13 or later, and a container that does not hide it";
     let all = [
-        ("z3", z3(), "every proof", "install forge again"),
+        ("z3", z3(), "every proof", "install forge again, or set THERMITE_Z3_DIR"),
         ("cvc5", cvc5, "a second try at hard arithmetic", "install it, as with `apt install cvc5`"),
         ("rustc", recent_rust("rustc"), "`forge build` and `forge run`", &rust),
         ("cargo", recent_rust("cargo"), "`forge build` and `forge run`", &rust),
@@ -71,15 +75,27 @@ fn z3() -> Found {
         "fn half(x: u8) -> u8 req true ens 2 * result <= x && x <= 2 * result + 1 fx pure { x / 2 }",
     );
     match host.snapshot().check() {
-        Ok(report) if report.passed => Ok(host.db.services.backend.versions().join(", ")),
+        Ok(report) if report.passed => {
+            let z3 = solver::z3().map_err(|error| error.to_string())?;
+            Ok(format!("{}, from {}", z3.version(), z3.path().map_or("this program".into(), Path::to_string_lossy)))
+        }
         Ok(_) => Err("it fails a proof that is known to hold".into()),
         Err(error) => Err(error.to_string()),
     }
 }
 
+#[cfg(not(feature = "lean"))]
 fn lean() -> Found {
-    let lean = Lean::find().ok_or("not on PATH")?;
+    Err("this build lacks the feature `lean`".into())
+}
+
+#[cfg(feature = "lean")]
+fn lean() -> Found {
+    let lean = thermite_ladder::lean::Lean::find().ok_or("not on PATH")?;
     let version = lean.version().ok_or("it does not answer `lean --version`")?;
+    if lean.is_too_old() {
+        return Err(format!("{version} is too old"));
+    }
     lean.try_out().map(|()| version.to_owned()).map_err(|why| format!("{version}, but {why}"))
 }
 
@@ -103,21 +119,15 @@ fn recent_rust(program: &str) -> Found {
 }
 
 fn seccomp() -> Found {
-    // SAFETY: it is given no memory. A kernel that has filters finds fault with the null pointer.
-    let result = unsafe {
-        libc::prctl(libc::PR_SET_SECCOMP, libc::SECCOMP_MODE_FILTER as libc::c_ulong, std::ptr::null::<u8>())
-    };
-    let has_filters = result == -1 && std::io::Error::last_os_error().raw_os_error() == Some(libc::EFAULT);
-    if has_filters { Ok("filters can be installed".into()) } else { Err("this kernel refuses filters".into()) }
+    if system::has_seccomp() {
+        Ok("filters can be installed".into())
+    } else {
+        Err("this kernel refuses filters".into())
+    }
 }
 
 fn landlock() -> Found {
-    const VERSION: libc::c_ulong = 1;
-    // SAFETY: it is given no memory.
-    match unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, std::ptr::null::<u8>(), 0usize, VERSION) } {
-        version @ 1.. => Ok(format!("version {version}")),
-        _ => Err("this kernel does not offer it".into()),
-    }
+    system::landlock_version().map(|it| format!("version {it}")).ok_or_else(|| "this kernel does not offer it".into())
 }
 
 fn cache(folder: Option<&Path>) -> Found {

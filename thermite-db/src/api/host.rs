@@ -1,51 +1,57 @@
 //! The owner of a package's files, which takes changes.
 
 use std::{
-    collections::BTreeMap,
-    fmt,
+    fmt, mem,
     path::Path,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, Weak},
+    time::Duration,
 };
 
-use salsa::Setter;
-use thermite_ladder::ir::Name;
+use thermite_ladder::{ir::Name, solver::Solver};
 
-use super::{editing, snapshot::Snapshot};
+use super::{
+    editing::{self, Edited},
+    snapshot::Snapshot,
+};
 use crate::{
-    base::{error::Error, report::Level, settings::Settings, workers},
-    build::audit::{Recheck, Recorded},
-    ide::edit::{Edit, Edited, Saving},
+    base::{cancel::Cancel, error::Error, report::Level, settings::Settings, workers},
+    ide::edit::{Edit, Saving},
     queries::{
-        db::{Database, File, Handle, Inputs, Observer},
+        db::{Database, Handle, Inputs, Observer, file_named},
+        image::{self, Image, KnownFiles},
         lean::Aim,
+        lease::{Lease, View},
     },
     store::{
-        Store,
+        Storage, Store,
         isolation::Isolation,
-        solver::{self, Backend, Services},
+        solver::{self, Backend, Services, lock},
     },
     workspace::{
-        package::{self, About, Contents, Package},
+        package::{self, About, Loaded, Package, Tree},
         policy::Policy,
     },
 };
 
+/// How long a change waits for cancelled work. That may never end: its callback may be what is making the change.
+const PATIENCE: Duration = Duration::from_secs(1);
+
 /// Holds the files of one package, and all that has been computed from them.
 ///
-/// A change cancels the work of every [`Snapshot`], and waits until all are dropped. So never make one on a thread
-/// that still holds a snapshot.
+/// A change cancels the work of every [`Snapshot`] that was taken before it.
 pub struct Host {
     pub(crate) db: Handle,
-    settings: Settings,
+    /// That of the snapshots since the last change.
+    lease: Mutex<Weak<Lease>>,
+    pub(super) settings: Settings,
     /// As the manifest has it.
     policy: Policy,
-    /// Salsa never frees an input, so a removed file is emptied and kept for its package and path.
-    known_files: BTreeMap<(Name, String), File>,
+    known_files: KnownFiles,
     revision: u64,
 }
 
 impl Host {
-    /// A host with no files, which solves in this process. It fails if the solver that was loaded is of the wrong version.
+    /// A host with no files, which solves in this process. It fails if no Z3 of the right version is found.
     pub fn new(settings: Settings) -> Result<Host, Error> {
         let z3 = solver::z3()?;
         let version = z3.version().to_owned();
@@ -58,17 +64,29 @@ impl Host {
         Ok(Host::with_backend(settings, isolation.backend()?, None))
     }
 
+    /// A host with no files, which sends every query to `solver`, and loads no Z3.
+    ///
+    /// A certificate then rests on that solver. `name` stands for it in audits and in the keys of stored results, so
+    /// give it a new one whenever its answers may change.
+    pub fn with_solver(settings: Settings, name: &str, solver: impl Solver + Send + 'static) -> Host {
+        Host::with_backend(settings, Backend::new(Box::new(solver), &format!("{name} (the caller's own)"), None), None)
+    }
+
     pub(crate) fn with_backend(settings: Settings, backend: Backend, observer: Option<Observer>) -> Host {
         let proving = thermite_ladder::Settings { has_cvc5: backend.cvc5.is_some(), ..Default::default() };
         let db = Handle::new(Database::new(Services::new(backend), proving, observer));
-        let mut host = Host { db, settings, policy: Policy::default(), known_files: BTreeMap::new(), revision: 0 };
-        host.apply_settings();
-        host
+        let (lease, policy, known_files) = Default::default();
+        let mut host = Host { db, lease, settings: settings.clone(), policy, known_files, revision: 0 };
+        host.set_settings(settings);
+        Host { revision: 0, ..host }
     }
 
     /// The current state, to be asked questions, on any thread.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot::new(self.db.clone(), self.settings.clone())
+        let mut lent = lock(&self.lease);
+        let lease = lent.upgrade().unwrap_or_else(|| Lease::new(&self.db));
+        *lent = Arc::downgrade(&lease);
+        Snapshot::new(View { lease, services: self.db.services.clone() }, self.settings.clone())
     }
 
     /// Grows with each change that makes a difference. Loading the same files again makes none.
@@ -93,18 +111,39 @@ impl Host {
     /// # Ok::<(), thermite_db::Error>(())
     /// ```
     pub fn edit(&mut self, edit: &Edit, saving: Saving) -> Result<Edited, Error> {
-        editing::apply(self, edit, saving)
+        editing::apply(self, edit, saving, None)
+    }
+
+    /// The same, until `cancel` is set. That ends only the checks, so the move may have been made all the same.
+    pub fn edit_until(&mut self, edit: &Edit, saving: Saving, cancel: &Cancel) -> Result<Edited, Error> {
+        editing::apply(self, edit, saving, Some(cancel))
     }
 
     /// Ends the work of every snapshot, as a change does.
     pub fn cancel(&mut self) {
-        salsa::Database::trigger_cancellation(&mut *self.db);
+        let Some(lease) = mem::take(&mut *lock(&self.lease)).upgrade() else { return };
+        let (image, services) = (Image::of(&self.db), self.db.services.clone());
+        lease.end(image.clone());
+        self.db.claim(PATIENCE, || {
+            let db;
+            (db, self.known_files) = image.open(services);
+            db
+        });
     }
 
     /// Replaces the settings.
     pub fn set_settings(&mut self, settings: Settings) {
+        let Settings { cache_dir, cache_bytes, .. } = &settings;
+        let kept = self.db.services.store.take().filter(|store| store.suits(cache_dir.as_deref(), *cache_bytes));
+        self.db.services.store = kept.or_else(|| Some(Arc::new(Store::new(cache_dir.as_deref()?, *cache_bytes))));
+        self.db.services.threads = settings.threads();
         self.settings = settings;
-        self.change(Host::apply_settings);
+        self.adopt(Image::of(&self.db));
+    }
+
+    /// Keeps the results of later snapshots in `storage`, and not under [`Settings::cache_dir`].
+    pub fn set_storage(&mut self, storage: Arc<dyn Storage>) {
+        self.db.services.store = Some(Arc::new(Store::over(storage)));
     }
 
     /// Adds a source file or replaces its contents, in memory. Bytes that are not text become a finding.
@@ -112,22 +151,27 @@ impl Host {
     /// The path is only a name: it orders the files, and findings give it back.
     pub fn set_file(&mut self, path: &str, contents: impl AsRef<[u8]>) {
         let contents = package::decode(path, contents.as_ref());
-        self.change(|host| {
-            let file = host.store_file("", path, contents);
-            let (db, mut files) = (&*host.db, host.files());
+        if file_named(&*self.db, path).is_some_and(|file| image::contents(&self.db, file) == contents) {
+            return;
+        }
+        self.change(|db, known| {
+            let file = known.store(db, (Name::default(), path.into(), contents));
+            let mut files = Inputs::get(db).files(db).clone();
             if let Err(index) = files.binary_search_by(|other| other.path(db).as_str().cmp(path)) {
                 files.insert(index, file);
-                host.set_files(files);
+                image::set_files(db, files);
             }
         });
     }
 
     /// Takes a source file out of the package, if it is in it.
     pub fn remove_file(&mut self, path: &str) {
-        self.change(|host| {
-            let kept = host.files().into_iter().filter(|file| file.path(&*host.db) != path).collect();
-            host.set_files(kept);
-        });
+        if file_named(&*self.db, path).is_some() {
+            self.change(|db, _| {
+                let kept = Inputs::get(db).files(db).iter().copied().filter(|file| file.path(db) != path).collect();
+                image::set_files(db, kept);
+            });
+        }
     }
 
     /// Replaces all files with those of a `.th` file or a package's folder. Loading again costs only
@@ -139,127 +183,71 @@ impl Host {
     }
 
     /// Loads a package with the texts that an editor has not saved, each after its path as a finding gives it.
+    /// Under a broken manifest its sources then answer an editor's questions, though none is checked.
     pub fn load_with(&mut self, path: impl AsRef<Path>, unsaved: &[(&str, &str)]) -> Result<Package, Error> {
-        let loaded = package::read(path.as_ref(), self.settings.cache_dir.as_deref())?;
-        let about =
-            About { reviews_file: Some(package::reviews_file(path.as_ref(), &loaded.package)), ..loaded.about() };
-        let package::Loaded { package, policy, mut files, faults, rust, dependencies, dependency_files, .. } = loaded;
-        // Nothing is read under a broken manifest, and these files alone would miss all the others' items.
-        let unsaved = if files.is_empty() && !faults.is_empty() { &[] } else { unsaved };
-        files.extend(unsaved.iter().map(|(path, text)| (path.to_string(), package::decode(path, text.as_bytes()))));
-        self.change(|host| {
-            let files = files.into_iter().map(|(path, contents)| host.store_file("", &path, contents)).collect();
-            let stored =
-                dependency_files.into_iter().map(|(package, path, text)| host.store_file(&package, &path, text));
-            let dependency_files: Vec<File> = stored.collect();
-            host.set_files(files);
-            host.set_proving(|proving| proving.seed = package.seed);
-            host.policy = policy;
-            host.apply_settings();
-            let inputs = Inputs::get(&*host.db);
-            if *inputs.faults(&*host.db) != faults {
-                inputs.set_faults(&mut *host.db).to(faults);
-            }
-            if *inputs.dependency_files(&*host.db) != dependency_files {
-                inputs.set_dependency_files(&mut *host.db).to(dependency_files);
-            }
-            if *inputs.dependencies(&*host.db) != dependencies {
-                inputs.set_dependencies(&mut *host.db).to(dependencies);
-            }
-            if *inputs.about(&*host.db) != about {
-                inputs.set_about(&mut *host.db).to(about.into());
-            }
-            if *inputs.rust(&*host.db) != rust {
-                inputs.set_rust(&mut *host.db).to(rust);
-            }
-        });
-        Ok(package)
+        let mut loaded = package::read(path.as_ref(), self.settings.cache_dir.as_deref())?;
+        let is_broken = !unsaved.is_empty() && loaded.read_despite_faults();
+        let reviews_file = Some(package::reviews_file(path.as_ref(), &loaded.package));
+        let about = About { reviews_file, is_broken, ..loaded.about() };
+        let unsaved = unsaved.iter().map(|(path, text)| (path.to_string(), package::decode(path, text.as_bytes())));
+        loaded.files.extend(unsaved);
+        Ok(self.adopt_package(loaded, about))
     }
 
-    /// Proves and builds the package again, with no cache, as the manifest of an earlier build says, and names all
-    /// that differs. The artifact is looked for beside the manifest, unless it is named.
-    pub fn recheck(&mut self, manifest: &Path, artifact: Option<&Path>) -> Result<Recheck, Error> {
-        let recorded = Recorded::read(manifest, artifact)?;
-        let settings = self.settings.clone();
-        self.set_settings(recorded.settings(&settings));
-        let rebuilt = self.snapshot().rebuild(recorded.target());
-        self.set_settings(settings);
-        Ok(recorded.compare(rebuilt?))
+    /// Loads the package in `folder` from a workspace that is given as paths with their contents: manifests, locks,
+    /// sources and dependencies by `path`. Nothing of it is read from disk or written there.
+    ///
+    /// ```
+    /// # use thermite_db::{Host, Settings};
+    /// let mut host = Host::new(Settings::default())?;
+    /// host.load_from_memory("app", [
+    ///     ("app/forge.toml", "format = 1\n[package]\nname = 'app'\n[dependencies]\nunits = { path = '../units' }"),
+    ///     ("app/src/day.th", "const DAY: u32 = 24 * units::HOUR;"),
+    ///     ("units/forge.toml", "format = 1\n[package]\nname = 'units'"),
+    ///     ("units/src/time.th", "pub const HOUR: u32 = 3600;"),
+    /// ])?;
+    /// assert!(host.snapshot().check()?.is_proved());
+    /// # Ok::<(), thermite_db::Error>(())
+    /// ```
+    pub fn load_from_memory(
+        &mut self,
+        folder: impl AsRef<Path>,
+        files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,
+    ) -> Result<Package, Error> {
+        let loaded = package::read_from_memory(&Tree::in_memory(files)?, folder.as_ref())?;
+        let about = About { is_in_memory: true, ..loaded.about() };
+        Ok(self.adopt_package(loaded, about))
+    }
+
+    fn adopt_package(&mut self, loaded: Loaded, about: About) -> Package {
+        let Loaded { package, policy, files, faults, rust, dependencies, dependency_files, .. } = loaded;
+        let files = files.into_iter().map(|(path, contents)| (Name::default(), path, contents)).collect();
+        let mut image = Image { files, dependency_files, faults, about, rust, dependencies, ..Image::of(&self.db) };
+        image.proving.seed = package.seed;
+        self.policy = policy;
+        self.adopt(image);
+        package
+    }
+
+    /// Makes these the inputs, under the settings.
+    fn adopt(&mut self, mut image: Image) {
+        let settings = &self.settings;
+        image.proving.budget = settings.work_units();
+        image.proving.aims_at_bounded = settings.level == Level::L2;
+        image.battery = settings.battery;
+        image.policy = self.policy.under(settings);
+        image.aim = Aim::of(settings, image.policy);
+        if image != Image::of(&self.db) {
+            self.change(|db, known| image.write(db, known));
+        }
     }
 
     /// A new revision frees results that the last one replaced.
-    fn change(&mut self, change: impl FnOnce(&mut Host) + Send) {
-        let before = salsa::plumbing::current_revision(&*self.db);
-        workers::run_to_completion(|| change(self));
-        self.revision += u64::from(salsa::plumbing::current_revision(&*self.db) != before);
-    }
-
-    fn files(&self) -> Vec<File> {
-        Inputs::get(&*self.db).files(&*self.db).clone()
-    }
-
-    fn set_files(&mut self, files: Vec<File>) {
-        let old = self.files();
-        if files != old {
-            let kept: rustc_hash::FxHashSet<File> = files.iter().copied().collect();
-            for removed in old.into_iter().filter(|file| !kept.contains(file)) {
-                removed.set_text(&mut *self.db).to("".into());
-            }
-            Inputs::get(&*self.db).set_files(&mut *self.db).to(files);
-        }
-    }
-
-    fn store_file(&mut self, package: &str, path: &str, contents: Contents) -> File {
-        let db = &mut *self.db;
-        let (text, fault) = contents.map_or_else(|fault| ("".into(), Some(*fault)), |text| (text, None));
-        let key = (package.into(), path.into());
-        let Some(&file) = self.known_files.get(&key) else {
-            let file = File::new(db, path.into(), package.into(), text, fault, Mutex::default());
-            self.known_files.insert(key, file);
-            return file;
-        };
-        if *file.text(db) != text {
-            file.set_text(db).to(text);
-        }
-        if *file.fault(db) != fault {
-            file.set_fault(db).to(fault);
-        }
-        file
-    }
-
-    fn apply_settings(&mut self) {
-        let settings = self.settings.clone();
-        let kept = self.db.services.store.take();
-        self.db.services.store = settings.cache_dir.as_deref().map(|folder| {
-            let kept = kept.filter(|store| store.is_at(folder, settings.cache_bytes));
-            kept.unwrap_or_else(|| Arc::new(Store::new(folder, settings.cache_bytes)))
-        });
-        self.db.services.threads = settings.threads();
-        self.set_proving(|proving| {
-            proving.budget = settings.work_units();
-            proving.aims_at_bounded = settings.level == Level::L2;
-        });
-        let (db, policy) = (&mut *self.db, self.policy.under(&settings));
-        let inputs = Inputs::get(db);
-        if inputs.battery(db) != settings.battery {
-            inputs.set_battery(db).to(settings.battery);
-        }
-        if inputs.aim(db) != Aim::of(&settings, policy) {
-            inputs.set_aim(db).to(Aim::of(&settings, policy));
-        }
-        if inputs.policy(db) != policy {
-            inputs.set_policy(db).to(policy);
-        }
-    }
-
-    fn set_proving(&mut self, change: impl FnOnce(&mut thermite_ladder::Settings)) {
-        let db = &mut *self.db;
-        let inputs = Inputs::get(db);
-        let mut proving = inputs.proving(db).clone();
-        change(&mut proving);
-        if proving != *inputs.proving(db) {
-            inputs.set_proving(db).to(proving);
-        }
+    fn change(&mut self, change: impl FnOnce(&mut Database, &mut KnownFiles) + Send) {
+        self.cancel();
+        let (db, known) = (&mut *self.db, &mut self.known_files);
+        workers::run_to_completion(|| change(db, known));
+        self.revision += 1;
     }
 }
 

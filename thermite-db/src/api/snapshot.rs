@@ -1,52 +1,67 @@
 //! One state of a package, which answers questions.
 
-use std::{fmt, path::PathBuf, sync::Arc, time::Duration};
+use std::{fmt, path::PathBuf, sync::Arc};
 
+#[cfg(feature = "repair")]
+use crate::tools::repair::{self, Event, Orders, Proposer, Repair};
 use crate::{
     base::{
+        cancel::Cancel,
         error::Error,
         report::{Finding, ItemReport, Report},
         settings::Settings,
         shard::Shard,
     },
     build::{
-        audit::{self, Audit, Statement},
-        compile::{self, Build, Emitted, Lock, Target},
+        Emitted,
         review::{self, Opinion, Review},
-        smt, theorems,
+        smt,
     },
-    driver::{self, Activity, Progress},
+    driver::{
+        self, Activity, Progress,
+        stream::{self, Wanted},
+    },
     ide::{
         Editor, Symbol,
+        contract::{self, Contract},
         doc::{self, Doc},
         edit,
         formatting::{self, Formatting},
         goal::{self, Goal},
         symbols,
     },
-    queries::db::{Database, Handle, Inputs},
+    queries::{
+        db::{Database, Inputs},
+        image::Source,
+        lease::View,
+    },
     tools::{
         diff::{self, Diff},
-        hunt::{self, Hunt},
         machines::{self, Certificate, Composition, Exploration, Limits},
-        repair::{self, Event, Orders, Proposer, Repair},
-        trials::{self, Tests, Trials},
     },
     workspace::package::{self, Pinned, Pinning},
 };
 
 /// One state of a [`crate::Host`]. It is cheap, and may be sent to another thread.
 ///
-/// Once the host takes a change, work in progress ends with [`Error::Cancelled`]. The change waits for the snapshot to
-/// be dropped, so do not keep one.
+/// Once the host takes a change, work in progress and later questions end with [`Error::Cancelled`]. The snapshot then
+/// still gives its files, and serves as the older side of [`Snapshot::diff`] and [`Snapshot::check_changes`].
 pub struct Snapshot {
-    db: Handle,
+    db: View,
     settings: Settings,
 }
 
 impl Snapshot {
-    pub(crate) fn new(db: Database, settings: Settings) -> Snapshot {
-        Snapshot { db: Handle::new(db), settings }
+    pub(crate) fn new(db: View, settings: Settings) -> Snapshot {
+        Snapshot { db, settings }
+    }
+
+    /// Makes its work end with [`Error::Cancelled`] once `cancel` is set or its deadline has come. A query that
+    /// is running is interrupted. Other snapshots go on.
+    pub fn until(mut self, cancel: &Cancel) -> Snapshot {
+        let cancel = cancel.clone();
+        self.db.services = self.db.services.until(move || cancel.is_cancelled());
+        self
     }
 
     /// Checks every item.
@@ -88,8 +103,21 @@ impl Snapshot {
         mut on_fault: impl FnMut(Finding) + Send,
         mut on_verdict: impl FnMut(ItemReport) + Send,
     ) -> Result<(), Error> {
-        let settings = &self.settings;
-        self.ask(|db| driver::stream::check_file(db, settings, path, first, &mut on_fault, &mut on_verdict))
+        let (settings, wanted) = (&self.settings, Wanted { first: &[path], offset: first, whole: false });
+        self.ask(|db| stream::check(db, settings, wanted, &mut on_fault, &mut on_verdict))
+    }
+
+    /// The same for some files in turn, with `first` in the first of them, and then for the items of all other files.
+    /// While a slow item keeps that going, the verdicts of the named files are given again, each once it has a scope.
+    pub fn check_starting_with(
+        &self,
+        paths: &[&str],
+        first: Option<usize>,
+        mut on_fault: impl FnMut(Finding) + Send,
+        mut on_verdict: impl FnMut(ItemReport) + Send,
+    ) -> Result<(), Error> {
+        let (settings, wanted) = (&self.settings, Wanted { first: paths, offset: first, whole: true });
+        self.ask(|db| stream::check(db, settings, wanted, &mut on_fault, &mut on_verdict))
     }
 
     /// What is left to do in an item: what is given and wanted at each hole, and the state of every obligation.
@@ -101,15 +129,19 @@ impl Snapshot {
         })
     }
 
+    /// An item's signature and clauses, as data. Nothing is checked.
+    pub fn contract(&self, item: &str) -> Result<Contract, Error> {
+        self.ask(|db| contract::contract(db, &edit::find_item(db, item)?))
+    }
+
     /// Each source file's path and text, in order.
     pub fn files(&self) -> Vec<(String, Arc<str>)> {
-        self.db.texts().into_iter().collect()
+        texts(self.db.image().files)
     }
 
     /// The same of its dependencies, whose paths count from its own folder.
     pub fn dependency_files(&self) -> Vec<(String, Arc<str>)> {
-        let db = &*self.db;
-        Inputs::get(db).dependency_files(db).iter().map(|it| (it.path(db).clone(), it.text(db).clone())).collect()
+        texts(self.db.image().dependency_files)
     }
 
     /// Writes `forge.lock` so that it pins each dependency as it now is. Load the package again afterwards.
@@ -122,7 +154,7 @@ impl Snapshot {
             } else if about.settings_files.is_empty() {
                 return Err(Error::Invalid("only a package with a forge.toml has a lock".into()));
             }
-            package::pin(&about.package, dependencies, Pinning::All)?;
+            package::pin(about, dependencies, db.services.backend.version(), Pinning::All)?;
             let pinned = dependencies.all.iter().map(|(name, it)| Pinned {
                 package: name.to_string(),
                 digest: it.digest.clone(),
@@ -150,6 +182,7 @@ impl Snapshot {
     /// Looks for proofs of the items below L3, on a copy of the package. Nothing is changed or written.
     ///
     /// With no proposer the cascade runs alone. The battery always runs, and the aim is always a proof.
+    #[cfg(feature = "repair")]
     pub fn repair(
         &self,
         orders: &Orders,
@@ -171,12 +204,6 @@ impl Snapshot {
         self.ask(|db| review::record(db, opinions))
     }
 
-    /// Compiles the fns with every check, and runs them on generated inputs, each in its sandbox.
-    pub fn test(&self, trials: &Trials) -> Result<Tests, Error> {
-        let settings = &self.settings;
-        self.ask(|db| trials::test(db, settings, trials))
-    }
-
     /// Proves or searches the named machines and systems of `forge.toml`, or all.
     pub fn explore(&self, names: &[&str], limits: &Limits) -> Result<Vec<Exploration>, Error> {
         let settings = &self.settings;
@@ -196,15 +223,9 @@ impl Snapshot {
         self.ask(|db| machines::compose(db, settings, system, file, limits))
     }
 
-    /// Looks for faults where assurance is lowest, for so long after the check. With no time it only plans the lanes.
-    pub fn hunt(&self, time: Option<Duration>) -> Result<Hunt, Error> {
-        let settings = &self.settings;
-        self.ask(|db| hunt::hunt(db, settings, time))
-    }
-
     /// What has become of the contracts of an older version, and of its trust, rows and levels.
     pub fn diff(&self, older: &Snapshot) -> Result<Diff, Error> {
-        let (settings, old) = (&self.settings, Database::clone(&older.db));
+        let (settings, old) = (&self.settings, older.db.revisit(&self.db));
         self.ask(move |db| diff::diff(&old, db, settings))
     }
 
@@ -215,62 +236,19 @@ impl Snapshot {
         older: &Snapshot,
         mut on_progress: impl FnMut(Progress<'_>) + Send,
     ) -> Result<Report, Error> {
-        let (settings, old) = (&self.settings, Database::clone(&older.db));
+        let (settings, old) = (&self.settings, older.db.revisit(&self.db));
         self.ask(move |db| diff::check_changes(&old, db, settings, &mut on_progress))
-    }
-
-    /// The trust statement: what is proved, what is trusted, and what `target` would enforce.
-    pub fn audit(&self, target: &Target) -> Result<Audit, Error> {
-        let settings = &self.settings;
-        self.ask(|db| audit::audit(db, settings, target))
-    }
-
-    /// Compiles the package with cargo, if it passes its check with the battery. Nothing is written but scratch files
-    /// and the locks: `forge.crates.lock` for published crates, and `forge.lock` for a package that it does not pin yet.
-    pub fn build(&self, target: &Target) -> Result<Build, Error> {
-        let settings = &self.settings;
-        self.ask(|db| compile::build(db, settings, target, Lock::Update))
-    }
-
-    /// Also gives the statement of a package that no longer builds.
-    pub(crate) fn rebuild(&self, target: &Target) -> Result<(Build, Statement), Error> {
-        let settings = &self.settings;
-        self.ask(|db| {
-            let build = compile::build(db, settings, target, Lock::Keep)?;
-            let statement = audit::statement(db, settings, &build.report, target);
-            Ok((build, statement))
-        })
-    }
-
-    /// The package as a crate for another verifier. Items that fail are included.
-    pub fn export(
-        &self,
-        verifier: crate::build::compile::export::Verifier,
-    ) -> Result<crate::build::compile::export::Exported, Error> {
-        let settings = &self.settings;
-        self.ask(|db| compile::export::export(db, settings, verifier))
-    }
-
-    /// The Rust that [`Snapshot::build`] compiles, as one file.
-    pub fn emit_rust(&self, target: &Target) -> Result<Emitted, Error> {
-        let settings = &self.settings;
-        self.ask(|db| compile::emit(db, settings, target))
-    }
-
-    /// The library as one module named after the package, for another crate to `include!`.
-    pub fn emit_module(&self) -> Result<Emitted, Error> {
-        let settings = &self.settings;
-        self.ask(|db| compile::emit_module(db, settings))
     }
 
     /// The files and folders that the package and its dependencies are read from.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let db = &*self.db;
-        let (inputs, own) = (Inputs::get(db), Inputs::get(db).about(db));
-        if own.settings_files.is_empty() {
-            return inputs.files(db).iter().map(|file| file.path(db).into()).collect();
+        let image = self.db.image();
+        if image.about.is_in_memory {
+            return Vec::new();
+        } else if image.about.settings_files.is_empty() {
+            return image.files.into_iter().map(|(_, path, _)| path.into()).collect();
         }
-        let packages = [own].into_iter().chain(inputs.dependencies(db).all.values().map(|it| &it.about));
+        let packages = [&image.about].into_iter().chain(image.dependencies.all.values().map(|it| &it.about));
         let of_one = |about: &package::About| {
             let names = about.settings_files.keys().map(String::as_str).chain(["src"]);
             Vec::from_iter(names.map(|name| about.package.root.join(name)))
@@ -285,9 +263,10 @@ impl Snapshot {
     }
 
     /// The theorems that Lean accepts, as one file that it checks with nothing else. It fails if there is no Lean.
+    #[cfg(feature = "lean")]
     pub fn emit_lean(&self) -> Result<Emitted, Error> {
         let settings = &self.settings;
-        self.ask(|db| theorems::emit(db, settings))
+        self.ask(|db| crate::build::theorems::emit(db, settings))
     }
 
     /// Answers on a deep stack, with a meter of its own.
@@ -298,6 +277,10 @@ impl Snapshot {
     pub(crate) fn settings(&self) -> &Settings {
         &self.settings
     }
+}
+
+fn texts(files: Vec<Source>) -> Vec<(String, Arc<str>)> {
+    files.into_iter().map(|(_, path, contents)| (path, contents.unwrap_or_default())).collect()
 }
 
 impl fmt::Debug for Snapshot {

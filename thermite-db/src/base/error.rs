@@ -6,7 +6,7 @@ use std::{any::Any, fmt, io, path::PathBuf};
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Error {
-    /// The host took a change meanwhile. Drop the snapshot and take another.
+    /// The host took a change meanwhile, or the snapshot's [`crate::Cancel`] was set. Take another snapshot.
     Cancelled,
     /// No item has this name.
     UnknownItem {
@@ -66,7 +66,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Error::Cancelled => f.write_str("cancelled by a change"),
+            Error::Cancelled => f.write_str("the work was cancelled"),
             Error::UnknownItem { name, suggestion: None } => write!(f, "there is no item `{name}`"),
             Error::UnknownItem { name, suggestion: Some(other) } => {
                 write!(f, "there is no item `{name}`; did you mean `{other}`?")

@@ -1,11 +1,46 @@
 //! Advice for names that do not exist: near misses, and what to write for the parts of Rust that Thermite lacks.
 
+use rowan::TextRange;
+use serde::{Deserialize, Serialize};
+
 use super::spelling;
 
-pub(crate) fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {
+/// Advice in words, and as an edit where it is one.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Help {
+    pub(crate) text: String,
+    pub(crate) mend: Option<Mend>,
+}
+
+/// A change to an item that may mend a finding. Nothing has checked it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Mend {
+    /// Of a word within the finding.
+    Respell {
+        from: String,
+        to: String,
+    },
+    Row(String),
+    Require(String),
+    Ensure(String),
+    Rewrite(TextRange, String),
+    /// The clauses that a fn or a lemma lacks.
+    Skeleton,
+}
+
+impl<T: Into<String>> From<T> for Help {
+    fn from(text: T) -> Help {
+        Help { text: text.into(), mend: None }
+    }
+}
+
+pub(crate) fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<Help> {
     let candidates: Vec<S> = candidates.into_iter().collect();
     let others = candidates.iter().map(AsRef::as_ref).filter(|candidate| *candidate != name);
-    spelling::closest(name, others).map(|nearest| format!("did you mean `{nearest}`?"))
+    spelling::closest(name, others).map(|nearest| Help {
+        text: format!("did you mean `{nearest}`?"),
+        mend: Some(Mend::Respell { from: name.into(), to: nearest.into() }),
+    })
 }
 
 /// A cheap test that most names of a large package fail, and that a likely misspelling passes.
@@ -15,12 +50,12 @@ pub(crate) fn has_similar_letters(a: &str, b: &str) -> bool {
 }
 
 /// A near miss, or else the first few of all that there is.
-pub(crate) fn choices<S: AsRef<str>>(name: &str, plural: &str, candidates: &[S]) -> Option<String> {
+pub(crate) fn choices<S: AsRef<str>>(name: &str, plural: &str, candidates: &[S]) -> Option<Help> {
     const SHOWN: usize = 8;
     did_you_mean(name, candidates).or_else(|| {
         let shown: Vec<_> = candidates.iter().take(SHOWN).map(|each| format!("`{}`", each.as_ref())).collect();
         let more = if candidates.len() > SHOWN { ", ..." } else { "" };
-        (!shown.is_empty()).then(|| format!("the {plural} are {}{more}", shown.join(", ")))
+        (!shown.is_empty()).then(|| format!("the {plural} are {}{more}", shown.join(", ")).into())
     })
 }
 

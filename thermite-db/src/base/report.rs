@@ -44,6 +44,12 @@ impl Report {
         self.passed &= self.findings.is_empty();
     }
 
+    /// Whether it has passed, and every item [is proved](ItemReport::is_proved). A report also passes with a `#[slag]`
+    /// or a `#[boundary]` fn, or with one that is checked only within bounds.
+    pub fn is_proved(&self) -> bool {
+        self.passed && self.items.iter().all(ItemReport::is_proved)
+    }
+
     /// Whether the package may be built: it has passed, or only degraded fns stand in the way.
     pub fn is_buildable(&self) -> bool {
         self.findings.is_empty() && self.items.iter().all(|item| item.level > Level::L0)
@@ -127,6 +133,13 @@ pub struct ItemReport {
     pub findings: Vec<Finding>,
 }
 
+impl ItemReport {
+    /// Whether it is proved for all inputs, and so is all that it rests on. That is not known of an item with no scope.
+    pub fn is_proved(&self) -> bool {
+        self.status == Status::Certified && self.level >= Level::L3 && self.scope == Some(Scope::EndToEnd)
+    }
+}
+
 /// One fault, or one piece of advice.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -147,6 +160,12 @@ pub struct Finding {
     /// For an obligation that was not proved, the values that break it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub witness: Option<Witness>,
+    /// What the run from those values had on its way, in order. Of a loop it has only the last round.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<Observed>,
+    /// The other item that it turns on: the one that blocks it, or the callee or the spec fn of the claim that failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub through: Option<String>,
     /// For a weak contract, a few of the mutants that it lets through.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub survivors: Vec<Survivor>,
@@ -168,6 +187,8 @@ impl Finding {
             message,
             notes: Vec::new(),
             witness: None,
+            trace: Vec::new(),
+            through: None,
             survivors: Vec::new(),
             profile: None,
             suggested_move: None,
@@ -222,6 +243,16 @@ pub struct Witness {
     pub origin: Origin,
     /// Names with Thermite expressions: the parameters in order, then any loop state and callee results.
     pub values: IndexMap<String, String>,
+}
+
+/// One value on the way to a failure.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Observed {
+    /// Of the statement, the condition or the loop's head, in the finding's file.
+    pub line: u32,
+    /// Such as `mid = 3`, or what a condition gave.
+    pub text: String,
 }
 
 /// Declares an enum whose variants have one spelling, in JSON and in text alike.

@@ -1,12 +1,15 @@
 //! Threads whose stacks hold the deepest item. Whatever builds, walks or drops a tree runs on one.
 
 use std::{
+    iter,
     panic::{self, AssertUnwindSafe},
     sync::{
         Mutex,
         atomic::{AtomicUsize, Ordering},
+        mpsc::{self, RecvTimeoutError},
     },
     thread,
+    time::Duration,
 };
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -16,6 +19,9 @@ use super::error::Error;
 
 /// More threads than this would only use up address space.
 const MAX_THREADS: usize = 256;
+/// Each may have a solver process, with its memory.
+const MAX_SPARES: usize = 6;
+const PATIENCE: Duration = Duration::from_millis(250);
 
 /// Runs `work` on a deep stack, turning a cancellation or a panic into an error.
 pub(crate) fn run<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
@@ -44,12 +50,26 @@ fn no_thread(cause: impl std::fmt::Display) -> Error {
 }
 
 /// The threads of one check. Sharing them would let a thread start a second item while inside the query of a first.
-pub(crate) struct Pool(ThreadPool);
+pub(crate) struct Pool {
+    threads: ThreadPool,
+    /// The others are spares.
+    regular: usize,
+}
 
 impl Pool {
     pub(crate) fn new(threads: usize) -> Result<Pool, Error> {
-        let builder = ThreadPoolBuilder::new().num_threads(threads.clamp(1, MAX_THREADS)).stack_size(STACK_SIZE);
-        builder.build().map(Pool).map_err(no_thread)
+        Pool::with_spares(threads, 0)
+    }
+
+    /// Each time that no task has been taken up for a while, one more thread sets to work.
+    pub(crate) fn overtaking(threads: usize, tasks: usize) -> Result<Pool, Error> {
+        Pool::with_spares(threads.min(tasks), tasks.saturating_sub(threads).min(MAX_SPARES))
+    }
+
+    fn with_spares(threads: usize, spares: usize) -> Result<Pool, Error> {
+        let regular = threads.clamp(1, MAX_THREADS);
+        let builder = ThreadPoolBuilder::new().num_threads(regular + spares).stack_size(STACK_SIZE);
+        Ok(Pool { threads: builder.build().map_err(no_thread)?, regular })
     }
 
     /// Each thread takes the next task in turn. The tasks are not rayon jobs, so a thread that waits inside a query
@@ -62,7 +82,17 @@ impl Pool {
     ) -> Result<(), Error> {
         let next = AtomicUsize::new(0);
         let shared = Mutex::new(db.clone());
-        let failures = self.0.broadcast(|_| {
+        // The spares watch one at a time, until the first thread to find no task hangs up.
+        let (line, watch) = mpsc::channel::<()>();
+        let (line, watch) = (Mutex::new(Some(line)), Mutex::new(watch));
+        let stalls = || {
+            let watch = watch.lock().expect("watching does not panic");
+            let waits = || Some((next.load(Ordering::Relaxed), watch.recv_timeout(PATIENCE).err()?));
+            iter::from_fn(waits)
+                .take_while(|(_, why)| *why == RecvTimeoutError::Timeout)
+                .any(|(before, _)| next.load(Ordering::Relaxed) == before)
+        };
+        let serve = || {
             let db = shared.lock().expect("cloning a handle does not panic").clone();
             loop {
                 let task = tasks.get(next.fetch_add(1, Ordering::Relaxed))?;
@@ -71,6 +101,11 @@ impl Pool {
                     return Some((task, payload));
                 }
             }
+        };
+        let failures = self.threads.broadcast(|thread| {
+            let failure = (thread.index() < self.regular || stalls()).then(serve).flatten();
+            line.lock().expect("hanging up does not panic").take();
+            failure
         });
         // One thread's panic cancels those that wait for it: report the cause.
         match failures.into_iter().flatten().min_by_key(|(_, payload)| payload.is::<salsa::Cancelled>()) {

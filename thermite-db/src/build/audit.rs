@@ -7,6 +7,7 @@ mod recheck;
 
 use thermite_ladder::ir::Name;
 
+pub(crate) use self::recheck::Recorded;
 pub use self::{
     behaviour::{Example, Exclusion, Exposed, Output},
     data::{
@@ -15,7 +16,6 @@ pub use self::{
     },
     recheck::{Drift, DriftKind, Recheck},
 };
-pub(crate) use self::{data::digest_of, recheck::Recorded};
 use super::compile::{self, Target, wording};
 use crate::{
     base::{
@@ -101,7 +101,7 @@ pub(crate) fn statement(db: &dyn Db, settings: &Settings, report: &Report, targe
         items,
         toolchain: Toolchain {
             forge: crate::VERSION.into(),
-            fingerprint: env!("THERMITE_SOURCE_HASH").into(),
+            fingerprint: crate::FINGERPRINT.clone(),
             solvers: db.services().backend.versions(),
             lean: report.items.iter().find_map(|item| item.kernel.as_ref()?.lean.clone()),
             seed: inputs.proving(db).seed,

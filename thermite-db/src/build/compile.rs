@@ -4,6 +4,7 @@ mod artifact;
 pub(super) mod cargo;
 mod configuration;
 mod diagnostics;
+#[cfg(feature = "exports")]
 pub(crate) mod export;
 mod gather;
 mod project;
@@ -25,6 +26,7 @@ pub(crate) use self::{
     gather::runnable,
 };
 use self::{project::Project, wording::SourceWording};
+use super::Emitted;
 use super::audit;
 use crate::{
     base::{
@@ -65,16 +67,6 @@ pub struct Build {
     pub report: Report,
     /// Present just if the report [is buildable](Report::is_buildable).
     pub artifact: Option<Artifact>,
-}
-
-/// Text for another tool.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Emitted {
-    /// The check that it rests on.
-    pub report: Report,
-    /// Absent if the report shows why there is none.
-    pub text: Option<String>,
 }
 
 /// Whether a build may write the locks.
@@ -180,9 +172,9 @@ pub(crate) fn emit_module(db: &Database, settings: &Settings) -> Result<Emitted,
 pub(crate) fn build(db: &Database, settings: &Settings, target: &Target, lock: Lock) -> Result<Build, Error> {
     let (mut report, generated) = translate(db, settings, target)?;
     let Some(generated) = generated else { return Ok(Build { report, artifact: None }) };
-    let (package, rust) = (&Inputs::get(db).about(db).package, Inputs::get(db).rust(db));
+    let (about @ package::About { package, .. }, rust) = (Inputs::get(db).about(db), Inputs::get(db).rust(db));
     let project = Project::new(package, rust, &generated, target);
-    let compiled = match cargo::compile(&project, settings)? {
+    let compiled = match cargo::compile(&project, cargo::Job { settings, services: &db.services })? {
         Ok(compiled) => compiled,
         Err(failure) => {
             report.fail_with(diagnostics::explain(db, &project, &generated, &failure)?);
@@ -191,13 +183,14 @@ pub(crate) fn build(db: &Database, settings: &Settings, target: &Target, lock: L
     };
     let mut statement = audit::statement(db, settings, &report, target);
     if lock == Lock::Update
-        && let Some(text) = package::pin(package, Inputs::get(db).dependencies(db), Pinning::New)?
+        && let Some(text) =
+            package::pin(about, Inputs::get(db).dependencies(db), db.services.backend.version(), Pinning::New)?
     {
         statement.sources.insert(LOCK.into(), crate::base::sha256::of_bytes(text.as_bytes()));
     }
     if !compiled.crates.is_empty() {
         statement.sources.insert(CRATES_LOCK.into(), crate::base::sha256::of_bytes(compiled.lock.as_bytes()));
-        if lock == Lock::Update {
+        if lock == Lock::Update && !about.is_in_memory {
             files::replace_file(&package.root.join(CRATES_LOCK), compiled.lock.as_bytes())?;
         }
     }
@@ -223,7 +216,7 @@ pub(crate) fn for_trials(
     // No fn has this name, so cargo's output for it is kept apart from that of any build.
     let identity = Target::Binary { entry: Some("all tests".into()) };
     let project = Project::new(&inputs.about(db).package, inputs.rust(db), &generated, &identity);
-    match cargo::compile(&project, settings)? {
+    match cargo::compile(&project, cargo::Job { settings, services: &db.services })? {
         Ok(compiled) => Ok(Ok(compiled.binary.expect("a binary was built"))),
         Err(failure) => diagnostics::explain(db, &project, &generated, &failure).map(Err),
     }

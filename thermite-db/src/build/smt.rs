@@ -7,7 +7,7 @@ use thermite_ladder::{
     solver::{Answer, Outcome, Query, Solver},
 };
 
-use super::compile::Emitted;
+use super::Emitted;
 use crate::{
     base::{error::Error, report::Status, settings::Settings},
     driver,

@@ -6,7 +6,7 @@ use thermite_ladder::{
     lean::{self, Reach, Script, Theorem, comment},
 };
 
-use super::compile::Emitted;
+use super::Emitted;
 use crate::{
     base::{
         error::Error,

@@ -1,13 +1,12 @@
 //! The step from L3 to L4.
 
-use rowan::TextRange;
 use thermite_ladder::{
     ir::Unit,
     lean::{self, BV_DECIDE_AXIOM, Reach, Replayed},
 };
 use thermite_syntax::address;
 
-use super::{Item, Verdict, address_of};
+use super::{Item, KernelResult, Verdict, address_of};
 use crate::{
     base::report::{Kernel, KernelObligation, Route, Trustee},
     findings::remark::obligation_kind,
@@ -17,13 +16,6 @@ use crate::{
         proof, standard,
     },
 };
-
-/// A [`Kernel`] whose obligations have no lines yet.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct KernelResult {
-    pub(crate) kernel: Kernel,
-    pub(crate) ranges: Vec<TextRange>,
-}
 
 impl Item<'_> {
     /// For an item that is proved. One with no unit is a type, which has no obligation.

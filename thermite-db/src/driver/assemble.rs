@@ -6,17 +6,20 @@ use rowan::{TextRange, TextSize};
 use rustc_hash::FxHashMap;
 use thermite_ladder::ir::Name;
 
-use super::scope::{self, Reliance};
+use super::{
+    ledger::Ledger,
+    scope::{self, Reliance},
+};
 use crate::{
     base::{
         position::Cursor,
         report::{
-            ContractQuality, Finding, FindingKind, ItemKind, ItemReport, Kernel, Level, Location, Note, Report, Stats,
-            Status, Survivor,
+            ContractQuality, Finding, FindingKind, ItemKind, ItemReport, Kernel, Level, Location, Note, Observed,
+            Report, Stats, Status, Survivor,
         },
         shard::Shard,
     },
-    certificate::{Certificate, KernelResult, certificate},
+    certificate::{Certificate, KernelResult},
     findings::{battery::Quality, mutant::Mutant, remark::Remark},
     queries::{
         db::{Db, Def, File, Inputs},
@@ -29,14 +32,18 @@ use crate::{
 const MAX_FINDINGS_OUTSIDE_ITEMS: usize = 100;
 
 /// The report on `chosen`, which must hold the callees of its members, unless it is a shard and so has no scopes.
-pub(super) fn report(db: &dyn Db, chosen: &[Name], shard: Option<Shard>) -> Report {
+pub(super) fn report(db: &dyn Db, ledger: &Ledger, chosen: &[Name], shard: Option<Shard>) -> Report {
     let inputs = Inputs::get(db);
     let reliances = match shard {
         Some(_) => chosen.iter().map(|name| (name.clone(), None)).collect(),
-        None => scope::reliances(db, chosen).into_iter().map(|(name, reliance)| (name, Some(reliance))).collect(),
+        None => scope::reliances(db, ledger, chosen, |_| true)
+            .into_iter()
+            .map(|(name, reliance)| (name, Some(reliance)))
+            .collect(),
     };
     let mut assembly = Assembly {
         db,
+        ledger,
         reliances,
         items: Vec::new(),
         findings: Vec::new(),
@@ -52,6 +59,7 @@ pub(super) fn report(db: &dyn Db, chosen: &[Name], shard: Option<Shard>) -> Repo
 
 struct Assembly<'db> {
     db: &'db dyn Db,
+    ledger: &'db Ledger,
     /// Of exactly the items to report on.
     reliances: FxHashMap<Name, Option<Reliance>>,
     items: Vec<ItemReport>,
@@ -85,7 +93,7 @@ impl Assembly<'_> {
 
     fn add_item(&mut self, name: &Name, kind: DefKind, place: Place, start: ItemStart) {
         let Some(reliance) = self.reliances.get(name) else { return };
-        let certificate = certificate_at(self.db, name, place);
+        let certificate = certificate_at(self.db, self.ledger, name, place);
         if let Cow::Owned(_) = certificate {
             self.duplicates.entry(name.clone()).or_default().push(self.items.len());
         }
@@ -130,9 +138,9 @@ impl Assembly<'_> {
 }
 
 /// It is owned if the name is defined more than once.
-fn certificate_at<'db>(db: &'db dyn Db, name: &Name, place: Place) -> Cow<'db, Certificate> {
+fn certificate_at<'db>(db: &'db dyn Db, ledger: &'db Ledger, name: &Name, place: Place) -> Cow<'db, Certificate> {
     let duplicate = || Cow::Owned(Certificate::duplicate(name, items::parse(db, place.text(db))));
-    certificate(db, Def::of(db, name)).map_or_else(duplicate, Cow::Borrowed)
+    ledger.certificate(db, name).map_or_else(duplicate, Cow::Borrowed)
 }
 
 /// A remark on an item that is defined once.
@@ -154,7 +162,15 @@ impl<'a> ItemStart<'a> {
     }
 
     pub(crate) fn all_in(db: &'a dyn Db, file: File) -> impl Iterator<Item = (Place, ItemStart<'a>)> {
-        let mut cursor = Cursor::new(file.path(db), file.text(db));
+        ItemStart::all_from(db, file, Cursor::new(file.path(db), file.text(db)))
+    }
+
+    /// `cursor` is at the file's top.
+    pub(super) fn all_from(
+        db: &dyn Db,
+        file: File,
+        mut cursor: Cursor<'a>,
+    ) -> impl Iterator<Item = (Place, ItemStart<'a>)> {
         Place::all_in(db, file).map(move |place| {
             let offset = place.span(db).range.start();
             cursor = cursor.moved_to(offset.into());
@@ -168,10 +184,9 @@ impl<'a> ItemStart<'a> {
         self.finding(&Remark::syntax(errors.first().expect("text with no name does not parse")))
     }
 
-    /// It has no scope, which would take the verdicts of all that it calls.
-    pub(super) fn verdict(self, db: &dyn Db, place: Place) -> Option<ItemReport> {
+    pub(super) fn verdict(self, db: &dyn Db, place: Place, reliance: Option<&Reliance>) -> Option<ItemReport> {
         let (name, kind) = place.definition(db)?;
-        Some(self.report(name, kind, &certificate_at(db, name, place), None))
+        Some(self.report(name, kind, &certificate_at(db, &Ledger::default(), name, place), reliance))
     }
 
     pub(crate) fn locate(self, range: TextRange) -> Location {
@@ -179,12 +194,26 @@ impl<'a> ItemStart<'a> {
     }
 
     fn finding(self, remark: &Remark) -> Finding {
-        let Remark { kind, range, address, message, notes, elsewhere, witness, survivors, profile, suggested_move } =
-            remark.clone();
+        let Remark {
+            kind,
+            range,
+            address,
+            message,
+            notes,
+            elsewhere,
+            witness,
+            survivors,
+            profile,
+            trace,
+            through,
+            suggested_move,
+            mends: _,
+        } = remark.clone();
+        let trace = trace.into_iter().map(|(range, text)| Observed { line: self.locate(range).line, text }).collect();
         let notes = notes.into_iter().map(|(range, message)| Note { message, location: self.locate(range) });
         let notes = notes.chain(elsewhere).collect();
         let (location, survivors) = (Some(self.locate(range)), self.survivors(&survivors));
-        Finding { kind, address, location, message, notes, witness, survivors, profile, suggested_move }
+        Finding { kind, address, location, message, notes, witness, trace, through, survivors, profile, suggested_move }
     }
 
     fn report(self, name: &Name, kind: DefKind, certificate: &Certificate, reliance: Option<&Reliance>) -> ItemReport {

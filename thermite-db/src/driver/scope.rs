@@ -5,16 +5,13 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use thermite_ladder::ir::Name;
 
+use super::ledger::Ledger;
 use crate::{
     base::{
         graph,
         report::{Level, Scope},
     },
-    certificate::certificate,
-    queries::{
-        cycles,
-        db::{Db, Def},
-    },
+    queries::db::Db,
 };
 
 /// Listing every name would make the report of a long chain quadratic in size.
@@ -31,8 +28,8 @@ impl Reliance {
     const NONE: Reliance = Reliance { scope: Scope::EndToEnd, causes: BTreeSet::new() };
 
     /// What it means to lean on this one item.
-    fn on(db: &dyn Db, name: &Name) -> Reliance {
-        let scope = match certificate(db, Def::of(db, name)).map_or(Level::L0, |certificate| certificate.level()) {
+    fn on(db: &dyn Db, ledger: &Ledger, name: &Name) -> Reliance {
+        let scope = match ledger.certificate(db, name).map_or(Level::L0, |certificate| certificate.level()) {
             Level::L0 => Scope::Conditional,
             Level::L1 | Level::L2 => Scope::ToBoundary,
             Level::L3 | Level::L4 => return Reliance::NONE,
@@ -60,15 +57,28 @@ impl Reliance {
     }
 }
 
-/// A fn below L3 leans on its own contract, so it is among its own causes.
-pub(super) fn reliances(db: &dyn Db, names: &[Name]) -> FxHashMap<Name, Reliance> {
-    let mut by_component: Vec<Reliance> = Vec::new();
+/// Of these items and all that they call, but for those that reach one whose verdict is not `known` yet. A fn below L3
+/// leans on its own contract, so it is among its own causes.
+pub(super) fn reliances(
+    db: &dyn Db,
+    ledger: &Ledger,
+    names: &[Name],
+    known: impl Fn(&Name) -> bool,
+) -> FxHashMap<Name, Reliance> {
+    let mut by_component: Vec<Option<Reliance>> = Vec::new();
     let mut by_name = FxHashMap::default();
-    for component in graph::components(names.iter().cloned(), |name| cycles::package_callees(db, name)) {
-        let mut reliance = Reliance::NONE;
-        component.successors.iter().for_each(|&successor| reliance.add(&by_component[successor]));
-        component.members.iter().for_each(|member| reliance.add(&Reliance::on(db, member)));
-        by_name.extend(component.members.into_iter().map(|member| (member, reliance.clone())));
+    let callees = |name: &Name| if known(name) { ledger.callees(db, name) } else { Vec::new() };
+    for component in graph::components(names.iter().cloned(), callees) {
+        let of_all = || {
+            let mut reliance = Reliance::NONE;
+            for &successor in &component.successors {
+                reliance.add(by_component[successor].as_ref()?);
+            }
+            component.members.iter().for_each(|member| reliance.add(&Reliance::on(db, ledger, member)));
+            Some(reliance)
+        };
+        let reliance = component.members.iter().all(&known).then(of_all).flatten();
+        by_name.extend(component.members.into_iter().filter_map(|member| Some((member, reliance.clone()?))));
         by_component.push(reliance);
     }
     by_name

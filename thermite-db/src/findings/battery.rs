@@ -10,7 +10,10 @@ use super::{
     remark::Remark,
 };
 use crate::{
-    base::report::{Comparison, ContractQuality, Determinacy, FindingKind},
+    base::{
+        hints::Mend,
+        report::{Comparison, ContractQuality, Determinacy, FindingKind},
+    },
     queries::{
         db::{Db, Def, Inputs},
         items::{kind_of, name_range, parse_of},
@@ -23,7 +26,7 @@ use crate::{
 
 const MAX_SURVIVORS_IN_A_FINDING: usize = 3;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Quality {
     /// Without its survivors, which have no place in a file yet.
     pub(crate) summary: ContractQuality,
@@ -89,6 +92,7 @@ impl<'db> Battery<'db> {
             self.refuse(refusal, &mut review);
         } else if let Some(second) = second {
             let mut remark = second_outcome::remark(self.def.name(self.db), second, assessment, self.last_ens());
+            remark.mends = assessment.stronger.iter().cloned().map(Mend::Ensure).collect();
             // No contract of a caller's can show that a helper does not return.
             if matches!(second.other, Other::Outcome(_)) && helpers::is_helper(self.db, self.def) {
                 remark.kind = FindingKind::StrongerContract;
@@ -149,13 +153,15 @@ impl<'db> Battery<'db> {
         };
         Remark {
             survivors: survivors.iter().take(MAX_SURVIVORS_IN_A_FINDING).cloned().collect(),
+            mends: assessment.stronger.iter().take(1).cloned().map(Mend::Ensure).collect(),
             ..Remark::new(FindingKind::WeakContract, self.last_ens(), message).suggesting(suggestion)
         }
     }
 
     fn advice(&self, clause: &str) -> Remark {
         let message = format!("`{clause}` holds too, and callers cannot tell that from the contract");
-        Remark::new(FindingKind::StrongerContract, self.last_ens(), message).suggesting(format!("add `ens {clause}`"))
+        let remark = Remark::new(FindingKind::StrongerContract, self.last_ens(), message);
+        Remark { mends: vec![Mend::Ensure(clause.into())], ..remark.suggesting(format!("add `ens {clause}`")) }
     }
 
     fn last_ens(&self) -> TextRange {

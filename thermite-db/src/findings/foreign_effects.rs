@@ -2,7 +2,7 @@
 
 use thermite_ladder::ir::path::package_of;
 use thermite_ladder::{
-    codegen::{Grants, Resources},
+    ir::grants::{Grants, Resources},
     ir::{Effect, Effects, Resource},
 };
 use thermite_syntax::{AstNode, ast};

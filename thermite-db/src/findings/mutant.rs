@@ -12,7 +12,7 @@ const CONTEXT_BYTES: usize = 100;
 const REGROUPING: [&str; 5] = ["&&", "||", "&", "|", "^"];
 
 /// A survivor whose range is still relative to its item.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Mutant {
     pub(crate) range: TextRange,
     pub(crate) diff: String,

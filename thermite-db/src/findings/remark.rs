@@ -1,6 +1,7 @@
 //! Findings whose ranges are still relative to their item, and the words for those that the queries raise.
 
 use rowan::TextRange;
+use serde::{Deserialize, Serialize};
 use thermite_ladder::{
     Failure, ObligationKind,
     ir::{Name, builtin::PRELUDE_PREFIX},
@@ -9,12 +10,15 @@ use thermite_syntax::SyntaxError;
 
 use super::mutant::Mutant;
 use crate::{
-    base::report::{FindingKind, Note, Origin, Profile, Witness},
+    base::{
+        hints::Mend,
+        report::{FindingKind, Note, Origin, Profile, Witness},
+    },
     queries::{MAX_DEFINITIONS, cycles::MeasureFault, unit::Defect},
     semantics::lower::{DefKind, Diagnostic, ErrorKind, Lookup, SourceMap},
 };
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Remark {
     pub(crate) kind: FindingKind,
     pub(crate) range: TextRange,
@@ -26,7 +30,10 @@ pub(crate) struct Remark {
     pub(crate) witness: Option<Witness>,
     pub(crate) survivors: Vec<Mutant>,
     pub(crate) profile: Option<Profile>,
+    pub(crate) trace: Vec<(TextRange, String)>,
+    pub(crate) through: Option<String>,
     pub(crate) suggested_move: Option<String>,
+    pub(crate) mends: Vec<Mend>,
 }
 
 impl Remark {
@@ -41,7 +48,10 @@ impl Remark {
             witness: None,
             survivors: Vec::new(),
             profile: None,
+            trace: Vec::new(),
+            through: None,
             suggested_move: None,
+            mends: Vec::new(),
         }
     }
 
@@ -51,7 +61,7 @@ impl Remark {
 
     pub(crate) fn syntax(error: &SyntaxError) -> Remark {
         let kind = match error.kind {
-            thermite_syntax::ErrorKind::Syntax => FindingKind::Syntax,
+            thermite_syntax::ErrorKind::Syntax | thermite_syntax::ErrorKind::BareLoop => FindingKind::Syntax,
             thermite_syntax::ErrorKind::Limit => FindingKind::Limit,
         };
         Remark { suggested_move: error.help.clone(), ..Remark::new(kind, error.range, error.message.clone()) }
@@ -69,16 +79,25 @@ impl Remark {
             ErrorKind::Limit => FindingKind::Limit,
         };
         let Diagnostic { range, message, help, notes, .. } = error.clone();
-        Remark { notes, suggested_move: help, ..Remark::new(kind, range, message) }
+        let (suggested_move, mend) = help.map(|help| (help.text, help.mend)).unzip();
+        Remark { notes, suggested_move, mends: Vec::from_iter(mend.flatten()), ..Remark::new(kind, range, message) }
     }
 
     pub(crate) fn failure(failure: &Failure, source_map: &SourceMap) -> Remark {
-        let Failure { obligation, out_of_budget, message, notes, witness, suggested_move } = failure.clone();
+        let Failure { obligation, out_of_budget, message, notes, witness, trace, suggested_move, mends, through } =
+            failure.clone();
+        let mend = |mend| match mend {
+            thermite_ladder::Mend::Require(condition) => Mend::Require(condition),
+            thermite_ladder::Mend::Rewrite(node, code) => Mend::Rewrite(source_map.range(node), code),
+        };
         let kind = if out_of_budget { FindingKind::Budget } else { obligation_kind(obligation.kind) };
         Remark {
             notes: notes.into_iter().map(|(node, label)| (source_map.range(node), label)).collect(),
             witness: Some(self::witness(&witness)),
+            trace: trace.into_iter().map(|(node, text)| (source_map.range(node), text)).collect(),
+            through: through.map(String::from),
             suggested_move,
+            mends: mends.into_iter().map(mend).collect(),
             ..Remark::new(kind, source_map.range(obligation.site), message)
         }
     }
@@ -130,8 +149,8 @@ impl Remark {
             (_, Defect::Hole) => "which has a hole",
             (_, Defect::Termination) => "whose termination is not proved",
         };
-        Remark::new(FindingKind::Dependency, range, format!("this needs {needed}{route}, {reason}"))
-            .suggesting(format!("fix `{culprit}` first"))
+        let remark = Remark::new(FindingKind::Dependency, range, format!("this needs {needed}{route}, {reason}"));
+        Remark { through: Some(culprit.into()), ..remark.suggesting(format!("fix `{culprit}` first")) }
     }
 }
 

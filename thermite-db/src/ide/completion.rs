@@ -7,7 +7,7 @@ use thermite_ladder::ir::{
     IntTy, Name,
     builtin::{Builtin, METHOD_PREFIXES, Owner, PRELUDE_PREFIX, Usage, method_name},
 };
-use thermite_syntax::{AstNode, Parse, SyntaxKind::*, SyntaxNode, TextRange, parse_item};
+use thermite_syntax::{AstNode, Parse, SyntaxKind::*, SyntaxNode, TextRange, edit, parse_item};
 
 use super::{Completion, Role, Signature, names::Item, scope, tokens::role_of_kind};
 use crate::queries::packages;
@@ -21,22 +21,8 @@ use crate::{
 };
 
 const STAND_IN: &str = "standing_in";
-/// What may be missing after it: the end of a statement, of a head or of a contract; or further arguments.
-const ENDINGS: [&str; 13] = [
-    "",
-    ";",
-    " {}",
-    " => {}",
-    " inv true",
-    " inv true {}",
-    " inv true dec 0",
-    " inv true dec 0 {}",
-    " ens true fx pure {}",
-    " fx pure {}",
-    ", ?0",
-    ", ?0, ?0",
-    ", ?0, ?0, ?0",
-];
+/// What may be missing after it: the end of a statement or of a head, or further arguments.
+const ENDINGS: [&str; 7] = ["", ";", " {}", " => {}", ", ?0", ", ?0, ?0", ", ?0, ?0, ?0"];
 const OF_ITEMS: &str = "pub fn spec lemma struct enum const";
 const OF_HEADS: &str = "req ens fx dec inv";
 const OF_BODIES: &str = "let mut if else match while for loop return break continue assert true false inv dec";
@@ -68,14 +54,22 @@ fn drafts(text: &str, offset: usize) -> Vec<(Parse, SyntaxNode)> {
     let endings = ENDINGS.iter().flat_map(|ending| {
         [format!("{ending}{after}"), format!("{inner}{ending}{after}"), format!("{inner}{ending}{outer}")]
     });
-    let mut drafts: Vec<Parse> = endings.map(|ending| parse_item(&format!("{before}{STAND_IN}{ending}"))).collect();
+    let mut drafts: Vec<Parse> = endings.map(|ending| completed(&format!("{before}{STAND_IN}{ending}"))).collect();
     drafts.sort_by_key(|parse| parse.errors().first().map(|error| std::cmp::Reverse(error.range.start())));
     drafts.truncate(drafts.partition_point(|parse| parse.errors().is_empty()).max(1));
     let with_name = |parse: Parse| {
-        let name = parse.syntax().token_at_offset((before.len() as u32).into()).right_biased()?;
+        let mut tokens = parse.syntax().descendants_with_tokens().filter_map(|it| it.into_token());
+        let name = tokens
+            .find(|it| it.text().starts_with(STAND_IN) && usize::from(it.text_range().start()) >= before.len())?;
         Some((parse, name.parent().filter(|_| name.kind() == IDENT && name.text() == STAND_IN)?))
     };
     drafts.into_iter().filter_map(with_name).collect()
+}
+
+/// A fn that is typed as in Rust has no contract, and its loops no invariants.
+fn completed(draft: &str) -> Parse {
+    let parse = parse_item(draft);
+    if parse.missing_clauses().is_empty() { parse } else { parse_item(&edit::with_missing_clauses(&parse)) }
 }
 
 pub(super) fn completions(db: &dyn Db, file: File, offset: usize) -> Vec<Completion> {

@@ -1,4 +1,4 @@
-//! The moves of the goal loop: a change by address, made under a lock, and what it did to the verdicts.
+//! The moves of the goal loop: a change by address, made under a lock.
 
 pub(crate) mod addressing;
 pub(crate) mod rewriting;
@@ -8,14 +8,9 @@ use thermite_syntax::Address;
 
 pub(crate) use self::addressing::find_item;
 use self::{addressing::resolve, rewriting::new_items};
-use super::{formatting::Rewrite, goal::Goal};
 use crate::{
-    base::{
-        error::Error,
-        files,
-        report::{ItemReport, Level, Scope, Status},
-    },
-    queries::db::{Db, File, Inputs, file_named},
+    base::{error::Error, files},
+    queries::db::{Db, Inputs, file_named},
     workspace::package,
 };
 
@@ -27,7 +22,7 @@ pub struct Edit {
     pub address: String,
     /// What to do there.
     pub change: Change,
-    /// If present, the edit is refused unless the item still has this [`Goal::hash`].
+    /// If present, the edit is refused unless the item still has this [`crate::Goal::hash`].
     pub expect: Option<String>,
 }
 
@@ -67,45 +62,17 @@ pub enum Saving {
     DryRun,
 }
 
-/// What an edit did.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Edited {
-    /// The file, before and after.
-    pub rewrite: Rewrite,
-    /// Of the item that was changed, or the first that was added; absent if it was removed.
-    pub goal: Option<Goal>,
-    /// The other items whose verdict has changed, in source order.
-    pub changed: Vec<Shift>,
-    /// Whether the whole package now passes.
-    pub passed: bool,
-}
-
-/// An item whose status, level or scope an edit of another has changed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Shift {
-    /// Its status before; absent if it is new.
-    pub previous_status: Option<Status>,
-    /// Its level before.
-    pub previous_level: Option<Level>,
-    /// Its scope before.
-    pub previous_scope: Option<Scope>,
-    /// Its verdict now.
-    #[serde(flatten)]
-    pub verdict: ItemReport,
-}
-
 /// Where an edit is made.
 pub(crate) enum Site {
     Part(Address),
-    EndOf(File),
+    /// Of the file that the address names.
+    End,
 }
 
 impl Site {
     pub(crate) fn of(db: &dyn Db, edit: &Edit) -> Result<Site, Error> {
         match file_named(db, &edit.address) {
-            Some(file) => Ok(Site::EndOf(file)),
+            Some(_) => Ok(Site::End),
             None => resolve(db, edit).map(Site::Part),
         }
     }

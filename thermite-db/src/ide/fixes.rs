@@ -1,137 +1,123 @@
-//! Suggested moves as edits. A move is written for a reader, with its code in backticks; the words before each piece
-//! of code say where it goes. Only what then parses is offered.
+//! A finding's mends as edits. Each is tried on a copy of the package, and offered only if it helps.
 
+use std::collections::BTreeMap;
+
+use salsa::Setter;
+use thermite_ladder::ir::Name;
 use thermite_syntax::{
-    Address, AstNode,
-    SyntaxKind::{self, *},
-    SyntaxNode, TextRange, TextSize,
-    address::{self, Part},
-    ast, edit,
+    AstNode, Parse,
+    SyntaxKind::*,
+    SyntaxNode, TextRange,
+    address::{Address, Part},
+    edit,
 };
 
 use super::{Fix, TextEdit, names::Item};
 use crate::{
-    base::report::{Finding, FindingKind},
+    base::{
+        hints::Mend,
+        report::{Finding, FindingKind, Status},
+    },
+    certificate::{Certificate, certificate},
+    findings::remark::Remark,
     queries::{
-        db::{Db, File},
+        db::{Database, Def, File, Inputs, file_named},
         items::Place,
+        solver::services_until,
     },
 };
 
-pub(super) fn fixes(db: &dyn Db, file: File, finding: &Finding) -> Vec<Fix> {
-    let Some(site) = Site::of(db, file, finding) else { return Vec::new() };
-    let pieces: Vec<&str> = finding.suggested_move.as_deref().unwrap_or_default().split('`').collect();
-    let fix = |at: usize| {
-        let (title, text) = site.apply(finding.kind, pieces[at - 1], pieces[at], pieces.get(at + 1)?)?;
-        let has_crlf = file.text(db).contains("\r\n");
-        let (span, text) = (
-            site.item.span(site.item.parse.syntax().text_range()),
-            if has_crlf { text.replace('\n', "\r\n") } else { text },
-        );
-        Some(Fix { title, edit: TextEdit { span, text } })
+pub(super) fn fixes(db: &Database, file: File, finding: &Finding) -> Vec<Fix> {
+    let Some((item, name, before, remark)) = origin(db, file, finding) else { return Vec::new() };
+    let (span, text) = (item.span(item.parse.syntax().text_range()), file.text(db));
+    let mut copy = None;
+    let checked = |mend: &Mend| {
+        let (title, code) = apply(item.parse, remark.range, mend)?;
+        let code = if text.contains("\r\n") { code.replace("\r\n", "\n").replace('\n', "\r\n") } else { code };
+        let copy = copy.get_or_insert_with(|| without_witnesses(db));
+        let changed = [&text[..span.range.start], &code, &text[span.range.end..]].concat();
+        file_named(copy, file.path(db))?.set_text(copy).to(changed.into());
+        helps(remark, before, certificate(copy, Def::of(copy, name))?)
+            .then(|| Fix { title, edit: TextEdit { span: span.clone(), text: code } })
     };
-    (1..pieces.len()).step_by(2).filter_map(fix).collect()
+    remark.mends.iter().filter_map(checked).collect()
 }
 
-struct Site<'db> {
-    item: Item<'db>,
-    range: TextRange,
-    node: SyntaxNode,
+fn origin<'db>(
+    db: &'db Database,
+    file: File,
+    finding: &Finding,
+) -> Option<(Item<'db>, &'db Name, &'db Certificate, &'db Remark)> {
+    let range = finding.location.as_ref()?.range_in(file.text(db))?;
+    let item = Item::at(db, Place::at(db, file, range.start)?);
+    let (name, _) = item.place.definition(db)?;
+    let certificate = certificate(db, Def::of(db, name))?;
+    let is_it = |it: &&Remark| it.message == finding.message && item.span(it.range).range == range;
+    let remark = certificate.remarks.iter().find(is_it)?;
+    Some((item, name, certificate, remark))
 }
 
-impl<'db> Site<'db> {
-    fn of(db: &'db dyn Db, file: File, finding: &Finding) -> Option<Site<'db>> {
-        let range = finding.location.as_ref()?.range_in(file.text(db))?;
-        let (start, end) = (TextSize::try_from(range.start).ok()?, TextSize::try_from(range.end).ok()?);
-        let item = Item::at(db, Place::at(db, file, start.into())?);
-        let (root, range) = (item.parse.syntax(), TextRange::new(start, end) - item.place.span(db).range.start());
-        let node =
-            root.text_range().contains_range(range).then(|| root.covering_element(range).ancestors().next())??;
-        Some(Site { item, range, node })
-    }
+fn without_witnesses(db: &Database) -> Database {
+    let mut copy = db.copy(services_until(db, || false));
+    Inputs::get(&copy).set_explains(&mut copy).to(false);
+    copy
+}
 
-    fn part(&self, part: Part) -> Option<SyntaxNode> {
-        let item = self.item.parse.item()?;
-        Address { item: item.name()?.text(), part }.resolve(&item)
+/// Whether the finding is gone and nothing is worse. An item that had an error was not proved, so any verdict is better.
+fn helps(mended: &Remark, before: &Certificate, after: &Certificate) -> bool {
+    let [had, has] = [before, after].map(|certificate| {
+        let mut counts = BTreeMap::<FindingKind, usize>::new();
+        certificate.remarks.iter().for_each(|remark| *counts.entry(remark.kind).or_default() += 1);
+        counts
+    });
+    let is_no_more = |(kind, count): (&FindingKind, &usize)| {
+        *kind == FindingKind::StrongerContract || had.get(kind).is_some_and(|earlier| count <= earlier)
+    };
+    match (before.status, after.status) {
+        // The errors of a body show only once its fn has a contract.
+        (Status::Error, _) if mended.mends == [Mend::Skeleton] => !has.contains_key(&FindingKind::Syntax),
+        (Status::Error, later) if later != Status::Error => true,
+        (_, Status::Certified) => after.level() >= before.level(),
+        _ => has.get(&mended.kind) < had.get(&mended.kind) && has.iter().all(is_no_more),
     }
+}
 
-    fn last(owner: &SyntaxNode, kind: SyntaxKind) -> Option<SyntaxNode> {
-        owner.children().filter(|child| child.kind() == kind).last()
-    }
+/// The title, and the item's new text.
+fn apply(parse: &Parse, range: TextRange, mend: &Mend) -> Option<(String, String)> {
+    let (root, item) = (parse.syntax(), parse.item()?);
+    let part = |part| Address { item: item.name()?.text(), part }.resolve(&item);
+    Some(match mend {
+        Mend::Respell { from, to } => {
+            let mut tokens = root.descendants_with_tokens().filter_map(|it| it.into_token());
+            let word = tokens.find(|it| range.contains_range(it.text_range()) && it.text() == from)?.text_range();
+            let mut text = root.to_string();
+            text.replace_range(std::ops::Range::<usize>::from(word), to);
+            (format!("Write `{to}`"), text)
+        }
+        Mend::Row(row) => (format!("Write `fx {row}`"), edit::replace(&part(Part::Fx)?, Part::Fx, row).ok()?),
+        Mend::Require(condition) => (format!("Add `{condition}` to req"), require(&part(Part::Req)?, condition)?),
+        Mend::Ensure(clause) => {
+            (format!("Add `ens {clause}`"), edit::insert_after(item.ens_clauses().last()?.syntax(), clause).ok()?)
+        }
+        Mend::Rewrite(range, code) => {
+            let node = root.covering_element(*range).ancestors().next()?;
+            (format!("Write `{code}`"), edit::replace_expression(&node, code).ok()?)
+        }
+        Mend::Skeleton => {
+            let text = thermite_syntax::format(&edit::with_missing_clauses(parse));
+            ("Add the contract's clauses".into(), text.trim_end().into())
+        }
+    })
+}
 
-    /// The loop around the finding, or else the last that stands before it. An `ens` comes after them all.
-    fn the_loop(&self) -> Option<SyntaxNode> {
-        let is_loop = |node: &SyntaxNode| ast::AnyLoop::can_cast(node.kind());
-        let is_in_ens = self.node.ancestors().any(|it| it.kind() == ENS_CLAUSE);
-        let earlier = self
-            .item
-            .parse
-            .syntax()
-            .descendants()
-            .filter(is_loop)
-            .filter(|it| is_in_ens || it.text_range().end() <= self.range.start());
-        self.node.ancestors().find(is_loop).or_else(|| earlier.max_by_key(|it| it.text_range().end()))
-    }
-
-    /// The title, and the item's new text.
-    fn apply(&self, kind: FindingKind, before: &str, code: &str, after: &str) -> Option<(String, String)> {
-        let keyword = code.split(' ').next()?;
-        let changed = match (before.split_whitespace().last()?, keyword) {
-            ("add" | "and", "inv") => {
-                let the_loop = self.the_loop()?;
-                let text = edit::insert_after(&Site::last(&the_loop, INV_CLAUSE)?, code).ok()?;
-                return Some((format!("Add `{code}` to {}", address::of_node(&the_loop)?), text));
-            }
-            ("add", "ens") => {
-                let last = Site::last(self.item.parse.item()?.syntax(), ENS_CLAUSE)?;
-                return Some((format!("Add `{code}`"), edit::insert_after(&last, code).ok()?));
-            }
-            ("add", _) if after.starts_with(" to req") => {
-                return Some((format!("Add `{code}` to req"), self.require(code)?));
-            }
-            ("write", "fx") if !code.contains("\"<") => edit::replace(&self.part(Part::Fx)?, Part::Fx, code),
-            ("write", "dec") => {
-                edit::replace(&self.node.ancestors().find(|it| it.kind() == DEC_CLAUSE)?, Part::Dec, code)
-            }
-            // The overflow is in an operand of what is rewritten.
-            ("write", _) if kind == FindingKind::Overflow => {
-                let whole =
-                    self.node.ancestors().find(|it| it.text_range() != self.range && it.kind() != PAREN_EXPR)?;
-                edit::replace_expression(&whole, code)
-            }
-            ("mean", _) if kind == FindingKind::Name => {
-                let name = self
-                    .item
-                    .parse
-                    .syntax()
-                    .token_at_offset(self.range.end())
-                    .left_biased()
-                    .filter(|it| it.kind() == IDENT)?;
-                let mut text = self.item.parse.syntax().to_string();
-                let is_qualified =
-                    before.ends_with("::") || self.node.descendants().filter(|it| it.kind() == NAME_REF).count() > 1;
-                let is_the_qualifier = is_qualified && strsim::osa_distance(name.text(), code) > code.len().div_ceil(3);
-                let name = if is_the_qualifier { self.node.first_token()? } else { name };
-                text.replace_range(std::ops::Range::<usize>::from(name.text_range()), code);
-                Ok(text)
-            }
-            _ => return None,
+fn require(clause: &SyntaxNode, condition: &str) -> Option<String> {
+    let conjunct = |text: &str| {
+        let is_loose = |(kind, range): (_, TextRange)| {
+            matches!(&text[range], "||" | "==>") || (kind == IDENT && matches!(&text[range], "forall" | "exists"))
         };
-        Some((format!("Write `{code}`"), changed.ok()?))
-    }
-
-    fn require(&self, code: &str) -> Option<String> {
-        let clause = self.part(Part::Req)?;
-        let conjunct = |text: String| {
-            if text.contains("||") || text.contains("==>") || text.contains("forall (") || text.contains("exists (") {
-                format!("({text})")
-            } else {
-                text
-            }
-        };
-        let old = clause.first_child()?.to_string();
-        let both =
-            if old == "true" { code.to_owned() } else { format!("{} && {}", conjunct(old), conjunct(code.into())) };
-        edit::replace(&clause, Part::Req, &both).ok()
-    }
+        if thermite_syntax::tokens(text).any(is_loose) { format!("({text})") } else { text.into() }
+    };
+    let old = clause.first_child()?.to_string();
+    let both = if old == "true" { condition.into() } else { format!("{} && {}", conjunct(&old), conjunct(condition)) };
+    edit::replace(clause, Part::Req, &both).ok()
 }

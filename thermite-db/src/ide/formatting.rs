@@ -84,7 +84,7 @@ pub(crate) fn format(db: &dyn Db) -> Formatting {
 fn syntax_errors(db: &dyn Db, file: File) -> impl Iterator<Item = Location> {
     let cursor = Cursor::new(file.path(db), file.text(db));
     Place::all_in(db, file).filter_map(move |place| {
-        let error = items::parse(db, place.text(db)).errors().first()?;
+        let error = items::parse(db, place.text(db)).fatal_error()?;
         Some(cursor.locate((error.range + place.span(db).range.start()).into()))
     })
 }

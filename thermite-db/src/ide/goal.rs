@@ -6,16 +6,16 @@ mod wanted;
 
 use serde::{Deserialize, Serialize};
 use thermite_ladder::{
-    Standing,
-    ir::{Name, Unit, builtin::PRELUDE_PREFIX},
+    Proof, Standing,
+    ir::{Expr, ExprKind, Name, Unit, builtin::PRELUDE_PREFIX},
 };
 use thermite_syntax::{
-    SyntaxKind, SyntaxNode, TextRange,
+    Parse, SyntaxKind, SyntaxNode, TextRange, TextSize,
     address::{self, Address, Part},
 };
 
 use self::text::Text;
-use super::scope;
+use super::{ProofState, scope};
 use crate::{
     base::report::{FindingKind, ItemReport, Report, spelled},
     certificate::address_of,
@@ -143,6 +143,8 @@ spelled! {
         Failed = "failed",
         /// The budget ran out, or no proof was attempted.
         Undecided = "undecided",
+        /// Its proof was not waited for.
+        Pending = "pending",
     }
 }
 
@@ -176,7 +178,7 @@ pub(crate) fn goal(db: &dyn Db, name: &Name, report: &Report) -> Goal {
             .filter(|(it, _)| matches!(it.part, Part::Hole(_)))
             .map(|(it, node)| hole(db, it, node))
             .collect(),
-        obligations: obligations(db, name, &addresses),
+        obligations: obligations(db, name, proof::proof(db, def)),
         facts: facts.collect(),
         context: context(db, name),
         addresses: addresses.iter().map(|(address, _)| address.to_string()).collect(),
@@ -219,30 +221,71 @@ fn describe(db: &dyn Db, name: &Name, unit: &Unit, range: TextRange, hole: &mut 
     let mut site = None;
     for root in unit.subject.roots() {
         root.walk(&mut |expr| {
-            site = site.or((matches!(expr.kind, thermite_ladder::ir::ExprKind::Hole(_))
-                && text.range(expr).contains_range(range))
-            .then_some(expr.id))
+            site = site
+                .or((matches!(expr.kind, ExprKind::Hole(_)) && text.range(expr).contains_range(range))
+                    .then_some(expr.id))
         });
     }
     let Some(path) = site.and_then(|site| unit.subject.roots().into_iter().find_map(|root| root.path_to(site))) else {
         return;
     };
     hole.ty = path.last().map(|hole| hole.ty.to_string());
-    let (_, bound) = given::along(db, unit, &text, &path);
-    let text = text.seen_with(&bound, unit.subject.locals());
-    hole.given = given::along(db, unit, &text, &path).0;
-    hole.want = wanted::after(db, unit, &text, &path);
+    ProofState { given: hole.given, want: hole.want } = state(db, unit, text, &path, None);
 }
 
-fn obligations(db: &dyn Db, name: &Name, addresses: &[(Address, SyntaxNode)]) -> Vec<Obligation> {
+/// The offset is in the item's text. One outside its body stands for the body's start.
+pub(super) fn state_at(db: &dyn Db, name: &Name, offset: TextSize) -> Option<ProofState> {
+    let unit = unit::unit(db, Def::of(db, name))?;
+    let text = Text::new(db, name);
+    let mut path = vec![&unit.subject.body()?.expr];
+    while let Some(&outer) = path.last() {
+        let mut inner = None;
+        outer.each_child(|child| {
+            // Just before a block's brace is not yet in it, and just after is no longer.
+            let (range, is_block) = (text.range(child), matches!(child.kind, ExprKind::Block(..)));
+            inner = inner.or((range.contains(offset) && !(is_block && range.start() == offset)).then_some(child));
+        });
+        let Some(inner) = inner else { break };
+        path.push(inner);
+    }
+    let is_a_branch = |step: &[&Expr]| match (&step[0].kind, &step[1].kind) {
+        (_, ExprKind::Block(..)) => true,
+        (ExprKind::Match(_, arms), _) => arms.iter().any(|arm| arm.body.id == step[1].id),
+        _ => false,
+    };
+    path.truncate(path.windows(2).rposition(is_a_branch).map_or(1, |last| last + 2));
+    // The core form does not know where a statement ends.
+    let (root, block) = (items::parse_of(db, Def::of(db, name))?.syntax(), text.range(path.last()?));
+    let mut statements =
+        root.descendants().filter(|node| node.parent().is_some_and(|it| it.kind() == SyntaxKind::BLOCK));
+    let is_at_hand = |range: TextRange| range != block && block.contains_range(range) && range.contains(offset);
+    let start = statements.find(|it| is_at_hand(it.text_range())).map_or(offset, |it| it.text_range().start());
+    let mut state = state(db, unit, text, &path, Some(start));
+    state.given.retain(|claim| claim.text != "true");
+    Some(state)
+}
+
+/// At the end of `path`; or if that is a block, at an offset in it.
+fn state(db: &dyn Db, unit: &Unit, text: Text, path: &[&Expr], offset: Option<TextSize>) -> ProofState {
+    let (_, bound) = given::along(db, unit, &text, path, offset);
+    let text = text.seen_with(&bound, unit.subject.locals());
+    ProofState {
+        given: given::along(db, unit, &text, path, offset).0,
+        want: wanted::after(db, unit, &text, path, offset),
+    }
+}
+
+/// With no proof, each is pending.
+pub(super) fn obligations(db: &dyn Db, name: &Name, proof: Option<&Proof>) -> Vec<Obligation> {
     let (def, start) = (Def::of(db, name), ItemStart::of(db, name));
-    let (Some(proof), Some(map)) = (proof::proof(db, def), parts::source_maps(db, def).pop()) else {
+    let (Some(all), Some(map)) = (proof::obligations(db, def), parts::source_maps(db, def).pop()) else {
         return Vec::new();
     };
-    let Some(all) = proof::obligations(db, def) else { return Vec::new() };
+    let addresses = &items::parse_of(db, def).and_then(Parse::item).map(|it| address::all(&it)).unwrap_or_default();
     let obligation = |(obligation, text, standing): (thermite_ladder::Obligation, String, Standing)| {
         let range = map.range(obligation.site);
         let state = match standing {
+            _ if proof.is_none() => ObligationState::Pending,
             Standing::Proved => ObligationState::Proved,
             Standing::Waiting => ObligationState::Waiting,
             Standing::Failed => ObligationState::Failed,

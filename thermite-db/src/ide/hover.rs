@@ -9,14 +9,24 @@ use super::{
     scope::Binding,
 };
 use crate::{
-    queries::{db::is_prelude, items::declaration},
+    queries::{
+        db::is_prelude,
+        items::{comment_above, declaration},
+    },
     semantics::lower::Combinator,
 };
 
 pub(super) fn hover(item: &Item, offset: usize) -> Option<Hover> {
     let node = item.token_at(offset)?.parent()?;
     let range = item.span(node.text_range()).range;
-    let plain = |code: String| Hover { range: range.clone(), code, description: None, item: None, hole: None };
+    let plain = |code: String| Hover {
+        range: range.clone(),
+        code,
+        comment: String::new(),
+        description: None,
+        item: None,
+        hole: None,
+    };
     if node.kind() == SyntaxKind::HOLE_EXPR {
         let hole = goal::hole(item.db, &address::of_node(&node)?, &node);
         let code = format!("{node}: {}", hole.ty.as_deref().unwrap_or("_"));
@@ -30,6 +40,14 @@ pub(super) fn hover(item: &Item, offset: usize) -> Option<Hover> {
         return Some(Hover { description: Some(builtin.row().contract.into()), ..plain(builtin.row().signature()) });
     }
     let (owner, name) = item.declaration(&meaning)?;
+    let comment = match &meaning {
+        Meaning::Item(name) if !is_prelude(name) => owner.place.comment(item.db),
+        Meaning::Variant(..) | Meaning::Field(..) => {
+            comment_above(owner.place.file.text(item.db), owner.span(name.parent()?.text_range()).range.start)
+        }
+        Meaning::Item(_) | Meaning::Local(_) | Meaning::Builtin(_) => String::new(),
+    };
+    let plain = |code| Hover { comment: comment.clone(), ..plain(code) };
     Some(match meaning {
         Meaning::Item(name) if is_prelude(&name) => {
             let comment = PRELUDE[..owner.start()].lines().last().and_then(|line| line.strip_prefix("// "));

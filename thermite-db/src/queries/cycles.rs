@@ -6,7 +6,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use thermite_ladder::ir::{Effect, Name, Ty};
+use thermite_ladder::ir::{Effect, Name, Ty, path::package_of};
 use thermite_syntax::ItemKind;
 
 use super::{
@@ -131,6 +131,31 @@ pub(super) fn recursion<'db>(db: &'db dyn Db, def: Def<'db>) -> Recursion {
         Some(Some(members)) => among(&|callee| members.contains(callee)),
         Some(None) => call_graph(db, packages::key_of(db, name)).recursion(name),
     }
+}
+
+/// Whether an item's calls can have a part in the unit of another.
+pub(crate) fn is_entangled<'db>(db: &'db dyn Db, def: Def<'db>) -> bool {
+    match recursion(db, def) {
+        Recursion::None => false,
+        Recursion::Cycle(members) => members.len() > 1,
+        Recursion::TooLarge => true,
+    }
+}
+
+/// By the words of their text, so that asking for one item's callers lowers only those.
+#[salsa::tracked]
+fn written_callers(db: &dyn Db) -> FxHashMap<Name, Vec<Name>> {
+    let mut callers = FxHashMap::<Name, Vec<Name>>::default();
+    for (name, _, calls) in Inputs::get(db).every_file(db).flat_map(|file| file_calls(db, file)) {
+        calls.iter().for_each(|callee| callers.entry(callee.clone()).or_default().push(name.clone()));
+    }
+    callers
+}
+
+/// Those in its own package.
+pub(crate) fn callers(db: &dyn Db, name: &Name) -> Vec<Name> {
+    let calls_it = |it: &&Name| package_of(it) == package_of(name) && callees(db, Def::of(db, it)).contains(name);
+    written_callers(db).get(name).into_iter().flatten().filter(calls_it).cloned().collect()
 }
 
 /// What a measure is compared as.

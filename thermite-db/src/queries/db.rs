@@ -4,10 +4,14 @@ use std::{
     collections::BTreeMap,
     mem,
     ops::{Deref, DerefMut},
-    sync::{Arc, Mutex},
+    panic::AssertUnwindSafe,
+    sync::{Arc, Mutex, mpsc},
+    thread,
+    time::Duration,
 };
 
 use salsa::{Durability, Setter};
+use thermite_ladder::STACK_SIZE;
 use thermite_ladder::ir::{
     Name,
     builtin::{PRELUDE, PRELUDE_PACKAGE, PRELUDE_PREFIX},
@@ -85,33 +89,15 @@ impl Database {
         db
     }
 
-    /// A database of its own with the same package, on which changes can be tried.
-    pub(crate) fn copy(&self, services: Services) -> Database {
-        let own = Inputs::get(self);
-        let mut db = Database::new(services, own.proving(self).clone(), None);
-        let copy = |file: &File| {
-            File::new(
-                &db,
-                file.path(self).clone(),
-                file.package(self).clone(),
-                file.text(self).clone(),
-                file.fault(self).clone(),
-                Mutex::default(),
-            )
-        };
-        let (files, inputs) = (own.files(self).iter().map(copy).collect(), Inputs::get(&db));
-        let dependency_files = own.dependency_files(self).iter().map(copy).collect();
-        inputs.set_files(&mut db).to(files);
-        inputs.set_dependency_files(&mut db).to(dependency_files);
-        inputs.set_dependencies(&mut db).to(own.dependencies(self).clone());
-        inputs.set_faults(&mut db).to(own.faults(self).clone());
-        inputs.set_battery(&mut db).to(own.battery(self));
-        inputs.set_explains(&mut db).to(own.explains(self));
-        inputs.set_aim(&mut db).to(own.aim(self));
-        inputs.set_policy(&mut db).to(own.policy(self));
-        inputs.set_about(&mut db).to(own.about(self).clone().into());
-        inputs.set_rust(&mut db).to(own.rust(self).clone());
-        db
+    /// Unwinds if the work is cancelled.
+    pub(crate) fn checkpoint(&self) {
+        salsa::Database::unwind_if_revision_cancelled(self);
+        self.services.checkpoint(&salsa::Database::cancellation_token(self));
+    }
+
+    /// Whether a change waits for this handle.
+    pub(crate) fn is_superseded(&self) -> bool {
+        salsa::Cancelled::catch(AssertUnwindSafe(|| salsa::Database::unwind_if_revision_cancelled(self))).is_err()
     }
 
     pub(crate) fn texts(&self) -> BTreeMap<String, Arc<str>> {
@@ -144,11 +130,26 @@ impl Handle {
         Handle(Some(db))
     }
 
+    /// Cancels the work of all other handles, and waits for them to be dropped. If that takes longer than `patience`,
+    /// the database is left to them, and the one from `anew` takes its place.
+    pub(crate) fn claim(&mut self, patience: Duration, anew: impl FnOnce() -> Database) {
+        let (mut own, (sender, claimed)) = (Handle(self.0.take()), mpsc::channel());
+        let _ = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || {
+            salsa::Database::trigger_cancellation(&mut *own);
+            let _ = sender.send(own);
+        });
+        *self = claimed.recv_timeout(patience).unwrap_or_else(|_| Handle::new(anew()));
+    }
+
     /// Runs a question on a deep stack, with a meter of its own.
     pub(crate) fn ask<T: Send>(&self, question: impl FnOnce(&Database) -> Result<T, Error> + Send) -> Result<T, Error> {
         let mut db = Database::clone(self);
         db.services.meter = Arc::default();
-        workers::run(move || question(&db))
+        match workers::run(move || question(&db)) {
+            // To a thread that waits for its query, one that a change has unwound looks as if it had panicked.
+            Err(Error::Bug(_)) if self.is_superseded() => Err(Error::Cancelled),
+            answer => answer,
+        }
     }
 }
 
@@ -168,8 +169,9 @@ impl DerefMut for Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        let db = self.0.take();
-        workers::run_to_completion(|| mem::drop(db));
+        if let Some(db) = self.0.take() {
+            workers::run_to_completion(|| mem::drop(db));
+        }
     }
 }
 

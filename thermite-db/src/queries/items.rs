@@ -80,14 +80,32 @@ impl Place {
 
     /// The comment lines that end just above it.
     pub(crate) fn comment(self, db: &dyn Db) -> String {
-        let before = self.file.text(db)[..self.span(db).range.start().into()].trim_start_matches('\u{feff}');
-        let lines = before.trim_end_matches([' ', '\t']).lines().rev().map(str::trim);
-        let lines: Vec<&str> = lines.take_while(|line| line.starts_with("//")).collect();
-        lines.into_iter().rev().flat_map(|line| [line, "\n"]).collect()
+        comment_above(self.file.text(db), self.span(db).range.start().into())
+    }
+
+    /// Where those start, or else the item.
+    pub(crate) fn comment_start(self, db: &dyn Db) -> usize {
+        start_of_comment(self.file.text(db), self.span(db).range.start().into())
     }
 
     pub(crate) fn text(self, db: &dyn Db) -> ItemText<'_> {
         ItemText::new(db, &self.file.text(db)[self.span(db).range])
+    }
+}
+
+/// The whole lines of comment that end just above an offset, if that is the first thing on its line.
+pub(crate) fn comment_above(text: &str, offset: usize) -> String {
+    let lines = text[start_of_comment(text, offset)..offset].lines().map(str::trim).filter(|line| !line.is_empty());
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
+fn start_of_comment(text: &str, offset: usize) -> usize {
+    let before = text[..offset].trim_start_matches('\u{feff}');
+    let Some(above) = Some(before.trim_end_matches([' ', '\t'])).filter(|it| it.ends_with('\n')) else { return offset };
+    let lines = above.split_inclusive('\n').rev().take_while(|line| line.trim_start().starts_with("//"));
+    match lines.map(str::len).sum() {
+        0 => offset,
+        length => offset - (before.len() - above.len()) - length,
     }
 }
 
@@ -122,6 +140,10 @@ fn file_definitions(db: &dyn Db, file: File) -> Vec<(Name, Definition)> {
         Some((name, Definition { kind: def_kind(span.kind)?, place: Place { file, index } }))
     };
     spans(db, file).as_deref().unwrap_or_default().iter().enumerate().filter_map(define).collect()
+}
+
+pub(crate) fn defined_in(db: &dyn Db, file: File) -> impl Iterator<Item = (Place, &Name, DefKind)> {
+    file_definitions(db, file).iter().map(|(name, definition)| (definition.place, name, definition.kind))
 }
 
 /// Each item that can be called, with the words in its text that may be calls. It holds no offset either.
@@ -227,21 +249,17 @@ pub(crate) fn name_range(parse: &Parse) -> TextRange {
     parse.item().and_then(|item| item.name()).map(|name| name.syntax().text_range()).unwrap_or_default()
 }
 
-/// The variants of each enum in a file, as far as they parse: a use of one is then blocked, and no error.
+/// Of an enum, as far as they parse: a use of one is then blocked, and no error.
+pub(crate) fn variants_at(db: &dyn Db, place: Place) -> Vec<Name> {
+    let Some(ast::Item::Enum(item)) = parse(db, place.text(db)).item() else { return Vec::new() };
+    item.variants().filter_map(|variant| Some(qualified(place.file.package(db), &variant.name()?.text()))).collect()
+}
+
+/// Each variant in a file, with its enum.
 #[salsa::tracked]
 fn file_variants(db: &dyn Db, file: File) -> Vec<(Name, Name)> {
-    let mut variants = Vec::new();
-    for (name, definition) in file_definitions(db, file) {
-        if definition.kind == DefKind::Enum
-            && let Some(ast::Item::Enum(item)) = parse(db, definition.place.text(db)).item()
-        {
-            variants.extend(
-                item.variants()
-                    .filter_map(|variant| Some((qualified(file.package(db), &variant.name()?.text()), name.clone()))),
-            );
-        }
-    }
-    variants
+    let enums = defined_in(db, file).filter(|(.., kind)| *kind == DefKind::Enum);
+    enums.flat_map(|(place, name, _)| variants_at(db, place).into_iter().map(|it| (it, name.clone()))).collect()
 }
 
 #[salsa::tracked]

@@ -107,20 +107,27 @@ pub(crate) fn is_defined(db: &dyn Db, name: &Name) -> bool {
     !is_prelude(name) && items::lookup(db, Def::of(db, name)) != Lookup::Missing
 }
 
-/// These items and all that they name, at any depth, each after what it names.
-pub(crate) fn with_all_named(db: &dyn Db, roots: Vec<Name>) -> Vec<Name> {
-    let named = |name: &Name| {
-        parts::dependencies(db, Def::of(db, name)).into_iter().filter(|name| is_defined(db, name)).collect()
-    };
-    graph::components(roots, named).into_iter().flat_map(|component| component.members).collect()
+/// The items that this one names itself.
+pub(crate) fn named(db: &dyn Db, name: &Name) -> Vec<Name> {
+    parts::dependencies(db, Def::of(db, name)).into_iter().filter(|name| is_defined(db, name)).collect()
 }
 
 /// The items that count: the package's own, and those of its dependencies that they reach.
 pub(crate) fn counted(db: &dyn Db) -> Vec<Name> {
-    let own = items::package_names(db).to_vec();
-    if Inputs::get(db).dependency_files(db).is_empty() && !standard::may_be_named(db) {
-        own
+    chosen(db, Vec::new(), |name| named(db, name))
+}
+
+/// The roots and all that they name, each after what it names; or with no roots, all that count.
+pub(crate) fn chosen(db: &dyn Db, roots: Vec<Name>, named: impl Fn(&Name) -> Vec<Name>) -> Vec<Name> {
+    let inputs = Inputs::get(db);
+    let with_all_named = |roots| graph::components(roots, &named).into_iter().flat_map(|it| it.members).collect();
+    if inputs.about(db).is_broken {
+        Vec::new()
+    } else if !roots.is_empty() {
+        with_all_named(roots)
+    } else if inputs.dependency_files(db).is_empty() && !standard::may_be_named(db) {
+        items::package_names(db).to_vec()
     } else {
-        with_all_named(db, own)
+        with_all_named(items::package_names(db).to_vec())
     }
 }

@@ -6,11 +6,9 @@ use std::{
 };
 
 use serde::{Serialize, de::DeserializeOwned};
-use thermite_ladder::{
-    Assessment, Failure, Inference, Obligations, Proof, Refusal, Screening,
-    ir::Unit,
-    lean::{Reach, Replay, replay as lean_replay},
-};
+#[cfg(feature = "lean")]
+use thermite_ladder::lean::{Reach, Replay, replay as lean_replay};
+use thermite_ladder::{Assessment, Failure, Inference, Obligations, Proof, Refusal, Screening, ir::Unit};
 
 use super::{
     db::{Db, Def, Inputs},
@@ -140,6 +138,7 @@ pub(crate) fn assessment<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Timed<As
 }
 
 /// Ask only of an item that is proved.
+#[cfg(feature = "lean")]
 #[salsa::tracked(returns(as_ref))]
 pub(crate) fn replay<'db>(db: &'db dyn Db, def: Def<'db>, reach: Reach) -> Option<Timed<Replay>> {
     let (unit, settings, version) = (unit(db, def)?, packages::proving(db, def.name(db)), lean::version(db).ok()?);

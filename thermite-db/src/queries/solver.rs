@@ -2,17 +2,18 @@
 
 use std::{
     sync::{
-        Arc, Mutex,
+        Mutex,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     time::Instant,
 };
 
 use salsa::Database as _;
+#[cfg(feature = "lean")]
+use thermite_ladder::lean::{Checker, Ruling, Theorem};
 use thermite_ladder::{
     ir::Name,
-    lean::{Checker, Ruling, Theorem},
-    solver::{Answer, Outcome, Query, Solver, Z3},
+    solver::{Answer, Checkpoint, Outcome, Query, Solver, Z3},
 };
 
 use super::db::{Database, Db};
@@ -21,13 +22,7 @@ use crate::store::solver::{Services, lock};
 /// For a copy of `host`, whose work ends as if cancelled once `is_over`, or when the host takes a change.
 pub(crate) fn services_until(host: &Database, is_over: impl Fn() -> bool + Send + Sync + 'static) -> Services {
     let watched = Mutex::new(host.clone());
-    let interrupt = move || {
-        lock(&watched).unwind_if_revision_cancelled();
-        if is_over() {
-            std::panic::resume_unwind(Box::new(salsa::Cancelled::PendingWrite));
-        }
-    };
-    Services { interrupt: Some(Arc::new(interrupt)), ..host.services.clone() }
+    host.services.until(move || is_over() || lock(&watched).is_superseded())
 }
 
 /// Solves the queries of one item.
@@ -36,13 +31,15 @@ pub(crate) struct ItemSolver {
     services: Services,
     /// Only to notice a cancellation. A solver is shared between threads, and a handle cannot be.
     db: Mutex<Database>,
+    token: salsa::CancellationToken,
     stopped: AtomicBool,
 }
 
 impl ItemSolver {
     pub(crate) fn new(db: &dyn Db, item: Name) -> ItemSolver {
         lock(&db.services().busy_items).push(item.clone());
-        ItemSolver { item, services: db.services().clone(), db: Mutex::new(db.fork()), stopped: false.into() }
+        let (services, token) = (db.services().clone(), db.cancellation_token());
+        ItemSolver { item, services, db: Mutex::new(db.fork()), token, stopped: false.into() }
     }
 
     /// Whether the wall clock cut one of this item's queries short.
@@ -76,7 +73,7 @@ impl Solver for ItemSolver {
 
     fn checkpoint(&self) {
         lock(&self.db).unwind_if_revision_cancelled();
-        self.services.interrupt.iter().for_each(|interrupt| interrupt());
+        self.services.checkpoint(&self.token);
     }
 
     fn idle_threads(&self) -> usize {
@@ -84,11 +81,13 @@ impl Solver for ItemSolver {
         (threads / lock(busy_items).len().max(1)).max(1)
     }
 
-    fn solve_watched(&self, query: &Query, checkpoint: &dyn Fn()) -> Answer {
+    fn solve_watched(&self, query: &Query, checkpoint: Checkpoint) -> Answer {
         self.checkpoint();
         let Services { backend, store, meter, is_forgetful, .. } = &self.services;
         let key = backend.identity.key("answer", query);
-        if !is_forgetful && let Some(answer) = backend.answers.recall(store.as_deref(), key) {
+        let store = store.as_deref();
+        let known = if *is_forgetful { store.and_then(|it| it.get(key)) } else { backend.answers.recall(store, key) };
+        if let Some(answer) = known {
             meter.count_hit();
             return answer;
         }
@@ -105,7 +104,7 @@ impl Solver for ItemSolver {
         meter.count_query(&self.item, start.elapsed());
         match answer.outcome {
             Outcome::Unsat | Outcome::Sat | Outcome::GaveUp | Outcome::OutOfBudget => {
-                backend.answers.remember(store.as_deref(), key, &answer);
+                backend.answers.remember(store, key, &answer);
             }
             Outcome::Stopped => {
                 self.stopped.store(true, Relaxed);
@@ -117,6 +116,7 @@ impl Solver for ItemSolver {
     }
 }
 
+#[cfg(feature = "lean")]
 impl Checker for ItemSolver {
     fn check(&self, theorems: &[Theorem]) -> Vec<Ruling> {
         let Services { backend, store, meter, is_forgetful, .. } = &self.services;

@@ -36,7 +36,8 @@ pub(crate) fn is_taken_as_checked(db: &dyn Db, item: &str) -> bool {
 
 #[salsa::tracked(returns(copy))]
 fn mentions_it(db: &dyn Db, file: File) -> bool {
-    file.text(db).split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == PACKAGE)
+    let text = file.text(db);
+    text.contains(PACKAGE) && text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == PACKAGE)
 }
 
 /// By the text of the package in hand.

@@ -73,8 +73,14 @@ impl<'a> Checker<'a> {
         errors
     }
 
-    fn error(&self, kind: ErrorKind, node: NodeId, message: String, help: String) -> Diagnostic {
-        Diagnostic { kind, range: self.source_map.range(node), message, help: Some(help), notes: Vec::new() }
+    fn error(
+        &self,
+        kind: ErrorKind,
+        node: NodeId,
+        message: String,
+        help: impl Into<crate::base::hints::Help>,
+    ) -> Diagnostic {
+        Diagnostic { kind, range: self.source_map.range(node), message, help: Some(help.into()), notes: Vec::new() }
     }
 
     fn note(&self, node: NodeId, message: String) -> (TextRange, String) {

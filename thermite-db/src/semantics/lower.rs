@@ -149,7 +149,7 @@ pub(crate) struct Diagnostic {
     pub(crate) kind: ErrorKind,
     pub(crate) range: TextRange,
     pub(crate) message: String,
-    pub(crate) help: Option<String>,
+    pub(crate) help: Option<crate::base::hints::Help>,
     pub(crate) notes: Vec<(TextRange, String)>,
 }
 
@@ -166,7 +166,7 @@ pub(crate) enum ErrorKind {
 }
 
 /// What a fn's attributes say about trust.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Trust {
     Proved,
     Slag { reason: String, owner: String, review: String },

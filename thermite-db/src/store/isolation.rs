@@ -2,10 +2,16 @@
 
 use std::{ffi::OsString, path::PathBuf, process::Command};
 
-use thermite_ladder::solver::{Cvc5, Isolated};
+use thermite_ladder::{
+    solver::{Cvc5, Isolated},
+    system,
+};
 
 use super::solver::{self, Backend};
 use crate::base::error::Error;
+
+/// Set in a solver process. One that does not serve would otherwise start another like it, without end.
+const IS_A_WORKER: &str = "THERMITE_SOLVER_WORKER";
 
 /// How [`crate::Host::isolated`] starts a solver process.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,20 +31,23 @@ impl Isolation {
 
     /// Runs the current executable again, with these arguments.
     pub fn of_this_program(arguments: &[&str]) -> Result<Isolation, Error> {
-        // The link still leads to the running program after an update has replaced its file.
-        let link = Some(PathBuf::from("/proc/self/exe")).filter(|link| link.exists());
-        let program = link.map_or_else(std::env::current_exe, Ok);
+        let program = system::this_program();
         let program = program.map_err(|error| Error::Toolchain(format!("cannot find this program: {error}")))?;
         Ok(Isolation { program, arguments: arguments.iter().map(Into::into).collect(), megabytes: Self::MEGABYTES })
     }
 
     pub(crate) fn backend(self) -> Result<Backend, Error> {
+        if std::env::var_os(IS_A_WORKER).is_some() {
+            return Err(Error::Invalid(
+                "this process was started as a solver; call `serve_solver` for its arguments".into(),
+            ));
+        }
         let Isolation { program, arguments, megabytes } = self;
         let (z3, cvc5) = (solver::z3()?, Cvc5::find(megabytes));
         let version = z3.version().to_owned();
         let command = move || {
             let mut command = Command::new(&program);
-            command.args(&arguments);
+            command.args(&arguments).env(IS_A_WORKER, "1");
             command
         };
         Ok(Backend::new(Box::new(Isolated::new(z3, cvc5.clone(), command, megabytes)), &version, cvc5))

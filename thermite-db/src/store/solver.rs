@@ -10,9 +10,10 @@ use std::{
 
 use rustc_hash::FxHashMap;
 use serde::{Serialize, de::DeserializeOwned};
+#[cfg(feature = "lean")]
+use thermite_ladder::lean::{Lean, Ruling};
 use thermite_ladder::{
     ir::Name,
-    lean::{Lean, Ruling},
     solver::{Answer, Cvc5, Solver, Z3},
 };
 
@@ -28,8 +29,10 @@ pub(crate) struct Backend {
     pub(crate) identity: Identity,
     version: String,
     pub(crate) cvc5: Option<Cvc5>,
+    #[cfg(feature = "lean")]
     lean: OnceLock<Option<Lean>>,
     pub(crate) answers: Memory<Answer>,
+    #[cfg(feature = "lean")]
     pub(crate) rulings: Memory<Ruling>,
     ever_stopped: AtomicBool,
 }
@@ -42,11 +45,17 @@ impl Backend {
             identity: Identity::new(&format!("{version} {}", cvc5.as_ref().map_or("", Cvc5::identity))),
             version: version.into(),
             cvc5,
+            #[cfg(feature = "lean")]
             lean: OnceLock::new(),
             answers: Memory(Mutex::default()),
+            #[cfg(feature = "lean")]
             rulings: Memory(Mutex::default()),
             ever_stopped: false.into(),
         }
+    }
+
+    pub(crate) fn version(&self) -> &str {
+        &self.version
     }
 
     pub(crate) fn versions(&self) -> Vec<String> {
@@ -62,6 +71,7 @@ impl Backend {
         self.ever_stopped.store(true, Relaxed);
     }
 
+    #[cfg(feature = "lean")]
     pub(crate) fn lean(&self) -> Option<&Lean> {
         self.lean.get_or_init(Lean::find).as_ref()
     }
@@ -136,12 +146,12 @@ pub(crate) struct Services {
     /// The items that have a solver just now, whoever asked.
     pub(crate) busy_items: Arc<Mutex<Vec<Name>>>,
     pub(crate) threads: usize,
-    /// Whether each query goes to a solver, even one whose answer is in memory.
+    /// Whether the answers in memory are passed over.
     pub(crate) is_forgetful: bool,
     /// Whether `std` is checked like any package, and not by the proofs that ship with it.
     pub(crate) proves_std: bool,
-    /// Unwinds to end the work on a copy of the package, which no change to the host would.
-    pub(crate) interrupt: Option<Arc<dyn Fn() + Send + Sync>>,
+    /// Whether the work of this handle is to end, though its database has taken no change.
+    pub(crate) stop: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
 }
 
 impl Services {
@@ -155,7 +165,27 @@ impl Services {
             threads: 1,
             is_forgetful: false,
             proves_std: false,
-            interrupt: None,
+            stop: None,
+        }
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.stop.as_ref().is_some_and(|stop| stop())
+    }
+
+    /// The same, with one more reason to stop.
+    pub(crate) fn until(&self, is_over: impl Fn() -> bool + Send + Sync + 'static) -> Services {
+        let earlier = self.stop.clone();
+        let stop = move || is_over() || earlier.as_ref().is_some_and(|stop| stop());
+        Services { stop: Some(Arc::new(stop)), ..self.clone() }
+    }
+
+    /// Unwinds if the work is over. The token is that of the handle whose queries are unwound: once it is set, another
+    /// handle that waits for one of them takes it over, and does not see a panic.
+    pub(crate) fn checkpoint(&self, token: &salsa::CancellationToken) {
+        if self.is_over() {
+            token.cancel();
+            std::panic::resume_unwind(Box::new(salsa::Cancelled::Local));
         }
     }
 }

@@ -3,12 +3,13 @@
 mod affected;
 mod contracts;
 mod machines;
+mod moves;
 mod setbacks;
 
 use serde::{Deserialize, Serialize};
 use thermite_ladder::ir::Name;
 
-pub(crate) use self::affected::check_changes;
+pub(crate) use self::{affected::check_changes, moves::of_a_move};
 use crate::{
     base::{
         error::Error,
@@ -23,7 +24,7 @@ use crate::{
 };
 
 /// The answer of [`crate::Snapshot::diff`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diff {
     /// Whether any contract `weakens`, or there is a setback.
@@ -131,9 +132,15 @@ pub(crate) fn diff(old: &Database, new: &Database, settings: &Settings) -> Resul
     Inputs::get(old).require_readable(old).map_err(|error| Error::Invalid(format!("in the old version, {error}")))?;
     let (before, after) =
         (driver::check(old, settings, &[], &mut |_| {})?, driver::check(new, settings, &[], &mut |_| {})?);
-    let contracts = contracts::contrasts((old, &before), (new, &after));
+    let contracts = contracts::contrasts((old, &before), (new, &after), settings.threads())?;
     let setbacks = setbacks::all((old, &before), (new, &after));
-    Ok(Diff { weakened: !setbacks.is_empty() || contracts.iter().any(|it| it.weakens), contracts, setbacks })
+    Ok(Diff::new(contracts, setbacks))
+}
+
+impl Diff {
+    fn new(contracts: Vec<Contrast>, setbacks: Vec<Setback>) -> Diff {
+        Diff { weakened: !setbacks.is_empty() || contracts.iter().any(|it| it.weakens), contracts, setbacks }
+    }
 }
 
 /// Whether an item is as it was. Its tokens do not tell: a const that stands in a pattern or in an array's length

@@ -34,11 +34,6 @@ mod recursion;
 mod rehearsal;
 mod session;
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
-};
-
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::session::run;
@@ -46,6 +41,7 @@ pub use self::{
     events::{Event, Step},
     proposer::{Proposer, Reply, Request, Role},
 };
+pub use crate::base::cancel::Cancel;
 use crate::{
     base::report::{Finding, Level, Status, spelled},
     ide::formatting::Rewrite,
@@ -65,7 +61,7 @@ pub struct Orders {
     pub max_attempts: u32,
     /// The most tokens of all requests and replies together.
     pub max_tokens: u64,
-    /// Ends the work from another thread.
+    /// Ends the work from another thread. Whatever was not finished is then [`Outcome::Cancelled`].
     pub cancel: Cancel,
 }
 
@@ -90,22 +86,6 @@ impl Task {
     /// For a new file.
     pub fn new(text: impl Into<String>) -> Task {
         Task { text: text.into(), file: None }
-    }
-}
-
-/// A switch that its clones share.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
-
-impl Cancel {
-    /// The work ends soon after, and whatever was not finished is [`Outcome::Cancelled`].
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    /// A proposer that waits should look at this now and then.
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
     }
 }
 

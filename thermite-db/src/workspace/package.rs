@@ -9,6 +9,7 @@ mod manifest;
 mod rust;
 mod scaffold;
 mod source;
+mod tree;
 
 use std::{
     collections::BTreeMap,
@@ -18,14 +19,14 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use thermite_ladder::ir::Name;
-use walkdir::WalkDir;
 
 pub use self::lock::Pinned;
-pub use self::scaffold::create_package;
+pub use self::scaffold::{create_package, start_package};
 pub(crate) use self::{
     dependencies::{About, Dependencies, Dependency},
     lock::{Pinning, pin},
-    source::{Contents, decode, read_member},
+    source::{Contents, decode},
+    tree::Tree,
 };
 use super::{
     foreign::Rust,
@@ -104,13 +105,26 @@ impl Loaded {
             settings_files: self.settings_files.clone(),
             reviews_file: None,
             declared: self.declared.clone(),
+            is_broken: false,
+            is_in_memory: false,
         }
     }
 
-    fn add_file(&mut self, relative: &Path) {
+    /// Reads the sources that a broken manifest has kept from being read, and says whether one has.
+    pub(crate) fn read_despite_faults(&mut self) -> bool {
+        let is_broken = self.files.is_empty() && !self.faults.is_empty();
+        if is_broken {
+            let faults = self.faults.clone();
+            read_sources(&Tree::Disk, &self.package.root.clone(), self);
+            self.faults = faults;
+        }
+        is_broken
+    }
+
+    fn add_file(&mut self, tree: &Tree, relative: &Path) {
         let name = relative.to_string_lossy();
         let contents = match relative.to_str() {
-            Some(name) => source::read_member(&self.package.root, name),
+            Some(name) => tree.read_member(&self.package.root, name),
             None => Err(source::file_fault(FindingKind::Package, &name, "the name of this file is not UTF-8").into()),
         };
         self.files.insert(name.into_owned(), contents);
@@ -119,12 +133,12 @@ impl Loaded {
 
 /// The nearest folder at or above `folder` that is a package.
 pub fn enclosing_package(folder: &Path) -> Option<PathBuf> {
-    folder.ancestors().find(|folder| is_package_folder(folder)).map(Path::to_path_buf)
+    folder.ancestors().find(|folder| is_package_folder(&Tree::Disk, folder)).map(Path::to_path_buf)
 }
 
 /// Whether a word on a command line is meant as a path and not as an item, whose name has no `.` and no `/`.
 pub fn is_package_path(word: &Path) -> bool {
-    word.to_str().is_none_or(|word| word.contains(['.', '/'])) || is_package_folder(word)
+    word.to_str().is_none_or(|word| word.contains(['.', '/'])) || is_package_folder(&Tree::Disk, word)
 }
 
 /// Whether a package with a `forge.toml` would read a file at this path under its folder.
@@ -134,27 +148,31 @@ pub(crate) fn is_source_name(path: &str) -> bool {
         && path.split('/').all(|part| !part.is_empty() && !part.starts_with('.'))
 }
 
-fn is_package_folder(folder: &Path) -> bool {
-    has_entry(&folder.join(MANIFEST))
+fn is_package_folder(tree: &Tree, folder: &Path) -> bool {
+    tree.has_entry(&folder.join(MANIFEST))
 }
 
-/// A dangling link counts, so that it is reported and not passed over.
-fn has_entry(path: &Path) -> bool {
-    fs::symlink_metadata(path).is_ok()
+pub(crate) fn read_from_memory(tree: &Tree, folder: &Path) -> Result<Loaded, Error> {
+    // An empty root is that of a lone file.
+    let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+    if !is_package_folder(tree, folder) {
+        return Err(Error::Invalid(format!("{} is not among the files", folder.join(MANIFEST).display())));
+    }
+    Ok(dependencies::with_all(tree, read_folder(tree, folder), None))
 }
 
 /// `cache` is where dependencies from git are kept.
 pub(crate) fn read(path: &Path, cache: Option<&Path>) -> Result<Loaded, Error> {
     let metadata = fs::metadata(path).map_err(Error::io(path))?;
     let invalid = |why: &str| Err(Error::Invalid(format!("{} {why}", path.display())));
-    if metadata.is_dir() && is_package_folder(path) {
-        Ok(dependencies::with_all(read_folder(path), cache))
+    if metadata.is_dir() && is_package_folder(&Tree::Disk, path) {
+        Ok(dependencies::with_all(&Tree::Disk, read_folder(&Tree::Disk, path), cache))
     } else if metadata.is_dir() {
         invalid("is not a package: it has no forge.toml; name a .th file, or run `forge new NAME`")
     } else if !metadata.is_file() {
         invalid("is not a regular file")
     } else if path.ends_with(MANIFEST) {
-        Ok(dependencies::with_all(read_folder(path.parent().unwrap_or(path)), cache))
+        Ok(dependencies::with_all(&Tree::Disk, read_folder(&Tree::Disk, path.parent().unwrap_or(path)), cache))
     } else if is_source(path) {
         let name = path.to_string_lossy();
         let mut loaded = Loaded::empty(path, Path::new(""));
@@ -179,11 +197,11 @@ fn is_source(path: &Path) -> bool {
 }
 
 /// No source is read under a broken manifest or lock, since they say how it is to be checked.
-fn read_folder(root: &Path) -> Loaded {
+fn read_folder(tree: &Tree, root: &Path) -> Loaded {
     let mut loaded = Loaded::empty(root, root);
-    let read = manifest::read(root, &mut loaded).and_then(|()| {
-        read_sources(root, &mut loaded);
-        rust::read(root, &mut loaded.rust)
+    let read = manifest::read(tree, root, &mut loaded).and_then(|()| {
+        read_sources(tree, root, &mut loaded);
+        rust::read(tree, root, &mut loaded.rust)
     });
     loaded.faults.extend(read.err().map(|fault| *fault));
     loaded
@@ -194,21 +212,17 @@ fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-fn read_sources(root: &Path, loaded: &mut Loaded) {
+fn read_sources(tree: &Tree, root: &Path, loaded: &mut Loaded) {
     let relative = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_path_buf();
-    let walk = WalkDir::new(root.join("src")).follow_links(true).sort_by_file_name();
-    for entry in walk.into_iter().filter_entry(|entry| !is_hidden(entry.path())) {
+    for entry in tree.walk(&root.join("src"), |path| !is_hidden(path)) {
         match entry {
-            Ok(entry) if is_source(entry.path()) && !entry.file_type().is_dir() => {
-                loaded.add_file(&relative(entry.path()));
-            }
+            Ok(entry) if is_source(&entry.path) => loaded.add_file(tree, &relative(&entry.path)),
             Ok(_) => {}
             Err(error) if error.path().is_some_and(is_hidden) => {}
             Err(error) => {
                 let name = relative(error.path().unwrap_or(root));
                 let why = error.io_error().map_or("it links to a folder that holds it".into(), ToString::to_string);
-                let message = format!("cannot read `{}`: {why}", name.display());
-                loaded.faults.push(source::file_fault(FindingKind::Package, &name.to_string_lossy(), message));
+                loaded.faults.push(source::unreadable(&name.to_string_lossy(), why));
             }
         }
     }

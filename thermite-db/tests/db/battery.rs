@@ -24,7 +24,8 @@ fn a_battery_is_stored_with_the_proof() {
     let mut settings = Settings::default();
     settings.cache_dir = Some(cache.path().into());
     let first = Project::with(settings.clone(), CHAIN).check().report;
-    let second = Project::with(settings, &format!("{CHAIN}// Another report, from the same units.")).check().report;
+    // Another report and no certificate to recall, from the same units.
+    let second = Project::with(settings, &CHAIN.replace("pure\n", "pure \n")).check().report;
     assert_eq!((second.stats.solver_queries, second.stats.cache_hits), (0, 3 * 3));
     assert_eq!(without_costs(second), without_costs(first));
 }

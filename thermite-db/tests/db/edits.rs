@@ -213,3 +213,66 @@ fn smaller_moves() {
     let arm = SOURCE.replace("i = 2 * ?0;", "match i { _ => ?0 }");
     assert!(make(&arm, "f.?0", fill("i = 9")).unwrap().contains("i = 9;"));
 }
+
+#[test]
+fn a_loop_may_be_filled_in_bare_and_get_its_clauses_later() {
+    let open = "fn f(n: u8) -> u8 req true ens result == n fx pure { ?0 }";
+    let bare = make(open, "?0", fill("let mut i: u8 = 0; while i<n {i = i + 1;} i")).unwrap();
+    let finding = &crate::fixture::check(&bare).items[0].findings[0];
+    assert!(
+        bare.contains("  while i < n {\n") && finding.suggested_move.as_ref().unwrap().contains("`forge repair`"),
+        "{bare}"
+    );
+    let measured = make(&bare, "f.loop#1", insert("dec n - i")).unwrap();
+    assert!(crate::fixture::check(make(&measured, "f.loop#1", insert("inv i <= n")).unwrap()).passed);
+    assert!(make(open, "?0", fill("while true {} let")).is_err());
+}
+
+#[test]
+fn an_items_comment_goes_with_it() {
+    assert!(!make(SOURCE, "f", Change::Remove).unwrap().contains("Counts"));
+    assert!(make(&format!("// Licence.\n{SOURCE}"), "A", Change::Remove).unwrap().starts_with("// Licence.\n"));
+    assert!(make(SOURCE, "f", replace("const F: u8 = 0;")).unwrap().contains("// a\n/// Counts.\nconst F"));
+    assert!(make(SOURCE, "f", replace("// Zero.\nconst F: u8 = 0;")).unwrap().contains("// a\n// Zero.\nconst F"));
+}
+
+#[test]
+fn a_move_says_what_it_does_to_the_contracts() {
+    let source = "spec fn small(x: u8) -> bool { x < 9 }
+        struct S { a: u8 } inv a < 9
+        fn f(x: u8) -> u8 req small(x) ens result == x ens result < 99 fx pure { x }";
+    let outcome = |(address, change)| {
+        let mut host = Host::new(proofs_only()).unwrap();
+        host.set_file("a.th", source);
+        let diff = host.edit(&Edit::new(address, change), Saving::DryRun).unwrap().diff;
+        let contracts = diff.contracts.iter().map(|it| {
+            let lost = it.lost.as_ref().map(|lost| (&lost.clause, &lost.witness.values));
+            format!(" {} {} {lost:?}", it.item, it.relation)
+        });
+        format!(
+            "{address}:{}\n",
+            String::from_iter(contracts.chain(diff.setbacks.iter().map(|it| format!(" {}", it.message))))
+        )
+    };
+    let moves = [
+        ("f.req", replace("x <= 1")),
+        ("f.req", replace("x <= 20")),
+        ("f.ens#1", Change::Remove),
+        ("f.ens#2", Change::Remove),
+        ("f.fx", replace("alloc")),
+        ("f.body", replace("x + 0")),
+        ("small.body", replace("x < 8")),
+        ("S.inv", replace("a < 10")),
+    ];
+    expect![[r#"
+        f.req: f weaker Some(("req", {"x": "2"}))
+        f.req: f stronger None
+        f.ens#1: f weaker Some(("ens", {"x": "0", "result": "1"}))
+        f.ens#2: f equivalent None
+        f.fx: its row has gained `alloc`
+        f.body:
+        small.body: f weaker Some(("req", {"x": "8"}))
+        S.inv: its `inv` is not proved to say all that it did
+    "#]]
+    .assert_eq(&moves.map(outcome).concat());
+}

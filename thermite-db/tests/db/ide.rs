@@ -122,7 +122,9 @@ fn suggested_moves_become_edits_that_mend_the_fault() {
         "fn f(count: u8) -> u8 req true ens result == count fx pure { cuont }",
         "fn f() -> Vec<u8> req true ens result.len() == 0 fx pure { let mut v = Vec::new(); v.push(1); v.pop(); v }",
     ];
-    for source in faulty {
+    let out_of_range =
+        "fn f(xs: &[u8], i: usize) -> u8 req true ens i < xs.len() ==> result == xs[i] fx pure { xs[i] }";
+    for source in faulty.into_iter().chain([out_of_range]) {
         at(source, |editor, _, source| {
             let fixes = editor.fixes(&check(source).item("f").unwrap().findings[0]).unwrap();
             assert!(!fixes.is_empty(), "{source}");
@@ -136,6 +138,54 @@ fn suggested_moves_become_edits_that_mend_the_fault() {
 }
 
 #[test]
+fn a_fix_that_does_not_help_is_not_offered() {
+    let titles = |source: &str| {
+        let finding = check(format!("{ITEMS}{source}")).item("f").unwrap().findings[0].clone();
+        at(source, |editor, _, _| Vec::from_iter(editor.fixes(&finding).unwrap().into_iter().map(|fix| fix.title)))
+    };
+    let unordered = "fn f(a: u8, b: u8) -> u8 req true ens result == (a + b) / 2 fx pure { (a + b) / 2 }";
+    assert_eq!(titles(unordered), ["Add `a + b <= u8::MAX` to req"]);
+    assert_eq!(titles("fn f(flag: bool) -> u8 req true ens result == 0 fx pure { flagg }"), [""; 0]);
+}
+
+#[test]
+fn a_fn_in_the_rust_way_gets_completions_and_a_skeleton() {
+    let completions =
+        at("fn f(s: Span) -> u8 { while s.lo > 0 { s.h$ } 0 }", |editor, at, _| editor.completions(at).unwrap());
+    assert!(completions.iter().any(|it| it.label == "hi"), "{completions:?}");
+    let completions = at("fn f(s: Span) { s.h$ }", |editor, at, _| editor.completions(at).unwrap());
+    assert!(completions.iter().any(|it| it.label == "hi"), "{completions:?}");
+    at("fn f(n: u8) -> u8 { n + ?0 }", |editor, _, source| {
+        let fixes = editor.fixes(&check(source).item("f").unwrap().findings[0]).unwrap();
+        assert_eq!(fixes[0].edit.text, "fn f(n: u8) -> u8\n  req true\n  ens ?1\n  fx  pure\n{\n  n + ?0\n}");
+    });
+}
+
+#[test]
+fn each_statement_has_what_is_given_and_wanted() {
+    const COUNT: &str = "fn f(n: u8) -> u8 req n < 9 ens result == n fx pure {
+      let mut i: u8 = 0; @ while i < n inv i <= n dec n - i { @ let j = i + 1; @ assert j <= n; i = j; @ }
+      @ match i { 0 => @0, _ => { assert i > 0 by { @ } i } } }";
+    let state = |nth| {
+        let marked = COUNT.replacen('@', "", nth).replacen('@', "$", 1).replace('@', "");
+        let state = at(&marked, |editor, offset, _| editor.proof_state(offset).unwrap().unwrap());
+        let [given, want] =
+            [state.given, state.want].map(|all| Vec::from_iter(all.into_iter().map(|it| it.text)).join(", "));
+        format!("{given} |- {want}\n")
+    };
+    expect![[r#"
+        n < 9, i == 0 |- i <= n
+        n < 9, i <= n, i < n |- j <= n, i <= n, `n - i` is smaller, and not negative
+        n < 9, i <= n, i < n, j == i + 1 |- j <= n, i <= n, `n - i` is smaller, and not negative
+        n < 9, j <= n, i == j |- i <= n, `n - i` is smaller, and not negative
+        n < 9, i <= n, i >= n |- result == n
+        n < 9, i <= n, i >= n, `i` matches `0` |- result == n
+        n < 9, i <= n, i >= n, `i` does not match `0` |- i > 0, result == n
+    "#]]
+    .assert_eq(&String::from_iter((0..7).map(state)));
+}
+
+#[test]
 fn no_question_fails_at_any_offset_of_broken_text() {
     let whole =
         in_a_body("let é = \"😀\"; while n < ?0 inv s.lo > 1 dec n { match Shape::Dot { Line(t) => width(&t, 1), } }");
@@ -144,6 +194,7 @@ fn no_question_fails_at_any_offset_of_broken_text() {
             assert!(editor.roles().unwrap().is_sorted_by(|a, b| a.0.end <= b.0.start));
             for offset in ITEMS.len()..source.len() + 2 {
                 editor.hover(offset).unwrap();
+                editor.proof_state(offset).unwrap();
                 editor.references(offset).unwrap();
                 editor.completions(offset).unwrap();
                 editor.signature(offset).unwrap();

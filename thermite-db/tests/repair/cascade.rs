@@ -163,3 +163,10 @@ fn an_input_that_breaks_an_invariant_late_is_tried_on_the_contract() {
 }";
     assert_eq!(alone(source).outcomes(), [Outcome::Refuted]);
 }
+
+#[test]
+fn a_loop_over_a_reader_ends_with_its_input() {
+    let drain = "fn drain(input: &mut Reader) -> () req true ens unread(final(input)).len() == 0 fx alloc {
+        loop { match std::next_line(input) { None => { break; } Some(_) => {} } } }";
+    assert!(alone(drain).after().contains("dec unread(input).len()"));
+}

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
+#[cfg(target_os = "linux")]
+use super::filter::programs;
 use super::{
     Code, Grants, Module, Printer, RESOLVER_PATHS, Target,
-    filter::{self, Tenant},
     names::{self, Scope},
     types::imports,
 };
@@ -77,7 +78,7 @@ impl Printer<'_> {
             confinement(&Grants { stdout: true, stderr: true, exit: true, ..Grants::default() }, Tenant::Thermite);
         let (own, rows) = (confinement(entry, Tenant::Thermite), self.foreign_rows());
         let foreign = rows.iter().zip(0..).map(|(row, position)| confinement(row, Tenant::Foreign(position)));
-        let (has_foreign_code, mark) = (self.package.has_foreign_code(), word(&filter::MARK));
+        let (has_foreign_code, mark) = (self.package.has_foreign_code(), word(&MARK));
         quote!(rt::Plan {
             requires_sandbox: #requires_sandbox,
             has_foreign_code: #has_foreign_code,
@@ -203,13 +204,29 @@ fn owner_of(ty: &Ty) -> (TokenStream, Ty) {
     }
 }
 
+/// The high half of a descriptor argument, which the kernel ignores, once `runtime::traps` has checked the call.
+pub(super) const MARK: u64 = 0x7468_6572 << 32;
+
+/// Whose code runs under a row.
+#[derive(Clone, Copy)]
+pub(super) enum Tenant {
+    /// The entry. Its boundary fns share the thread only under a row with no path and no host.
+    Thermite,
+    /// With the row's position among the plan's foreign rows.
+    Foreign(#[cfg_attr(not(target_os = "linux"), expect(dead_code))] u16),
+}
+
+#[cfg(not(target_os = "linux"))]
+fn programs(_: &Grants, _: Tenant) -> Vec<Vec<u64>> {
+    Vec::new()
+}
+
 fn word(word: &u64) -> Literal {
     format!("{word:#018x}").parse().expect("a number is a token")
 }
 
 fn confinement(grants: &Grants, tenant: Tenant) -> TokenStream {
-    let filters =
-        filter::programs(grants, tenant).into_iter().map(|filter| filter.iter().map(word).collect::<Vec<_>>());
+    let filters = programs(grants, tenant).into_iter().map(|filter| filter.iter().map(word).collect::<Vec<_>>());
     let filters = filters.map(|words| quote!(&[#(#words),*]));
     let Grants { read, write, hosts, .. } = grants;
     let resolver = if grants.resolves_names() { &RESOLVER_PATHS[..] } else { &[] };

@@ -8,23 +8,14 @@ use seccompiler::{
     sock_filter,
 };
 
-use super::Grants;
-
-/// The high half of a descriptor argument, which the kernel ignores, once `runtime::traps` has checked the call.
-pub(super) const MARK: u64 = 0x7468_6572 << 32;
+use super::{
+    Grants,
+    entry::{MARK, Tenant},
+};
 
 const SOCKET_REQUESTS: [Ioctl; 2] = [FIONBIO, FIONREAD];
 const TERMINAL_REQUESTS: [Ioctl; 12] =
     [TCGETS, TCSETS, TCSETSW, TCSETSF, TCGETS2, TCSETS2, TCSETSW2, TCSETSF2, TCSBRK, TCXONC, TCFLSH, TIOCGWINSZ];
-
-/// Whose code runs under a row.
-#[derive(Clone, Copy)]
-pub(super) enum Tenant {
-    /// The entry. Its boundary fns share the thread only under a row with no path and no host.
-    Thermite,
-    /// With the row's position among the plan's foreign rows.
-    Foreign(u16),
-}
 
 /// A test on an argument.
 type Condition = (u8, SeccompCmpArgLen, SeccompCmpOp, u64);

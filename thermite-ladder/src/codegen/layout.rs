@@ -6,17 +6,20 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 
-use super::{Package, Target, names};
+use super::{GENERATED, Package, Target, names};
 use crate::ir::path::{package_of, unqualified};
-
-/// The module that holds all that is generated.
-pub const GENERATED: &str = "thermite";
 
 macro_rules! runtime {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("runtime/", $name, ".rs")))),*] };
 }
 const CORE_RUNTIME: [(&str, &str); 13] = runtime!("builtins" "calls" "checks" "collections" "hash" "int" "logic" "nested" "numbers" "reflect" "shape" "show" "val");
-const HOSTED_RUNTIME: [(&str, &str); 7] = runtime!("outside" "streams" "literal" "hosts" "process" "sandbox" "traps");
+const HOSTED_RUNTIME: [(&str, &str); 6] = runtime!("outside" "streams" "literal" "plan" "process" "signals");
+/// A binary is for the system that builds it.
+const SANDBOX: &[(&str, &str)] = if cfg!(target_os = "linux") {
+    &runtime!("hosts" "sandbox" "traps")
+} else {
+    &[("sandbox", include_str!("runtime/unconfined.rs"))]
+};
 
 pub struct Module {
     name: String,
@@ -211,7 +214,10 @@ fn runtime(target: &Target) -> Module {
         Target::Binary { .. } | Target::Trials { .. } => HOSTED_RUNTIME.len(),
     };
     let of_library = runtime!("stack");
-    let files = CORE_RUNTIME.iter().chain(&HOSTED_RUNTIME[..hosted]);
+    let files = CORE_RUNTIME
+        .iter()
+        .chain(&HOSTED_RUNTIME[..hosted])
+        .chain(SANDBOX.iter().filter(|_| hosted == HOSTED_RUNTIME.len()));
     let files = files.chain(of_library.iter().filter(|_| *target == Target::Library));
     let names = files.clone().map(|(name, _)| names::as_it_is(name));
     let file = |(name, text): &(&str, &str)| Module {

@@ -1,10 +1,12 @@
 //! The run-time library, which every generated crate holds a copy of. It is a module here only to be linted and tested.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
 pub mod builtins;
 pub mod calls;
 pub mod checks;
 pub mod collections;
 pub mod hash;
+#[cfg(target_os = "linux")]
 pub mod hosts;
 pub mod int;
 pub mod literal;
@@ -12,13 +14,20 @@ pub mod logic;
 pub mod nested;
 pub mod numbers;
 pub mod outside;
+pub mod plan;
 pub mod process;
 pub mod reflect;
+#[cfg(target_os = "linux")]
+pub mod sandbox;
+#[cfg(not(target_os = "linux"))]
+#[path = "runtime/unconfined.rs"]
 pub mod sandbox;
 pub mod shape;
 pub mod show;
+pub mod signals;
 pub mod stack;
 pub mod streams;
+#[cfg(target_os = "linux")]
 pub mod traps;
 pub mod val;
 

@@ -1,7 +1,9 @@
-//! Which part of a false spec is to blame, and the branches that led a run to it.
+//! Which part of a false spec is to blame, and the branches and values that led a run to it.
 
 use super::{Eval, Excerpt, Frame, Machine};
-use crate::ir::{Arm, BinaryOp, Expr, ExprKind, Local, LogicOp, Name, NodeId, QuantifierKind, Ty, Value};
+use crate::ir::{
+    Arm, BinaryOp, Expr, ExprKind, Local, LocalId, LogicOp, Name, NodeId, Pat, PatKind, QuantifierKind, Ty, Value,
+};
 
 /// A recursive spec fn would otherwise be followed all the way down.
 const MAX_CALLS: usize = 4;
@@ -31,7 +33,50 @@ pub(crate) enum Turn {
     Arm(NodeId),
 }
 
+/// What a local held just after a node, or with no local, what a condition gave.
+#[derive(Clone, Debug)]
+pub(crate) struct Observed<'a> {
+    pub(crate) site: NodeId,
+    pub(crate) local: Option<&'a Local>,
+    pub(crate) value: Value,
+}
+
 impl<'a> Machine<'a> {
+    /// Whether what happens in this frame is shown with a failure.
+    pub(super) fn is_on_show(&self, frame: &Frame) -> bool {
+        self.record.turns.is_some() && frame.is_subject && self.depth_of_clauses == 0
+    }
+
+    pub(super) fn observe(&self, frame: &mut Frame<'a>, site: NodeId, locals: impl FnOnce(&mut Vec<LocalId>)) {
+        if self.is_on_show(frame) {
+            let mut wanted = Vec::new();
+            locals(&mut wanted);
+            for local in wanted.into_iter().map(LocalId::index) {
+                let value = frame.values[local].clone().and_then(Result::ok);
+                frame.trace.extend(value.map(|value| Observed { site, local: Some(&frame.locals[local]), value }));
+            }
+        }
+    }
+
+    pub(super) fn observe_bindings(&self, frame: &mut Frame<'a>, pat: &Pat) {
+        let bound = |part: &Pat| if let PatKind::Bind(local) = part.kind { Some(local) } else { None };
+        self.observe(frame, pat.id, |locals| pat.walk(&mut |part| locals.extend(bound(part))));
+    }
+
+    /// What a statement that is a call has lent to it.
+    pub(super) fn observe_loans(&self, frame: &mut Frame<'a>, call: &Expr) {
+        if let ExprKind::Call(_, args) | ExprKind::Builtin(_, args) = &call.kind {
+            let lent = |arg: &Expr| if let ExprKind::BorrowMut(place) = &arg.kind { place.place_root() } else { None };
+            self.observe(frame, call.id, |locals| locals.extend(args.iter().filter_map(lent)));
+        }
+    }
+
+    pub(super) fn observe_condition(&self, frame: &mut Frame<'a>, condition: &Expr, holds: bool) {
+        if self.is_on_show(frame) {
+            frame.trace.push(Observed { site: condition.id, local: None, value: Value::Bool(holds) });
+        }
+    }
+
     pub(super) fn note_turn(&mut self, frame: &Frame, turn: Turn) {
         if let Some(turns) = self.record.turns.as_mut().filter(|_| frame.is_subject && self.depth_of_clauses == 0) {
             turns.push(turn);

@@ -78,11 +78,13 @@ impl<'a> Machine<'a> {
             ExprKind::If(condition, then, otherwise) => {
                 let holds = self.eval(frame, condition)?.is_true();
                 self.note_turn(frame, Turn::Condition(condition.id, holds));
+                self.observe_condition(frame, condition, holds);
                 if holds { Some(then) } else { otherwise.as_ref() }.map_or(Ok(Value::unit()), |it| self.eval(frame, it))
             }
             ExprKind::Match(scrutinee, arms) => {
                 let arm = self.arm_taken(frame, scrutinee, arms)?;
                 self.note_turn(frame, Turn::Arm(arm.body.id));
+                self.observe_bindings(frame, &arm.pat);
                 self.eval(frame, &arm.body)
             }
             ExprKind::Loop(the_loop) => self.run_loop(frame, expr, the_loop),
@@ -162,7 +164,10 @@ impl<'a> Machine<'a> {
         for statement in statements {
             match statement {
                 Stmt::Let(pat, expr) => match self.eval(frame, expr) {
-                    Ok(value) if self.matches(frame, pat, &value)? => {}
+                    Ok(value) if self.matches(frame, pat, &value)? => {
+                        self.observe_bindings(frame, pat);
+                        self.observe_loans(frame, expr);
+                    }
                     Ok(_) => {
                         let unspecified =
                             Unspecified { source: frame.excerpt(expr), why: "does not match its pattern" };
@@ -173,11 +178,12 @@ impl<'a> Machine<'a> {
                 },
                 Stmt::Assign { id, place, value } => {
                     let value = self.eval(frame, value)?;
-                    let place = self.locate(frame, place)?;
-                    self.write(frame, *id, &place, value)?;
+                    let located = self.locate(frame, place)?;
+                    self.write(frame, *id, &located, value)?;
+                    self.observe(frame, *id, |locals| locals.extend(place.place_root()));
                 }
                 Stmt::Expr(expr) => match self.eval(frame, expr) {
-                    Ok(_) | Err(Stop::Unspecified(_)) => {}
+                    Ok(_) | Err(Stop::Unspecified(_)) => self.observe_loans(frame, expr),
                     Err(stop) => return Err(stop),
                 },
                 Stmt::Assert(proof) if let Some((steps, claim)) = proof.as_proof() => {

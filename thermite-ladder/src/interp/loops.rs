@@ -29,8 +29,14 @@ impl<'a> Machine<'a> {
             self.jump(frame, the_loop, &mut count, choice)?;
         }
         let measure = the_loop.measure.as_ref().filter(|dec| self.watches(frame, dec.id, ObligationKind::Decreases));
-        let mut rounds = 0;
+        let (mut rounds, traced) = (0, frame.trace.len());
+        let written = self.is_on_show(frame).then(|| loop_writes(the_loop, frame.locals, self.world.definitions));
         loop {
+            if let Some(written) = &written {
+                let counter = count.as_ref().map(|count| count.counter);
+                frame.trace.truncate(traced);
+                self.observe(frame, expr.id, |locals| locals.extend(counter.iter().chain(written.keys())));
+            }
             self.record.rounds = self.record.rounds.max(rounds);
             self.record.turns.iter_mut().filter(|_| frame.is_subject).for_each(Vec::clear);
             if let Some(heads) = self.record.heads.as_mut().filter(|_| frame.is_subject) {

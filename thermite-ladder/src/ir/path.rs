@@ -20,3 +20,6 @@ pub fn qualified(package: &str, name: &str) -> Name {
 pub fn relative_to<'n>(package: &str, name: &'n str) -> &'n str {
     if package_of(name) == package { unqualified(name) } else { name }
 }
+
+/// The Rust module that holds all that is generated.
+pub const GENERATED: &str = "thermite";

@@ -4,6 +4,7 @@ use super::{Contract, Effect, Effects, Param, Resource, Ty};
 
 pub const READER: &str = "builtin::Reader";
 pub const WRITER: &str = "builtin::Writer";
+pub(crate) const UNREAD: &str = "builtin::unread";
 
 pub fn is_stream_name(name: &str) -> bool {
     name == READER || name == WRITER

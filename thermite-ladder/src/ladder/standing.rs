@@ -46,21 +46,21 @@ impl<'e, 'a> Strategy<Symbolic<'e, 'a>> for Reached {
     }
 }
 
-/// Each obligation, with what it asks.
-pub fn standings(obligations: &Obligations, proof: &Proof) -> Vec<(Obligation, String, Standing)> {
+/// Each obligation, with what it asks. With no proof, none was attempted.
+pub fn standings(obligations: &Obligations, proof: Option<&Proof>) -> Vec<(Obligation, String, Standing)> {
     let (unit, mut reached) = (obligations.unit(), Reached::default());
     let goals = goals_of(&mut Encoder::of_obligations(unit, &unit.definitions), obligations.procedures(), &mut reached);
     let mut all = goals.map(|_| reached.0).unwrap_or_default();
-    proof.unproved().iter().for_each(|unproved| _ = all.entry(unproved.obligation).or_default());
-    let was_attempted =
-        !proof.too_large() && (proof.assurance().is_none_or(|it| it == Assurance::Proved) || !proof.spent.is_empty());
+    let (unproved, spent) = proof.map(|proof| (proof.unproved(), &proof.spent[..])).unwrap_or_default();
+    unproved.iter().for_each(|unproved| _ = all.entry(unproved.obligation).or_default());
+    let was_attempted = proof.is_some_and(|it| {
+        !it.too_large() && (it.assurance().is_none_or(|it| it == Assurance::Proved) || !spent.is_empty())
+    });
     let standing = |(obligation, waits): (Obligation, bool)| {
-        let standing = match proof.unproved().iter().find(|unproved| unproved.obligation == obligation) {
+        let standing = match unproved.iter().find(|unproved| unproved.obligation == obligation) {
             Some(unproved) if !unproved.out_of_budget => Standing::Failed,
             Some(_) => Standing::Undecided,
-            None if !was_attempted || proof.spent.iter().any(|spent| spent.obligation == obligation) => {
-                Standing::Undecided
-            }
+            None if !was_attempted || spent.iter().any(|spent| spent.obligation == obligation) => Standing::Undecided,
             None if waits => Standing::Waiting,
             None => Standing::Proved,
         };

@@ -11,7 +11,10 @@ use std::{
 use serde::Deserialize;
 
 use super::{Route, Ruling, Script, Theorem};
-use crate::solver::process::{Pipes, Process};
+use crate::solver::{
+    Checkpoint,
+    process::{Pipes, Process},
+};
 
 const MEGABYTES: u32 = 6_000;
 const STACK_KILOBYTES: u32 = 256 << 10;
@@ -53,9 +56,17 @@ impl Lean {
         Some(Lean { program, version: OnceLock::new(), last_failed_start: Mutex::default() })
     }
 
-    /// Changes when the program does, and costs no process.
+    /// Changes when the program does. It costs a process only behind elan, whose proxy stays as it is.
     pub fn stamp(&self) -> String {
-        format!("{:?} {:?}", self.program, self.program.metadata().and_then(|file| file.modified()).ok())
+        let is_proxy = |program: PathBuf| program.with_file_name("elan").exists() || program.ends_with("elan-init");
+        let version = self.program.canonicalize().is_ok_and(is_proxy).then(|| self.version());
+        format!("{:?} {:?} {version:?}", self.program, self.program.metadata().and_then(|file| file.modified()).ok())
+    }
+
+    /// Before 4.29, `bv_decide` rests on other axioms than those that a ruling allows.
+    pub fn is_too_old(&self) -> bool {
+        let numbers = |version: &str| Vec::from_iter(version.split([' ', '.']).filter_map(|it| it.parse::<u32>().ok()));
+        self.version().is_some_and(|version| numbers(version) < vec![4, 29])
     }
 
     /// Whether it accepts the toolchain's own definitions and lemmas.
@@ -79,7 +90,7 @@ impl Lean {
     /// Calls `checkpoint` now and then. If that unwinds, Lean is killed.
     ///
     /// A theorem that hangs or crashes Lean costs only its own ruling: the rest of the batch is run again.
-    pub fn check(&self, theorems: &[Theorem], checkpoint: &dyn Fn()) -> Vec<Ruling> {
+    pub fn check(&self, theorems: &[Theorem], checkpoint: Checkpoint) -> Vec<Ruling> {
         let (mut rulings, mut fruitless) = (Vec::new(), 0);
         while rulings.len() < theorems.len() {
             let before = rulings.len();
@@ -92,7 +103,7 @@ impl Lean {
     }
 
     /// Adds a ruling for each theorem, as far as Lean gets.
-    fn run(&self, theorems: &[Theorem], rulings: &mut Vec<Ruling>, checkpoint: &dyn Fn()) -> Result<(), String> {
+    fn run(&self, theorems: &[Theorem], rulings: &mut Vec<Ruling>, checkpoint: Checkpoint) -> Result<(), String> {
         let script = Script::new(theorems.iter().map(|theorem| (theorem, Vec::new())));
         let patience = |theorem: &Theorem| {
             PATIENCE + PATIENCE_PER_HEARTBEAT.saturating_mul(theorem.effort.try_into().unwrap_or(u32::MAX))
@@ -124,7 +135,7 @@ impl Lean {
     }
 
     /// Hands over a script, and waits until all that stands before its theorems is checked.
-    fn begin(&self, script: String, lifetime: Duration, checkpoint: &dyn Fn()) -> Result<Process, String> {
+    fn begin(&self, script: String, lifetime: Duration, checkpoint: Checkpoint) -> Result<Process, String> {
         let limits = [format!("--memory={MEGABYTES}"), format!("--tstack={STACK_KILOBYTES}")];
         // With one thread it prints nothing until it has checked all.
         let started = self.start(&["--json", "--stdin", "--threads=2", &limits[0], &limits[1]], lifetime);
@@ -150,7 +161,7 @@ impl Lean {
     }
 }
 
-fn hear(process: &mut Process, request: Vec<u8>, deadline: Instant, checkpoint: &dyn Fn()) -> Result<Message, String> {
+fn hear(process: &mut Process, request: Vec<u8>, deadline: Instant, checkpoint: Checkpoint) -> Result<Message, String> {
     let left = deadline.checked_duration_since(Instant::now());
     let line = left.and_then(|left| process.ask(request, left, checkpoint)).ok_or("Lean did not answer in time")?;
     serde_json::from_slice(&line).map_err(|_| "Lean ended without an answer".into())

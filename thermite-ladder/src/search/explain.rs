@@ -299,6 +299,9 @@ fn describe(
         out_of_budget,
         message: site.message(violation, out_of_budget),
         notes: violation.map(|violation| site.notes(violation)).unwrap_or_default(),
+        trace: violation.map(|violation| site.trace(violation)).unwrap_or_default(),
+        mends: site.mends(violation),
+        through: site.through(),
         suggested_move: if out_of_budget {
             Some(site.move_for_budget())
         } else {

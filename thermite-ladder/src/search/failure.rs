@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{NodeId, Obligation};
+use crate::ir::{Name, NodeId, Obligation};
 
 /// An obligation that was not proved, in the user's terms.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -14,7 +14,21 @@ pub struct Failure {
     /// Other nodes of the subject worth showing, each with a short label.
     pub notes: Vec<(NodeId, String)>,
     pub witness: Witness,
+    /// What the witness's run had at nodes on its way, such as `mid = 3`.
+    pub trace: Vec<(NodeId, String)>,
     pub suggested_move: Option<String>,
+    /// The parts of that move which are code. Nothing has checked them.
+    pub mends: Vec<Mend>,
+    /// The callee whose `req` it is, or else the first spec fn that the claim calls.
+    pub through: Option<Name>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Mend {
+    /// A conjunct for the subject's `req`.
+    Require(String),
+    /// An expression for the place of this one.
+    Rewrite(NodeId, String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    Answer, Outcome, Query, Solver,
+    Answer, Checkpoint, Outcome, Query, Solver,
     process::{Pipes, Process},
 };
 
@@ -52,7 +52,7 @@ impl Cvc5 {
         format!("cvc5 {}", number.unwrap_or("of an unknown version"))
     }
 
-    fn run(&self, query: &Query, checkpoint: &dyn Fn()) -> Option<Vec<u8>> {
+    fn run(&self, query: &Query, checkpoint: Checkpoint) -> Option<Vec<u8>> {
         let mut command = Command::new(&self.program);
         command.args(["--lang=smt2", "--nl-ext-tplanes"]);
         command.arg(format!("--seed={}", query.seed));
@@ -68,7 +68,7 @@ impl Solver for Cvc5 {
         self.solve_watched(query, &|| {})
     }
 
-    fn solve_watched(&self, query: &Query, checkpoint: &dyn Fn()) -> Answer {
+    fn solve_watched(&self, query: &Query, checkpoint: Checkpoint) -> Answer {
         let output = self.run(query, checkpoint).unwrap_or_default();
         let outcome = outcome(&String::from_utf8_lossy(&output));
         let work = if outcome == Outcome::OutOfBudget { query.budget } else { 0 };

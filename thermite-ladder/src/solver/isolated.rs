@@ -5,7 +5,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use super::{Answer, Cvc5, Outcome, Query, Solver, Strategy, Z3, worker::Worker};
+use super::{Answer, Checkpoint, Cvc5, Outcome, Query, Solver, Strategy, Z3, worker::Worker};
 
 /// Quick queries stay in this process. A worker is started when none is idle, and kept until a query stops it.
 pub struct Isolated {
@@ -37,7 +37,7 @@ impl Isolated {
     }
 
     /// On every way out but an answer, unwinding included, the worker is dropped and so killed.
-    fn ask_a_worker(&self, query: &Query, checkpoint: &dyn Fn()) -> Option<Answer> {
+    fn ask_a_worker(&self, query: &Query, checkpoint: Checkpoint) -> Option<Answer> {
         let mut worker = self.worker()?;
         let answer = worker.solve(query, checkpoint).filter(|answer| answer.outcome != Outcome::Stopped)?;
         self.idle().push(worker);
@@ -45,7 +45,7 @@ impl Isolated {
     }
 
     /// A model is not replayed and a release may lack a theory, so neither `sat` nor a refusal says anything.
-    fn ask_cvc5(&self, query: &Query, checkpoint: &dyn Fn()) -> Answer {
+    fn ask_cvc5(&self, query: &Query, checkpoint: Checkpoint) -> Answer {
         let answer = self.cvc5.as_ref().map(|cvc5| cvc5.solve_watched(query, checkpoint));
         let counts = |answer: &Answer| !matches!(answer.outcome, Outcome::Sat | Outcome::Refused(_));
         answer.filter(counts).unwrap_or(Answer::bare(Outcome::GaveUp))
@@ -61,11 +61,11 @@ impl Solver for Isolated {
         Some(&self.z3)
     }
 
-    fn solve_watched(&self, query: &Query, checkpoint: &dyn Fn()) -> Answer {
+    fn solve_watched(&self, query: &Query, checkpoint: Checkpoint) -> Answer {
         if query.strategy == Strategy::Cvc5 {
             self.ask_cvc5(query, checkpoint)
         } else if query.is_quick {
-            self.z3.solve(query)
+            self.z3.solve_watched(query, checkpoint)
         } else {
             self.ask_a_worker(query, checkpoint).unwrap_or(Answer::bare(Outcome::Stopped))
         }

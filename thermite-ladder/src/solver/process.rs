@@ -9,7 +9,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, setrlimit};
+use rustix::process::{Pid, Resource, Signal};
+
+use super::Checkpoint;
+use crate::system::{confine_child, lower_limit};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(3);
 
@@ -64,7 +67,7 @@ impl Process {
     }
 
     /// `None` if no reply came in time, and then the process is of no more use.
-    pub(crate) fn ask(&mut self, request: Vec<u8>, patience: Duration, checkpoint: &dyn Fn()) -> Option<Vec<u8>> {
+    pub(crate) fn ask(&mut self, request: Vec<u8>, patience: Duration, checkpoint: Checkpoint) -> Option<Vec<u8>> {
         self.requests.send(request).ok()?;
         let start = Instant::now();
         loop {
@@ -92,18 +95,10 @@ fn confine(command: &mut Command, max_bytes: u64) {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0);
     let parent = rustix::process::getpid();
     let in_the_child = move || {
-        lower_limit(Resource::Data, max_bytes)?;
-        lower_limit(Resource::Core, 0)?;
-        #[cfg(target_os = "linux")]
-        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        confine_child(max_bytes)?;
         // The parent may have died before the signal was asked for.
         if rustix::process::getppid() == Some(parent) { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
     };
     // SAFETY: it makes only system calls, and neither allocates nor locks.
     unsafe { command.pre_exec(in_the_child) };
-}
-
-fn lower_limit(resource: Resource, most: u64) -> io::Result<()> {
-    let limit = Some(getrlimit(resource).current.map_or(most, |current| current.min(most)));
-    Ok(setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
 }

@@ -30,7 +30,7 @@ impl Solver for Scratch<'_> {
         let (context, answers) = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let ask = || {
             *context = context.take().or_else(Context::new);
-            let answer = context.as_ref().and_then(|context| context.solve(query));
+            let answer = context.as_ref().and_then(|context| context.solve(query, &|| self.usual.checkpoint()));
             let answer = answer.unwrap_or(Answer::bare(Outcome::Stopped));
             context.take_if(|_| answer.outcome == Outcome::Stopped);
             answer

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    Answer, Query, Solver, Z3,
+    Answer, Checkpoint, Query, Solver, Z3,
     process::{Pipes, Process},
 };
 use crate::STACK_SIZE;
@@ -36,7 +36,7 @@ impl Worker {
         self.process.is_alive()
     }
 
-    pub(super) fn solve(&mut self, query: &Query, checkpoint: &dyn Fn()) -> Option<Answer> {
+    pub(super) fn solve(&mut self, query: &Query, checkpoint: Checkpoint) -> Option<Answer> {
         let request = postcard::to_stdvec(&(self.megabytes, query)).expect("plain data serializes");
         postcard::from_bytes(&self.process.ask(request, query.backstop() + GRACE, checkpoint)?).ok()
     }

@@ -1,47 +1,49 @@
 //! Z3, in this process.
 //!
-//! It is called through `z3-sys`, the lower half of the `z3` crate. As of 0.22 the upper half cannot do two things that
-//! are needed here: say that SMT-LIB text did not parse, and report each instance of a quantifier, for the profile.
-//! What it adds is the building of terms, and ours go as text, so that a query can be cached and sent to a process.
+//! It is called through its C interface. The `z3` crate would link it at build time, and cannot say that SMT-LIB text did
+//! not parse, or report each instance of a quantifier. Our terms go as text, so that a query can be cached and sent to a process.
+
+mod api;
+mod library;
+mod pin;
+mod watchdog;
 
 use std::{
     cell::Cell,
     collections::BTreeMap,
     ffi::{CStr, CString, c_void},
+    path::Path,
 };
 
-use z3_sys::*;
-
-use super::{Answer, Outcome, Query, Solver, Strategy};
+use self::api::*;
+use super::{Answer, Checkpoint, Outcome, Query, Solver, Strategy};
 use crate::ir::Value;
 
-const VERSION: (u32, u32) = (5, 5);
-
+/// Z3's library, once it has been loaded.
 #[derive(Clone, Debug)]
 pub struct Z3 {
-    version: String,
+    version: &'static str,
+    path: Option<&'static Path>,
 }
 
 impl Z3 {
-    /// The library that this build was linked against.
-    pub const LIBRARY: Option<&str> = option_env!("THERMITE_Z3_LIBRARY");
+    /// The release of the Python package `z3-solver` that holds the right library.
+    pub const RELEASE: &str = pin::RELEASE;
 
-    /// Fails if the library that was loaded is not the version that budgets and triggers were tuned for.
+    /// Fails if no library is found of the version that budgets and triggers were tuned for.
     pub fn new() -> Result<Z3, String> {
-        let [mut major, mut minor, mut build, mut revision] = [0; 4];
-        // SAFETY: the four pointers are valid for writes.
-        unsafe { Z3_get_version(&mut major, &mut minor, &mut build, &mut revision) };
-        let version = format!("z3 {major}.{minor}.{build}");
-        if (major, minor) != VERSION {
-            let (major, minor) = VERSION;
-            return Err(format!("found {version}, but need z3 {major}.{minor}; rebuild with THERMITE_Z3_DIR unset"));
-        }
-        Ok(Z3 { version })
+        let loaded = library::loaded()?;
+        Ok(Z3 { version: &loaded.version, path: loaded.path.as_deref() })
     }
 
     /// Such as `z3 5.5.0`.
     pub fn version(&self) -> &str {
-        &self.version
+        self.version
+    }
+
+    /// Where it was found; `None` for the copy inside this program.
+    pub fn path(&self) -> Option<&Path> {
+        self.path
     }
 
     /// The cap is shared by all queries of the process, so only a worker sets it.
@@ -54,8 +56,12 @@ impl Z3 {
 
 impl Solver for Z3 {
     fn solve(&self, query: &Query) -> Answer {
+        self.solve_watched(query, &|| {})
+    }
+
+    fn solve_watched(&self, query: &Query, checkpoint: Checkpoint) -> Answer {
         // A fresh context for each query: a reused one makes verdicts depend on what was asked before.
-        let answer = Context::new().and_then(|context| context.solve(query));
+        let answer = Context::new().and_then(|context| context.solve(query, checkpoint));
         answer.unwrap_or(Answer::bare(Outcome::Stopped))
     }
 
@@ -64,7 +70,7 @@ impl Solver for Z3 {
     }
 }
 
-/// Owns a context and every object made in it, and knows the work done there so far. Each `None` below is Z3 out of memory.
+/// Owns a context and every object made in it, and knows the work done there so far. Each `None` below is Z3 out of memory, or interrupted.
 pub(super) struct Context(Z3_context, Cell<u64>);
 
 // SAFETY: Z3 ties a context to no thread, and asks only that one use it at a time.
@@ -83,7 +89,11 @@ impl Context {
         }
     }
 
-    pub(super) fn solve(&self, query: &Query) -> Option<Answer> {
+    pub(super) fn solve(&self, query: &Query, checkpoint: Checkpoint) -> Option<Answer> {
+        unsafe { watchdog::watch(self.0, checkpoint, || self.answer(query)) }?
+    }
+
+    fn answer(&self, query: &Query) -> Option<Answer> {
         let refused = |why: String| (!is_a_backstop(&why)).then(|| Answer::bare(Outcome::Refused(why)));
         let Ok(text) = CString::new(query.text.as_str()) else { return refused("a NUL byte".into()) };
         if query.strategy == Strategy::Cvc5 {
@@ -181,7 +191,7 @@ impl Context {
 
     fn error(&self) -> Option<String> {
         let code = unsafe { Z3_get_error_code(self.0) };
-        (code != ErrorCode::Ok).then(|| unsafe { owned(Z3_get_error_msg(self.0, code)) })
+        (code != Z3_OK).then(|| unsafe { owned(Z3_get_error_msg(self.0, code)) })
     }
 
     fn work(&self, solver: Z3_solver) -> Option<u64> {
@@ -251,12 +261,12 @@ struct Tally {
 ///
 /// # Safety
 /// `tally` points to a [`Tally`] of the context that `hint` belongs to.
-unsafe extern "C" fn count_instance(tally: *mut c_void, hint: Z3_ast, _: u32, _: *const u32, _: Z3_ast_vector) {
+unsafe extern "C" fn count_instance(tally: *mut c_void, hint: Z3_ast, _: u32, _: *const u32, _: *const c_void) {
     let Tally { context, instances } = unsafe { &mut *tally.cast::<Tally>() };
     let label = || unsafe {
         let app = Z3_is_app(*context, hint).then(|| Z3_to_app(*context, hint))??;
         let first = (Z3_get_app_num_args(*context, app) > 0).then(|| Z3_get_app_arg(*context, app, 0))??;
-        let id = (Z3_get_ast_kind(*context, first) == AstKind::Quantifier)
+        let id = (Z3_get_ast_kind(*context, first) == Z3_QUANTIFIER_AST)
             .then(|| Z3_get_quantifier_id(*context, first))??;
         owned(Z3_get_symbol_string(*context, id)).strip_prefix('q')?.parse().ok()
     };

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::settings::Settings;
-use crate::solver::{Answer, Outcome, Query, Solver, Strategy, in_parallel};
+use crate::solver::{Answer, Checkpoint, Outcome, Query, Solver, Strategy, in_parallel};
 
 /// What a short attempt may spend: this, and some more for each byte of a large query.
 const SHORT: u64 = 150_000;
@@ -138,7 +138,7 @@ impl<'a> Session<'a> {
         queries.iter().zip(answers).map(|(query, answer)| self.counted(query, answer)).collect()
     }
 
-    fn solve(&self, query: &Query, checkpoint: &dyn Fn()) -> Answer {
+    fn solve(&self, query: &Query, checkpoint: Checkpoint) -> Answer {
         if query.budget == 0 {
             Answer::bare(Outcome::OutOfBudget)
         } else {

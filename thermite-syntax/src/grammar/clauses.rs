@@ -7,12 +7,13 @@ const EFFECTS: &str = "a row is `pure`, `*`, or a list of `read(..)`, `write(..)
                        `alloc`, `time`, `rand`, `panic`, `diverge` and `term`";
 
 pub(super) fn req_and_ens(p: &mut Parser<'_>) {
-    if !p.at(REQ_KW) {
-        return missing(p, "req", "write `req true` before `ens` if any arguments will do");
+    if p.at(REQ_KW) {
+        clause(p, REQ_CLAUSE);
+    } else {
+        missing(p, REQ_KW, "write `req true` before `ens` if any arguments will do");
     }
-    clause(p, REQ_CLAUSE);
     if !p.at(ENS_KW) && !p.at(REQ_KW) {
-        return missing(p, "ens", "after `req`, say what is guaranteed, as in `ens result >= x`");
+        return missing(p, ENS_KW, "after `req`, say what is guaranteed, as in `ens result >= x`");
     }
     while p.at(ENS_KW) {
         clause(p, ENS_CLAUSE);
@@ -49,11 +50,12 @@ pub(super) fn optional_dec(p: &mut Parser<'_>) -> bool {
 }
 
 /// Says that a clause is missing only where the text goes on as if it were. Anything else spoils the clause before.
-pub(super) fn missing(p: &mut Parser<'_>, keyword: &str, help: &str) {
+pub(super) fn missing(p: &mut Parser<'_>, keyword: SyntaxKind, help: &str) {
+    let word = keyword.spelling().expect("it is a keyword");
     if matches!(p.current(), REQ_KW | ENS_KW | FX_KW | INV_KW | DEC_KW | L_BRACE | SEMICOLON | EOF) {
-        p.fail(format!("the `{keyword}` clause is missing"), help);
+        p.lack(keyword, p.range(), Complaint::new(format!("the `{word}` clause is missing"), help));
     } else {
-        expected(p, &format!("`{keyword}`"));
+        expected(p, &format!("`{word}`"));
     }
 }
 
@@ -98,7 +100,7 @@ fn tag(p: &mut Parser<'_>) {
 
 pub(super) fn fx(p: &mut Parser<'_>) {
     if !p.at(FX_KW) {
-        return missing(p, "fx", "after the last `ens`, write `fx pure` or list the effects, as in `fx alloc`");
+        return missing(p, FX_KW, "after the last `ens`, write `fx pure` or list the effects, as in `fx alloc`");
     }
     p.node(FX_CLAUSE, |p| {
         p.bump();

@@ -142,7 +142,9 @@ fn for_header(p: &mut Parser<'_>) {
 
 fn loop_clauses(p: &mut Parser<'_>, kind: SyntaxKind) {
     if !p.at(INV_KW) {
-        return clauses::missing(p, "inv", "after the loop's head, say what holds on every turn, as in `inv i <= n`");
+        let help = "`forge repair` looks for a loop's `inv` and `dec`; \
+                    or after its head, say what holds on every turn, as in `inv i <= n`";
+        clauses::missing(p, INV_KW, help);
     }
     while p.at(INV_KW) {
         clauses::inv(p);
@@ -152,9 +154,9 @@ fn loop_clauses(p: &mut Parser<'_>, kind: SyntaxKind) {
             p.fail("a `for` loop takes no `dec`", "remove it: the range already ends the loop");
         }
     } else if !clauses::optional_dec(p) && !p.context.may_diverge {
-        let help = "after the last `inv`, give a measure that falls on every turn, as in `dec n - i`; \
-                    or add `diverge` to `fx`";
-        clauses::missing(p, "dec", help);
+        let help = "`forge repair` looks for one; or after the last `inv`, give a measure that falls on every turn, \
+                    as in `dec n - i`; or add `diverge` to `fx`";
+        clauses::missing(p, DEC_KW, help);
     } else if p.at(INV_KW) {
         p.fail("every `inv` comes before `dec`", "move this line up");
     }

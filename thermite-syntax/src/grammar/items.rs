@@ -147,7 +147,12 @@ fn parameter(p: &mut Parser<'_>) {
 fn return_type(p: &mut Parser<'_>) {
     if !p.at(THIN_ARROW) {
         let help = "write `-> Type` after the parameters, or `-> ()` if it returns nothing";
-        return p.fail_at(p.previous_range(), Complaint::new("this function has no return type", help));
+        let (range, complaint) = (p.previous_range(), Complaint::new("this function has no return type", help));
+        return if matches!(p.current(), L_BRACE | REQ_KW) {
+            p.lack(THIN_ARROW, range, complaint)
+        } else {
+            p.fail_at(range, complaint)
+        };
     }
     p.node(RET_TYPE, |p| {
         p.bump();

@@ -8,7 +8,7 @@ use crate::in_body;
 fn describe(label: &str, text: &str) -> String {
     let parse = parse_item(text);
     let [error] = parse.errors() else { panic!("no error in {text}") };
-    assert_eq!(error.kind, ErrorKind::Syntax);
+    assert_ne!(error.kind, ErrorKind::Limit);
     let help = error.help.as_ref().map(|help| format!("  help: {help}\n")).unwrap_or_default();
     format!("{}\n  at `{}`: {error}\n{help}", label.replace('\n', "\\n"), &text[error.range])
 }
@@ -177,10 +177,10 @@ fn loops() {
         expect![[r#"
             while a {}
               at `{`: the `inv` clause is missing
-              help: after the loop's head, say what holds on every turn, as in `inv i <= n`
+              help: `forge repair` looks for a loop's `inv` and `dec`; or after its head, say what holds on every turn, as in `inv i <= n`
             while a inv b {}
               at `{`: the `dec` clause is missing
-              help: after the last `inv`, give a measure that falls on every turn, as in `dec n - i`; or add `diverge` to `fx`
+              help: `forge repair` looks for one; or after the last `inv`, give a measure that falls on every turn, as in `dec n - i`; or add `diverge` to `fx`
             while a invariant b {}
               at `invariant`: Thermite has no `invariant`
               help: write `inv`

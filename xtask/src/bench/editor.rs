@@ -59,6 +59,7 @@ struct Editor {
     /// Of the subject's name, and of its line that is replaced.
     lines: [usize; 2],
     messages: i32,
+    is_checked: bool,
 }
 
 impl Editor {
@@ -74,8 +75,9 @@ impl Editor {
         };
         let name = find(0, &format!("fn {SUBJECT}(")).expect("it is generated");
         let lines = [name, find(name, "let mid").expect("it is a search")];
-        let mut editor = Editor { server, input, output, document: json!({ "uri": uri }), lines, messages: 0 };
-        editor.ask("initialize", json!({ "capabilities": {} }))?;
+        let mut editor =
+            Editor { server, input, output, document: json!({ "uri": uri }), lines, messages: 0, is_checked: false };
+        editor.ask("initialize", json!({ "capabilities": { "experimental": { "thermiteProofs": true } } }))?;
         editor.tell(
             "didOpen",
             json!({ "textDocument": { "uri": uri, "languageId": "thermite", "version": 0, "text": text } }),
@@ -85,6 +87,7 @@ impl Editor {
     }
 
     fn tell(&mut self, method: &str, params: Value) -> Result<()> {
+        self.is_checked = false;
         Ok(Message::from(Notification::new(format!("textDocument/{method}"), params)).write(&mut self.input)?)
     }
 
@@ -92,20 +95,23 @@ impl Editor {
         self.messages += 1;
         Message::from(Request::new(self.messages.into(), method.into(), params)).write(&mut self.input)?;
         loop {
-            if let Message::Response(response) = Message::read(&mut self.output)?.ok_or("the server has ended")? {
+            if let Message::Response(response) = self.read()? {
                 return Ok(response.response_result.map_err(|error| error.message)?);
             }
         }
     }
 
-    /// This client cannot be told to ask again, so the answer comes when the whole check has ended.
+    fn read(&mut self) -> Result<Message> {
+        let message = Message::read(&mut self.output)?.ok_or("the server has ended")?;
+        self.is_checked |= matches!(&message, Message::Notification(it) if it.params["finished"] == true);
+        Ok(message)
+    }
+
     fn wait_for_the_package(&mut self) -> Result<()> {
-        let start = json!({ "line": 0, "character": 0 });
-        self.ask(
-            "textDocument/inlayHint",
-            json!({ "textDocument": self.document, "range": { "start": start, "end": start } }),
-        )
-        .map(drop)
+        while !self.is_checked {
+            self.read()?;
+        }
+        Ok(())
     }
 
     /// No two edits give the same query. A hover waits for the verdict of the item that it is on.

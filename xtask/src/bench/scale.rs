@@ -43,8 +43,5 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         }
     };
     report("10,000 unchanged functions, with no query, against cold", [medians(RUNS, [&unchanged])?[0], many.time]);
-    let last = large.join(programs::file_name(99));
-    fs::write(&last, fs::read_to_string(&last)?.replacen("mid + 1", "1 + mid", 1))?;
-    report("the same after one body has changed", [bench.pass(&large, &flags)?.time, many.time]);
     Ok(())
 }

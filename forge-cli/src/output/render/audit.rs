@@ -7,12 +7,7 @@ use thermite_db::{
     TrustedKind,
 };
 
-use super::{
-    BAD, DOUBTFUL, GOOD, count,
-    finding::{finding, shortened},
-    kernel, left_out, overview, refusal,
-    terminal::harmless,
-};
+use super::{BAD, DOUBTFUL, GOOD, count, finding::shortened, kernel, left_out, overview, refusal, terminal::harmless};
 
 const MAX_LINES: usize = 200;
 pub(super) const HELPERS: &str = "Helpers, which only the fns above call";
@@ -33,7 +28,7 @@ pub(super) fn dependency(it: &thermite_db::Dependency) -> String {
 
 pub fn audit(audit: &Audit) -> String {
     let statement = &audit.statement;
-    let mut text: String = audit.findings.iter().take(MAX_LINES).map(finding).collect();
+    let mut text: String = super::brief::in_short(&audit.findings);
     let style = if !audit.passed {
         BAD
     } else if statement.level < Level::L3 {

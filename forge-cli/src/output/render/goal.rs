@@ -1,24 +1,54 @@
 //! A goal as a prompt that stands alone, and the verdicts that a move has changed.
 
-use thermite_db::{Claim, FindingKind, Goal, Hole, HolePosition, Obligation, ObligationState, Shift, Status, Variable};
+use std::collections::BTreeMap;
 
-use super::{BAD, DOUBTFUL, GOOD, finding, left_out, report::headline, terminal::harmless};
+use thermite_db::{
+    Claim, FindingKind, Goal, Hole, HolePosition, Obligation, ObligationState, Shift, Status, Variable, ide::ProofState,
+};
+
+use super::{
+    BAD, DOUBTFUL, GOOD, brief, count, finding, left_out,
+    report::{headline, is_of_std},
+    some_of,
+    terminal::harmless,
+};
 
 /// Of each list; the JSON has them all.
 const MAX_LISTED: usize = 100;
+/// In characters: one finding in full, and a few more on a line each.
+const AFTER_A_MOVE: [usize; 2] = [1, 1_000];
+
+fn head(Goal { verdict, hash, .. }: &Goal) -> String {
+    let score = verdict.contract_quality.as_ref().and_then(|it| it.mutants_killed.as_ref());
+    let score = score.map(|killed| format!("; {killed} mutants killed")).unwrap_or_default();
+    format!("{}{score}\n{}:{}, hash {hash}\n", headline(verdict), harmless(&verdict.file), verdict.line)
+}
+
+/// Of a goal, only the verdict and the first thing to do.
+pub fn next_step(goal: &Goal) -> String {
+    let mut verdict = goal.verdict.clone();
+    verdict.findings.retain(|it| it.kind != FindingKind::Hole);
+    let (findings, _) = brief::findings(&brief::causes(&verdict.findings, &[]), AFTER_A_MOVE);
+    let later = goal.holes.get(1..).filter(|later| !later.is_empty());
+    let later = later.map(|holes| format!("other holes: {}\n", some_of(holes.iter().map(|it| it.address.as_str()))));
+    let first = goal.holes.first().map(hole).unwrap_or_default();
+    format!("{}{}{first}{}", head(goal), findings.strip_suffix('\n').unwrap_or_default(), later.unwrap_or_default())
+}
+
+/// What is known and wanted at a place, and the obligations on its line.
+pub fn proof_state(state: &ProofState, here: &[Obligation]) -> String {
+    let given = if state.given.is_empty() {
+        "given: nothing\n".into()
+    } else {
+        section("given", state.given.iter().map(claim))
+    };
+    let parts =
+        [given, section("on this line", here.iter().map(obligation)), section("want", state.want.iter().map(claim))];
+    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n")
+}
 
 pub fn goal(goal: &Goal) -> String {
-    let verdict = &goal.verdict;
-    let score = verdict.contract_quality.as_ref().and_then(|it| it.mutants_killed.as_ref());
-    let score = score.map(|killed| format!("; {killed} mutants killed"));
-    let head = format!(
-        "{}{}\n{}:{}, hash {}\n",
-        headline(verdict),
-        score.unwrap_or_default(),
-        harmless(&verdict.file),
-        verdict.line,
-        goal.hash
-    );
+    let (verdict, head) = (&goal.verdict, head(goal));
     let findings = verdict.findings.iter().filter(|it| it.kind != FindingKind::Hole || goal.holes.is_empty());
     let findings = findings.take(MAX_LISTED).map(|it| finding(it).trim_end().to_owned() + "\n");
     let mut parts = vec![head, numbered(&goal.source, verdict.line)];
@@ -98,4 +128,20 @@ pub fn shifts(shifts: &[Shift]) -> String {
         format!("{} ({before})\n{}", headline(verdict), findings.collect::<String>())
     };
     section("other verdicts that changed", shifts.iter().map(shift))
+}
+
+/// The same, counted by what each has become, with the first finding of those that fail in themselves.
+pub fn changed_verdicts(shifts: &[Shift]) -> String {
+    let mut groups = BTreeMap::<_, Vec<&str>>::new();
+    for Shift { verdict, .. } in shifts.iter().filter(|it| !is_of_std(&it.verdict)) {
+        groups.entry((verdict.status, verdict.level, verdict.scope)).or_default().push(&verdict.item);
+    }
+    let line = |((status, level, scope), items): ((Status, _, Option<_>), Vec<&str>)| {
+        let detail = scope.map(|scope| format!(" {level}, {scope}")).unwrap_or_default();
+        format!("{} now {status}{detail}: {}\n", count(items.len(), "other item"), some_of(items))
+    };
+    let faulty =
+        shifts.iter().map(|it| &it.verdict).filter(|it| !matches!(it.status, Status::Certified | Status::Blocked));
+    let first = faulty.flat_map(|it| &it.findings).find(|it| it.kind != FindingKind::Hole);
+    groups.into_iter().map(line).chain(first.map(|it| finding(it).trim_end().to_owned() + "\n")).collect()
 }

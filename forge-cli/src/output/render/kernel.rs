@@ -6,8 +6,6 @@ use thermite_db::{ItemReport, Kernel, KernelObligation, Route, Trustee};
 
 use super::{left_out, terminal::harmless};
 
-const MAX_NOTES: usize = 50;
-
 /// The routes of an item at L4, and what they trust besides Lean's kernel and the translation.
 pub(super) fn profile(kernel: &Kernel) -> Option<String> {
     let has_a_theorem = kernel.obligations.iter().any(|it| it.route > Some(Route::Trivial));
@@ -21,7 +19,7 @@ pub(super) fn profile(kernel: &Kernel) -> Option<String> {
 }
 
 /// What L4 would need. What several items need alike, which is Lean itself, is said once.
-pub(super) fn notes(items: &[ItemReport]) -> String {
+pub(super) fn notes(items: &[ItemReport], most: usize) -> String {
     let mut notes = Vec::new();
     for (item, kernel) in items.iter().filter_map(|item| Some((item, item.kernel.as_ref()?))) {
         let Some(needs) = &kernel.needs else { continue };
@@ -35,8 +33,8 @@ pub(super) fn notes(items: &[ItemReport]) -> String {
             notes.push(note);
         }
     }
-    let rest = left_out(notes.len().saturating_sub(MAX_NOTES), "note");
-    notes.truncate(MAX_NOTES);
+    let rest = left_out(notes.len().saturating_sub(most), "note");
+    notes.truncate(most);
     if notes.is_empty() { rest } else { format!("{}{rest}\n", notes.concat()) }
 }
 

@@ -18,20 +18,20 @@ use super::terminal::harmless;
 /// A shorter run says nothing before its report, and a quicker item is not named.
 const NOTICEABLE: Duration = Duration::from_secs(1);
 const BEAT: Duration = Duration::from_millis(100);
-/// Of the items that are certified, and again of those that are not.
-const MAX_LINES: usize = 1_000;
+/// Of the items that are certified, and again of those that are not. Each second allows one more.
+const FIRST_LINES: u64 = 10;
 
-/// Runs a check, and once that has lasted a while, tells each verdict as it arrives and each item that is slow.
+/// Runs a check, and once that has lasted a while, tells verdicts as they arrive and each item that is slow.
 pub fn narrated<T>(activity: Activity, check: impl FnOnce(&mut (dyn FnMut(Progress) + Send)) -> T) -> T {
-    let (bar, (verdicts, inbox), mut told) = (&Bar::new(), mpsc::channel(), [0, 0]);
+    let (bar, (verdicts, inbox), mut told, start) = (&Bar::new(), mpsc::channel(), [0, 0], Instant::now());
     std::thread::scope(|scope| {
         scope.spawn(move || narrate(bar, &activity, &inbox));
         check(&mut move |progress| {
             bar.show(progress);
             let Progress { item, status, level, message, done, total, .. } = progress;
             let told = &mut told[usize::from(status == Status::Certified)];
-            *told += 1;
-            if *told <= MAX_LINES {
+            if *told < FIRST_LINES + start.elapsed().as_secs() {
+                *told += 1;
                 let why = message.map(|message| format!(": {message}")).unwrap_or_default();
                 _ = verdicts.send(format!("[{done}/{total}] {status} {level} {item}{why}"));
             }

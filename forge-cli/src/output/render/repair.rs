@@ -7,23 +7,41 @@ use thermite_db::{
 };
 
 use super::{
-    BAD, DOUBTFUL, GOOD, count,
+    BAD, DOUBTFUL, GOOD,
+    brief::{FEW_ITEMS, folded, in_short},
+    count,
     finding::{finding, shortened},
     terminal::harmless,
 };
 
 pub const SCRIPTED: &str = "This run is scripted: its replies were written beforehand, and no model gave them.";
 
+/// Of many items that ended alike, only the first is shown.
 pub fn repairs(repairs: &Repairs) -> String {
+    let refuted = Vec::from_iter(repairs.items.iter().filter_map(|item| item.counterexample.clone()));
+    let failures = if refuted.len() > FEW_ITEMS { in_short(&refuted) } else { refuted.iter().map(finding).collect() };
+    with_outcomes(
+        repairs,
+        &failures,
+        &folded(repairs.items.iter(), |it| ((it.outcome, it.previous_status), &it.item), outcome),
+    )
+}
+
+pub fn all_repairs(repairs: &Repairs) -> String {
+    let failures: String = repairs.items.iter().filter_map(|item| item.counterexample.as_ref()).map(finding).collect();
+    with_outcomes(repairs, &failures, &String::from_iter(repairs.items.iter().map(outcome)))
+}
+
+fn with_outcomes(repairs: &Repairs, failures: &str, outcomes: &str) -> String {
     let mut text = if repairs.scripted { format!("{DOUBTFUL}{SCRIPTED}{DOUBTFUL:#}\n") } else { String::new() };
     text.extend(
         repairs.drafted.iter().map(|code| format!("the contract, as drafted and pinned:\n\n{}\n", indented(code))),
     );
     text.extend(repairs.undrafted.iter().map(|why| super::error(&format!("no contract was drafted: {why}"))));
     text.extend(repairs.findings.iter().map(finding));
-    text.extend(repairs.items.iter().filter_map(|item| item.counterexample.as_ref()).map(finding));
+    text += failures;
     text.extend(repairs.changed.iter().map(|change| change.text("")));
-    text.extend(repairs.items.iter().map(outcome));
+    text += outcomes;
     let files = count(repairs.changed.len(), "file");
     let change = match (repairs.changed.is_empty(), repairs.written) {
         (true, _) => String::new(),
@@ -87,9 +105,9 @@ pub fn event(Event { step, .. }: &Event) -> String {
         Step::Unanswered { role, attempt, why, .. } => format!("the {role} does not answer attempt {attempt}: {why}"),
         Step::Refused { why, .. } => format!("refused: {why}"),
         Step::Conjectured { parent, .. } => format!("stated as a lemma for `{parent}`"),
-        Step::Checked { why: Some(why), .. } => format!("checked, and not accepted: {why}"),
-        Step::Checked { uncached: true, .. } => "the whole package is checked with no cache, and accepted".into(),
-        Step::Checked { .. } => "checked, and accepted until the last check".into(),
+        Step::Checked { why: Some(why), .. } => format!("checked, and refused: {why}"),
+        Step::Checked { uncached: true, .. } => "the proof holds in a check of the whole package with no cache".into(),
+        Step::Checked { .. } => "the proof holds, until the last check".into(),
         Step::Verified { .. } => "verified".into(),
         Step::Ended { outcome, reason, .. } => format!("{outcome}: {reason}"),
         _ => String::new(),

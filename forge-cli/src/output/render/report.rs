@@ -16,35 +16,26 @@ pub fn report(report: &Report) -> String {
     if !report.items.is_empty() {
         text.push('\n');
     }
-    text + &kernel::notes(&report.items) + &summary(report)
-}
-
-/// Only what keeps a package from being used: no advice, and no item that is certified.
-pub fn refusal(report: &Report) -> String {
-    let mut faults = report.clone();
-    faults.items.retain(|item| item.status != Status::Certified);
-    let lines = item_lines(&faults.items);
-    format!("{}{lines}{}{}", findings(&faults), if lines.is_empty() { "" } else { "\n" }, summary(report))
+    text + &kernel::notes(&report.items, MAX_FINDINGS) + &summary(report)
 }
 
 /// Every survivor, under the score of its fn.
 pub fn battery(report: &Report) -> String {
-    let mut text: String = report.findings.iter().map(finding).collect();
-    for item in &report.items {
-        let mut findings = item.findings.clone();
-        findings.iter_mut().for_each(|finding| finding.survivors.clear());
-        let survivors = item.contract_quality.iter().flat_map(|quality| &quality.survivors).map(survivor);
-        let details: String = findings.iter().map(finding).chain(survivors).collect();
-        let score = Some(score(item)).filter(|score| !score.is_empty()).map(|score| format!(": {score}"));
-        text += &format!("{}{}\n", item_line(item, 0).trim_end(), score.unwrap_or_default());
-        if !details.is_empty() {
-            text += &format!("\n{details}");
-        }
-    }
+    let mut text: String = report.findings.iter().map(finding).chain(report.items.iter().map(scored)).collect();
     if !text.is_empty() && !text.ends_with("\n\n") {
         text.push('\n');
     }
     text + &summary(report)
+}
+
+pub(super) fn scored(item: &ItemReport) -> String {
+    let mut findings = item.findings.clone();
+    findings.iter_mut().for_each(|finding| finding.survivors.clear());
+    let survivors = item.contract_quality.iter().flat_map(|quality| &quality.survivors).map(survivor);
+    let details: String = findings.iter().map(finding).chain(survivors).collect();
+    let score = Some(score(item)).filter(|score| !score.is_empty()).map(|score| format!(": {score}"));
+    let gap = if details.is_empty() { "" } else { "\n" };
+    format!("{}{}\n{gap}{details}", item_line(item, 0).trim_end(), score.unwrap_or_default())
 }
 
 fn score(item: &ItemReport) -> String {
@@ -70,9 +61,8 @@ fn findings(report: &Report) -> String {
     shown + &left_out(all.count(), "finding")
 }
 
-fn item_lines(items: &[ItemReport]) -> String {
-    let (of_std, items): (Vec<_>, Vec<_>) =
-        items.iter().partition(|item| item.status == Status::Certified && item.item.starts_with("std::"));
+pub(super) fn item_lines<'r>(items: impl IntoIterator<Item = &'r ItemReport>) -> String {
+    let (of_std, items): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| is_of_std(item));
     let level = of_std.iter().map(|item| item.level).min();
     let of_std = level.map(|it| format!("{GOOD}certified{GOOD:#} {it} {} of std\n", count(of_std.len(), "item")));
     let width = items.iter().map(|item| item.item.len()).max().unwrap_or(0).min(MAX_NAME_WIDTH);
@@ -84,6 +74,11 @@ fn item_lines(items: &[ItemReport]) -> String {
     };
     let lines: Vec<String> = items.iter().copied().filter(has_room).map(|item| item_line(item, width)).collect();
     of_std.unwrap_or_default() + &lines.concat() + &left_out(items.len() - lines.len(), "item")
+}
+
+/// Those are only counted.
+pub(super) fn is_of_std(item: &ItemReport) -> bool {
+    item.status == Status::Certified && item.item.starts_with("std::")
 }
 
 /// An item's line without the room that lines it up with others.
@@ -141,7 +136,7 @@ pub fn detail(item: &ItemReport) -> String {
     words.join(", ")
 }
 
-fn summary(report: &Report) -> String {
+pub(super) fn summary(report: &Report) -> String {
     let tally = |status: &Status| {
         let number = report.items.iter().filter(|item| item.status == *status).count();
         (number > 0).then(|| format!("{number} {status}"))

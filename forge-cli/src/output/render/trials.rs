@@ -12,12 +12,29 @@ use super::{
     terminal::harmless,
 };
 
-pub fn tests(run: &TestRun) -> String {
+/// The fns that did not fail are only counted, if there are too many to list.
+pub fn tests(run: &TestRun, most_listed: usize) -> String {
     let tally = |outcome| run.items.iter().filter(|item| item.tested.outcome == outcome).count();
     let [passed, failed, not_run] = [Outcome::Passed, Outcome::Failed, Outcome::NotRun].map(tally);
-    let items = run.items.iter().map(|item| tested(&item.tested) + &failure(&item.tested, item.replay.as_deref()));
+    let is_listed = |item: &&Replayable| match item.tested.outcome {
+        Outcome::Failed => true,
+        Outcome::Passed => passed <= most_listed,
+        _ => not_run <= most_listed,
+    };
+    let mut items = run
+        .items
+        .iter()
+        .filter(is_listed)
+        .map(|item| tested(&item.tested) + &failure(&item.tested, item.replay.as_deref()));
     let summary = format!("{passed} passed, {failed} failed, {not_run} not run; a test raises no level\n");
-    run.findings.iter().map(finding).chain(items).chain([summary]).collect()
+    let findings = if run.findings.len() > most_listed {
+        super::brief::in_short(&run.findings)
+    } else {
+        run.findings.iter().map(finding).collect()
+    };
+    let mut shown: String = items.by_ref().take(most_listed.saturating_mul(3)).collect();
+    shown += &super::left_out(items.count(), "fn");
+    findings + &shown + &summary
 }
 
 fn tested(tested: &Tested) -> String {

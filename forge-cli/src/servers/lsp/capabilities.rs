@@ -5,6 +5,9 @@ use serde_json::Value;
 use thermite_db::ide::Role;
 
 pub(super) const SHOW_GOAL: &str = "thermite.showGoal";
+pub(super) const FIND_INVARIANTS: &str = "thermite.findInvariants";
+/// The editor carries it out, in a terminal.
+pub(super) const RUN: &str = "thermite.run";
 
 /// A token's type is its position here. A const is a variable with the one modifier.
 pub(super) const TOKEN_TYPES: [(Role, SemanticTokenType); 10] = [
@@ -26,6 +29,10 @@ pub(super) struct Abilities {
     pub(super) progress: bool,
     pub(super) lens_refresh: bool,
     pub(super) hint_refresh: bool,
+    /// Whether it shows proofs, and wants to hear when to ask for them again.
+    pub(super) proofs: bool,
+    pub(super) snippets: bool,
+    pub(super) versioned_edits: bool,
 }
 
 impl Abilities {
@@ -36,6 +43,9 @@ impl Abilities {
             progress: has("/window/workDoneProgress"),
             lens_refresh: has("/workspace/codeLens/refreshSupport"),
             hint_refresh: has("/workspace/inlayHint/refreshSupport"),
+            proofs: has("/experimental/thermiteProofs"),
+            snippets: has("/textDocument/completion/completionItem/snippetSupport"),
+            versioned_edits: has("/workspace/workspaceEdit/documentChanges"),
         }
     }
 }
@@ -52,6 +62,8 @@ pub(super) fn offer() -> InitializeResult {
         save: Some(true.into()),
         ..Default::default()
     };
+    let folders =
+        WorkspaceFoldersServerCapabilities { supported: Some(true), change_notifications: Some(OneOf::Left(true)) };
     let capabilities = ServerCapabilities {
         position_encoding: Some(PositionEncodingKind::UTF16),
         text_document_sync: Some(sync.into()),
@@ -63,7 +75,12 @@ pub(super) fn offer() -> InitializeResult {
         workspace_symbol_provider: Some(OneOf::Left(true)),
         document_formatting_provider: Some(OneOf::Left(true)),
         inlay_hint_provider: Some(OneOf::Left(true)),
-        code_action_provider: Some(true.into()),
+        document_highlight_provider: Some(OneOf::Left(true)),
+        folding_range_provider: Some(true.into()),
+        code_action_provider: Some(
+            CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() }.into(),
+        ),
+        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
         completion_provider: Some(CompletionOptions { trigger_characters: characters(".:"), ..Default::default() }),
         signature_help_provider: Some(SignatureHelpOptions {
@@ -71,7 +88,7 @@ pub(super) fn offer() -> InitializeResult {
             ..Default::default()
         }),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![SHOW_GOAL.into()],
+            commands: vec![SHOW_GOAL.into(), FIND_INVARIANTS.into()],
             ..Default::default()
         }),
         semantic_tokens_provider: Some(

@@ -61,22 +61,63 @@ pub(super) fn certificate(item: &ItemReport) -> String {
     words.join(" · ")
 }
 
-/// At the end of the failing line.
-pub(super) fn witness_hint(finding: &Finding, lines: &Lines) -> Option<InlayHint> {
+/// Each witness at the end of its failing line, and the values of one along its way. A second's would mix with those.
+pub(super) fn witness_hints(item: &ItemReport, lines: &Lines) -> Vec<InlayHint> {
     const MAX_CHARACTERS: usize = 120;
-    let witness: &Witness = finding.witness.as_ref().filter(|it| !it.values.is_empty())?;
-    let line = lines.locate(finding.location.as_ref()?).start.line;
-    let values: Vec<String> = witness.values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-    let verb = if witness.origin == Origin::Input { "fails for" } else { "fails from" };
-    Some(InlayHint {
-        position: lines.position(lines.offset(Position::new(line, u32::MAX))),
-        label: InlayHintLabel::String(format!("{verb} {}", values.join(", ")).chars().take(MAX_CHARACTERS).collect()),
+    let hint = |line, label: String, tooltip| InlayHint {
+        position: lines.end_of(line),
+        label: InlayHintLabel::String(label.chars().take(MAX_CHARACTERS).collect()),
         kind: None,
         text_edits: None,
-        tooltip: Some(InlayHintTooltip::String(render::witness(witness))),
+        tooltip: Some(InlayHintTooltip::String(tooltip)),
         padding_left: Some(true),
         padding_right: None,
         data: None,
+    };
+    let failing = |finding: &Finding| {
+        let witness = finding.witness.as_ref().filter(|it| !it.values.is_empty())?;
+        let verb = if witness.origin == Origin::Input { "fails for" } else { "fails from" };
+        Some(hint(finding.location.as_ref()?.line, format!("{verb} {}", values(witness)), render::witness(witness)))
+    };
+    let traced = item.findings.iter().filter(|finding| !finding.trace.is_empty());
+    let traced =
+        traced.min_by_key(|it| (it.witness.as_ref().map(|witness| witness.origin), std::cmp::Reverse(it.trace.len())));
+    let on_the_way = traced.into_iter().flat_map(|finding| {
+        finding.trace.chunk_by(|a, b| a.line == b.line).map(|seen| {
+            let label = Vec::from_iter(seen.iter().map(|it| it.text.as_str())).join(", ");
+            hint(seen[0].line, label, format!("on the way to this: {}", finding.message))
+        })
+    });
+    let witness = traced.and_then(|finding| finding.witness.as_ref()).filter(|_| item.findings.len() > 1);
+    let start = witness.map(|it| hint(item.line, format!("run on {}", values(it)), render::witness(it)));
+    item.findings.iter().filter_map(failing).chain(start).chain(on_the_way).collect()
+}
+
+pub(super) fn values(witness: &Witness) -> String {
+    Vec::from_iter(witness.values.iter().map(|(name, value)| format!("{name} = {value}"))).join(", ")
+}
+
+/// The whole form that a keyword starts, with the clauses that it must have.
+pub(super) fn snippet(keyword: &Completion) -> Option<CompletionItem> {
+    let body = match (keyword.role, keyword.label.as_str()) {
+        (Role::Keyword, "fn") => {
+            "fn ${1:name}($2) -> ${3:u64}\n  req ${4:true}\n  ens ${5:result == ?0}\n  fx  ${6:pure}\n{\n  ${0:?1}\n}"
+        }
+        (Role::Keyword, "spec") => "spec fn ${1:name}($2) -> ${3:bool} {\n  ${0:?0}\n}",
+        (Role::Keyword, "lemma") => "lemma ${1:name}($2)\n  req ${3:true}\n  ens ${0:?0}\n{\n}",
+        (Role::Keyword, "struct") => "struct ${1:Name} {\n  ${2:field}: ${0:u64},\n}",
+        (Role::Keyword, "while") => "while ${1:i < n}\n  inv ${2:i <= n}\n  dec ${3:n - i}\n{\n  $0\n}",
+        (Role::Keyword, "for") => "for ${1:i} in ${2:0}..${3:n}\n  inv ${4:true}\n{\n  $0\n}",
+        _ => return None,
+    };
+    Some(CompletionItem {
+        label: format!("{} …", keyword.label),
+        filter_text: Some(keyword.label.clone()),
+        sort_text: Some("~".into()),
+        kind: Some(CompletionItemKind::SNIPPET),
+        insert_text: Some(body.into()),
+        insert_text_format: Some(InsertTextFormat::SNIPPET),
+        ..Default::default()
     })
 }
 

@@ -1,8 +1,9 @@
 //! The answer to each request, from one snapshot and from the check of that same state.
 
 use std::{
+    collections::BTreeMap,
     sync::{Arc, MutexGuard},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use lsp_server::ErrorCode;
@@ -10,20 +11,20 @@ use lsp_types::*;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use thermite_db::{
-    Error, ItemKind, Snapshot,
+    Cancel, Error, ItemKind, ItemReport, Level, Snapshot,
     ide::{self, Editor},
 };
 
 use super::{
-    capabilities::SHOW_GOAL,
-    convert,
+    capabilities::{FIND_INVARIANTS, RUN, SHOW_GOAL},
+    convert, proofs,
     run::{Results, Run},
-    text::Lines,
+    text::{self, Lines},
 };
 use crate::output::{answer::Failure, render};
 
 /// How long an answer waits for a verdict, before it says that there is none yet.
-const BRIEFLY: Duration = Duration::from_millis(200);
+pub(super) const BRIEFLY: Duration = Duration::from_millis(200);
 const MAX_SYMBOLS: usize = 500;
 const PENDING: &str = "checking…";
 
@@ -40,12 +41,13 @@ impl From<Error> for Refusal {
     }
 }
 
-type Reply<T> = Result<T, Refusal>;
+pub(super) type Reply<T> = Result<T, Refusal>;
 
 pub(super) struct Context {
     pub(super) snapshot: Snapshot,
     pub(super) run: Arc<Run>,
     pub(super) file: String,
+    pub(super) cancel: Cancel,
 }
 
 /// The URI of the document that a request is about.
@@ -82,7 +84,11 @@ pub(super) fn answer(method: &str, params: Value, contexts: Vec<Context>) -> Rep
         "textDocument/codeAction" => call(request, Context::actions),
         "textDocument/codeLens" => call(request, Context::lenses),
         "textDocument/inlayHint" => call(request, Context::witnesses),
-        "workspace/executeCommand" => call(request, Context::goal),
+        "textDocument/documentHighlight" => call(request, Context::highlights),
+        "textDocument/foldingRange" => call(request, Context::folds),
+        proofs::STATE => call(request, Context::state),
+        proofs::LINES => call(request, Context::marks),
+        "workspace/executeCommand" => call(request, Context::command),
         "workspace/symbol" => Ok(json!(workspace_symbols(&request.1, &read(request.0)?)?)),
         _ => Err(Refusal(ErrorCode::MethodNotFound, format!("there is no request `{method}`"))),
     }
@@ -107,33 +113,59 @@ fn workspace_symbols(contexts: &[Context], params: &WorkspaceSymbolParams) -> Re
 }
 
 impl Context {
-    fn editor(&self) -> Editor<'_> {
+    pub(super) fn editor(&self) -> Editor<'_> {
         self.snapshot.editor(&self.file)
     }
 
-    fn lines(&self) -> Reply<&Lines> {
+    pub(super) fn lines(&self) -> Reply<&Lines> {
         self.run
             .files
             .lines(&self.file)
             .ok_or_else(|| Refusal(ErrorCode::InvalidParams, "name an open document".into()))
     }
 
-    fn offset(&self, at: &TextDocumentPositionParams) -> Reply<usize> {
+    pub(super) fn offset(&self, at: &TextDocumentPositionParams) -> Reply<usize> {
         Ok(self.lines()?.offset(at.position))
     }
 
-    fn results(&self, patience: Duration, will_do: impl Fn(&Results) -> bool) -> Reply<MutexGuard<'_, Results>> {
-        Some(self.run.results_when(patience, will_do))
-            .filter(|it| !it.is_superseded)
-            .ok_or_else(|| Error::Cancelled.into())
+    pub(super) fn results(
+        &self,
+        patience: Duration,
+        will_do: impl Fn(&Results) -> bool,
+    ) -> Reply<MutexGuard<'_, Results>> {
+        let start = Instant::now();
+        loop {
+            let results = self.run.results_when(patience.min(BRIEFLY), &will_do);
+            if results.is_superseded || self.cancel.is_cancelled() {
+                return Err(Error::Cancelled.into());
+            } else if results.has_ended || will_do(&results) || start.elapsed() >= patience {
+                return Ok(results);
+            }
+        }
     }
 
-    /// An editor that cannot be told to ask again is kept waiting until the check has ended.
-    fn final_results(&self, will_ask_again: bool) -> Reply<MutexGuard<'_, Results>> {
-        self.results(if will_ask_again { BRIEFLY } else { Duration::MAX }, |_| false)
+    /// An editor that cannot be told to ask again is kept waiting until each of these items is `settled`.
+    fn results_of(
+        &self,
+        items: &[ide::Symbol],
+        will_ask_again: bool,
+        settled: fn(&ItemReport) -> bool,
+    ) -> Reply<MutexGuard<'_, Results>> {
+        let will_do =
+            |results: &Results| items.iter().rev().all(|it| results.verdict(&self.file, &it.name).is_some_and(settled));
+        self.results(if will_ask_again { BRIEFLY } else { Duration::MAX }, will_do)
     }
 
-    fn certificate(results: &Results, file: &str, item: &str) -> String {
+    /// The items that touch these lines.
+    pub(super) fn symbols_in(&self, range: Range) -> Reply<Vec<ide::Symbol>> {
+        let (lines, mut symbols) = (self.lines()?, self.editor().symbols()?);
+        let [start, end] =
+            [Position::new(range.start.line, 0), Position::new(range.end.line, u32::MAX)].map(|it| lines.offset(it));
+        symbols.retain(|symbol| symbol.span.range.start <= end && start <= symbol.span.range.end);
+        Ok(symbols)
+    }
+
+    pub(super) fn certificate(results: &Results, file: &str, item: &str) -> String {
         let absent = if results.has_ended { "not checked" } else { PENDING };
         results.verdict(file, item).map_or(absent.into(), convert::certificate)
     }
@@ -143,7 +175,7 @@ impl Context {
         let Some(hover) = self.editor().hover(offset)? else { return Ok(None) };
         let mut parts = match &hover.hole {
             Some(hole) => vec![convert::fenced("text", &render::plain(&render::hole(hole)))],
-            None => vec![convert::fenced("thermite", &hover.code)],
+            None => vec![convert::fenced("thermite", &format!("{}{}", hover.comment, hover.code))],
         };
         parts.extend(hover.description);
         if let Some((item, span)) = hover.item.zip(self.editor().definition(offset)?) {
@@ -167,28 +199,17 @@ impl Context {
     }
 
     fn rename(&self, params: RenameParams) -> Reply<WorkspaceEdit> {
-        Ok(self.workspace_edit(
-            self.editor().rename(self.offset(&params.text_document_position)?, &params.new_name)?,
-            |lines, edit| TextEdit::new(lines.range(&edit.span.range), edit.text),
-        ))
+        let edits = self.editor().rename(self.offset(&params.text_document_position)?, &params.new_name)?;
+        let placed = |ide::TextEdit { span, text, .. }| {
+            Some((span.file.clone(), TextEdit::new(self.run.files.place(&span)?.range, text)))
+        };
+        Ok(self.workspace_edit(edits.into_iter().filter_map(placed).collect()))
     }
 
-    fn workspace_edit(
-        &self,
-        edits: Vec<ide::TextEdit>,
-        convert: fn(&Lines, ide::TextEdit) -> TextEdit,
-    ) -> WorkspaceEdit {
-        let mut whole = WorkspaceEdit::default();
-        for edit in edits {
-            let (uri, lines) = (self.run.files.uri(&edit.span.file), self.run.files.lines(&edit.span.file));
-            whole
-                .changes
-                .get_or_insert_default()
-                .entry(uri)
-                .or_default()
-                .extend(lines.map(|lines| convert(lines, edit)));
-        }
-        whole
+    pub(super) fn workspace_edit(&self, edits: Vec<(String, TextEdit)>) -> WorkspaceEdit {
+        let (files, mut by_file) = (&self.run.files, BTreeMap::<String, Vec<TextEdit>>::new());
+        edits.into_iter().for_each(|(file, edit)| by_file.entry(file).or_default().push(edit));
+        WorkspaceEdit::new(by_file.into_iter().map(|(file, edits)| (files.uri(&file), edits)).collect())
     }
 
     fn symbols(&self, _: DocumentSymbolParams) -> Reply<Vec<DocumentSymbol>> {
@@ -209,7 +230,14 @@ impl Context {
 
     fn completions(&self, params: CompletionParams) -> Reply<Vec<CompletionItem>> {
         let completions = self.editor().completions(self.offset(&params.text_document_position)?)?;
-        Ok(completions.into_iter().enumerate().map(|(rank, it)| convert::completion(rank, it)).collect())
+        let snippets = completions.iter().filter(|_| self.run.abilities.snippets).filter_map(convert::snippet);
+        let snippets = Vec::from_iter(snippets);
+        Ok(completions
+            .into_iter()
+            .enumerate()
+            .map(|(rank, it)| convert::completion(rank, it))
+            .chain(snippets)
+            .collect())
     }
 
     fn signature(&self, params: SignatureHelpParams) -> Reply<Option<SignatureHelp>> {
@@ -246,62 +274,71 @@ impl Context {
             .collect())
     }
 
-    fn actions(&self, params: CodeActionParams) -> Reply<Vec<CodeAction>> {
-        let files = &self.run.files;
-        let is_here = |finding: &&thermite_db::Finding| {
-            let range = finding.location.as_ref().map(|location| files.range(location));
-            range.is_some_and(|it| it.start.line <= params.range.end.line && params.range.start.line <= it.end.line)
+    fn highlights(&self, params: DocumentHighlightParams) -> Reply<Vec<DocumentHighlight>> {
+        let (lines, spans) =
+            (self.lines()?, self.editor().references(self.offset(&params.text_document_position_params)?)?);
+        let here = spans.into_iter().filter(|span| span.file == self.file);
+        Ok(here.map(|span| DocumentHighlight { range: lines.range(&span.range), kind: None }).collect())
+    }
+
+    fn folds(&self, _: FoldingRangeParams) -> Reply<Vec<FoldingRange>> {
+        let lines = self.lines()?;
+        let fold = |range: std::ops::Range<usize>| {
+            let (is_comment, Range { start, end }) =
+                (lines.text()[range.clone()].trim_start().starts_with("//"), lines.range(&range));
+            // The closing bracket stays in sight.
+            let (end_line, kind) =
+                if is_comment { (end.line, Some(FoldingRangeKind::Comment)) } else { (end.line - 1, None) };
+            (start.line < end_line).then(|| FoldingRange {
+                start_line: start.line,
+                end_line,
+                kind,
+                ..Default::default()
+            })
         };
-        let results = self.results(BRIEFLY, |results| results.findings(&self.file).iter().any(|it| is_here(&it)))?;
-        let findings: Vec<_> = results.findings(&self.file).iter().filter(is_here).cloned().collect();
-        drop(results);
-        let mut actions = Vec::new();
-        for finding in &findings {
-            actions.extend(self.editor().fixes(finding)?.into_iter().map(|fix| CodeAction {
-                title: fix.title,
-                kind: Some(CodeActionKind::QUICKFIX),
-                diagnostics: Some(vec![convert::diagnostic(finding, files)]),
-                edit: Some(
-                    self.workspace_edit(vec![fix.edit], |lines, it| {
-                        convert::replacement(lines, it.span.range, &it.text)
-                    }),
-                ),
-                ..CodeAction::default()
-            }));
-        }
-        actions.dedup_by(|later, earlier| later.edit == earlier.edit);
-        Ok(actions)
+        let mut folds = Vec::from_iter(self.editor().folds()?.into_iter().filter_map(fold));
+        folds.dedup_by_key(|fold| fold.start_line);
+        Ok(folds)
     }
 
     fn lenses(&self, params: CodeLensParams) -> Reply<Vec<CodeLens>> {
-        let (lines, symbols) = (self.lines()?, self.editor().symbols()?);
-        let results = self.final_results(self.run.abilities.lens_refresh)?;
-        let lens = |symbol: ide::Symbol| {
-            let title = Context::certificate(&results, &self.file, &symbol.name);
-            let command =
-                Command::new(title, SHOW_GOAL.into(), Some(vec![json!(params.text_document.uri), json!(symbol.name)]));
-            CodeLens { range: lines.range(&symbol.name_range), command: Some(command), data: None }
+        let (lines, mut symbols) = (self.lines()?, self.editor().symbols()?);
+        symbols.retain(|symbol| matches!(symbol.kind, ItemKind::Fn | ItemKind::SpecFn | ItemKind::Lemma));
+        let results = self
+            .results_of(&symbols, self.run.abilities.lens_refresh, |it| it.scope.is_some() || it.level == Level::L0)?;
+        let lens = |symbol: &ide::Symbol, title, command: &str, arguments| {
+            let command = Some(Command::new(title, command.into(), Some(arguments)));
+            CodeLens { range: lines.range(&symbol.name_range), command, data: None }
         };
-        let has_proof = |symbol: &ide::Symbol| matches!(symbol.kind, ItemKind::Fn | ItemKind::SpecFn | ItemKind::Lemma);
-        Ok(symbols.into_iter().filter(has_proof).map(lens).collect())
+        let verdicts = symbols.iter().map(|it| {
+            let title = Context::certificate(&results, &self.file, &it.name);
+            lens(it, title, SHOW_GOAL, vec![json!(params.text_document.uri), json!(it.name)])
+        });
+        let root = &self.run.files.root;
+        let package =
+            if root.as_os_str().is_empty() { text::path_of(&params.text_document.uri) } else { Some(root.clone()) };
+        let main = symbols.iter().find(|it| it.name == "main" && it.kind == ItemKind::Fn);
+        let run = main.zip(package).map(|(it, path)| lens(it, "Run".into(), RUN, vec![json!(path.to_string_lossy())]));
+        Ok(verdicts.chain(run).collect())
     }
 
     fn witnesses(&self, params: InlayHintParams) -> Reply<Vec<InlayHint>> {
-        let (lines, results) = (self.lines()?, self.final_results(self.run.abilities.hint_refresh)?);
-        let hints = results.findings(&self.file).iter().filter_map(|finding| convert::witness_hint(finding, lines));
+        let (lines, symbols) = (self.lines()?, self.symbols_in(params.range)?);
+        let results = self.results_of(&symbols, self.run.abilities.hint_refresh, |_| true)?;
+        let verdicts = symbols.iter().filter_map(|symbol| results.verdict(&self.file, &symbol.name));
+        let hints = verdicts.flat_map(|verdict| convert::witness_hints(verdict, lines));
         Ok(hints
             .filter(|hint| (params.range.start.line..=params.range.end.line).contains(&hint.position.line))
             .collect())
     }
 
-    fn goal(&self, params: ExecuteCommandParams) -> Reply<String> {
-        match &params.arguments[..] {
-            [_, Value::String(item)] if params.command == SHOW_GOAL => {
-                Ok(render::plain(&render::goal(&self.snapshot.goal(item)?)))
-            }
+    fn command(&self, params: ExecuteCommandParams) -> Reply<Option<String>> {
+        match (params.command.as_str(), &params.arguments[..]) {
+            (SHOW_GOAL, [_, Value::String(item)]) => Ok(Some(render::plain(&render::goal(&self.snapshot.goal(item)?)))),
+            (FIND_INVARIANTS, [_, Value::String(item)]) => self.find_invariants(item).map(|()| None),
             _ => Err(Refusal(
                 ErrorCode::InvalidParams,
-                format!("the one command is `{SHOW_GOAL}`, of a URI and an item"),
+                format!("the commands are `{SHOW_GOAL}` and `{FIND_INVARIANTS}`, each of a URI and an item"),
             )),
         }
     }

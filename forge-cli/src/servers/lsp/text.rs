@@ -10,7 +10,8 @@ use std::{
 };
 
 use lsp_types::{Position, Range, Uri};
-use percent_encoding::{percent_decode_str, percent_encode};
+use percent_encoding::{AsciiSet, percent_decode_str, percent_encode};
+use serde_json::Value;
 use thermite_db::{Location, ide::Span};
 
 use crate::output::render::ESCAPED_IN_A_PATH;
@@ -19,6 +20,27 @@ use crate::output::render::ESCAPED_IN_A_PATH;
 pub(super) fn path_of(uri: &Uri) -> Option<PathBuf> {
     let is_file = uri.scheme().is_some_and(|scheme| scheme.eq_lowercase("file"));
     is_file.then(|| OsString::from_vec(percent_decode_str(uri.path().as_str()).collect()).into())
+}
+
+/// Escapes what some editors leave raw in a file's URI, such as brackets, in a message's `uri` fields.
+pub(super) fn mend_uris(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            if let Some(Value::String(uri)) =
+                fields.get_mut("uri").filter(|it| it.as_str().is_some_and(|it| it.parse::<Uri>().is_err()))
+            {
+                *uri = mended(uri);
+            }
+            fields.values_mut().for_each(mend_uris);
+        }
+        Value::Array(elements) => elements.iter_mut().for_each(mend_uris),
+        _ => {}
+    }
+}
+
+pub(super) fn mended(uri: &str) -> String {
+    const ILLEGAL: &AsciiSet = &ESCAPED_IN_A_PATH.remove(b':').remove(b'%');
+    percent_encode(uri.as_bytes(), ILLEGAL).to_string()
 }
 
 pub(super) fn uri_of(path: &Path) -> Uri {
@@ -84,6 +106,11 @@ impl Lines {
     pub(super) fn offsets(&self, range: Range) -> ops::Range<usize> {
         let (start, end) = (self.offset(range.start), self.offset(range.end));
         start.min(end)..start.max(end)
+    }
+
+    /// The end of the line that a report gives this number.
+    pub(super) fn end_of(&self, line: u32) -> Position {
+        self.position(self.offset(Position::new(line.saturating_sub(1), u32::MAX)))
     }
 
     /// A report does not count a lone carriage return as a line break, so its lines are not these.

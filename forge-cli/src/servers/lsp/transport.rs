@@ -9,7 +9,12 @@ use std::{
 };
 
 use lsp_server::{ErrorCode, Message, Notification, Request};
-use lsp_types::{MessageType, ShowMessageParams, notification::ShowMessage};
+use lsp_types::{
+    MessageType, NumberOrString, ProgressParams, ProgressParamsValue, ShowMessageParams, WorkDoneProgress,
+    WorkDoneProgressBegin, WorkDoneProgressCreateParams, WorkDoneProgressEnd, WorkDoneProgressReport,
+    notification::{Progress, ShowMessage},
+    request::WorkDoneProgressCreate,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -53,8 +58,22 @@ impl Client {
         self.send(Request::new(NEXT.fetch_add(1, Ordering::Relaxed).into(), R::METHOD.into(), params));
     }
 
+    pub(super) fn show(&self, typ: MessageType, message: String) {
+        self.notify::<ShowMessage>(ShowMessageParams { typ, message });
+    }
+
     pub(super) fn show_error(&self, message: String) {
-        self.notify::<ShowMessage>(ShowMessageParams { typ: MessageType::ERROR, message });
+        self.show(MessageType::ERROR, message);
+    }
+
+    /// Shows that some work is going on, until what it gives is dropped.
+    pub(super) fn begin(&self, title: String) -> Working {
+        static NEXT: AtomicI32 = AtomicI32::new(0);
+        let token = NumberOrString::String(format!("forge/{}", NEXT.fetch_add(1, Ordering::Relaxed)));
+        self.request::<WorkDoneProgressCreate>(WorkDoneProgressCreateParams { token: token.clone() });
+        let working = Working { client: self.clone(), token };
+        working.send(WorkDoneProgress::Begin(WorkDoneProgressBegin { title, ..Default::default() }));
+        working
     }
 
     fn refuse(&self, id: &Value, code: ErrorCode, message: String) {
@@ -62,16 +81,40 @@ impl Client {
     }
 }
 
+pub(super) struct Working {
+    client: Client,
+    token: NumberOrString,
+}
+
+impl Working {
+    pub(super) fn report(&self, done: usize) {
+        let message = Some(format!("{done} done"));
+        self.send(WorkDoneProgress::Report(WorkDoneProgressReport { message, ..Default::default() }));
+    }
+
+    fn send(&self, progress: WorkDoneProgress) {
+        let value = ProgressParamsValue::WorkDone(progress);
+        self.client.notify::<Progress>(ProgressParams { token: self.token.clone(), value });
+    }
+}
+
+impl Drop for Working {
+    fn drop(&mut self) {
+        self.send(WorkDoneProgress::End(WorkDoneProgressEnd::default()));
+    }
+}
+
 /// Reads to the end of the input. What is no message gets an error, and is passed over.
 pub(super) fn read_all(mut input: impl BufRead, client: &Client, mut deliver: impl FnMut(Message)) {
     while let Some(body) = read_frame(&mut input) {
-        let value: Value = match serde_json::from_slice(&body) {
+        let mut value: Value = match serde_json::from_slice(&body) {
             Ok(value) => value,
             Err(error) => {
                 client.refuse(&Value::Null, ErrorCode::ParseError, format!("this message is not JSON: {error}"));
                 continue;
             }
         };
+        super::text::mend_uris(&mut value);
         let (id, is_call) = (value["id"].clone(), value.get("method").is_some());
         let is_answer = !is_call && (value.get("result").is_some() || value.get("error").is_some());
         match serde_json::from_value(value) {

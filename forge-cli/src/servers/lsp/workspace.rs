@@ -1,4 +1,4 @@
-//! One package, or one lone file, that the editor has a document of.
+//! One package in the editor's folders, or one that it has a document of, or one lone file.
 
 use std::{
     collections::BTreeMap,
@@ -13,9 +13,8 @@ use thermite_db::{Error, Host, Snapshot};
 use super::{
     Event,
     capabilities::Abilities,
-    run::{Focus, Run, Shown, lock},
+    run::{Commons, Focus, Run, Shown, lock},
     text::{Files, Lines},
-    transport::Client,
 };
 use crate::services::watcher::Watcher;
 
@@ -33,7 +32,7 @@ pub(super) struct Workspace {
     pub(super) reading: Duration,
     /// By their names in the package.
     documents: BTreeMap<String, Document>,
-    client: Client,
+    commons: Commons,
     shown: Arc<Mutex<Shown>>,
     /// `None` from a change until the next check starts.
     run: Option<Arc<Run>>,
@@ -43,7 +42,7 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
-    pub(super) fn lone(host: Host, client: Client) -> Workspace {
+    pub(super) fn lone(host: Host, commons: Commons) -> Workspace {
         let (reading, documents, shown) = Default::default();
         Workspace {
             host,
@@ -51,7 +50,7 @@ impl Workspace {
             _watcher: None,
             reading,
             documents,
-            client,
+            commons,
             shown,
             run: None,
             superseded: None,
@@ -62,11 +61,12 @@ impl Workspace {
     pub(super) fn package(
         mut host: Host,
         folder: &Path,
-        client: Client,
+        commons: Commons,
         events: Sender<Event>,
     ) -> Result<Workspace, Error> {
         let watcher = Watcher::start(folder, &host.load(folder)?, move || _ = events.send(Event::Touched));
-        Ok(Workspace { folder: Some(folder.into()), _watcher: Some(watcher), ..Workspace::lone(host, client) })
+        lock(&commons.packages).insert(folder.into());
+        Ok(Workspace { folder: Some(folder.into()), _watcher: Some(watcher), ..Workspace::lone(host, commons) })
     }
 
     pub(super) fn has_file(&self, file: &str) -> bool {
@@ -85,8 +85,6 @@ impl Workspace {
 
     pub(super) fn change(&mut self, file: &str, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
         self.stop_checking();
-        // It is not, while the manifest is broken.
-        let is_read = self.has_file(file);
         let Some(document) = self.documents.get_mut(file) else { return };
         for TextDocumentContentChangeEvent { range, text, .. } in changes {
             let old = document.lines.text();
@@ -96,25 +94,26 @@ impl Workspace {
             document.lines = document.lines.replaced(range.unwrap_or(0..old.len()), &text).into();
         }
         document.version = version;
-        if is_read {
-            self.host.set_file(file, document.lines.text());
-        }
+        self.host.set_file(file, document.lines.text());
     }
 
-    /// Gives whether any document is still open.
-    pub(super) fn close(&mut self, file: &str) -> bool {
+    pub(super) fn has_documents(&self) -> bool {
+        !self.documents.is_empty()
+    }
+
+    pub(super) fn close(&mut self, file: &str) {
         self.stop_checking();
         self.documents.remove(file);
         self.focus = None;
         self.reload();
-        !self.documents.is_empty()
     }
 
     /// Ends its work, and takes back its diagnostics.
     pub(super) fn retire(mut self) {
         self.stop_checking();
         self.host.cancel();
-        lock(&self.shown).withdraw(&self.client);
+        lock(&self.shown).withdraw(&self.commons.client);
+        lock(&self.commons.packages).retain(|folder| Some(folder) != self.folder.as_ref());
     }
 
     /// Reads from disk all that the editor has not open. If the package has gone, only that is left.
@@ -156,7 +155,7 @@ impl Workspace {
                 files,
                 self.focus.clone(),
                 self.superseded.take(),
-                (self.client.clone(), abilities, self.shown.clone()),
+                (self.commons.clone(), abilities, self.shown.clone()),
             )
         };
         self.run.get_or_insert_with(start).clone()

@@ -1,40 +1,111 @@
-//! The tools. Each gives the answer of the command of its name, as text and as JSON. None takes a path.
+//! The tools and their arguments. None takes a path outside the package's sources.
 
-use std::{
-    fs,
-    mem::ManuallyDrop,
-    path::{Path, PathBuf},
-};
+use std::{sync::Arc, time::Duration};
 
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
-use thermite_db::{Change, Edit, Host, Package, Saving, Target, repair::Orders};
+use serde_json::{Value, json};
+use thermite_db::{Change, Edit, Target, trials::Trials};
 
+use super::{listing::Listing, session::Session};
 use crate::{
-    commands::{Built, GoalState, Scores, skill},
+    commands::{GoalState, Scores, skill},
     output::{
         answer::{Answer, Failure, Fault},
-        render::{self, Repairs},
+        render,
     },
 };
 
-pub(super) struct Connection {
-    pub(super) host: ManuallyDrop<Host>,
-    pub(super) package: Package,
-    pub(super) path: PathBuf,
-}
+const SECONDS_OF_A_RUN: f64 = 10.0;
 
-type Run = Box<dyn Fn(&mut Connection, JsonObject) -> Result<CallToolResult, Failure> + Send>;
+type Run = Box<dyn Fn(&mut Session, JsonObject, Form) -> Result<Reply, Failure> + Send>;
 
 pub(super) struct Tool {
     pub(super) description: rmcp::model::Tool,
-    pub(super) run: Run,
+    run: Run,
+    is_paged: bool,
+}
+
+/// The arguments that say how to answer.
+#[derive(Clone, Copy, Default, Deserialize)]
+struct Form {
+    json: Option<bool>,
+    verbose: Option<bool>,
+}
+
+struct Reply {
+    text: String,
+    json: Option<Value>,
+    fault: Option<Fault>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Nothing {}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Naming {
+    /// Letters, digits, `_` and `-`.
+    name: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Search {
+    /// Words that an item's signature, comment or file must hold.
+    matching: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Reading {
+    /// Names of items, or of files such as `src/main.th`.
+    items: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Lookup {
+    /// `std`, `builtin` or a dependency's name. Leave it out for this package.
+    package: Option<String>,
+    /// Only this item.
+    item: Option<String>,
+    /// Words that an item's name or comment must hold.
+    matching: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Launch {
+    /// The fn to run. The default is `main`, or else the only fn.
+    entry: Option<String>,
+    /// The entry's parameters as Thermite literals, or else what `args()` gives.
+    arguments: Option<Vec<String>>,
+    /// Its standard input.
+    stdin: Option<String>,
+    /// How long it may run. The default is 10.
+    seconds: Option<f64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Testing {
+    /// Names of fns. Leave it out for all that have no effect on the world.
+    items: Option<Vec<String>>,
+    /// How many inputs to try for each. The default is 64.
+    cases: Option<u32>,
+    /// Run the one named fn on these Thermite literals, and on no generated input.
+    inputs: Option<Vec<String>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Since {
+    /// A git revision. Leave it out for the package as the server found it.
+    revision: Option<String>,
+}
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -113,140 +184,217 @@ impl Product {
     }
 }
 
+impl Move {
+    fn make(self, session: &mut Session, change: fn(String) -> Change) -> Result<GoalState, Failure> {
+        let mut edit = Edit::new(self.address, change(self.code));
+        edit.expect = self.expect;
+        session.make(&edit, self.dry_run == Some(true))
+    }
+}
+
 pub(super) fn all() -> Vec<Tool> {
-    let reading = [
-        tool("skill", "The guide to the Thermite language. Read it before writing code.", |_, Nothing {}| Ok(skill())),
+    let annotated = |tools: Vec<Tool>, is_read_only, is_open| {
+        let annotations = ToolAnnotations::new().read_only(is_read_only).open_world(is_open);
+        tools
+            .into_iter()
+            .map(move |tool| Tool { description: tool.description.with_annotations(annotations.clone()), ..tool })
+    };
+    annotated(reading(), true, false)
+        .chain(annotated(writing(), false, false))
+        .chain(annotated(compiling(), false, true))
+        .collect()
+}
+
+fn reading() -> Vec<Tool> {
+    let more = |session: &mut Session, _, _| {
+        let text = session.pages.next().ok_or_else(|| Failure::usage("the last answer has no more"))?;
+        Ok(Reply { text, json: None, fault: None })
+    };
+    let description = describe::<Nothing>("more", "The next part of the last answer, if that said there was more.");
+    let guide = tool("skill", "The guide to the Thermite language. Read it before writing code.", |_, Nothing {}| {
+        Ok(skill::guide())
+    });
+    vec![
+        Tool { is_paged: false, ..guide },
+        Tool { description, run: Box::new(more), is_paged: false },
+        tool(
+            "items",
+            "Lists the package's items, each with the first line of its comment.",
+            |it, Search { matching }| Listing::matching(&it.snapshot()?, &matching.unwrap_or_default()),
+        ),
+        tool("read", "The source of items, with their comments.", |it, Reading { items }| {
+            Listing::read(&it.snapshot()?, &items)
+        }),
+        tool(
+            "doc",
+            "The public contracts of `std`, of the built-ins, of a dependency or of this package.",
+            |it, asked: Lookup| {
+                it.contracts(asked.package.as_deref(), asked.item.as_deref(), &asked.matching.unwrap_or_default())
+            },
+        ),
         tool(
             "check",
-            "Proves items against their contracts. Gives each verdict, with counterexamples.",
+            "Proves items against their contracts. Gives what is wrong, with counterexamples, and counts the rest.",
             |it, Items { items }| it.check(&items.unwrap_or_default()),
-        ),
+        )
+        .with_verbose(),
         tool(
             "goal",
             "An item's source, what is given and wanted at each hole, and the state of each obligation.",
-            |it, Item { item }| GoalState::of(&it.host, &item),
+            |it, Item { item }| GoalState::of(&it.snapshot()?, &item),
         ),
         tool("battery", "Shows each change to a body that its contract does not catch.", |it, Items { items }| {
             let items = items.unwrap_or_default();
             Ok(Scores::new(it.check(&items)?, &items))
-        }),
+        })
+        .with_verbose(),
+        tool(
+            "diff",
+            "Which contracts are stronger or weaker than they were, with inputs that show it.",
+            |it, Since { revision }| it.diff(revision.as_deref()),
+        )
+        .with_verbose(),
         tool(
             "audit",
             "The trust statement: what is proved, what is trusted, and what is enforced.",
-            |it, product: Product| Ok(it.host.snapshot().audit(&product.target()?)?),
+            |it, product: Product| Ok(it.snapshot()?.audit(&product.target()?)?),
         ),
-    ];
-    let writing = [
-        tool("fill", "Puts an expression or statements in the place of a hole. Gives the new goal.", |it, the_move| {
-            it.make(the_move, Change::Fill)
-        }),
+    ]
+}
+
+fn writing() -> Vec<Tool> {
+    let moves = [
+        tool(
+            "fill",
+            "Puts an expression or statements in the place of a hole. Gives the verdict and the next goal.",
+            |it, the_move: Move| the_move.make(it, Change::Fill),
+        ),
         tool(
             "edit",
-            "Replaces an item, a clause, a body or a statement with code of the same kind. Gives the new goal.",
-            |it, the_move| it.make(the_move, Change::Replace),
+            "Replaces an item, a clause, a body or a statement with code of the same kind.",
+            |it, the_move: Move| the_move.make(it, Change::Replace),
         ),
         tool(
             "insert_after",
-            "Adds items after an item, or at the end of a file such as `src/main.th`, which may be new; a clause after a clause; or statements \
-             after a statement. Gives the new goal.",
-            |it, the_move| it.make(the_move, Change::InsertAfter),
+            "Adds items after an item, or at the end of a file such as `src/main.th`, which may be new; a clause after a \
+             clause; an `inv` or a `dec` to a loop; or statements after a statement.",
+            |it, the_move: Move| the_move.make(it, Change::InsertAfter),
         ),
         tool("remove", "Takes out an item, a clause or a statement.", |it, Removal { address, expect, dry_run }| {
-            it.make(Move { address, code: String::new(), expect, dry_run }, |_| Change::Remove)
+            Move { address, code: String::new(), expect, dry_run }.make(it, |_| Change::Remove)
         }),
+    ];
+    let others = [
+        tool("new", "Starts a package with no item in the server's folder.", |it, Naming { name }| it.create(&name)),
         tool(
             "repair",
             "Looks for the loop invariants and measures that items lack, with no model, and writes those that prove them.",
-            Connection::repair,
-        ),
+            |it, Mending { items, dry_run }| it.repair(items.unwrap_or_default(), dry_run == Some(true)),
+        ).with_verbose(),
+    ];
+    moves.map(Tool::with_verbose).into_iter().chain(others).collect()
+}
+
+/// These run cargo, which fetches crates.
+fn compiling() -> Vec<Tool> {
+    vec![
         tool(
             "build",
             "Compiles a package that passes, with its manifest, into its `target` folder.",
-            Connection::build,
+            |it, product: Product| it.build(&product.target()?),
         ),
-    ];
-    let annotated = |is_read_only| {
-        move |tool: Tool| {
-            let annotations = ToolAnnotations::new().read_only(is_read_only).open_world(false);
-            Tool { description: tool.description.with_annotations(annotations), ..tool }
-        }
-    };
-    reading.into_iter().map(annotated(true)).chain(writing.into_iter().map(annotated(false))).collect()
+        tool(
+            "run",
+            "Builds a package that passes, and runs it. Gives its exit code and its output.",
+            |it, launch: Launch| {
+                let time = Duration::try_from_secs_f64(launch.seconds.unwrap_or(SECONDS_OF_A_RUN));
+                let time = time.map_err(|_| Failure::usage("`seconds` must be a number above zero"))?;
+                it.run(launch.entry, &launch.arguments.unwrap_or_default(), &launch.stdin.unwrap_or_default(), time)
+            },
+        ),
+        tool(
+            "test",
+            "Runs compiled fns on generated inputs, proved or not, and checks their contracts.",
+            |it, testing: Testing| {
+                let mut trials = Trials::default();
+                (trials.items, trials.inputs) = (testing.items.unwrap_or_default(), testing.inputs);
+                trials.cases = testing.cases.unwrap_or(trials.cases);
+                it.test(&trials)
+            },
+        )
+        .with_verbose(),
+    ]
 }
 
-/// Each call reads the package again, since the agent and others may write its files too.
 fn tool<P: DeserializeOwned + JsonSchema + 'static, A: Answer + 'static>(
     name: &'static str,
     description: &'static str,
-    answer: fn(&mut Connection, P) -> Result<A, Failure>,
+    answer: fn(&mut Session, P) -> Result<A, Failure>,
 ) -> Tool {
-    let run = move |session: &mut Connection, arguments: JsonObject| {
-        let arguments = serde_json::from_value(arguments.into())
-            .map_err(|error| Failure::usage(format!("the arguments of `{name}` are wrong: {error}")))?;
-        session.package = session.host.load(&session.path)?;
-        Ok(result(&answer(session, arguments)?))
-    };
-    Tool {
-        description: rmcp::model::Tool::new(name, description, JsonObject::new()).with_input_schema::<P>(),
-        run: Box::new(run),
+    let run = move |session: &mut Session, arguments, form| Ok(Reply::new(&answer(session, read(arguments)?)?, form));
+    let tool = Tool { description: describe::<P>(name, description), run: Box::new(run), is_paged: true };
+    tool.with_switch("json", "Also give the command's JSON, which may be very long.")
+}
+
+fn describe<P: JsonSchema + 'static>(name: &'static str, description: &'static str) -> rmcp::model::Tool {
+    let mut tool = rmcp::model::Tool::new(name, description, JsonObject::new()).with_input_schema::<P>();
+    // Some hosts refuse a schema that lacks it.
+    Arc::make_mut(&mut tool.input_schema).entry("properties").or_insert(json!({}));
+    tool
+}
+
+fn read<P: DeserializeOwned>(arguments: JsonObject) -> Result<P, Failure> {
+    serde_json::from_value(arguments.into())
+        .map_err(|error| Failure::usage(format!("the arguments are wrong: {error}")))
+}
+
+impl Tool {
+    fn with_switch(mut self, name: &str, description: &str) -> Tool {
+        let schema = Arc::make_mut(&mut self.description.input_schema);
+        schema["properties"][name] = json!({ "type": "boolean", "description": description });
+        self
+    }
+
+    fn with_verbose(self) -> Tool {
+        self.with_switch("verbose", "Also give all that the answer would only count.")
+    }
+
+    pub(super) fn call(&self, session: &mut Session, mut arguments: JsonObject) -> CallToolResult {
+        let form = read::<Form>(["json", "verbose"].iter().filter_map(|name| arguments.remove_entry(*name)).collect());
+        let mut reply = match form {
+            Ok(form) if session.cancel.is_cancelled() => {
+                Reply::new(&Failure::from(thermite_db::Error::Cancelled), form)
+            }
+            Ok(form) => (self.run)(session, arguments, form).unwrap_or_else(|failure| Reply::new(&failure, form)),
+            Err(failure) => Reply::new(&failure, Form::default()),
+        };
+        if self.is_paged {
+            reply.text = session.pages.first(reply.text);
+        }
+        reply.into()
+    }
+}
+
+pub(super) fn refusal(failure: &Failure) -> CallToolResult {
+    Reply::new(failure, Form::default()).into()
+}
+
+impl Reply {
+    fn new(answer: &impl Answer, Form { json, verbose }: Form) -> Reply {
+        let text = render::plain(&if verbose == Some(true) { answer.full_text() } else { answer.text() });
+        Reply { text, json: (json == Some(true)).then(|| json!(answer)), fault: answer.fault() }
     }
 }
 
 /// A program that is at fault is an answer like any other.
-pub(super) fn result(answer: &impl Answer) -> CallToolResult {
-    let content = vec![ContentBlock::text(render::plain(&answer.text()))];
-    let mut result = match answer.fault() {
-        None | Some(Fault::Program) => CallToolResult::success(content),
-        Some(Fault::Usage | Fault::Toolchain) => CallToolResult::error(content),
-    };
-    result.structured_content = serde_json::to_value(answer).ok();
-    result
-}
-
-impl Connection {
-    fn check(&self, items: &[String]) -> Result<thermite_db::Report, Failure> {
-        Ok(self.host.snapshot().check_items(&items.iter().map(String::as_str).collect::<Vec<_>>(), |_| {})?)
-    }
-
-    fn make(&mut self, the_move: Move, change: fn(String) -> Change) -> Result<GoalState, Failure> {
-        let mut edit = Edit::new(the_move.address, change(the_move.code));
-        edit.expect = the_move.expect;
-        GoalState::after(
-            &mut self.host,
-            &edit,
-            if the_move.dry_run == Some(true) { Saving::DryRun } else { Saving::WithinPackage },
-        )
-    }
-
-    fn repair(&mut self, Mending { items, dry_run }: Mending) -> Result<Repairs, Failure> {
-        let mut orders = Orders::default();
-        orders.items = items.unwrap_or_default();
-        let repair = self.host.snapshot().repair(&orders, None, |_| {})?;
-        if dry_run == Some(true) {
-            return Ok(Repairs::new(repair));
-        }
-        // A lone file is the one that the server was started on.
-        for rewrite in repair.rewrites.iter().filter(|_| !self.package.root.as_os_str().is_empty()) {
-            self.require_inside(Path::new(&rewrite.file), "repair")?;
-        }
-        Repairs::written_under(&self.package.root, repair)
-    }
-
-    fn build(&mut self, product: Product) -> Result<Built, Failure> {
-        Built::write(self.host.snapshot().build(&product.target()?)?, |default| {
-            self.require_inside(&default, "build").map(|()| self.package.root.join(default))
-        })
-    }
-
-    fn require_inside(&self, path: &Path, command: &str) -> Result<(), Failure> {
-        let root = PathBuf::from(".").join(&self.package.root);
-        let nearest = root.join(path).ancestors().find_map(|path| fs::canonicalize(path).ok());
-        match nearest.zip(fs::canonicalize(&root).ok()) {
-            Some((nearest, root)) if nearest.starts_with(&root) => Ok(()),
-            _ => Err(Failure::usage(format!(
-                "a link puts {} outside the package; use `forge {command}`",
-                path.display()
-            ))),
-        }
+impl From<Reply> for CallToolResult {
+    fn from(Reply { text, json, fault }: Reply) -> CallToolResult {
+        let content = vec![ContentBlock::text(text)];
+        let mut result = match fault {
+            None | Some(Fault::Program) => CallToolResult::success(content),
+            Some(Fault::Usage | Fault::Toolchain) => CallToolResult::error(content),
+        };
+        result.structured_content = json;
+        result
     }
 }

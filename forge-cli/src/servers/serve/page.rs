@@ -3,7 +3,10 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::Value;
-use thermite_db::repair::{Event, Step};
+use thermite_db::{
+    Finding,
+    repair::{Event, Outcome, Step},
+};
 
 use super::{jobs::Request, store::Job};
 use crate::{
@@ -54,7 +57,7 @@ fn one(job: &Job, events: &[(i64, Value)]) -> Markup {
         @if job.scripted { p.verdict.L1 #scripted { (render::SCRIPTED) } }
         @if let Some(task) = task { p { "Task: " (harmless(&task)) } }
         @if let Some(error) = &job.error { p.verdict.L0 { (prose(error)) } }
-        @if let Some(result) = &result { p.verdict.(if result.repaired { "L3" } else { "L0" }) { (prose(&render::tally(result))) } }
+        @if let Some(result) = &result { p.verdict.(if result.repaired && result.passed { "L3" } else { "L0" }) { (prose(&render::tally(result))) } }
         section #tree { h2 { "Items and lemmas" } (branches(&tree, None, 0)) }
         section #diff {
             h2 { "Diff" }
@@ -108,6 +111,15 @@ struct Node<'e> {
     parent: Option<usize>,
     statement: &'e str,
     state: &'static str,
+    counterexample: Option<&'e Finding>,
+    /// Why it ended as it did, if it was not proved.
+    reason: &'e str,
+}
+
+impl<'e> Node<'e> {
+    fn open(name: &'e str, parent: Option<usize>, statement: &'e str) -> Node<'e> {
+        Node { name, parent, statement, state: "open", counterexample: None, reason: "" }
+    }
 }
 
 fn nodes<'e>(events: impl Iterator<Item = &'e Event>) -> Vec<Node<'e>> {
@@ -117,18 +129,23 @@ fn nodes<'e>(events: impl Iterator<Item = &'e Event>) -> Vec<Node<'e>> {
         |nodes: &mut [Node], name: &str, state| latest(nodes, name).into_iter().for_each(|at| nodes[at].state = state);
     for Event { item, step, .. } in events {
         match step {
-            Step::Started { .. } => nodes.push(Node { name: item, parent: None, statement: "", state: "open" }),
+            Step::Started { .. } => nodes.push(Node::open(item, None, "")),
             Step::Conjectured { parent, statement, .. }
                 if latest(&nodes, item).is_none_or(|at| nodes[at].statement != statement) =>
             {
-                nodes.push(Node { name: item, parent: latest(&nodes, parent), statement, state: "open" });
+                nodes.push(Node::open(item, latest(&nodes, parent), statement));
             }
-            Step::Challenged { counterexample: Some(_), .. } => mark(&mut nodes, item, "refuted"),
+            Step::Challenged { counterexample: Some(found), .. } if let Some(at) = latest(&nodes, item) => {
+                (nodes[at].state, nodes[at].counterexample) = ("refuted", Some(&**found));
+            }
             Step::Checked { holds, .. } => {
                 holds.iter().for_each(|name| mark(&mut nodes, name, "holds if its lemmas do"))
             }
             Step::Verified { .. } => mark(&mut nodes, item, "proved"),
-            Step::Ended { outcome, .. } => mark(&mut nodes, item, outcome.name()),
+            Step::Ended { outcome, reason, .. } if let Some(at) = latest(&nodes, item) => {
+                (nodes[at].state, nodes[at].reason) =
+                    (outcome.name(), if *outcome == Outcome::Exhausted { reason } else { "" });
+            }
             _ => {}
         }
     }
@@ -146,6 +163,8 @@ fn branches(nodes: &[Node], parent: Option<usize>, depth: usize) -> Markup {
         li {
             span.level.(colour(node)) { (node.state) } " " code { (harmless(node.name)) }
             @if !node.statement.is_empty() { (lines(node.statement)) }
+            @if !node.reason.is_empty() { p { (prose(node.reason)) } }
+            @if let Some(found) = node.counterexample { (lines(render::plain(&render::finding(found)).trim_end())) }
             (branches(nodes, Some(position), depth + 1))
         }
     } } } }

@@ -6,9 +6,8 @@ use thermite_db::{
     review::Reviewer,
 };
 
-use super::{Limits, Provider, SKILL, http::Endpoint};
+use super::{ANTHROPIC_KEY as KEY, Limits, Provider, SKILL, http::Endpoint};
 
-pub(super) const KEY: &str = "ANTHROPIC_API_KEY";
 const SERVER: &str = "https://api.anthropic.com";
 
 pub(super) struct Anthropic {
@@ -42,6 +41,9 @@ impl Provider for Anthropic {
         });
         let headers = [("x-api-key", self.key.clone()), ("anthropic-version", "2023-06-01".into())];
         let message = self.endpoint.post("/v1/messages", &headers, &body, (limits.time, cancel))?;
+        if message["stop_reason"] == "refusal" {
+            return Err("the model refused the request".into());
+        }
         let blocks = message["content"].as_array().ok_or("the reply has no `content`")?;
         let text: String =
             blocks.iter().filter(|it| it["type"] == "text").filter_map(|it| it["text"].as_str()).collect();

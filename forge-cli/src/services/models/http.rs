@@ -1,6 +1,7 @@
-//! One JSON request to a model's server, tried again while that says it is busy.
+//! One JSON request to a model's server, tried again while what went wrong may pass.
 
 use std::{
+    io,
     net::IpAddr,
     sync::mpsc,
     thread,
@@ -9,7 +10,11 @@ use std::{
 
 use serde_json::Value;
 use thermite_db::repair::Cancel;
-use ureq::{Agent, http::Uri};
+use ureq::{
+    Agent, Body,
+    http::{Response, Uri},
+    tls::{RootCerts, TlsConfig},
+};
 
 use super::{MAX_REPLY_BYTES, POLL};
 
@@ -23,10 +28,37 @@ pub(super) struct Endpoint {
     uri: Uri,
 }
 
-struct Response {
-    status: u16,
+/// Why one try gave no document.
+struct Setback {
+    what: String,
+    said: String,
+    may_pass: bool,
     retry_after: Option<Duration>,
-    body: String,
+}
+
+impl From<String> for Setback {
+    fn from(what: String) -> Setback {
+        Setback { what, said: String::new(), may_pass: false, retry_after: None }
+    }
+}
+
+/// A gateway that has sent its status before it hears from the model reports an error under 200.
+fn read(mut response: Response<Body>) -> Result<Result<Value, Setback>, ureq::Error> {
+    let body = response.body_mut().with_config().limit(MAX_REPLY_BYTES).lossy_utf8(true).read_to_string()?;
+    let (status, parsed) = (response.status().as_u16(), serde_json::from_str::<Value>(&body));
+    let error = parsed.as_ref().map_or(Value::Null, |it| it["error"].clone());
+    if response.status().is_success() && error.is_null() {
+        return Ok(parsed.map_err(|error| format!("the reply is not JSON: {error}").into()));
+    }
+    let header = |name| response.headers().get(name)?.to_str().ok();
+    Ok(Err(Setback {
+        what: format!("HTTP {status}"),
+        said: format!(": {}", error["message"].as_str().or(error.as_str()).unwrap_or(&body)),
+        may_pass: header("x-should-retry")
+            .and_then(|it| it.parse().ok())
+            .unwrap_or(matches!(status, 408 | 409 | 429 | 500..)),
+        retry_after: header("retry-after").and_then(|it| it.parse().ok()).map(Duration::from_secs),
+    }))
 }
 
 impl Endpoint {
@@ -73,25 +105,20 @@ impl Endpoint {
     ) -> Result<Value, String> {
         let mut tries = 0;
         loop {
-            let Response { status, retry_after, body } = self.send(path, headers, body, time, cancel)?;
             tries += 1;
-            match status {
-                200..300 => {
-                    return serde_json::from_str(&body).map_err(|error| format!("the reply is not JSON: {error}"));
-                }
-                429 | 500.. if tries < TRIES => {
+            match self.send(path, headers, body, time, cancel) {
+                Ok(document) => return Ok(document),
+                Err(Setback { may_pass: true, retry_after, .. }) if tries < TRIES => {
                     let pause = retry_after.unwrap_or(FIRST_PAUSE * (1 << (tries - 1)));
                     let end = Instant::now() + pause.min(LONGEST_PAUSE);
                     while Instant::now() < end && !cancel.is_cancelled() {
                         thread::sleep(POLL);
                     }
                 }
-                _ => {
-                    let parsed: Value = serde_json::from_str(&body).unwrap_or_default();
-                    let said = parsed["error"]["message"].as_str().or(parsed["error"].as_str()).unwrap_or(&body);
-                    let times = if tries > 1 { format!(", after {tries} tries") } else { String::new() };
-                    return Err(format!("HTTP {status}{times}: {said}"));
+                Err(Setback { what, said, .. }) if tries > 1 => {
+                    return Err(format!("{what}, after {tries} tries{said}"));
                 }
+                Err(Setback { what, said, .. }) => return Err(what + &said),
             }
         }
     }
@@ -104,35 +131,33 @@ impl Endpoint {
         body: &Value,
         time: Duration,
         cancel: &Cancel,
-    ) -> Result<Response, String> {
+    ) -> Result<Value, Setback> {
         #[expect(deprecated, reason = "the other provider adds post-quantum key exchange, and minutes to each build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // A redirect would carry the key to a server that nobody named.
         let config = Agent::config_builder().timeout_global(Some(time)).http_status_as_error(false).max_redirects(0);
+        let config = config.tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
         let agent: Agent = if self.is_loopback() { config.proxy(None) } else { config }.build().into();
         let request = agent.post(format!("{}{path}", self.base)).content_type("application/json");
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
         let (body, (sender, receiver)) = (body.to_string(), mpsc::channel());
-        let exchange = move || {
-            let mut response = request.send(body)?;
-            let seconds = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
-            let body = response.body_mut().with_config().limit(MAX_REPLY_BYTES).lossy_utf8(true).read_to_string()?;
-            Ok(Response { status: response.status().as_u16(), retry_after: seconds.map(Duration::from_secs), body })
-        };
         if !cancel.is_cancelled() {
-            thread::spawn(move || sender.send(exchange()));
+            thread::spawn(move || sender.send(request.send(body).and_then(read)));
         }
         while !cancel.is_cancelled() {
             match receiver.recv_timeout(POLL) {
-                Ok(Ok(response)) => return Ok(response),
-                Ok(Err(ureq::Error::Timeout(_))) => return Err(super::too_slow(time)),
-                Ok(Err::<_, ureq::Error>(error)) => {
-                    return Err(format!("the request to {} failed: {error}", self.base));
+                Ok(Ok(outcome)) => return outcome,
+                Ok(Err(ureq::Error::Timeout(_))) => return Err(super::too_slow(time).into()),
+                Ok(Err(error)) => {
+                    use io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+                    let may_pass = matches!(&error, ureq::Error::Io(it) if matches!(it.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof));
+                    let what = format!("the request to {} failed", self.base);
+                    return Err(Setback { what, said: format!(": {error}"), may_pass, retry_after: None });
                 }
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
                 Err(mpsc::RecvTimeoutError::Disconnected) => break,
             }
         }
-        Err("the request was abandoned".into())
+        Err("the request was abandoned".to_owned().into())
     }
 }

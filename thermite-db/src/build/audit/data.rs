@@ -282,7 +282,7 @@ impl Manifest {
 
     pub(crate) fn new(statement: Statement, build: Built) -> Manifest {
         let manifest = Manifest { schema: Manifest::SCHEMA.into(), statement, build, digest: String::new() };
-        Manifest { digest: digest_of(&manifest.to_value()), ..manifest }
+        Manifest { digest: sha256::of_document(&manifest.to_value()), ..manifest }
     }
 
     pub(super) fn to_value(&self) -> Value {
@@ -293,12 +293,4 @@ impl Manifest {
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a manifest serializes") + "\n"
     }
-}
-
-/// Of the JSON without `digest` and without spaces, with its keys sorted.
-pub(crate) fn digest_of(manifest: &Value) -> String {
-    let mut rest = manifest.clone();
-    rest.as_object_mut().map(|fields| fields.remove("digest"));
-    rest.sort_all_objects();
-    sha256::of_bytes(rest.to_string().as_bytes())
 }

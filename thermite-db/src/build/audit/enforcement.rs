@@ -1,7 +1,7 @@
 //! What a target checks while it runs, and each gap in that which this package has.
 
 use thermite_ladder::{
-    codegen::{Grants, RESOLVER_PATHS},
+    ir::grants::{Grants, RESOLVER_PATHS},
     ir::{Effect, Effects, Name, Resource},
 };
 
@@ -103,7 +103,11 @@ pub(super) fn of(db: &dyn Db, items: &[AuditedItem], trusted: &[Trusted], target
     if *target != Target::Kernel {
         enforced.push("The built-ins refuse a path or a host outside the calling fn's own row.".into());
     }
-    if let Target::Binary { .. } = target {
+    if matches!(target, Target::Binary { .. }) && cfg!(not(target_os = "linux")) {
+        let explanation = "This system has no sandbox, so nothing holds foreign code to its row. A binary that has any refuses to \
+            run, unless `require-sandbox` is false.";
+        gaps.push(general("sandbox", explanation));
+    } else if let Target::Binary { .. } = target {
         enforced
             .push("seccomp holds the entry and each boundary fn to its own row; leaving it is death by SIGSYS.".into());
         enforced.push("Landlock holds each boundary fn to the paths of its row.".into());

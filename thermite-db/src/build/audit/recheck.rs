@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Manifest, Statement, data::digest_of};
+use super::{Manifest, Statement};
 use crate::{
     base::{
         error::Error,
@@ -131,7 +131,12 @@ impl Recorded {
             let [recorded, found] = [recorded, found].map(|text| text.map(String::from));
             drift.extend((recorded != found).then(|| Drift { kind, what: what.into(), recorded, found }));
         };
-        note(DriftKind::Manifest, "digest", self.manifest["digest"].as_str(), Some(&digest_of(&self.manifest)));
+        note(
+            DriftKind::Manifest,
+            "digest",
+            self.manifest["digest"].as_str(),
+            Some(&sha256::of_document(&self.manifest)),
+        );
         for (path, recorded) in self.artifact_files() {
             note(
                 DriftKind::Artifact,

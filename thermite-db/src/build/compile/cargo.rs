@@ -3,11 +3,16 @@
 use std::{
     collections::BTreeMap,
     ffi::OsString,
-    fs,
+    fs, io,
+    os::unix::process::CommandExt,
     path::Path,
     process::{Command, Output, Stdio},
+    sync::mpsc,
+    thread,
+    time::Duration,
 };
 
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
@@ -19,7 +24,7 @@ use super::{
 use crate::{
     base::{error::Error, files, settings::Settings, sha256},
     build::audit::Crate,
-    store::cache,
+    store::{cache, solver::Services},
 };
 
 const OUTPUT: &str = "target";
@@ -43,38 +48,46 @@ pub(super) struct Failure {
     pub(super) log: String,
 }
 
-pub(super) fn compile(project: &Project, settings: &Settings) -> Result<Result<Compiled, Failure>, Error> {
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub(super) settings: &'a Settings,
+    pub(super) services: &'a Services,
+}
+
+pub(super) fn compile(project: &Project, job: Job) -> Result<Result<Compiled, Failure>, Error> {
     let identity = sha256::of_bytes(format!("{:?}", project.identity).as_bytes());
-    let Some((kept, _lock)) = settings.cache_dir.as_deref().and_then(|it| cache::claim_build(it, &identity).ok())
+    let Some((kept, _lock)) = job.settings.cache_dir.as_deref().and_then(|it| cache::claim_build(it, &identity).ok())
     else {
-        return compile_afresh(project, settings);
+        return compile_afresh(project, job);
     };
-    match compile_in(&kept, project, settings) {
+    match compile_in(&kept, project, job) {
         Ok(Ok(compiled)) => return Ok(Ok(compiled)),
+        Err(Error::Cancelled) => return Err(Error::Cancelled),
         Ok(Err(failure)) if diagnostics::points_at_code(&failure) => return Ok(Err(failure)),
         // The cache may be full or damaged. Cargo, rustc and the linker each fail on that in ways of their own.
         Ok(Err(_)) | Err(_) => {}
     }
-    let outcome = compile_afresh(project, settings);
+    let outcome = compile_afresh(project, job);
     if let Ok(Ok(_)) = outcome {
         let _ = fs::remove_dir_all(kept);
     }
     outcome
 }
 
-fn compile_afresh(project: &Project, settings: &Settings) -> Result<Result<Compiled, Failure>, Error> {
+fn compile_afresh(project: &Project, job: Job) -> Result<Result<Compiled, Failure>, Error> {
     let folder =
         tempfile::tempdir().map_err(|error| Error::Toolchain(format!("cannot make a folder to build in: {error}")))?;
-    compile_in(folder.path(), project, settings)
+    compile_in(folder.path(), project, job)
 }
 
-fn compile_in(folder: &Path, project: &Project, settings: &Settings) -> Result<Result<Compiled, Failure>, Error> {
+fn compile_in(folder: &Path, project: &Project, job: Job) -> Result<Result<Compiled, Failure>, Error> {
     let unusable =
         |error: &dyn std::fmt::Display| Error::Toolchain(format!("cannot build in {}: {error}", folder.display()));
     let folder = fs::canonicalize(folder).map_err(|error| unusable(&error))?;
     lay_out(project, &folder).map_err(|error| unusable(&error))?;
     let rustc = Rustc::find(&folder)?;
-    let output = run(cargo(project, &folder, &rustc).arg(format!("--jobs={}", settings.threads())))?;
+    let output =
+        run_until(cargo(project, &folder, &rustc).arg(format!("--jobs={}", job.settings.threads())), job.services)?;
     if !output.status.success() {
         let [messages, log] = [output.stdout, output.stderr]
             .map(|bytes| String::from_utf8_lossy(&bytes).replace(&format!("{}/", folder.display()), ""));
@@ -104,13 +117,31 @@ fn lay_out(project: &Project, folder: &Path) -> Result<(), Error> {
 }
 
 pub(super) fn run(command: &mut Command) -> Result<Output, Error> {
-    command.stdin(Stdio::null()).output().map_err(|error| {
-        let tool = command.get_program().display();
-        Error::Toolchain(format!(
-            "cannot run {tool}: {error}; building needs Rust {} or later on PATH",
-            env!("CARGO_PKG_RUST_VERSION")
-        ))
-    })
+    command.stdin(Stdio::null()).output().map_err(|error| cannot_run(command, &error))
+}
+
+/// A group of its own lets rustc be killed with cargo. It also keeps Ctrl-C away, so only work that can be stopped gets one.
+fn run_until(command: &mut Command, services: &Services) -> Result<Output, Error> {
+    const POLL: Duration = Duration::from_millis(10);
+    if services.stop.is_none() {
+        return run(command);
+    }
+    let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).spawn();
+    let child = spawned.map_err(|error| cannot_run(command, &error))?;
+    let (group, (sender, ended)) = (Pid::from_child(&child), mpsc::channel());
+    thread::spawn(move || sender.send(child.wait_with_output()));
+    while !services.is_over() {
+        if let Ok(output) = ended.recv_timeout(POLL) {
+            return output.map_err(|error| cannot_run(command, &error));
+        }
+    }
+    let _ = (kill_process_group(group, Signal::KILL), ended.recv());
+    Err(Error::Cancelled)
+}
+
+fn cannot_run(command: &Command, error: &io::Error) -> Error {
+    let (tool, version) = (command.get_program().display(), env!("CARGO_PKG_RUST_VERSION"));
+    Error::Toolchain(format!("cannot run {tool}: {error}; building needs Rust {version} or later on PATH"))
 }
 
 /// The user's own flags and profiles are set aside, and no path of this machine reaches the output.

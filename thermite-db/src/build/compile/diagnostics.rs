@@ -1,10 +1,7 @@
 //! Whose fault it is that cargo failed: a boundary fn's, the user's Rust's, a dependency's, or ours.
 
 use serde::Deserialize;
-use thermite_ladder::{
-    codegen::{Crate, GENERATED},
-    ir::Name,
-};
+use thermite_ladder::{codegen::Crate, ir::Name, ir::path::GENERATED};
 use thermite_syntax::AstNode;
 
 use super::{cargo::Failure, project::Project};

@@ -40,7 +40,7 @@ pub(crate) fn rewrite(db: &dyn Db, address: &Address, edit: &Edit) -> Result<(Re
         {
             (range, outcome.map_err(refused(address))?, Some(address.item.clone()))
         }
-        Part::Whole => change_item(db, before, range, address, &edit.change)?,
+        Part::Whole => change_item(db, before, (place.comment_start(db), range), address, &edit.change)?,
         _ => (range, change_part(db, place, address, edit)?, Some(address.item.clone())),
     };
     splice(db, place.file, (range, text, subject))
@@ -110,7 +110,7 @@ fn change_part(db: &dyn Db, place: Place, address: &Address, edit: &Edit) -> Res
         &address.item,
         parse.item().is_some_and(|item| item.syntax().text_range().len() == place.span(db).range.len()),
     );
-    match parse.errors().first().filter(|_| outcome.is_err() || !is_whole) {
+    match parse.fatal_error().filter(|_| outcome.is_err() || !is_whole) {
         Some(error) => Err(Error::Invalid(format!("`{item}` does not parse ({}), so replace it whole", error.message))),
         None => outcome,
     }
@@ -141,12 +141,14 @@ type Splice = (Range<usize>, String, Option<Name>);
 fn change_item(
     db: &dyn Db,
     text: &str,
-    item: Range<usize>,
+    (comment, item): (usize, Range<usize>),
     address: &Address,
     change: &Change,
 ) -> Result<Splice, Error> {
     let (Change::Fill(code) | Change::Replace(code) | Change::InsertAfter(code)) = change else {
-        return Ok((with_its_lines(text, item), String::new(), None));
+        // At the top of a file it may well be about the file.
+        let comment = if text[..comment].trim_start_matches('\u{feff}').is_empty() { item.start } else { comment };
+        return Ok((with_its_lines(text, comment..item.end), String::new(), None));
     };
     let is_inserted = matches!(change, Change::InsertAfter(_));
     let (code, names) = new_items(db, code, address, Some(&address.item).filter(|_| !is_inserted))?;
@@ -158,7 +160,8 @@ fn change_item(
         if has_comment_at_end && !line.trim().is_empty() && !(is_inserted && is_last_on_its_line) { "\n" } else { "" };
     let subject = names.into_iter().next();
     if !is_inserted {
-        return Ok((item, code + ending, subject));
+        let start = if code.starts_with("//") { comment } else { item.start };
+        return Ok((start..item.end, code + ending, subject));
     }
     let at = item.end + if is_last_on_its_line { line.len() } else { 0 };
     Ok((at..at, format!("\n\n{code}{ending}"), subject))

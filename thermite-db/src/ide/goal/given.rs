@@ -1,10 +1,11 @@
-//! What is known at a hole: the clauses, conditions and definitions on the way to it, less those that a write has
+//! What is known at a place: the clauses, conditions and definitions on the way to it, less those that a write has
 //! outdated. It is a reading aid, and no proof rests on it.
 
 use thermite_ladder::ir::{
     Arm, BinaryOp, CallableKind, Clause, Domain, Expr, ExprKind, LocalId, LogicOp, Loop, LoopHead, Pat, PatKind, Stmt,
     Unit,
 };
+use thermite_syntax::TextSize;
 
 use super::{
     Claim,
@@ -72,8 +73,15 @@ struct Walk<'a> {
 
 const AS_IT_IS: Substitution = &|_| None;
 
-/// `path` leads from a clause or the body down to the hole. Also gives the locals that come into scope on the way.
-pub(super) fn along(db: &dyn Db, unit: &Unit, text: &Text, path: &[&Expr]) -> (Vec<Claim>, Vec<LocalId>) {
+/// `path` leads from a clause or the body down to a hole, or to the block that `offset` is in. Also gives the locals that
+/// come into scope on the way.
+pub(super) fn along(
+    db: &dyn Db,
+    unit: &Unit,
+    text: &Text,
+    path: &[&Expr],
+    offset: Option<TextSize>,
+) -> (Vec<Claim>, Vec<LocalId>) {
     let bound = (0..unit.subject.params().len() as u32).map(LocalId).collect();
     let mut walk = Walk { db, unit, text, facts: Vec::new(), bound };
     let requires = unit.subject.contract().map_or(&[][..], |contract| &contract.requires);
@@ -81,6 +89,17 @@ pub(super) fn along(db: &dyn Db, unit: &Unit, text: &Text, path: &[&Expr]) -> (V
         requires.iter().flat_map(Expr::conjuncts).for_each(|requirement| walk.require(requirement));
     }
     path.windows(2).for_each(|step| walk.enter(step[0], step[1]));
+    if let (Some(offset), Some(ExprKind::Block(statements, _))) = (offset, path.last().map(|it| &it.kind)) {
+        let has_ended = |statement: &&Stmt| {
+            let (Stmt::Let(_, last)
+            | Stmt::Expr(last)
+            | Stmt::Assert(last)
+            | Stmt::SpecLet(_, last)
+            | Stmt::Assign { value: last, .. }) = statement;
+            text.range(last).end() <= offset
+        };
+        statements.iter().take_while(has_ended).for_each(|statement| walk.pass(statement));
+    }
     (walk.facts.into_iter().map(|fact| fact.claim).collect(), walk.bound)
 }
 

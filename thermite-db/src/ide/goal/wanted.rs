@@ -1,6 +1,7 @@
-//! What is wanted of a hole: the claims that come next after it.
+//! What is wanted at a place: the claims that come next after it.
 
 use thermite_ladder::ir::{ArithOp, BinaryOp, Clause, Expr, ExprKind, Loop, LoopHead, Stmt, Unit};
+use thermite_syntax::TextSize;
 
 use super::{Claim, given::last_of, text::Text};
 use crate::queries::db::Db;
@@ -12,11 +13,14 @@ struct Walk<'a> {
     claims: Vec<Claim>,
 }
 
-/// `path` leads from a clause or the body down to the hole.
-pub(super) fn after(db: &dyn Db, unit: &Unit, text: &Text, path: &[&Expr]) -> Vec<Claim> {
+/// `path` leads from a clause or the body down to a hole, or to the block that `offset` is in.
+pub(super) fn after(db: &dyn Db, unit: &Unit, text: &Text, path: &[&Expr], offset: Option<TextSize>) -> Vec<Claim> {
     let mut walk = Walk { db, unit, text, claims: Vec::new() };
-    if unit.subject.body().is_some_and(|body| body.expr.id == path[0].id) && walk.leave(path) {
-        walk.promises();
+    if unit.subject.body().is_some_and(|body| body.expr.id == path[0].id) {
+        let within = offset.and_then(|offset| walk.rest_of_block(path, offset));
+        if within.unwrap_or_else(|| walk.leave(path)) {
+            walk.promises();
+        }
     }
     walk.claims
 }
@@ -70,8 +74,15 @@ impl Walk<'_> {
                     self.round(the_loop);
                     return false;
                 }
-                ExprKind::Block(statements, tail) => {
-                    if let Some(returns) = self.rest_of_block(&path[..=depth], statements, tail.as_deref(), inner) {
+                ExprKind::Block(statements, _)
+                    if let Some((_, claim)) = inner.as_proof()
+                        && statements.iter().any(|it| matches!(it, Stmt::Assert(proof) if proof.id == inner.id)) =>
+                {
+                    self.add(self.text.of(claim), self.text.address(claim));
+                    return false;
+                }
+                ExprKind::Block(..) => {
+                    if let Some(returns) = self.rest_of_block(&path[..=depth], self.text.range(inner).end()) {
                         return returns;
                     }
                 }
@@ -81,15 +92,10 @@ impl Walk<'_> {
         true
     }
 
-    /// `None` if control reaches the end of the block.
-    fn rest_of_block(
-        &mut self,
-        path: &[&Expr],
-        statements: &[Stmt],
-        tail: Option<&Expr>,
-        inner: &Expr,
-    ) -> Option<bool> {
-        let is_after = |expr: &Expr| self.text.range(expr).start() >= self.text.range(inner).end();
+    /// Of the block that `path` ends in. `None` if control reaches its end.
+    fn rest_of_block(&mut self, path: &[&Expr], from: TextSize) -> Option<bool> {
+        let ExprKind::Block(statements, tail) = &path.last()?.kind else { return None };
+        let (tail, is_after) = (tail.as_deref(), |expr: &Expr| self.text.range(expr).end() > from);
         let later = statements.iter().filter_map(|statement| match statement {
             Stmt::Assert(claim) => Some((claim.claim(), true)),
             Stmt::Expr(expr) => Some((expr, false)),

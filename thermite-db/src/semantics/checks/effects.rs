@@ -6,7 +6,10 @@ use thermite_ladder::ir::{
 };
 
 use super::{Checker, Layer, each_part};
-use crate::semantics::lower::{Diagnostic, ErrorKind};
+use crate::{
+    base::hints::{Help, Mend},
+    semantics::lower::{Diagnostic, ErrorKind},
+};
 
 const STREAMS: [&str; 3] = ["stdin", "stdout", "stderr"];
 
@@ -186,11 +189,11 @@ fn culprit(expr: &Expr) -> String {
     if let Owner::Path(owner) = row.owner { format!("`{owner}::{}`", row.name) } else { format!("`{}`", row.name) }
 }
 
-fn suggest_row(row: &[Effect], missing: &[(Need, &Expr)]) -> String {
+fn suggest_row(row: &[Effect], missing: &[(Need, &Expr)]) -> Help {
     let mut effects: Vec<String> = row.iter().map(spell).collect();
     for (need, _) in missing {
         effects.push(match need {
-            Need::Everything => return "narrow the callee's row: only `fx *` covers `fx *`".to_owned(),
+            Need::Everything => return "narrow the callee's row: only `fx *` covers `fx *`".into(),
             Need::Exactly(effect) => spell(effect),
             Need::AnyLike(effect) => format!("{}(\"<{}>\")", parts(effect).0, placeholder(effect)),
         });
@@ -204,7 +207,8 @@ fn suggest_row(row: &[Effect], missing: &[(Need, &Expr)]) -> String {
     } else {
         ""
     };
-    format!("write `fx {}`{other_way}", effects.join(", "))
+    let (row, has_a_placeholder) = (effects.join(", "), needs(|it| matches!(it, Need::AnyLike(_))));
+    Help { text: format!("write `fx {row}`{other_way}"), mend: (!has_a_placeholder).then_some(Mend::Row(row)) }
 }
 
 fn is_standard(resource: &Resource) -> bool {

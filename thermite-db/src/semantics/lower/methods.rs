@@ -153,7 +153,7 @@ impl Lowering<'_> {
             }
             _ => hints::for_method(name).map(String::from),
         };
-        let help = help.or_else(|| hints::choices(name, "methods", &self.method_names(kind)));
+        let help = help.map(hints::Help::from).or_else(|| hints::choices(name, "methods", &self.method_names(kind)));
         let message = format!("`{}` has no method `{name}`", self.types.show(self.types.peel(self.type_of(receiver))));
         self.error(ErrorKind::Name, range, message).maybe_help(help);
         Reported

@@ -18,7 +18,7 @@ use super::{
     state::{Lowering, range_of},
     table::{Kind, Type},
 };
-use crate::base::hints;
+use crate::base::hints::{self, Help};
 
 /// Only the first errors of an item get a suggestion that takes a search of the whole package.
 const MAX_SEARCHES: usize = 8;
@@ -96,12 +96,13 @@ impl Lowering<'_> {
     }
 
     /// For a word before `::` that may have been meant as a package.
-    fn dependency_help(&self, word: &str) -> Option<String> {
+    fn dependency_help(&self, word: &str) -> Option<Help> {
         let is_likely = !word.contains(':') && word.starts_with(|first: char| first.is_ascii_lowercase());
         let add = || {
             format!("if `{word}` is a package, put `{word} = {{ path = \"..\" }}` under `[dependencies]` in forge.toml")
         };
-        is_likely.then(|| hints::did_you_mean(word, self.source.world.dependencies().keys()).unwrap_or_else(add))
+        is_likely
+            .then(|| hints::did_you_mean(word, self.source.world.dependencies().keys()).unwrap_or_else(|| add().into()))
     }
 
     /// For a bare name that a dependency has.
@@ -320,7 +321,7 @@ impl Lowering<'_> {
         others.extend_from_slice(&variants);
         let help = match noun {
             "variant" => hints::choices(name, "variants", &variants),
-            "fn" => hints::for_function(name).map(String::from).or_else(|| hints::did_you_mean(name, others)),
+            "fn" => hints::for_function(name).map(Help::from).or_else(|| hints::did_you_mean(name, others)),
             _ => hints::did_you_mean(name, others),
         };
         let message = match self.item(name, *range) {
@@ -328,7 +329,7 @@ impl Lowering<'_> {
             Ok(None) => format!("cannot find the {noun} `{name}`"),
             Err(reported) => return reported,
         };
-        let help = self.qualifier_help(name).or(help);
+        let help = self.qualifier_help(name).map(Help::from).or(help);
         self.error(ErrorKind::Name, *range, message).maybe_help(help);
         Reported
     }
@@ -341,11 +342,11 @@ impl Lowering<'_> {
             }
             Ok(Some(_)) => {
                 let help = format!("a struct has no items of its own: write a plain fn, or `{owner} {{ .. }}`");
-                (format!("cannot find `{owner}::{name}`"), Some(help))
+                (format!("cannot find `{owner}::{name}`"), Some(help.into()))
             }
             Ok(None) => {
                 let enums = self.item_names(|kind| kind == DefKind::Enum, owner);
-                let known = hints::for_type(owner).or_else(|| hints::for_function(name)).map(String::from);
+                let known = hints::for_type(owner).or_else(|| hints::for_function(name)).map(Help::from);
                 (
                     format!("cannot find `{owner}::{name}`"),
                     known.or_else(|| hints::did_you_mean(owner, enums)).or_else(|| self.dependency_help(owner)),

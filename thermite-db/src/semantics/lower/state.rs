@@ -15,6 +15,7 @@ use super::{
     specs::Postponed,
     table::{Kind, Table, Type},
 };
+use crate::base::hints::Help;
 
 /// What kind of text is being lowered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,12 +125,12 @@ pub(super) fn range_of(node: &impl AstNode<Language = ThermiteLanguage>) -> Text
 }
 
 impl Diagnostic {
-    pub(super) fn help(&mut self, help: impl Into<String>) -> &mut Self {
+    pub(super) fn help(&mut self, help: impl Into<Help>) -> &mut Self {
         self.help = Some(help.into());
         self
     }
 
-    pub(super) fn maybe_help(&mut self, help: Option<impl Into<String>>) -> &mut Self {
+    pub(super) fn maybe_help(&mut self, help: Option<impl Into<Help>>) -> &mut Self {
         self.help = help.map(Into::into);
         self
     }

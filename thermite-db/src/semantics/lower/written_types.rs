@@ -163,12 +163,12 @@ impl Lowering<'_> {
             Ok(Some((_, kind))) => format!("`{name}` is {}, not a type", kind.noun()),
             Ok(None) | Err(Reported) => format!("cannot find the type `{name}`"),
         };
-        let help = hints::for_type(name).map(String::from).or_else(|| {
+        let help = hints::for_type(name).map(hints::Help::from).or_else(|| {
             let own = self.item_names(|kind| matches!(kind, DefKind::Struct | DefKind::Enum), name);
             let built_in = BUILT_IN_TYPES.into_iter().map(|(known, ..)| known).chain(IntTy::ALL.map(IntTy::name));
             hints::did_you_mean(name, own.into_iter().chain(built_in.map(Name::from)))
         });
-        let help = self.qualifier_help(name).or(help);
+        let help = self.qualifier_help(name).map(hints::Help::from).or(help);
         self.error(ErrorKind::Name, range, message).maybe_help(help);
         Reported
     }

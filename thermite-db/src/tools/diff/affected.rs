@@ -82,5 +82,5 @@ fn share_a_crate(old: &Database, new: &Database) -> bool {
             rust.dependencies.values().filter_map(|it| it.path.as_ref().filter(|path| path.starts_with("..")));
         outside.filter_map(|path| root.join(path).canonicalize().ok()).collect::<FxHashSet<_>>()
     });
-    !before.is_disjoint(&after)
+    [old, new].iter().all(|db| !Inputs::get(*db).about(*db).is_in_memory) && !before.is_disjoint(&after)
 }

@@ -1,8 +1,9 @@
 //! Each contract of one version against its namesake in the other.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Mutex};
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 use thermite_ladder::{
     analyses::{
         machines::{self, Shape},
@@ -14,7 +15,7 @@ use thermite_syntax::ast::{self, AstNode};
 
 use super::{Contrast, Distinction, Relation, Side, is_unchanged};
 use crate::{
-    base::report::ItemKind,
+    base::{error::Error, report::ItemKind, workers::Pool},
     driver::digest,
     findings::remark::witness,
     queries::{
@@ -25,17 +26,20 @@ use crate::{
         unit,
     },
     semantics::lower::DefKind,
+    store::solver::lock,
 };
 
-pub(super) fn contrasts(old: Side, new: Side) -> Vec<Contrast> {
+pub(super) fn contrasts(old: Side, new: Side, threads: usize) -> Result<Vec<Contrast>, Error> {
     let [before, after] = [old, new].map(promises);
     // A dependency's contract that is no longer reached was never a promise of this package's.
     let gone = before.difference(&after).filter(|name| packages::is_own(name));
-    after
-        .iter()
-        .chain(gone)
-        .map(|name| contrast(old.0, new.0, name, [&before, &after].map(|it| it.contains(name))))
-        .collect()
+    let (names, found) = (Vec::from_iter(after.iter().chain(gone)), Mutex::new(FxHashMap::default()));
+    Pool::new(threads.min(names.len()))?.for_each(&(old.0.clone(), new.0.clone()), &names, |(old, new), &name| {
+        new.checkpoint();
+        let contrast = contrast(old, new, name, [&before, &after].map(|it| it.contains(name)));
+        lock(&found).insert(name, contrast);
+    })?;
+    Ok(names.iter().filter_map(|name| lock(&found).remove(name)).collect())
 }
 
 /// The fns and lemmas, and the spec fns that `forge.toml` claims of its machines.
@@ -54,7 +58,7 @@ fn promises((db, report): Side) -> IndexSet<Name> {
     items.map(|item| Name::new(&item.item)).collect()
 }
 
-fn contrast(old: &Database, new: &Database, name: &Name, is_in: [bool; 2]) -> Contrast {
+pub(super) fn contrast(old: &Database, new: &Database, name: &Name, is_in: [bool; 2]) -> Contrast {
     let (item, relation, weakens, identical) = (name.to_string(), Relation::Undecided, true, false);
     let undecided =
         Contrast { item, relation, weakens, identical, through: Vec::new(), reason: None, lost: None, gained: None };
@@ -199,7 +203,7 @@ fn reached(db: &Database, name: &Name) -> Vec<Name> {
 }
 
 /// A contract with its own definitions: neither its body nor what only that mentions has any part in it.
-fn promise(db: &Database, name: &Name) -> Option<Promise> {
+pub(super) fn promise(db: &Database, name: &Name) -> Option<Promise> {
     let def = Def::of(db, name);
     let (contract, has_hole) = match (parts::contract(db, def), parts::spec_fn(db, def)) {
         (Some(part), _) => (Contract::clone(&part.value), part.mentions.has_hole),

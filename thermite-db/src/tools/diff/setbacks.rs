@@ -23,7 +23,9 @@ use crate::{
 
 pub(super) fn all((old, before): Side, (new, after): Side) -> Vec<Setback> {
     let earlier: FxHashMap<&str, &ItemReport> = before.items.iter().map(|item| (&*item.item, item)).collect();
-    let of_items = after.items.iter().flat_map(|item| of_item(old, new, earlier.get(&*item.item).copied(), item));
+    let of_items = after.items.iter().flat_map(|item| {
+        [of_declaration, of_standing].map(|of| of(old, new, earlier.get(&*item.item).copied(), item)).concat()
+    });
     let [asked, asks] = [old, new].map(|db| Inputs::get(db).policy(db));
     let others = [of_faults(before, after), of_resources((old, before), new), machines::setbacks(old, new)];
     let mut all: Vec<Setback> = of_items.chain(others.concat()).chain(of_policy(asked, asks)).collect();
@@ -31,7 +33,13 @@ pub(super) fn all((old, before): Side, (new, after): Side) -> Vec<Setback> {
     all
 }
 
-fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &ItemReport) -> Vec<Setback> {
+/// In what an item says of itself.
+pub(super) fn of_declaration(
+    old: &Database,
+    new: &Database,
+    before: Option<&ItemReport>,
+    after: &ItemReport,
+) -> Vec<Setback> {
     let (name, mut found) = (Name::new(&after.item), Vec::new());
     let marks = |item: &ItemReport| [item.slag, item.loose, item.boundary];
     let kinds = [SetbackKind::Slag, SetbackKind::Loose, SetbackKind::Boundary].into_iter().zip(marks(after));
@@ -68,23 +76,10 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
     found.extend(is_weaker.then(|| (SetbackKind::Guard, "its `inv` is not proved to say all that it did".into())));
     let is_freer = before.is_some() && !contracts::keeps_same(old, new, &name);
     found.extend(is_freer.then(|| (SetbackKind::Loose, "its `same` may leave more freedom than it did".into())));
-    if let Some(before) = before.filter(|it| it.level > Level::L0 && after.level > Level::L0) {
-        let (had, has) = (supports(old, before), supports(new, after));
-        let gained: Vec<&str> = has.difference(&had).map(Name::as_str).filter(|it| *it != name).collect();
-        let message = || format!("it newly leans on `{}`", gained.join("`, `"));
-        found.extend((!gained.is_empty()).then(|| (SetbackKind::Scope, message())));
-    }
     let [row, wider] =
         [old, new].map(|db| parts::signature(db, Def::of(db, &name)).map(|signature| &signature.effects));
     let beyond = row.zip(wider).map(|(row, wider)| checks::uncovered(row, wider)).filter(|beyond| !beyond.is_empty());
     found.extend(beyond.map(|beyond| (SetbackKind::Effects, format!("its row has gained `{}`", beyond.join("`, `")))));
-    let state = if after.level == Level::L0 { format!("L0 ({})", after.status) } else { after.level.to_string() };
-    found.extend(match before {
-        Some(before) => (after.level < before.level)
-            .then(|| (SetbackKind::Level, format!("it was {}, and is {state}", before.level))),
-        None if after.level == Level::L1 && (after.slag || after.boundary) => None,
-        None => (after.level < Level::L3).then(|| (SetbackKind::Level, format!("it is new, and {state}"))),
-    });
     let laws = |db| {
         Some(
             parts::implementation(db, Def::of(db, &name))?
@@ -100,6 +95,25 @@ fn of_item(old: &Database, new: &Database, before: Option<&ItemReport>, after: &
         let dropped = declared.into_iter().filter(|law| !declares.contains(law));
         found.extend(dropped.map(|law| (SetbackKind::Law, format!("it is no longer declared {}", law.name()))));
     }
+    found.into_iter().map(|(kind, message)| Setback { item: after.item.clone(), kind, message }).collect()
+}
+
+/// In its verdict.
+fn of_standing(old: &Database, new: &Database, before: Option<&ItemReport>, after: &ItemReport) -> Vec<Setback> {
+    let (name, mut found) = (Name::new(&after.item), Vec::new());
+    if let Some(before) = before.filter(|it| it.level > Level::L0 && after.level > Level::L0) {
+        let (had, has) = (supports(old, before), supports(new, after));
+        let gained: Vec<&str> = has.difference(&had).map(Name::as_str).filter(|it| *it != name).collect();
+        let message = || format!("it newly leans on `{}`", gained.join("`, `"));
+        found.extend((!gained.is_empty()).then(|| (SetbackKind::Scope, message())));
+    }
+    let state = if after.level == Level::L0 { format!("L0 ({})", after.status) } else { after.level.to_string() };
+    found.extend(match before {
+        Some(before) => (after.level < before.level)
+            .then(|| (SetbackKind::Level, format!("it was {}, and is {state}", before.level))),
+        None if after.level == Level::L1 && (after.slag || after.boundary) => None,
+        None => (after.level < Level::L3).then(|| (SetbackKind::Level, format!("it is new, and {state}"))),
+    });
     found.into_iter().map(|(kind, message)| Setback { item: after.item.clone(), kind, message }).collect()
 }
 

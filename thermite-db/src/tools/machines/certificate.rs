@@ -101,7 +101,7 @@ impl Certificate {
     }
 
     fn own_digest(&self) -> String {
-        crate::build::audit::digest_of(&json!(self))
+        crate::base::sha256::of_document(&json!(self))
     }
 }
 
@@ -161,7 +161,7 @@ fn declaration(db: &dyn Db, name: &str) -> String {
 
 fn toolchain(db: &dyn Db) -> String {
     let solver = db.services().backend.versions().remove(0);
-    format!("forge {} ({}), {solver}", crate::VERSION, env!("THERMITE_SOURCE_HASH"))
+    format!("forge {} ({}), {solver}", crate::VERSION, *crate::FINGERPRINT)
 }
 
 /// Each way in which a certificate no longer stands. If nothing has drifted the result is found again, since anyone

@@ -18,11 +18,11 @@ use crate::{
     findings::remark::Remark,
     ide::formatting::Rewrite,
     queries::{
-        db::{Database, Db, Def, Inputs, file_named},
+        db::{Database, Def, Inputs, file_named},
         items::{self, parse_of},
         parts, proof,
     },
-    store::solver::Services,
+    store::{Store, solver::Services},
 };
 
 /// Whole items by name: new texts for some, and new items.
@@ -54,13 +54,9 @@ impl Bench {
         Inputs::get(&self.db).set_explains(&mut self.db).to(false);
     }
 
-    /// The whole package, with nothing remembered of it in memory or on disk.
-    pub(super) fn uncached(&self) -> Bench {
-        self.uncached_with(self.db.services().clone())
-    }
-
-    pub(super) fn uncached_with(&self, services: Services) -> Bench {
-        Bench::new(&self.db, Services { store: None, is_forgetful: true, ..services }, &self.settings)
+    /// The whole package, with nothing remembered of it in memory or on disk, but for what `rehearsed` holds.
+    pub(super) fn uncached(&self, services: Services, rehearsed: Option<Arc<Store>>) -> Bench {
+        Bench::new(&self.db, Services { store: rehearsed, is_forgetful: true, ..services }, &self.settings)
     }
 
     pub(super) fn has_a_spare_core(&self) -> bool {

@@ -16,11 +16,6 @@ use crate::{
     queries::{cycles, db::Def, items::parse_of, packages, parts, proof},
 };
 
-/// What stands in for a clause that a loop must have, by the parser's words.
-const PLACEHOLDERS: [(&str, &str); 2] =
-    [("the `inv` clause is missing", "inv true "), ("the `dec` clause is missing", "dec 0 ")];
-const MAX_PLACEHOLDERS: usize = 64;
-
 /// A patch, with the checker's answer.
 pub(super) struct Attempt {
     pub(super) patch: Patch,
@@ -39,14 +34,10 @@ impl Repairer<'_> {
     /// Puts on the bench the item with some `inv` and `dec` wherever it must have one, so that it is valid.
     pub(super) fn with_missing_clauses(&mut self, name: &Name) -> Patch {
         let source = self.bench.source(name);
-        let mut text = source.clone();
-        for _ in 0..MAX_PLACEHOLDERS {
-            let parse = thermite_syntax::parse_item(&text);
-            let Some(error) = parse.errors().first() else { break };
-            let Some((_, clause)) = PLACEHOLDERS.iter().find(|(message, _)| *message == error.message) else { break };
-            text.insert_str(error.range.start().into(), clause);
-        }
-        let mut patch = Patch::from_iter((text != source).then(|| (name.clone(), laid_out(&text))));
+        let parse = thermite_syntax::parse_item(&source);
+        let is_bare = parse.fatal_error().is_none() && !parse.missing_clauses().is_empty();
+        let completed = || laid_out(&thermite_syntax::edit::with_missing_clauses(&parse));
+        let mut patch = Patch::from_iter(is_bare.then(|| (name.clone(), completed())));
         self.bench.lay(&self.base, name, &patch);
         if let Some(measured) = self.with_first_measure(name) {
             patch.insert(name.clone(), measured);

@@ -9,6 +9,8 @@ use super::{Proposer, Request, Role, Step, session::Repairer};
 /// Fewer than this leave no room for a reply.
 const MIN_TOKENS: u64 = 256;
 const BYTES_PER_TOKEN: usize = 4;
+/// One cut reply may be chance.
+const MAX_CUT_ROUNDS: u32 = 2;
 
 pub(super) struct Counsel<'a> {
     proposer: Option<&'a dyn Proposer>,
@@ -16,6 +18,8 @@ pub(super) struct Counsel<'a> {
     pub(super) tokens: u64,
     /// Of the item in hand and its lemmas.
     attempts: u32,
+    /// The rounds in a row whose every reply was cut short.
+    cut_rounds: u32,
     asked: FxHashMap<(Role, String), u32>,
     /// Why no more is asked about the item in hand.
     pub(super) closed: Option<String>,
@@ -23,14 +27,21 @@ pub(super) struct Counsel<'a> {
 
 impl<'a> Counsel<'a> {
     pub(super) fn new(proposer: Option<&'a dyn Proposer>) -> Counsel<'a> {
-        let mut counsel =
-            Counsel { proposer, requests: 0, tokens: 0, attempts: 0, asked: FxHashMap::default(), closed: None };
+        let mut counsel = Counsel {
+            proposer,
+            requests: 0,
+            tokens: 0,
+            attempts: 0,
+            cut_rounds: 0,
+            asked: FxHashMap::default(),
+            closed: None,
+        };
         counsel.start_item();
         counsel
     }
 
     pub(super) fn start_item(&mut self) {
-        self.attempts = 0;
+        (self.attempts, self.cut_rounds) = (0, 0);
         self.closed = self.proposer.is_none().then(|| "no model is configured".into());
     }
 }
@@ -51,8 +62,14 @@ impl Repairer<'_> {
             asking.into_iter().map(|it| it.join().unwrap_or_else(|_| Err("the proposer panicked".into()))).collect()
         });
         let silence = replies.iter().map(|reply| reply.clone().err()).collect::<Option<Vec<_>>>();
-        self.counsel.closed =
-            silence.map(|mut whys| format!("{} gave no reply: {}", proposer.name(role), whys.remove(0)));
+        let whole = || replies.iter().flatten().filter(|reply| !reply.truncated);
+        self.counsel.cut_rounds =
+            if silence.is_none() && whole().count() == 0 { self.counsel.cut_rounds + 1 } else { 0 };
+        let who = proposer.name(role);
+        self.counsel.closed = silence.map(|whys| format!("{who} gave no reply: {}", whys[0])).or_else(|| {
+            let why = "thinking counts against the cap on a reply, so raise `--reply-tokens` or the model's context";
+            (self.counsel.cut_rounds >= MAX_CUT_ROUNDS).then(|| format!("the replies of {who} are cut short; {why}"))
+        });
         for ((Request { item, attempt, .. }, reply), text) in requests.into_iter().zip(replies).zip(&mut texts) {
             match reply {
                 Ok(reply) => {

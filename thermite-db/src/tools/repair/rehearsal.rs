@@ -1,60 +1,54 @@
 //! The last check, begun early: while the search runs, a spare core checks the items that it will not change.
+//!
+//! Its results go to a store that only it and the last check use. So that check still takes nothing from the search
+//! or the cache, and goes on from the query at which the rehearsal was stopped.
 
 use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
+    collections::HashMap,
+    sync::{Arc, Mutex},
     thread::{self, JoinHandle},
 };
 
-use thermite_ladder::ir::Name;
+use rustc_hash::FxHashSet;
+use thermite_ladder::{STACK_SIZE, ir::Name};
 
 use super::bench::Bench;
-use crate::{queries::db::Db, store::solver::Services};
+use crate::{
+    base::cancel::Cancel,
+    driver,
+    queries::{db::Db, packages},
+    store::Store,
+};
 
 pub(super) struct Rehearsal {
-    worker: Option<JoinHandle<Bench>>,
-    /// The first lets it end the item in hand, and the second does not.
-    is_wanted: Arc<AtomicBool>,
-    is_dropped: Arc<AtomicBool>,
+    worker: Option<JoinHandle<()>>,
+    stop: Cancel,
+    results: Arc<Store>,
 }
 
 impl Rehearsal {
-    /// Like [`Bench::uncached`], it takes nothing from the search or the cache.
-    pub(super) fn start(bench: &Bench, unchanged: Vec<Name>) -> Rehearsal {
-        let [is_wanted, is_dropped] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
-        let (services, dropped, wanted) = (bench.db.services().clone(), is_dropped.clone(), is_wanted.clone());
-        let usual = services.interrupt.clone();
-        let interrupt = move || {
-            usual.iter().for_each(|interrupt| interrupt());
-            if dropped.load(Relaxed) {
-                std::panic::resume_unwind(Box::new(salsa::Cancelled::PendingWrite));
-            }
-        };
-        let fresh = bench.uncached_with(Services { interrupt: Some(Arc::new(interrupt)), ..services });
-        let work = move || {
-            for name in unchanged {
-                // A fault shows again in the last check.
-                if wanted.load(Relaxed) || fresh.check_alone(&name).is_err() {
-                    break;
-                }
-            }
-            fresh
-        };
-        Rehearsal { worker: thread::Builder::new().spawn(work).ok(), is_wanted, is_dropped }
+    /// `None` if there is no core to spare. `targets` are the items that the search may change.
+    pub(super) fn start(bench: &Bench, targets: Vec<Name>) -> Option<Rehearsal> {
+        bench.has_a_spare_core().then_some(())?;
+        let changing = FxHashSet::from_iter(driver::with_dependents(&[&bench.db], targets));
+        let unchanged =
+            Vec::from_iter(packages::counted(&bench.db).into_iter().filter(|name| !changing.contains(name)));
+        let (stop, results) = (Cancel::default(), Arc::new(Store::over(Arc::new(Mutex::new(HashMap::new())))));
+        let stopped = stop.clone();
+        let fresh = bench.uncached(bench.db.services().until(move || stopped.is_cancelled()), Some(results.clone()));
+        // A fault shows again in the last check.
+        let work = move || _ = unchanged.iter().try_for_each(|name| fresh.check_alone(name).map(drop));
+        Some(Rehearsal { worker: thread::Builder::new().stack_size(STACK_SIZE).spawn(work).ok(), stop, results })
     }
 
-    /// It can be used for as long as this is not dropped.
-    pub(super) fn take(&mut self) -> Option<Bench> {
-        self.is_wanted.store(true, Relaxed);
-        self.worker.take()?.join().ok()
+    pub(super) fn end(self) -> Arc<Store> {
+        self.results.clone()
     }
 }
 
 impl Drop for Rehearsal {
     fn drop(&mut self) {
-        self.is_dropped.store(true, Relaxed);
-        self.take();
+        self.stop.cancel();
+        self.worker.take().map(JoinHandle::join);
     }
 }

@@ -19,7 +19,7 @@ use crate::{
     },
     driver,
     queries::{
-        db::{Database, Db, Def, Inputs},
+        db::{Database, Def, Inputs},
         packages, parts,
     },
 };
@@ -64,6 +64,8 @@ pub(crate) fn run(
         // The cascade changes only the items that it is given, so nothing else can be lowered but what depends on those.
         bench.scope = driver::with_dependents(&[db], named.clone());
     }
+    let rehearsal =
+        (proposer.is_none() && !named.is_empty()).then(|| Rehearsal::start(&bench, named.clone())).flatten();
     let (original, report) = (bench.texts(), bench.check());
     let counsel = Counsel::new(proposer);
     let mut repair = Repair {
@@ -86,7 +88,7 @@ pub(crate) fn run(
     repair.findings =
         report.findings.iter().filter(|it| it.kind != FindingKind::Policy && orders.task.is_none()).cloned().collect();
     let (base, accepted, ended) = (original.clone(), Vec::new(), Vec::new());
-    let (is_ending, last_check, rehearsal) = (false, None, None);
+    let (is_ending, last_check) = (false, None);
     let mut session =
         Repairer { bench, orders, counsel, base, report, on_event, accepted, ended, is_ending, last_check, rehearsal };
     match workers::run(|| session.work(named, &mut repair)) {
@@ -110,7 +112,7 @@ impl Repairer<'_> {
 
     /// Unwinds if the work is cancelled.
     pub(super) fn checkpoint(&self) {
-        self.bench.db.services().interrupt.iter().for_each(|interrupt| interrupt());
+        self.bench.db.checkpoint();
     }
 
     fn work(&mut self, mut names: Vec<Name>, repair: &mut Repair) -> Result<(), Error> {
@@ -139,12 +141,8 @@ impl Repairer<'_> {
             (item.status == Status::Blocked, item.kind == ItemKind::Fn, item.kind == ItemKind::Lemma)
         });
         self.ended = items.iter().map(cancelled).collect();
-        if repair.proposer.is_none() && self.bench.has_a_spare_core() && !items.iter().all(holds) {
-            let changing =
-                driver::with_dependents(&[&self.bench.db], Vec::from_iter(items.iter().map(|it| Name::new(&it.item))));
-            let changing: rustc_hash::FxHashSet<Name> = changing.into_iter().collect();
-            let unchanged = packages::counted(&self.bench.db).into_iter().filter(|name| !changing.contains(name));
-            self.rehearsal = Some(Rehearsal::start(&self.bench, unchanged.collect()));
+        if repair.proposer.is_none() && names.is_empty() && !items.is_empty() {
+            self.rehearsal = Rehearsal::start(&self.bench, items.iter().map(|it| Name::new(&it.item)).collect());
         }
         for (position, item) in items.iter().enumerate() {
             self.is_ending = position + 1 == items.len() && repair.proposer.is_none();
@@ -199,7 +197,7 @@ impl Repairer<'_> {
         }
         let start = self.with_missing_clauses(name);
         target.named.extend(self.named_by(name));
-        let item = self.bench.check()?.item(name).map_or(item, Clone::clone);
+        let item = if start.is_empty() { item } else { self.bench.check()?.item(name).map_or(item, Clone::clone) };
         let source = self.bench.source(name);
         if let Some(why) = beyond_repair(&item, &source) {
             return exhausted(why);
@@ -266,11 +264,7 @@ impl Repairer<'_> {
 
     /// The whole package as it is on the bench.
     fn check_afresh(&mut self) -> Result<Report, Error> {
-        let Some(mut fresh) = self.rehearsal.as_mut().and_then(Rehearsal::take) else {
-            return self.bench.uncached().check();
-        };
-        fresh.restore(&self.bench.texts());
-        fresh.check()
+        self.bench.uncached(self.bench.db.services.clone(), self.rehearsal.take().map(Rehearsal::end)).check()
     }
 
     /// Checks all that was accepted once more, from nothing, and drops what does not stand. Says if the package passes.

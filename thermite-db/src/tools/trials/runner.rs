@@ -1,12 +1,9 @@
 //! One run of the test binary, in a process that is capped in time, memory and output.
 
 use std::{
-    fs::{File, Permissions},
+    fs::File,
     io::{self, Read, Seek, Write},
-    os::unix::{
-        fs::PermissionsExt,
-        process::{CommandExt, ExitStatusExt},
-    },
+    os::unix::process::{CommandExt, ExitStatusExt},
     path::Path,
     process::{Child, Command},
     thread,
@@ -14,7 +11,10 @@ use std::{
 };
 
 use tempfile::TempPath;
-use thermite_ladder::analyses::trials::{Ran, Runner};
+use thermite_ladder::{
+    analyses::trials::{Ran, Runner},
+    system,
+};
 
 use crate::base::error::Error;
 
@@ -29,10 +29,7 @@ pub(super) struct Binary(TempPath);
 impl Binary {
     /// In the cache if it can be, since the folder for temporary files may forbid programs.
     pub(super) fn new(bytes: &[u8], cache: Option<&Path>) -> Result<Binary, Error> {
-        let write = |folder: &Path| {
-            let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempfile_in(folder)?;
-            file.write_all(bytes).map(|()| Binary(file.into_temp_path()))
-        };
+        let write = |folder: &Path| system::write_program(bytes, folder).map(Binary);
         let in_cache = cache.and_then(|folder| write(folder).ok());
         in_cache.map_or_else(|| write(&std::env::temp_dir()), Ok).map_err(unusable)
     }
@@ -107,19 +104,8 @@ impl Run<'_> {
 }
 
 fn spawn(command: &mut Command) -> io::Result<Running> {
-    let confine = || {
-        let limit = |resource, most| {
-            // SAFETY: it only reads the struct. Where the limit is lower already, that one stays.
-            unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: most, rlim_max: most }) }
-        };
-        limit(libc::RLIMIT_DATA, MAX_BYTES);
-        limit(libc::RLIMIT_CORE, 0);
-        // SAFETY: it only sets a number.
-        unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) };
-        Ok(())
-    };
     // SAFETY: it makes only system calls, and neither allocates nor locks.
-    unsafe { command.pre_exec(confine) };
+    unsafe { command.pre_exec(|| system::confine_child(MAX_BYTES)) };
     // A process that another thread was starting may for a moment hold the binary open for writing.
     for _ in 0..100 {
         match command.spawn() {

@@ -2,17 +2,17 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
     path::{Path, PathBuf},
 };
 
 use thermite_ladder::ir::{Name, builtin::PRELUDE_PACKAGE};
 
 use super::{
-    Contents, LOCK, Loaded, MANIFEST, Package, document::Checked, git, is_package_folder, read_folder, rust, source,
+    Contents, LOCK, Loaded, MANIFEST, Package, document::Checked, git, is_package_folder, read_folder, rust, tree::Tree,
 };
 use crate::{
     base::{
+        error::Error,
         files::lies_within,
         report::{Finding, FindingKind, Location},
         sha256,
@@ -35,6 +35,17 @@ pub(crate) struct About {
     /// It is read only by a review and an audit, so nothing in it can change a verdict.
     pub(crate) reviews_file: Option<PathBuf>,
     pub(crate) declared: super::machines::Declared,
+    /// Whether its sources are there only for an editor to find its way in. Nothing is checked then.
+    pub(crate) is_broken: bool,
+    /// Its folder is then only a name.
+    pub(crate) is_in_memory: bool,
+}
+
+impl About {
+    pub(crate) fn folder_to_write(&self) -> Result<&Path, Error> {
+        let refusal = || Error::Invalid("this package was given in memory, so it has no folder to write to".into());
+        (!self.is_in_memory).then_some(&*self.package.root).ok_or_else(refusal)
+    }
 }
 
 /// An entry of `[dependencies]` that names a Thermite package.
@@ -107,14 +118,14 @@ impl Node {
 }
 
 /// As under a broken manifest, no source is checked while a dependency cannot be had.
-pub(super) fn with_all(loaded: Loaded, cache: Option<&Path>) -> Loaded {
+pub(super) fn with_all(tree: &Tree, loaded: Loaded, cache: Option<&Path>) -> Loaded {
     if loaded.wanted.is_empty() || !loaded.faults.is_empty() {
         return loaded;
     }
-    let real_folder = fs::canonicalize(loaded.package.root.join(".")).unwrap_or_default();
+    let real_folder = tree.canonicalize(&loaded.package.root.join(".")).unwrap_or_default();
     let (name, folder, origin, checkout, digest, uses) = Default::default();
     let mut nodes = vec![Node { name, loaded, real_folder, folder, origin, checkout, digest, uses }];
-    let order = read_all(&mut nodes, cache).and_then(|()| in_order(&nodes));
+    let order = read_all(tree, &mut nodes, cache).and_then(|()| in_order(&nodes));
     let mut root = std::mem::take(&mut nodes[0].loaded);
     match order {
         Ok(order) => order.into_iter().for_each(|at| add(&mut root, &nodes, at)),
@@ -123,11 +134,11 @@ pub(super) fn with_all(loaded: Loaded, cache: Option<&Path>) -> Loaded {
     root
 }
 
-fn read_all(nodes: &mut Vec<Node>, cache: Option<&Path>) -> Checked<()> {
+fn read_all(tree: &Tree, nodes: &mut Vec<Node>, cache: Option<&Path>) -> Checked<()> {
     let mut user = 0;
     while user < nodes.len() {
         for wanted in nodes[user].loaded.wanted.clone() {
-            let at = read_one(nodes, user, &wanted, cache)?;
+            let at = read_one(tree, nodes, user, &wanted, cache)?;
             nodes[user].uses.push((wanted, at));
         }
         user += 1;
@@ -136,9 +147,13 @@ fn read_all(nodes: &mut Vec<Node>, cache: Option<&Path>) -> Checked<()> {
 }
 
 /// Gives its position.
-fn read_one(nodes: &mut Vec<Node>, user: usize, wanted: &Wanted, cache: Option<&Path>) -> Checked<usize> {
+fn read_one(tree: &Tree, nodes: &mut Vec<Node>, user: usize, wanted: &Wanted, cache: Option<&Path>) -> Checked<usize> {
     let (user, Wanted { key, path, .. }) = (&nodes[user], wanted);
     let (base, checkout) = match &wanted.git {
+        Some(_) if matches!(tree, Tree::Memory(_)) => {
+            let message = format!("`{key}` is in git, and a workspace in memory fetches nothing");
+            return Err(user.fault(wanted, message, "give its files too, and name their folder with `path`"));
+        }
         Some(revision) => {
             let unfetched =
                 |why| user.fault(wanted, format!("cannot fetch `{key}`: {why}"), "check its `git` and its `rev`");
@@ -147,7 +162,7 @@ fn read_one(nodes: &mut Vec<Node>, user: usize, wanted: &Wanted, cache: Option<&
         }
         None => (user.real_folder.clone(), user.checkout.clone()),
     };
-    let real_folder = fs::canonicalize(base.join(path)).ok().filter(|folder| is_package_folder(folder));
+    let real_folder = tree.canonicalize(&base.join(path)).filter(|folder| is_package_folder(tree, folder));
     let Some(real_folder) = real_folder.filter(|it| checkout.as_ref().is_none_or(|top| lies_within(it, top))) else {
         let message =
             format!("the repository holds no package for `{key}`: there is no {} in it", rust::join(path, MANIFEST));
@@ -156,8 +171,8 @@ fn read_one(nodes: &mut Vec<Node>, user: usize, wanted: &Wanted, cache: Option<&
     if let Some(known) = nodes.iter().position(|node| node.real_folder == real_folder) {
         return Ok(known);
     }
-    let loaded = read_folder(&real_folder);
-    let digest = digest(&loaded);
+    let loaded = read_folder(tree, &real_folder);
+    let digest = digest(tree, &loaded);
     let origin = wanted.git.as_ref().map_or(path.clone(), ToString::to_string);
     match nodes.iter().position(|node| node.name == *key) {
         Some(twin) if nodes[twin].digest == digest => return Ok(twin),
@@ -182,10 +197,10 @@ fn read_one(nodes: &mut Vec<Node>, user: usize, wanted: &Wanted, cache: Option<&
         }
         None => {}
     }
-    let relative = rust::join(&user.folder, &rust::from_root(&user.real_folder, path));
+    let relative = rust::join(&user.folder, &rust::from_root(tree, &user.real_folder, path));
     // A link on the way may make `..` mean another folder than it seems to.
-    let is_plain =
-        checkout.is_none() && fs::canonicalize(nodes[0].real_folder.join(&relative)).is_ok_and(|it| it == real_folder);
+    let is_plain = checkout.is_none()
+        && tree.canonicalize(&nodes[0].real_folder.join(&relative)).is_some_and(|it| it == real_folder);
     let folder = if is_plain { relative } else { real_folder.to_string_lossy().into() };
     let node = Node { name: key.clone(), loaded, real_folder, folder, origin, checkout, digest, uses: Vec::new() };
     if let Some(fault) = node.loaded.faults.first() {
@@ -196,8 +211,8 @@ fn read_one(nodes: &mut Vec<Node>, user: usize, wanted: &Wanted, cache: Option<&
 }
 
 /// Neither line endings nor a byte order mark count, since a checkout may change them.
-fn digest(loaded: &Loaded) -> String {
-    let manifest = source::read_member(&loaded.package.root, MANIFEST);
+fn digest(tree: &Tree, loaded: &Loaded) -> String {
+    let manifest = tree.read_member(&loaded.package.root, MANIFEST);
     let of_text = |text: &Contents| {
         let text = text.as_deref().unwrap_or_default().trim_start_matches('\u{feff}');
         sha256::of_bytes(text.replace("\r\n", "\n").as_bytes())

@@ -3,13 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Dependencies, LOCK, Loaded, Package,
+    About, Dependencies, LOCK, Loaded,
     document::{Checked, Document, Value},
 };
 use crate::{
     VERSION,
     base::{error::Error, files},
-    store::solver,
 };
 
 /// The second added `[packages]`. A lock that pins nothing is still written in the first.
@@ -48,19 +47,26 @@ pub(super) fn read(document: Document, loaded: &mut Loaded) -> Checked<()> {
     Ok(())
 }
 
-pub(super) fn text(seed: u32, dependencies: &Dependencies) -> Result<String, Error> {
+pub(super) fn text(seed: u32, dependencies: &Dependencies, solver: &str) -> String {
     let pins: String = dependencies.all.iter().map(|(name, it)| format!("{name} = \"{}\"\n", it.digest)).collect();
     let (format, heading) = if pins.is_empty() { (1, "") } else { (FORMAT, "\n[packages]\n") };
-    let solver = solver::z3()?.version().to_owned();
-    Ok(format!("format = {format}\ntoolchain = \"{VERSION}\"\nsolver = \"{solver}\"\nseed = {seed}\n{heading}{pins}"))
+    let solver = toml::Value::from(solver);
+    format!("format = {format}\ntoolchain = \"{VERSION}\"\nsolver = {solver}\nseed = {seed}\n{heading}{pins}")
 }
 
 /// Gives the lock's new text, if it was written.
-pub(crate) fn pin(package: &Package, dependencies: &Dependencies, which: Pinning) -> Result<Option<String>, Error> {
+pub(crate) fn pin(
+    about: &About,
+    dependencies: &Dependencies,
+    solver: &str,
+    which: Pinning,
+) -> Result<Option<String>, Error> {
     let unpinned = &dependencies.unpinned;
-    if which == Pinning::New && (unpinned.is_empty() || unpinned.values().any(|has_a_pin| *has_a_pin)) {
+    if which == Pinning::New
+        && (about.is_in_memory || unpinned.is_empty() || unpinned.values().any(|has_a_pin| *has_a_pin))
+    {
         return Ok(None);
     }
-    let text = text(package.seed, dependencies)?;
-    files::replace_file(&package.root.join(LOCK), text.as_bytes()).map(|()| Some(text))
+    let text = text(about.package.seed, dependencies, solver);
+    files::replace_file(&about.folder_to_write()?.join(LOCK), text.as_bytes()).map(|()| Some(text))
 }

@@ -7,7 +7,8 @@ use super::{
     dependencies::Wanted,
     document::{Checked, Document, Table, Value},
     git::Revision,
-    has_entry, is_package_folder, lock, source,
+    is_package_folder, lock,
+    tree::Tree,
 };
 use crate::{
     base::sha256,
@@ -23,12 +24,12 @@ pub(super) const FORMAT: u32 = 1;
 const STREAMS: [&str; 3] = ["stdin", "stdout", "stderr"];
 
 /// Fills in what the two files say. The lock may be absent.
-pub(super) fn read(root: &Path, loaded: &mut Loaded) -> Checked<()> {
-    let text = source::read_member(root, MANIFEST)?;
+pub(super) fn read(tree: &Tree, root: &Path, loaded: &mut Loaded) -> Checked<()> {
+    let text = tree.read_member(root, MANIFEST)?;
     loaded.settings_files.insert(MANIFEST.into(), sha256::of_bytes(text.as_bytes()));
-    read_manifest(Document { name: MANIFEST, text: &text }, loaded)?;
-    if has_entry(&root.join(LOCK)) {
-        let text = source::read_member(root, LOCK)?;
+    read_manifest(tree, Document { name: MANIFEST, text: &text }, loaded)?;
+    if tree.has_entry(&root.join(LOCK)) {
+        let text = tree.read_member(root, LOCK)?;
         loaded.settings_files.insert(LOCK.into(), sha256::of_bytes(text.as_bytes()));
         lock::read(Document { name: LOCK, text: &text }, loaded)?;
     }
@@ -36,6 +37,7 @@ pub(super) fn read(root: &Path, loaded: &mut Loaded) -> Checked<()> {
 }
 
 fn read_manifest(
+    tree: &Tree,
     document: Document,
     Loaded { package, policy, sign_offs, rust, declared, wanted, .. }: &mut Loaded,
 ) -> Checked<()> {
@@ -52,7 +54,7 @@ fn read_manifest(
     about.get("description").map(|value| value.string()).transpose()?;
     if let Some(table) = top.get("dependencies") {
         for value in table.table()?.values() {
-            match read_package(&value, &package.root)? {
+            match read_package(tree, &value, &package.root)? {
                 Some(package) => wanted.push(package),
                 None => rust.dependencies.extend([read_crate(&value)?]),
             }
@@ -99,11 +101,11 @@ fn read_sign_off(value: &Value) -> Checked<(String, SignOff)> {
 }
 
 /// `None` if it names a crate.
-fn read_package(value: &Value, root: &Path) -> Checked<Option<Wanted>> {
+fn read_package(tree: &Tree, value: &Value, root: &Path) -> Checked<Option<Wanted>> {
     let Ok(table) = value.table() else { return Ok(None) };
     let text = |key| table.get(key).map(|value| value.string().map(String::from)).transpose();
     let (path, repository) = (text("path")?, text("git")?);
-    if repository.is_none() && !path.as_ref().is_some_and(|path| is_package_folder(&root.join(path))) {
+    if repository.is_none() && !path.as_ref().is_some_and(|path| is_package_folder(tree, &root.join(path))) {
         return Ok(None);
     }
     table.allow_only(if repository.is_some() { &["git", "rev", "path"] } else { &["path"] })?;

@@ -2,16 +2,14 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
     path::{Component, Path, PathBuf},
     sync::Arc,
 };
 
-use thermite_ladder::codegen::GENERATED;
+use thermite_ladder::ir::path::GENERATED;
 use toml::Value;
-use walkdir::WalkDir;
 
-use super::{CRATES_LOCK, MANIFEST, document::Checked, has_entry, is_hidden, manifest::is_word, source};
+use super::{CRATES_LOCK, MANIFEST, document::Checked, is_hidden, manifest::is_word, source, tree::Tree};
 use crate::{
     base::report::{Finding, FindingKind},
     workspace::foreign::{LocalCrate, Rust},
@@ -25,12 +23,12 @@ fn fault(file: &str, message: String) -> Finding {
 }
 
 /// `rust` holds the dependencies as the manifest has them.
-pub(super) fn read(root: &Path, rust: &mut Rust) -> Checked<()> {
+pub(super) fn read(tree: &Tree, root: &Path, rust: &mut Rust) -> Checked<()> {
     let root = if root.as_os_str().is_empty() { Path::new(".") } else { root };
-    let mut reader = Reader { root, rust, crates: BTreeMap::new(), bytes_left: MAX_BYTES };
+    let mut reader = Reader { tree, root, rust, crates: BTreeMap::new(), bytes_left: MAX_BYTES };
     reader.read_shims()?;
     for (name, mut dependency) in reader.rust.dependencies.clone() {
-        let Some(folder) = dependency.path.as_deref().map(|path| from_root(root, path)) else { continue };
+        let Some(folder) = dependency.path.as_deref().map(|path| from_root(tree, root, path)) else { continue };
         let position = reader.read_crate(&folder, MANIFEST)?;
         reader.rust.sources.dependencies.insert(name.replace('-', "_"), position);
         dependency.path = Some(folder);
@@ -39,7 +37,7 @@ pub(super) fn read(root: &Path, rust: &mut Rust) -> Checked<()> {
     let code = rust.shim_files.iter().chain(&rust.crate_files).filter(|(path, _)| path.ends_with(".rs"));
     rust.sources.files =
         code.filter_map(|(path, bytes)| Some((path.clone(), str::from_utf8(bytes).ok()?.into()))).collect();
-    rust.lock = has_entry(&root.join(CRATES_LOCK)).then(|| source::read_member(root, CRATES_LOCK)).transpose()?;
+    rust.lock = tree.has_entry(&root.join(CRATES_LOCK)).then(|| tree.read_member(root, CRATES_LOCK)).transpose()?;
     Ok(())
 }
 
@@ -54,8 +52,8 @@ pub(super) fn join(folder: &str, path: &str) -> String {
     parts.join("/")
 }
 
-pub(super) fn from_root(root: &Path, path: &str) -> String {
-    let Some(root) = fs::canonicalize(root).ok().filter(|_| Path::new(path).is_absolute()) else {
+pub(super) fn from_root(tree: &Tree, root: &Path, path: &str) -> String {
+    let Some(root) = tree.canonicalize(root).filter(|_| Path::new(path).is_absolute()) else {
         return join("", path);
     };
     let shared = root.components().zip(Path::new(path).components()).take_while(|(a, b)| a == b).count();
@@ -64,6 +62,7 @@ pub(super) fn from_root(root: &Path, path: &str) -> String {
 }
 
 struct Reader<'a> {
+    tree: &'a Tree,
     root: &'a Path,
     rust: &'a mut Rust,
     /// Each crate's folder, with its position in `rust.sources.crates`.
@@ -74,22 +73,21 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn read_file(&mut self, name: &str) -> Checked<Arc<[u8]>> {
         let path = self.root.join(name);
-        let size = fs::metadata(&path).map_or(0, |metadata| metadata.len() as usize);
+        let size = self.tree.size(&path);
         let too_large = || fault(name, format!("the package's Rust is larger than {} MB", MAX_BYTES >> 20));
         self.bytes_left = self.bytes_left.checked_sub(size).ok_or_else(too_large)?;
-        Ok(fs::read(path).map_err(|error| fault(name, format!("cannot read `{name}`: {error}")))?.into())
+        Ok(self.tree.read(&path).map_err(|error| source::unreadable(name, error))?)
     }
 
     /// The regular files under a folder, but for hidden ones, cargo's output, and other crates and packages.
     fn list(&self, folder: &str) -> Vec<String> {
         let start = self.root.join(folder);
-        let is_apart =
-            |path: &Path| path == start.join("target") || [CARGO, MANIFEST].iter().any(|it| path.join(it).exists());
-        let walk = WalkDir::new(&start).follow_links(true).into_iter();
-        let entries =
-            walk.filter_entry(|entry| entry.depth() == 0 || !(is_hidden(entry.path()) || is_apart(entry.path())));
-        let files = entries.flatten().filter(|entry| entry.file_type().is_file());
-        files.filter_map(|entry| Some(join(folder, entry.path().strip_prefix(&start).ok()?.to_str()?))).collect()
+        let is_apart = |path: &Path| {
+            path == start.join("target") || [CARGO, MANIFEST].iter().any(|it| self.tree.has_entry(&path.join(it)))
+        };
+        let entries = self.tree.walk(&start, |path| !(is_hidden(path) || is_apart(path)));
+        let files = entries.into_iter().flatten().filter(|entry| entry.is_file);
+        files.filter_map(|entry| Some(join(folder, entry.path.strip_prefix(&start).ok()?.to_str()?))).collect()
     }
 
     fn read_shims(&mut self) -> Checked<()> {
@@ -124,7 +122,7 @@ impl Reader<'_> {
 
     fn read_manifest(&self, folder: &str) -> Result<Value, String> {
         let name = join(folder, CARGO);
-        let text = source::read_member(self.root, &name).map_err(|fault| fault.message)?;
+        let text = self.tree.read_member(self.root, &name).map_err(|fault| fault.message)?;
         let table =
             toml::from_str(&text).map_err(|error| format!("`{name}` is not valid TOML: {}", error.message()))?;
         Ok(Value::Table(table))
@@ -170,7 +168,7 @@ impl Reader<'_> {
 
     /// The nearest folder at or above a crate's that has a `[workspace]`, and that table.
     fn workspace_of(&self, folder: &str) -> Option<(String, Value)> {
-        let depth = fs::canonicalize(self.root.join(folder)).ok()?.components().count();
+        let depth = self.tree.canonicalize(&self.root.join(folder))?.components().count();
         let mut folders = std::iter::successors(Some(folder.to_owned()), |folder| Some(join(folder, ".."))).take(depth);
         folders.find_map(|folder| Some((folder.clone(), self.read_manifest(&folder).ok()?.get("workspace")?.clone())))
     }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    Dependencies, LOCK, MANIFEST, lock,
+    Dependencies, LOCK, MANIFEST, Tree, lock,
     manifest::{FORMAT, is_word},
 };
 use crate::base::error::Error;
@@ -27,16 +27,36 @@ pub fn create_package(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
     let folder = folder.as_ref();
     let absolute = std::path::absolute(folder).map_err(Error::io(folder))?;
     let name = absolute.file_name().unwrap_or_default().to_string_lossy();
-    if !is_word(&name, &['_', '-']) {
-        return Err(Error::Invalid(format!("`{name}` cannot name a package: use letters, digits, `_` and `-`")));
-    }
+    require_a_word(&name)?;
     if fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) || folder.is_file() {
         return Err(Error::Invalid(format!("{} exists already", folder.display())));
     }
+    write(folder, &name, MAIN)
+}
+
+/// Makes a package with no item in a folder that may hold other things, but no part of a package.
+pub fn start_package(folder: impl AsRef<Path>, name: &str) -> Result<Vec<PathBuf>, Error> {
+    require_a_word(name)?;
+    match [MANIFEST, LOCK, "src"]
+        .map(|part| folder.as_ref().join(part))
+        .into_iter()
+        .find(|path| Tree::Disk.has_entry(path))
+    {
+        Some(taken) => Err(Error::Invalid(format!("{} exists already", taken.display()))),
+        None => write(folder.as_ref(), name, ""),
+    }
+}
+
+fn require_a_word(name: &str) -> Result<(), Error> {
+    let refusal = || Error::Invalid(format!("`{name}` cannot name a package: use letters, digits, `_` and `-`"));
+    is_word(name, &['_', '-']).then_some(()).ok_or_else(refusal)
+}
+
+fn write(folder: &Path, name: &str, main: &str) -> Result<Vec<PathBuf>, Error> {
     let files = [
         (MANIFEST, format!("format = {FORMAT}\n\n[package]\nname = \"{name}\"\n")),
-        (LOCK, lock::text(0, &Dependencies::default())?),
-        ("src/main.th", MAIN.into()),
+        (LOCK, lock::text(0, &Dependencies::default(), crate::store::solver::z3()?.version())),
+        ("src/main.th", main.into()),
     ];
     fs::create_dir_all(folder.join("src")).map_err(Error::io(folder))?;
     let write = |(name, text): (&str, String)| {

@@ -21,11 +21,8 @@ pub(super) fn file_fault(kind: FindingKind, name: &str, message: impl Into<Strin
     Finding::new(kind, message).at(Cursor::new(name, "").locate(0..0))
 }
 
-/// Reads a file of a package, whose failure is the package's fault and not the caller's.
-pub(crate) fn read_member(root: &Path, name: &str) -> Contents {
-    read(&root.join(name), name).unwrap_or_else(|error| {
-        Err(file_fault(FindingKind::Package, name, format!("cannot read `{name}`: {error}")).into())
-    })
+pub(super) fn unreadable(name: &str, why: impl std::fmt::Display) -> Finding {
+    file_fault(FindingKind::Package, name, format!("cannot read `{name}`: {why}"))
 }
 
 pub(super) fn read(path: &Path, name: &str) -> io::Result<Contents> {

@@ -30,7 +30,7 @@ pub(super) static NAMED_FILES: LazyLock<BTreeSet<Text>> = LazyLock::new(|| {
 });
 
 unsafe extern "C" {
-    fn getrandom(buffer: *mut u8, length: usize, flags: u32) -> isize;
+    fn getentropy(buffer: *mut u8, length: usize) -> i32;
 }
 
 /// The paths or the hosts that the calling fn's own row allows for one verb.
@@ -170,7 +170,7 @@ pub fn now_ms() -> u64 {
 pub fn random() -> u64 {
     let mut bytes = [0; 8];
     // SAFETY: the buffer has the length that is passed.
-    let filled = unsafe { getrandom(bytes.as_mut_ptr(), bytes.len(), 0) };
-    assert!(filled == 8, "the system gives no random numbers: {}", io::Error::last_os_error());
+    let status = unsafe { getentropy(bytes.as_mut_ptr(), bytes.len()) };
+    assert!(status == 0, "the system gives no random numbers: {}", io::Error::last_os_error());
     u64::from_ne_bytes(bytes)
 }

@@ -6,12 +6,12 @@
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     cell::Cell,
-    ffi::{c_char, c_int, c_long},
+    ffi::{c_char, c_int},
     fs::File,
     io::{self, Write},
     mem::{self, ManuallyDrop},
     os::fd::FromRawFd,
-    panic, ptr,
+    panic,
     sync::{
         Mutex, OnceLock,
         atomic::{AtomicU8, Ordering},
@@ -23,8 +23,9 @@ use std::{
 use super::{
     builtins::Text,
     outside::args,
-    sandbox::{Confinement, Kernel, Tenant},
-    traps,
+    plan::{Confinement, Plan, Tenant},
+    sandbox::Kernel,
+    signals::{self, BAD_ACCESSES, DEFAULT_HANDLER, SA_ONSTACK, SIGPIPE},
 };
 
 const PROGRAM_STACK: usize = 1 << 30;
@@ -35,37 +36,12 @@ const USAGE: c_int = 2;
 const NO_SANDBOX: c_int = 3;
 const STOPPED: c_int = 101;
 
-const SIGSEGV: c_int = 11;
-const SIGPIPE: c_int = 13;
-const SIGSYS: c_int = 31;
-const SA_SIGINFO: c_int = 4;
-const SA_ONSTACK: c_int = 0x0800_0000;
-
-/// C's `struct sigaction`: the handler, the mask, the flags and the restorer.
-#[repr(C)]
-struct Action(*const (), [u64; 16], c_int, usize);
-
 unsafe extern "C" {
-    fn sigaction(signal: c_int, action: *const Action, old: *mut Action) -> c_int;
     fn fcntl(descriptor: c_int, command: c_int, ...) -> c_int;
     fn open(path: *const c_char, flags: c_int, ...) -> c_int;
     safe fn _exit(code: c_int) -> !;
     #[cfg(target_env = "gnu")]
     safe fn mallopt(option: c_int, value: c_int) -> c_int;
-}
-
-pub struct Plan {
-    pub supervisor: Confinement,
-    pub entry: Confinement,
-    pub foreign: &'static [Confinement],
-    /// Whether to refuse to run where the kernel cannot confine the program.
-    pub requires_sandbox: bool,
-    /// Without any, every row is proved, and a missing sandbox is not worth a warning.
-    pub has_foreign_code: bool,
-    /// Whether the entry takes a standard stream. A closed pipe is then an error like any other.
-    pub takes_streams: bool,
-    /// What the filters take as a sign that `traps` has checked a call.
-    pub mark: c_long,
 }
 
 /// Gives what to print, or what is wrong with the arguments.
@@ -99,7 +75,8 @@ thread_local! {
 /// Rust opens `/dev/null` for a standard stream that is closed, which would swallow the output. This runs earlier, and
 /// opens it the wrong way round, so that each use fails as it would have.
 #[used]
-#[unsafe(link_section = ".init_array")]
+#[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
+#[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func,mod_init_funcs"))]
 static KEEP_CLOSED_STREAMS_FAILING: extern "C" fn() = {
     extern "C" fn reopen() {
         const F_GETFD: c_int = 1;
@@ -115,9 +92,8 @@ static KEEP_CLOSED_STREAMS_FAILING: extern "C" fn() = {
 pub fn supervise(plan: &'static Plan, entry: Entry) -> ! {
     SUPERVISOR.get_or_init(thread::current);
     route_failures(plan);
-    let kernel = Kernel::probe();
+    let kernel = Kernel::prepare(plan);
     check_gaps(plan, kernel);
-    route_traps(plan);
     WORKERS.get_or_init(|| plan.foreign.iter().map(|confinement| start_worker(kernel, confinement)).collect());
     start(PROGRAM_STACK, move || {
         confine(kernel, &plan.entry, Tenant::Thermite);
@@ -189,11 +165,11 @@ fn route_failures(plan: &Plan) {
             end(STOPPED, message.clone())
         }
     }));
-    // SAFETY: `Action` has the layout of `struct sigaction`, and the handler only sets a flag and waits.
+    // SAFETY: the handler only sets a flag and waits.
     unsafe {
-        sigaction(SIGSEGV, &Action(on_bad_access as *const (), [0; 16], SA_ONSTACK, 0), ptr::null_mut());
+        BAD_ACCESSES.into_iter().for_each(|signal| signals::handle(signal, on_bad_access as *const (), SA_ONSTACK));
         if !plan.takes_streams {
-            sigaction(SIGPIPE, &Action(ptr::null(), [0; 16], 0, 0), ptr::null_mut());
+            signals::handle(SIGPIPE, DEFAULT_HANDLER, 0);
         }
     }
     // To trim or to add a second arena, glibc opens files under /proc and /sys.
@@ -204,25 +180,8 @@ fn route_failures(plan: &Plan) {
     }
 }
 
-fn route_traps(plan: &Plan) {
-    if !plan.foreign.is_empty() {
-        traps::ROWS.get_or_init(|| (plan.foreign, plan.mark));
-        // SAFETY: `Action` has the layout of `struct sigaction`, and the handler takes what `SA_SIGINFO` passes.
-        unsafe { sigaction(SIGSYS, &Action(traps::on_trap as *const (), [0; 16], SA_SIGINFO, 0), ptr::null_mut()) };
-    }
-}
-
 fn check_gaps(plan: &Plan, kernel: Kernel) {
-    // Without Landlock the built-ins still keep to their paths.
-    let needs_landlock = plan.foreign.iter().any(|confinement| confinement.paths.is_some());
-    let gaps = [
-        (!kernel.has_seccomp, "this system has no seccomp, so effect rows are not enforced"),
-        (
-            needs_landlock && kernel.landlock_rights.is_none(),
-            "this system has no Landlock, so foreign code is not kept to its paths",
-        ),
-    ];
-    for (_, gap) in gaps.into_iter().filter(|(applies, _)| *applies) {
+    for gap in kernel.gaps(plan) {
         if plan.requires_sandbox {
             let remedy = "to run it all the same, build it with `require-sandbox = false` under [policy] in forge.toml";
             exit(NO_SANDBOX, &format!("error: {gap}, and this program refuses to run; {remedy}\n"));

@@ -13,7 +13,11 @@ use std::{
     ptr,
 };
 
-use super::outside::{ARGUMENTS, NAMED_FILES, resolve};
+use super::{
+    outside::{ARGUMENTS, NAMED_FILES, resolve},
+    plan::{Confinement, Paths, Plan, Tenant},
+    traps,
+};
 
 unsafe extern "C" {
     fn prctl(option: c_int, ...) -> c_int;
@@ -38,40 +42,17 @@ const READING: u64 = 1 << 2 | 1 << 3;
 const WRITING: u64 = 1 << 1 | 1 << 4 | 1 << 5 | 1 << 7 | 1 << 8 | 1 << 13 | 1 << 14;
 const RIGHTS_ON_FILES: u64 = 1 << 1 | 1 << 2 | 1 << 14;
 
-pub struct Confinement {
-    /// BPF programs, one instruction to a word. The last forbids adding another.
-    pub filters: &'static [&'static [u64]],
-    /// `None` if the filters let no file be opened, or if the row is `*`.
-    pub paths: Option<Paths>,
-    /// Each as `HOST` or `HOST:PORT`.
-    pub hosts: &'static [&'static str],
-}
-
-pub struct Paths {
-    pub read: &'static [&'static str],
-    pub write: &'static [&'static str],
-    /// What looking up a host's name reads.
-    pub resolver: &'static [&'static str],
-}
-
-/// Whose code a thread runs.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tenant {
-    /// The built-ins hold each path against the row themselves, and replace a file by way of its folder.
-    Thermite,
-    Foreign,
-}
-
 /// What the running kernel offers.
 #[derive(Clone, Copy)]
 pub(super) struct Kernel {
-    pub(super) has_seccomp: bool,
+    has_seccomp: bool,
     /// Every right that its Landlock knows, if it has one.
-    pub(super) landlock_rights: Option<u64>,
+    landlock_rights: Option<u64>,
 }
 
 impl Kernel {
-    pub(super) fn probe() -> Kernel {
+    pub(super) fn prepare(plan: &Plan) -> Kernel {
+        traps::route(plan);
         // SAFETY: neither call is given memory. A kernel that has filters finds fault with the null pointer.
         let (filtered, error, version) = unsafe {
             let filtered = prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ptr::null::<u8>());
@@ -80,6 +61,20 @@ impl Kernel {
         };
         let landlock_rights = (version > 0).then(|| (1 << (12 + version.min(3))) - 1);
         Kernel { has_seccomp: filtered == -1 && error == Some(EFAULT), landlock_rights }
+    }
+
+    /// What the plan needs, and this kernel lacks.
+    pub(super) fn gaps(self, plan: &Plan) -> Vec<&'static str> {
+        // Without Landlock the built-ins still keep to their paths.
+        let needs_landlock = plan.foreign.iter().any(|confinement| confinement.paths.is_some());
+        let gaps = [
+            (!self.has_seccomp, "this system has no seccomp, so effect rows are not enforced"),
+            (
+                needs_landlock && self.landlock_rights.is_none(),
+                "this system has no Landlock, so foreign code is not kept to its paths",
+            ),
+        ];
+        gaps.into_iter().filter_map(|(applies, gap)| applies.then_some(gap)).collect()
     }
 
     /// Confines the calling thread, and all that it starts, for good.

@@ -15,7 +15,8 @@ use std::{
 
 use super::{
     hosts::{may_listen, may_reach, socket_address},
-    sandbox::Confinement,
+    plan::{Confinement, Plan},
+    signals,
 };
 
 unsafe extern "C" {
@@ -45,6 +46,8 @@ const SENDTO: i32 = abi::CALLS[5];
 const SENDMSG: i32 = abi::CALLS[6];
 const SENDMMSG: i32 = abi::CALLS[7];
 
+const SIGSYS: c_int = 31;
+const SA_SIGINFO: c_int = 4;
 const SYS_SECCOMP: c_int = 1;
 const EACCES: i32 = 13;
 const F_GETFL: c_int = 3;
@@ -54,7 +57,7 @@ const O_RDWR: c_int = 2;
 
 /// The start of C's `siginfo_t`, as seccomp fills it in.
 #[repr(C)]
-pub(super) struct Trap {
+struct Trap {
     signal: c_int,
     row: c_int,
     cause: c_int,
@@ -66,10 +69,18 @@ pub(super) struct Trap {
 type Message = [c_long; 8];
 
 /// The foreign rows, and the mark.
-pub(super) static ROWS: OnceLock<(&[Confinement], c_long)> = OnceLock::new();
+static ROWS: OnceLock<(&[Confinement], c_long)> = OnceLock::new();
+
+pub(super) fn route(plan: &Plan) {
+    if !plan.foreign.is_empty() {
+        ROWS.get_or_init(|| (plan.foreign, plan.mark));
+        // SAFETY: the handler takes what `SA_SIGINFO` passes.
+        unsafe { signals::handle(SIGSYS, on_trap as *const (), SA_SIGINFO) };
+    }
+}
 
 /// The handler of SIGSYS. It interrupts only the calls above, never the allocator, and so it may allocate.
-pub(super) extern "C" fn on_trap(_: c_int, trap: &Trap, context: &mut [c_long; 29]) {
+extern "C" fn on_trap(_: c_int, trap: &Trap, context: &mut [c_long; 29]) {
     let (SYS_SECCOMP, Some((rows, mark))) = (trap.cause, ROWS.get()) else { return };
     let arguments @ [first, second, third, fourth, fifth, sixth] = abi::ARGUMENTS.map(|word| context[word]);
     // SAFETY: these are the arguments of a call that the interrupted code has made.

@@ -1,10 +1,12 @@
 //! What a failure says.
 
 use crate::{
-    interp::{Blame, Descent, Excerpt, Turn, Violation},
+    interp::{Blame, Descent, Excerpt, Observed, Turn, Violation},
     ir::{
-        ArithOp, BinaryOp, Definitions, Expr, ExprKind, IntTy, NodeId, Obligation, ObligationKind, Ty, Unit, Value,
-        builtin::Builtin,
+        ArithOp, BinaryOp, Definitions, Expr, ExprKind, IntTy, Name, NodeId, Obligation, ObligationKind, Ty, Unit,
+        Value,
+        builtin::{Builtin, PRELUDE_PREFIX},
+        generics::item_of,
     },
     print::{self, Printer, show},
 };
@@ -13,6 +15,8 @@ use crate::{
 const MAX_QUOTE: usize = 110;
 /// Only the last of the branches that a run took are shown.
 const MAX_TURNS: usize = 3;
+/// Likewise of the values that it had.
+const MAX_OBSERVED: usize = 40;
 
 /// An obligation, with the code around it.
 pub(super) struct Site<'a> {
@@ -27,10 +31,11 @@ pub(super) struct Site<'a> {
 }
 
 pub(super) fn quote(text: &str) -> String {
-    match text.char_indices().nth(MAX_QUOTE) {
-        Some((end, _)) => format!("`{} ..`", text[..end].trim_end()),
-        None => format!("`{text}`"),
-    }
+    format!("`{}`", cut(text))
+}
+
+fn cut(text: &str) -> String {
+    text.char_indices().nth(MAX_QUOTE).map_or(text.into(), |(end, _)| format!("{} ..", text[..end].trim_end()))
 }
 
 impl<'a> Site<'a> {
@@ -255,6 +260,26 @@ impl<'a> Site<'a> {
             }
         }
         None
+    }
+
+    pub(super) fn trace(&self, violation: &Violation) -> Vec<(NodeId, String)> {
+        let shown = |Observed { site, local, value }: &Observed| match local {
+            Some(local) => (*site, format!("{} = {}", local.name, cut(&show(value, &local.ty, self.definitions)))),
+            None => (*site, value.is_true().to_string()),
+        };
+        violation.trace[violation.trace.len().saturating_sub(MAX_OBSERVED)..].iter().map(shown).collect()
+    }
+
+    pub(super) fn through(&self) -> Option<Name> {
+        let mut first = None;
+        self.expr?.walk(&mut |part| match &part.kind {
+            ExprKind::Call(name, _) | ExprKind::LemmaCall(name, _) if part.id == self.obligation.site => {
+                first = Some(name)
+            }
+            ExprKind::SpecCall(name, _) if !name.starts_with(PRELUDE_PREFIX) => first = first.or(Some(name)),
+            _ => {}
+        });
+        first.map(|name| item_of(name).trim_start_matches(PRELUDE_PREFIX).into())
     }
 
     pub(super) fn notes(&self, violation: &Violation) -> Vec<(NodeId, String)> {

@@ -8,7 +8,10 @@ use crate::{
         ObligationKind, ShiftOp, Value, builtin::Builtin, places::loop_writes,
     },
     print::{self, COMPARED, FACTOR, Printer, TERM},
-    search::{failure::Origin, infer::range},
+    search::{
+        failure::{Mend, Origin},
+        infer::range,
+    },
 };
 
 /// Gives invariants for a loop that rule out the witness's state there.
@@ -43,10 +46,9 @@ impl<'a> Site<'a> {
         if evidence.is_some_and(|evidence| evidence.unspecified.is_some()) {
             return Some("guard that part of the clause, as in `i < xs.len() ==> ..`, or state the bound that rules the case out".into());
         }
-        let is_below = evidence.and_then(|e| e.values.first()).is_some_and(|(.., value)| *value < Value::int(0));
         let about_state = || if origin == Origin::Input { None } else { self.strengthening(chosen, invariants) };
         match self.obligation.kind {
-            ObligationKind::Overflow => self.against_overflow(origin, is_below),
+            ObligationKind::Overflow => self.against_overflow(origin, violation),
             ObligationKind::Division | ObligationKind::Shift | ObligationKind::Bounds => Some(self.establish(origin, &self.missing_bound()?)),
             ObligationKind::Requires => {
                 let bound = self.missing_requirement(violation);
@@ -62,6 +64,17 @@ impl<'a> Site<'a> {
             ObligationKind::Law if origin == Origin::Input => None,
             ObligationKind::Law => Some("with a loop or recursion a law is proved from the contract: make `ens` determine the result".into()),
         }
+    }
+
+    pub(super) fn mends(&self, violation: Option<&Violation>) -> Vec<Mend> {
+        let (rewrite, bound) = match self.obligation.kind {
+            ObligationKind::Overflow => (self.safer_form(), self.overflow_bound(violation)),
+            ObligationKind::Division | ObligationKind::Shift | ObligationKind::Bounds => (None, self.missing_bound()),
+            ObligationKind::Requires => (None, self.missing_requirement(violation)),
+            _ => (None, None),
+        };
+        let rewrite = rewrite.zip(self.around.last()).map(|(code, outer)| Mend::Rewrite(outer.id, code));
+        rewrite.into_iter().chain(bound.filter(|_| self.mentions_only_parameters()).map(Mend::Require)).collect()
     }
 
     fn about_exact_shifts(&self) -> Option<String> {
@@ -177,34 +190,50 @@ impl<'a> Site<'a> {
         Some(Printer::new(self.definitions, &callee.locals).rewriting(&as_argument).expr(requirement))
     }
 
-    fn against_overflow(&self, origin: Origin, is_below: bool) -> Option<String> {
+    fn overflow_bound(&self, violation: Option<&Violation>) -> Option<String> {
         let (expr, ty) = (self.expr?, self.int_type());
         let (name, whole) = (ty.name(), self.printer.at(expr, COMPARED));
-        let (op, left, right) = match &expr.kind {
-            ExprKind::Binary(BinaryOp::Arith(op), left, right) => (*op, left, right),
+        let is_below = violation.and_then(|it| it.evidence.values.first()).is_some_and(|it| it.2 < Value::int(0));
+        Some(match &expr.kind {
             ExprKind::Unary(_, operand) if ty.is_signed() => {
-                return Some(self.establish(origin, &format!("{} != {name}::MIN", self.printer.at(operand, COMPARED))));
+                format!("{} != {name}::MIN", self.printer.at(operand, COMPARED))
             }
+            ExprKind::Binary(BinaryOp::Arith(ArithOp::Div | ArithOp::Rem), left, right) => {
+                format!("{} != {name}::MIN || {} != -1", self.printer.at(left, FACTOR), self.printer.at(right, FACTOR))
+            }
+            ExprKind::Binary(BinaryOp::Arith(ArithOp::Sub), left, right) if !ty.is_signed() => {
+                format!("{} <= {}", self.printer.at(right, FACTOR), self.printer.at(left, TERM))
+            }
+            ExprKind::Binary(BinaryOp::Arith(_), ..) if is_below => format!("{whole} >= {name}::MIN"),
+            ExprKind::Binary(BinaryOp::Arith(_), ..) => format!("{whole} <= {name}::MAX"),
             _ => return None,
-        };
-        let (a, b) = (self.printer.at(left, FACTOR), self.printer.at(right, FACTOR));
-        let bound = match op {
-            ArithOp::Div | ArithOp::Rem => format!("{a} != {name}::MIN || {b} != -1"),
-            ArithOp::Sub if !ty.is_signed() => format!("{b} <= {}", self.printer.at(left, TERM)),
-            _ if is_below => format!("{whole} >= {name}::MIN"),
-            _ => format!("{whole} <= {name}::MAX"),
-        };
-        let rewrite = match self.around.last().map(|outer| &outer.kind) {
-            Some(ExprKind::Binary(BinaryOp::Arith(ArithOp::Div), _, two))
-                if op == ArithOp::Add && two.kind == ExprKind::Int(2.into()) =>
+        })
+    }
+
+    /// Of the expression around the site, one that overflows less readily.
+    fn safer_form(&self) -> Option<String> {
+        let ExprKind::Binary(BinaryOp::Arith(op), left, right) = &self.expr?.kind else { return None };
+        match &self.around.last()?.kind {
+            ExprKind::Binary(BinaryOp::Arith(ArithOp::Div), _, two)
+                if *op == ArithOp::Add && two.kind == ExprKind::Int(2.into()) =>
             {
+                let (a, b) = (self.printer.at(left, FACTOR), self.printer.at(right, FACTOR));
                 Some(format!("{a} + ({b} - {a}) / 2"))
             }
-            Some(ExprKind::Cast(_, wider)) if wider.bits() > ty.bits() && (op != ArithOp::Sub || wider.is_signed()) => {
+            ExprKind::Cast(_, wider)
+                if wider.bits() > self.int_type().bits() && (*op != ArithOp::Sub || wider.is_signed()) =>
+            {
                 let widen = |operand| format!("{} as {}", self.printer.at(operand, print::POSTFIX), wider.name());
-                Some(format!("{} {} {}", widen(left), print::spelling(BinaryOp::Arith(op)).0, widen(right)))
+                Some(format!("{} {} {}", widen(left), print::spelling(BinaryOp::Arith(*op)).0, widen(right)))
             }
             _ => None,
+        }
+    }
+
+    fn against_overflow(&self, origin: Origin, violation: Option<&Violation>) -> Option<String> {
+        let bound = self.overflow_bound(violation)?;
+        let &ExprKind::Binary(BinaryOp::Arith(op), ref left, ref right) = &self.expr?.kind else {
+            return Some(self.establish(origin, &bound));
         };
         if let Some(advice) =
             (origin != Origin::Input && op == ArithOp::Add).then(|| self.bound_on_total(left, right)).flatten()
@@ -217,7 +246,7 @@ impl<'a> Site<'a> {
             ArithOp::Mul => "mul",
             ArithOp::Div | ArithOp::Rem => "div",
         };
-        Some(match rewrite {
+        Some(match self.safer_form() {
             Some(rewrite) => format!(
                 "write `{rewrite}`, or {}",
                 self.establish(origin, &bound).trim_end_matches(", or test it first")

@@ -7,7 +7,7 @@ use super::{
     loop_traces::{Column, LoopTraces},
 };
 use crate::{
-    ir::{CompareOp, Expr, ExprKind, Int, Ty},
+    ir::{CompareOp, Expr, ExprKind, Int, Ty, streams::UNREAD},
     search::variant::made_up,
 };
 
@@ -39,6 +39,12 @@ fn pair(first: &Column, second: &Column) -> Expr {
     made_up(Ty::Tuple([Ty::INT, Ty::INT].into()), ExprKind::Construct { variant: 0, fields, base: None })
 }
 
+fn left_to_read(loop_traces: &LoopTraces, place: &Expr) -> Option<Expr> {
+    let (name, unread) = loop_traces.function.definitions.spec_fns.get_key_value(UNREAD)?;
+    let call = || made_up(unread.returns.clone(), ExprKind::SpecCall(name.clone(), vec![place.clone()]));
+    (place.ty.peeled() == unread.params[0].ty.peeled()).then(|| build::length(&call()))
+}
+
 fn terms(loop_traces: &LoopTraces) -> Vec<Expr> {
     let mut gaps = Vec::new();
     let tests = loop_traces.resolved(&loop_traces.outline.conditions);
@@ -63,6 +69,7 @@ fn terms(loop_traces: &LoopTraces) -> Vec<Expr> {
         };
         terms.extend([[0, 1], [1, 0]].map(count));
     }
+    terms.extend(loop_traces.places.iter().filter_map(|place| left_to_read(loop_traces, place)));
     let calls = goals::seeds(loop_traces).into_iter().filter(is_integer);
     terms.extend(calls.flat_map(|call| [goals::variants(loop_traces, &call, 1), vec![call]].concat()));
     // A value that grows until it would overflow.

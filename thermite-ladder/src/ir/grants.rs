@@ -5,7 +5,7 @@ use std::{
     net::{IpAddr, SocketAddr},
 };
 
-use crate::ir::{Effect, Effects, Resource};
+use super::{Effect, Effects, Resource};
 
 /// What the C library reads to look up a host's name: its settings, and the libraries that those may name.
 pub const RESOLVER_PATHS: [&str; 10] = [
@@ -80,7 +80,8 @@ impl Grants {
     }
 
     /// A row with one effect of each kind.
-    pub(super) fn of_every_kind() -> Grants {
+    #[cfg(target_os = "linux")]
+    pub(crate) fn of_every_kind() -> Grants {
         let [read, write, hosts] = [(); 3].map(|()| BTreeSet::from(["any".to_owned()]));
         let [stdin, stdout, stderr, time, rand, term, exit] = [true; 7];
         Grants { everything: false, stdin, stdout, stderr, read, write, hosts, time, rand, term, exit }
@@ -104,7 +105,7 @@ impl Grants {
         self.names().any(|host| !host.split(':').next().is_some_and(|name| name.eq_ignore_ascii_case("localhost")))
     }
 
-    pub(super) fn opens_files(&self) -> bool {
+    pub(crate) fn opens_files(&self) -> bool {
         self.has_paths() || self.resolves_names()
     }
 }

@@ -1,0 +1,1 @@
+../../thermite-syntax/build/fingerprint.rs

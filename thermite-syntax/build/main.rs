@@ -1,0 +1,5 @@
+mod fingerprint;
+
+fn main() {
+    fingerprint::publish(&["src"], "");
+}
