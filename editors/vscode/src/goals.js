@@ -3,29 +3,43 @@
 
 const vscode = require("vscode");
 
-const SCHEME = "thermite-goal";
+const VIEW = vscode.Uri.from({ scheme: "thermite-goal", path: "/Proof state" });
+const NOWHERE = "Put the cursor in an item.\n";
 
-/** Shows goals as virtual documents, which are read-only and never ask to be saved. */
+/** The state of the proof at the cursor, as a virtual document, which is read-only and never asks to be saved. */
 class Goals {
-  /** @type {Map<string, string>} */
-  #texts = new Map();
+  #text = NOWHERE;
+  /** Only the answer to the last question is shown. */
+  #questions = 0;
   /** @type {vscode.EventEmitter<vscode.Uri>} */
   #changed = new vscode.EventEmitter();
-  #registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+  #registration = vscode.workspace.registerTextDocumentContentProvider(VIEW.scheme, {
     onDidChange: this.#changed.event,
-    provideTextDocumentContent: (uri) => this.#texts.get(uri.toString()) ?? "Click the item's lens to see its goal.",
+    provideTextDocumentContent: () => this.#text,
   });
 
+  async open() {
+    if (!vscode.window.visibleTextEditors.some((editor) => editor.document.uri.scheme === VIEW.scheme)) {
+      const document = await vscode.languages.setTextDocumentLanguage(await vscode.workspace.openTextDocument(VIEW), "thermite-goal");
+      const options = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: false };
+      await vscode.window.showTextDocument(document, options);
+      // A change that came while it was being opened is lost.
+      this.#changed.fire(VIEW);
+    }
+  }
+
   /**
-   * @param {string} source The URI of the item's document, since two packages may share a name.
-   * @param {string} item
-   * @param {string} text
+   * @param {import("./proofs").Proofs} proofs
+   * @param {vscode.TextEditor | undefined} editor
    */
-  async show(source, item, text) {
-    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${item}.goal`, query: source });
-    this.#texts.set(uri.toString(), text);
-    this.#changed.fire(uri);
-    await vscode.window.showTextDocument(uri, { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true });
+  async follow(proofs, editor) {
+    const question = ++this.#questions;
+    const state = editor && (await proofs.state(editor.document, editor.selection.active));
+    const text = state?.text ?? NOWHERE;
+    if (question === this.#questions && text !== this.#text) {
+      this.#text = text;
+      this.#changed.fire(VIEW);
+    }
   }
 
   dispose() {
