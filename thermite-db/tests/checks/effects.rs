@@ -57,6 +57,8 @@ fn several() -> () req true ens true fx time { let a = "a"; let b = "b"; print(&
 fn stream(path: &String) -> () req true ens true fx read(stdin), alloc { read_file(path); }
 fn file(path: &String) -> () req true ens true fx read(config), alloc { read_file(path); }
 fn clones(a: (u8, bool), b: &Option<String>) -> () req true ens true fx pure { a.clone(); b.clone(); }
+fn lasts(a: &[u8; 2], b: &[String; 2]) -> () req true ens true fx pure { a.last(); b.last(); }
+fn gets(a: &Map<u8, u8>, b: &Map<u8, Vec<u8>>) -> () req true ens b.get(1) == b.get(1) fx pure { a.get(1); b.get(1); }
 "#,
         expect![[r#"
             several: effect at `"a"`: a string literal needs `alloc`, which `fx time` does not cover
@@ -68,6 +70,10 @@ fn clones(a: (u8, bool), b: &Option<String>) -> () req true ens true fx pure { a
             stream: effect at `read_file(path)`: `read_file` needs a `read` of some path, which `fx read(stdin), alloc` does not cover
               help: write `fx read(stdin), alloc, read("<path>")`; `args` in place of the path grants the files on the command line
             clones: effect at `b.clone()`: `clone` needs `alloc`, which `fx pure` does not cover
+              help: write `fx alloc`
+            lasts: effect at `b.last()`: `last` needs `alloc`, which `fx pure` does not cover
+              help: write `fx alloc`
+            gets: effect at `b.get(1)`: `get` needs `alloc`, which `fx pure` does not cover
               help: write `fx alloc`
         "#]],
     );

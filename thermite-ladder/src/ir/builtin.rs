@@ -211,7 +211,7 @@ builtins! {
     Clear: Owner::Vec, "clear"() -> Unit, Mutating, Nothing, "`s` becomes `[]`";
     CopyFrom: Owner::Sequence, "copy_from_slice"(t: Read(&Sequence)) -> Unit, Mutating, Nothing,
         "needs `t.len() == s.len()`; `s` becomes `t`";
-    Last: Owner::Sequence, "last"() -> Element, Both, Nothing, "needs `s.len() > 0`; `s[s.len() - 1]`";
+    Last: Owner::Sequence, "last"() -> Element, Both, AllocForHeap, "needs `s.len() > 0`; a copy of `s[s.len() - 1]`";
 
     BoxNew: Owner::Path("Box"), "new"(x: Element) -> Box(&Element), Both, Alloc, "a box `b` with `*b == x`";
 
@@ -225,7 +225,8 @@ builtins! {
     MapLen: Owner::Keyed, "len"() -> Usize, Both, Nothing, "the number of a map's keys, or of a set's elements";
     KeySet: Owner::Map, "key_set"() -> Set(&Key), Both, Alloc, "the set of the keys";
     MapContainsKey: Owner::Map, "contains_key"(k: Read(&Key)) -> Bool, Both, Nothing, "`m.get(k) is Some`";
-    MapGet: Owner::Map, "get"(k: Read(&Key)) -> Option(&Value), Both, Nothing, "a copy of the value under `k`, if any";
+    MapGet: Owner::Map, "get"(k: Read(&Key)) -> Option(&Value), Both, AllocForHeap,
+        "a copy of the value under `k`, if any";
     MapWith: Owner::Map, "with"(k: Key, v: Value) -> Map, Spec, Nothing, "`m` with `v` under `k`, replacing any other";
     MapWithout: Owner::Map, "without"(k: Key) -> Map, Spec, Nothing, "`m` with nothing under `k`";
 

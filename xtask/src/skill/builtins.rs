@@ -41,7 +41,7 @@ fn effect(row: &Row) -> &'static str {
     match row.needs {
         Needs::Nothing => "",
         Needs::Alloc => "alloc",
-        Needs::AllocForHeap => "alloc if it has a heap part",
+        Needs::AllocForHeap => "alloc for a heap value",
         Needs::Panic => "panic",
     }
 }

@@ -51,6 +51,7 @@ fn usage(argument: &Arg) -> String {
     let named = argument.get_value_names().and_then(|names| names.first()).map(ToString::to_string);
     let value = named.unwrap_or_else(|| argument.get_id().as_str().to_uppercase());
     let text = if matches!(argument.get_action(), clap::ArgAction::Append) { format!("{value}..") } else { value };
+    let text = if argument.is_last_set() { format!("-- {text}") } else { text };
     if argument.is_required_set() { text } else { format!("[{text}]") }
 }
 
