@@ -14,7 +14,13 @@ use super::{
     snapshot::Snapshot,
 };
 use crate::{
-    base::{cancel::Cancel, error::Error, report::Level, settings::Settings, workers},
+    base::{
+        cancel::Cancel,
+        error::Error,
+        report::{FindingKind, Level},
+        settings::Settings,
+        workers,
+    },
     ide::edit::{Edit, Saving},
     queries::{
         db::{Database, Handle, Inputs, Observer, file_named},
@@ -28,7 +34,7 @@ use crate::{
         solver::{self, Backend, Services, lock},
     },
     workspace::{
-        package::{self, About, Loaded, Package, Tree},
+        package::{self, About, Contents, Loaded, Package, Tree},
         policy::Policy,
     },
 };
@@ -150,7 +156,9 @@ impl Host {
     ///
     /// The path is only a name: it orders the files, and findings give it back.
     pub fn set_file(&mut self, path: &str, contents: impl AsRef<[u8]>) {
-        let contents = package::decode(path, contents.as_ref());
+        let mut of_dependencies = Inputs::get(&*self.db).dependency_files(&*self.db).iter();
+        let is_taken = of_dependencies.any(|file| file.path(&*self.db) == path);
+        let contents = own_contents(path, contents.as_ref(), is_taken);
         if file_named(&*self.db, path).is_some_and(|file| image::contents(&self.db, file) == contents) {
             return;
         }
@@ -182,15 +190,17 @@ impl Host {
         self.load_with(path, &[])
     }
 
-    /// Loads a package with the texts that an editor has not saved, each after its path as a finding gives it.
+    /// Loads a package with those of its own sources that an editor has not saved, each after its path as a finding gives it.
     /// Under a broken manifest its sources then answer an editor's questions, though none is checked.
     pub fn load_with(&mut self, path: impl AsRef<Path>, unsaved: &[(&str, &str)]) -> Result<Package, Error> {
         let mut loaded = package::read(path.as_ref(), self.settings.cache_dir.as_deref())?;
         let is_broken = !unsaved.is_empty() && loaded.read_despite_faults();
         let reviews_file = Some(package::reviews_file(path.as_ref(), &loaded.package));
         let about = About { reviews_file, is_broken, ..loaded.about() };
-        let unsaved = unsaved.iter().map(|(path, text)| (path.to_string(), package::decode(path, text.as_bytes())));
-        loaded.files.extend(unsaved);
+        for &(path, text) in unsaved {
+            let is_taken = loaded.dependency_files.iter().any(|(_, other, _)| other == path);
+            loaded.files.insert(path.into(), own_contents(path, text.as_bytes(), is_taken));
+        }
         Ok(self.adopt_package(loaded, about))
     }
 
@@ -249,6 +259,15 @@ impl Host {
         workers::run_to_completion(|| change(db, known));
         self.revision += 1;
     }
+}
+
+/// Under the path of a dependency's file, the text would join this package and leave the dependency as it was.
+fn own_contents(path: &str, bytes: &[u8], is_of_a_dependency: bool) -> Contents {
+    if !is_of_a_dependency {
+        return package::decode(path, bytes);
+    }
+    let fault = package::file_fault(FindingKind::Package, path, "this file belongs to a dependency");
+    Err(fault.suggesting("save it, or give the whole workspace to `load_from_memory`").into())
 }
 
 impl fmt::Debug for Host {

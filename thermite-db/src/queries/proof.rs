@@ -186,6 +186,10 @@ fn stored<'db, T: Serialize + DeserializeOwned>(
     let _span = tracing::info_span!("query", name = purpose, item = %def.name(db)).entered();
     let services = db.services();
     let entry = services.store.as_ref().map(|store| (store, services.backend.identity.key(purpose, inputs)));
+    // Salsa dates a result by its newest input. A retry has no new one, so its new result would pass for the old.
+    if lock(&services.backend.timed_out_items).contains(def.name(db)) {
+        db.report_untracked_read();
+    }
     if let Some(value) = entry.and_then(|(store, key)| store.get(key)) {
         tracing::debug!("found in the store");
         services.meter.count_hit();
@@ -201,6 +205,7 @@ fn stored<'db, T: Serialize + DeserializeOwned>(
     if result.timed_out {
         // Salsa must not keep it either: the next revision tries again.
         db.report_untracked_read();
+        lock(&services.backend.timed_out_items).insert(def.name(db).clone());
     } else if let Some((store, key)) = entry {
         store.put(key, &result.value);
     }

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Serialize, de::DeserializeOwned};
 #[cfg(feature = "lean")]
 use thermite_ladder::lean::{Lean, Ruling};
@@ -35,6 +35,8 @@ pub(crate) struct Backend {
     #[cfg(feature = "lean")]
     pub(crate) rulings: Memory<Ruling>,
     ever_stopped: AtomicBool,
+    /// Those of which a result has ever been cut short.
+    pub(crate) timed_out_items: Mutex<FxHashSet<Name>>,
 }
 
 impl Backend {
@@ -51,6 +53,7 @@ impl Backend {
             #[cfg(feature = "lean")]
             rulings: Memory(Mutex::default()),
             ever_stopped: false.into(),
+            timed_out_items: Mutex::default(),
         }
     }
 

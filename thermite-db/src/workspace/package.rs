@@ -25,7 +25,7 @@ pub use self::scaffold::{create_package, start_package};
 pub(crate) use self::{
     dependencies::{About, Dependencies, Dependency},
     lock::{Pinning, pin},
-    source::{Contents, decode},
+    source::{Contents, decode, file_fault},
     tree::Tree,
 };
 use super::{

@@ -5,13 +5,13 @@ use std::{
     path::Path,
     sync::{
         Arc, Mutex,
-        atomic::{AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     time::Duration,
 };
 
 use thermite_db::{
-    Cancel, Change, Edit, Error, Host, Level, Saving, Settings,
+    Cancel, Change, Edit, Error, Host, Level, Saving, Settings, Status,
     solver::{Answer, Outcome, Query, Solver, Strategy, Z3},
 };
 use walkdir::WalkDir;
@@ -167,6 +167,44 @@ fn hosts_share_a_given_store_only_under_one_solver_and_a_damaged_entry_is_a_miss
     assert_eq!(check("none", None), (false, true));
     storage.lock().unwrap().values_mut().for_each(|entry| *entry.last_mut().unwrap() ^= 1);
     assert_eq!(check("z3", Z3::new().ok()), (true, true));
+}
+
+struct Flaky(Z3, Arc<AtomicBool>);
+
+impl Solver for Flaky {
+    fn solve(&self, query: &Query) -> Answer {
+        if self.1.load(Relaxed) { Answer::bare(Outcome::Stopped) } else { self.0.solve(query) }
+    }
+}
+
+#[test]
+fn a_verdict_that_was_cut_short_is_made_good_by_the_next_change() {
+    let source = "fn vacuous(x: u32) -> u32 req x * 2 == 7 ens result == x fx pure { x }
+        fn middle(a: u32, b: u32) -> u32 req a <= b ens result == (a + b) / 2 fx pure { a + (b - a) / 2 }";
+    let is_down = Arc::new(AtomicBool::new(true));
+    let mut host = Host::with_solver(Settings::default(), "flaky", Flaky(Z3::new().unwrap(), is_down.clone()));
+    host.set_file("main.th", source);
+    assert!(host.snapshot().check().unwrap().items.iter().all(|item| item.timed_out));
+    is_down.store(false, Relaxed);
+    for comment in ["// one", "// two"] {
+        host.set_file("other.th", comment);
+        let verdicts =
+            Vec::from_iter(host.snapshot().check().unwrap().items.iter().map(|it| (it.status, it.timed_out)));
+        assert_eq!(verdicts, [(Status::Rejected, false), (Status::Certified, false)]);
+    }
+}
+
+#[test]
+fn a_dependencys_file_is_not_taken_for_one_of_the_package() {
+    let (root, text) = (Path::new("../examples/routes/paths"), "const UNUSED: u8 = 1;");
+    let path = "../heap/src/heap.th";
+    let mut host = Host::new(fixture::proofs_only()).unwrap();
+    let refusal = |host: &Host| host.snapshot().require_readable().unwrap_err().to_string();
+    host.load_with(root, &[(path, text)]).unwrap();
+    assert!(refusal(&host).contains("belongs to a dependency"));
+    host.load(root).unwrap();
+    host.set_file(path, text);
+    assert!(refusal(&host).contains("belongs to a dependency"));
 }
 
 #[test]

@@ -17,7 +17,7 @@ const MAX_FILE_BYTES: usize = 64 << 20;
 pub(crate) type Contents = Result<Arc<str>, Box<Finding>>;
 
 /// A fault of a file as a whole.
-pub(super) fn file_fault(kind: FindingKind, name: &str, message: impl Into<String>) -> Finding {
+pub(crate) fn file_fault(kind: FindingKind, name: &str, message: impl Into<String>) -> Finding {
     Finding::new(kind, message).at(Cursor::new(name, "").locate(0..0))
 }
 
