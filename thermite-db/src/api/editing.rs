@@ -135,8 +135,7 @@ fn outcome(
     snapshot.ask(move |db| {
         let after = driver::check(db, settings, &[], &mut |_| {})?;
         let goal = subject.as_ref().map(|name| goal::goal(db, name, &after));
-        let compared =
-            old.zip(subject.as_ref()).map(|(old, name)| diff::of_a_move((&old, &before), (db, &after), name));
+        let compared = old.map(|old| diff::of_a_move((&old, &before), (db, &after), subject.as_ref()));
         let (diff, uncompared) = compared.unwrap_or_default();
         let is_due = |it: &&ItemReport| !matches!(it.status, Status::Certified | Status::Blocked);
         let next =

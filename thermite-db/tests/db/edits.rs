@@ -263,6 +263,8 @@ fn a_move_says_what_it_does_to_the_contracts() {
         ("f.body", replace("x + 0")),
         ("small.body", replace("x < 8")),
         ("S.inv", replace("a < 10")),
+        ("f", Change::Remove),
+        ("f", replace("fn g(x: u8) -> u8 req true ens result == x fx pure { x }")),
     ];
     expect![[r#"
         f.req: f weaker Some(("req", {"x": "2"}))
@@ -273,6 +275,8 @@ fn a_move_says_what_it_does_to_the_contracts() {
         f.body:
         small.body: f weaker Some(("req", {"x": "8"}))
         S.inv: its `inv` is not proved to say all that it did
+        f: f removed None
+        f: f removed None
     "#]]
     .assert_eq(&moves.map(outcome).concat());
 }

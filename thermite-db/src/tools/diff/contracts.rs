@@ -43,7 +43,7 @@ pub(super) fn contrasts(old: Side, new: Side, threads: usize) -> Result<Vec<Cont
 }
 
 /// The fns and lemmas, and the spec fns that `forge.toml` claims of its machines.
-fn promises((db, report): Side) -> IndexSet<Name> {
+pub(super) fn promises((db, report): Side) -> IndexSet<Name> {
     let declared = &Inputs::get(db).about(db).declared;
     let properties = declared
         .machines

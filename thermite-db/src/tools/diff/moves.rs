@@ -6,13 +6,23 @@ use super::{Diff, Side, contracts, setbacks};
 use crate::{
     base::report::ItemKind,
     driver::{self, digest},
+    queries::{db::Def, items::kind_of, packages},
 };
 
 /// A spec fn may lie under every contract of a package, and each comparison takes the solver.
 const MAX_COMPARED: usize = 8;
 
-/// The contracts that have changed, and how many more may have. One that is new, or was or is unusable, is left out.
-pub(crate) fn of_a_move((old, before): Side, (new, after): Side, name: &Name) -> (Diff, usize) {
+/// The contracts that have changed or are gone, and how many more may have changed. One that is new, or was or is
+/// unusable, is left out.
+pub(crate) fn of_a_move(old: Side, new: Side, subject: Option<&Name>) -> (Diff, usize) {
+    let (diff, uncompared) = subject.map(|name| of_item(old, new, name)).unwrap_or_default();
+    let is_gone = |name: &&Name| packages::is_own(name) && kind_of(new.0, Def::of(new.0, name)).is_none();
+    let promised = contracts::promises(old);
+    let gone = promised.iter().filter(is_gone).map(|name| contracts::contrast(old.0, new.0, name, [true, false]));
+    (Diff::new(diff.contracts.into_iter().chain(gone).collect(), diff.setbacks), uncompared)
+}
+
+fn of_item((old, before): Side, (new, after): Side, name: &Name) -> (Diff, usize) {
     let Some(item) = after.item(name) else { return (Diff::default(), 0) };
     let is_callable = |kind| matches!(kind, ItemKind::Fn | ItemKind::Lemma);
     let mut touched = vec![name.clone()];
