@@ -130,8 +130,7 @@ fn a_missing_cyclic_or_changed_dependency_gets_its_cause_and_its_fix() {
         ("top/forge.lock", lock.into()),
     ];
     expect![[r#"
-        forge.toml:1:1 package: there is no package or crate at `../absent`: cannot read `../absent/Cargo.toml`: No such file or directory (os error 2) [`path` names a folder with a forge.toml or a Cargo.toml]
-        src/main.th:1:69 name: cannot find `base::double` [if `base` is a package, put `base = { path = ".." }` under `[dependencies]` in forge.toml]
+        forge.toml:5:10 package: there is no package or crate at `../absent` [`path` names a folder with a forge.toml or a Cargo.toml]
         ../base/forge.toml:5:7 package: packages depend on each other in a cycle: top -> base -> top [move what they share to a package that depends on none of them]
         ../base/forge.toml:1:10 package: forge.toml is not valid TOML: string values must be quoted, expected literal string
         forge.lock:6:8 package: the dependency `base` has changed since forge.lock pinned it [read the change, and accept it with `forge lock`; or restore the dependency]

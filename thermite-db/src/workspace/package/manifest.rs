@@ -7,7 +7,7 @@ use super::{
     dependencies::Wanted,
     document::{Checked, Document, Table, Value},
     git::Revision,
-    is_package_folder, lock,
+    is_package_folder, lock, rust,
     tree::Tree,
 };
 use crate::{
@@ -106,7 +106,10 @@ fn read_package(tree: &Tree, value: &Value, root: &Path) -> Checked<Option<Wante
     let text = |key| table.get(key).map(|value| value.string().map(String::from)).transpose();
     let (path, repository) = (text("path")?, text("git")?);
     if repository.is_none() && !path.as_ref().is_some_and(|path| is_package_folder(tree, &root.join(path))) {
-        return Ok(None);
+        let manifest = |path: &String| root.join(rust::join(&rust::from_root(tree, root, path), rust::CARGO));
+        let Some(absent) = path.filter(|path| !tree.has_entry(&manifest(path))) else { return Ok(None) };
+        let fault = value.fault(format!("there is no package or crate at `{absent}`"));
+        return Err(fault.suggesting(rust::PATH_HELP).into());
     }
     table.allow_only(if repository.is_some() { &["git", "rev", "path"] } else { &["path"] })?;
     let key = value.key.replace('-', "_");

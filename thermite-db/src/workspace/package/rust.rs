@@ -15,7 +15,8 @@ use crate::{
     workspace::foreign::{LocalCrate, Rust},
 };
 
-const CARGO: &str = "Cargo.toml";
+pub(super) const CARGO: &str = "Cargo.toml";
+pub(super) const PATH_HELP: &str = "`path` names a folder with a forge.toml or a Cargo.toml";
 const MAX_BYTES: usize = 256 << 20;
 
 fn fault(file: &str, message: String) -> Finding {
@@ -134,8 +135,7 @@ impl Reader<'_> {
             return Ok(*position);
         }
         let manifest = self.read_manifest(folder).map_err(|why| {
-            fault(named_in, format!("there is no package or crate at `{folder}`: {why}"))
-                .suggesting("`path` names a folder with a forge.toml or a Cargo.toml")
+            fault(named_in, format!("there is no package or crate at `{folder}`: {why}")).suggesting(PATH_HELP)
         })?;
         let root = manifest.get("lib").and_then(|lib| lib.get("path")?.as_str()).unwrap_or("src/lib.rs");
         let position = self.rust.sources.crates.len();
