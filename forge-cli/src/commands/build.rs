@@ -53,7 +53,7 @@ pub struct Kind {
     /// The fn that a binary runs [default: main, or the only fn]
     #[arg(long, value_name = "FN", conflicts_with_all = ["lib", "target"])]
     entry: Option<String>,
-    /// A Rust crate that exports every fn
+    /// A Rust crate that exports the public fns
     #[arg(long)]
     lib: bool,
     /// A no_std crate, with no effect that needs an operating system

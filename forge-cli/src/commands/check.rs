@@ -65,8 +65,8 @@ impl Checking {
 /// What to check.
 #[derive(clap::Args)]
 pub struct Selection {
-    /// A .th file or a package [default: the package around the current folder], then the items to check, with what
-    /// they depend on [default: all]
+    /// A .th file or a package [default: the package around the current folder], then the items to work on
+    /// [default: all]
     #[arg(value_name = "PATH|ITEM")]
     words: Vec<PathBuf>,
 }

@@ -26,7 +26,7 @@ pub struct Args {
     /// The fn to run [default: main, or the only fn]
     #[arg(long, value_name = "FN")]
     entry: Option<String>,
-    /// The entry's parameters as Thermite literals, or else what `args()` gives
+    /// The command line of an entry that takes a stream or nothing; for any other, its parameters as Thermite literals
     #[arg(last = true, value_name = "ARG")]
     arguments: Vec<OsString>,
 }

@@ -38,7 +38,7 @@ pub struct Args {
     /// The .th file or the package that the tools are confined to, or a folder for a new package [default: the package
     /// around the current folder, else that folder]
     path: Option<PathBuf>,
-    /// Let `run` and `test` start code whose row reaches files or the network
+    /// Let `run` and `test` start code whose row reaches files, the network, hardware or terminal control
     #[arg(long)]
     allow_effects: bool,
     #[command(flatten)]

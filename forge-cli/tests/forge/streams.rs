@@ -80,7 +80,13 @@ fn forge_test_finds_the_stream_on_which_slag_is_wrong() {
         fn copy(input: &mut Reader, out: &mut Writer) -> () req true \
         ens written(final(out)) == written(old(out)).concat(unread(old(input))) fx pure { let all = input.read(); out.write(all); }";
     let run = Sandbox::package("", &[("src/lib.th", slag)]).forge("test");
-    assert!(run.code == 1 && run.stdout.contains("unread: "), "{}", run.all());
+    assert!(run.code == 1 && run.stdout.contains("unread: ") && !run.stdout.contains("{ .. }"), "{}", run.all());
+}
+
+#[test]
+fn an_export_refuses_a_stream_where_it_is_used() {
+    let run = Sandbox::package("", &[("src/main.th", CAT)]).forge("emit --to verus").all();
+    assert!(run.contains("a stream") && run.contains("src/main.th") && !run.contains("<prelude>"), "{run}");
 }
 
 #[test]
@@ -165,6 +171,25 @@ fn a_files_errors_are_values_and_a_row_grants_the_files_on_the_command_line() {
     assert!(append(&["/dev/full"]).starts_with("[1] No space left"));
     assert!(append(&["missing/log"]).starts_with("[1] No such file"));
     assert!(append(&[]).starts_with("[1] ") && !sandbox.path("unnamed").exists());
+}
+
+#[test]
+fn a_row_grants_the_strings_in_an_entrys_literals() {
+    let source = r#"
+#[loose(reason = "a file may fail")]
+fn main(mark: u8, paths: (bool, String), marks: &Set<u8>) -> (bool, bool, usize)
+  req true
+  ens result.2 == marks.len()
+  fx  write(args), alloc
+{
+  (write_file(&paths.1, &"text") is Ok, write_file(&"other", &"text") is Ok, marks.len())
+}"#;
+    let sandbox = Sandbox::package("", &[("src/main.th", source)]);
+    sandbox.ok("build --out save");
+    let run =
+        Run::of(sandbox.program("save").args([r#"'"'"#, r#"(true, "a\x20b")"#, "Set::new().with(1).with(2).with(1)"]));
+    assert_eq!(run.all(), "[0] (true, false, 2)\n");
+    assert_eq!(sandbox.read("a b"), "text");
 }
 
 #[test]

@@ -68,9 +68,13 @@ impl Printer<'_> {
             }
         }
         let plan = self.plan(&grants, requires_sandbox, roles.is_some());
+        let takes_literals = (roles.is_none() && !contract.params.is_empty() && grants.has_paths())
+            .then(|| quote!(rt::name_files_by_literals();));
         let run = roles.map_or_else(|| self.run(contract), |roles| self.run_on_streams(contract, &roles));
         let name = Scope::new(self.package, &[]).fresh("PLAN");
-        vec![quote!(pub fn start() -> ! { static #name: rt::Plan = #plan; rt::supervise(&#name, #run) })]
+        vec![
+            quote!(pub fn start() -> ! { static #name: rt::Plan = #plan; #takes_literals rt::supervise(&#name, #run) }),
+        ]
     }
 
     fn plan(&self, entry: &Grants, requires_sandbox: bool, takes_streams: bool) -> TokenStream {

@@ -11,7 +11,7 @@ use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
 use super::{Package, Printer, Wording, types::LONGEST_TUPLE};
 use crate::ir::{
     BinaryOp, Body, CompareOp, Contract, Definitions, Expr, ExprKind, Name, NodeId, QuantifierKind, Stmt, Ty,
-    builtin::Builtin,
+    builtin::{Builtin, PRELUDE_PREFIX},
 };
 
 pub struct Lemma {
@@ -59,6 +59,7 @@ fn export(
     let unprintable = Refusals::default();
     unprintable.of_types(package, |ty| match ty {
         Ty::Param(_) => Some("a type parameter".into()),
+        Ty::Struct(..) if ty.is_stream() => Some("a stream".into()),
         Ty::Struct(name, _) => package.definitions.types[name].has_spec_field().then(|| "a `spec` field".into()),
         Ty::Map(..) | Ty::Int(_) => (ty.is_set() || ty.is_wide()).then(|| format!("`{ty}`")),
         _ => None,
@@ -68,9 +69,14 @@ fn export(
     for (item, root) in bodies.chain(specs(&package.definitions)) {
         root.walk(&mut |expr| beyond_both(expr).into_iter().for_each(|it| unprintable.add(item, Some(expr.id), it)));
     }
-    if let found = unprintable.0.take()
+    if let mut found = unprintable.0.take()
         && !found.is_empty()
     {
+        // What a built-in holds shows where it is used.
+        let is_written = |it: &Refusal| !it.item.starts_with(PRELUDE_PREFIX);
+        if found.iter().any(is_written) {
+            found.retain(is_written);
+        }
         // One for each construct of an item, where it first stands.
         let mut seen = BTreeSet::new();
         return Err(found.into_iter().filter(|it| seen.insert((it.item.clone(), it.construct.clone()))).collect());

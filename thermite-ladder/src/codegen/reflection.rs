@@ -6,7 +6,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::{
-    Module, Printer, names,
+    Module, Printer, Target, names,
     types::{parameter_list, position},
 };
 use crate::{
@@ -150,8 +150,10 @@ impl Printer<'_> {
             let clause = self.site(&def.name, invariant.clause.expr.id);
             quote!(Some(rt::Invariant { clause: #clause, holds: invariants::#name }))
         });
+        // A test's streams hold only what the test made up.
+        let is_open = matches!(self.target, Target::Trials { .. }) && is_stream_name(&def.name);
         let (is_opaque, holds_recursive, holds_invariant) =
-            (def.opaque, self.holds_nested(&ty), self.holds_invariant(&ty));
+            (def.opaque && !is_open, self.holds_nested(&ty), self.holds_invariant(&ty));
         let assemble = if self.is_nested(&ty) { quote!(Some(rt::assemble::<types::#name>)) } else { quote!(None) };
         quote! {
             pub static #own: rt::Definition = rt::Definition {

@@ -2,8 +2,9 @@
 
 use super::{
     builtins::Text,
-    int::{Int, Width},
+    int::{Int, U8, Width},
     numbers::int,
+    outside::{NAMED_FILES, args},
     reflect::{Ready, Reflect},
     shape::{Definition, Shape},
     val::Val,
@@ -26,6 +27,23 @@ pub fn argument<T: Reflect>(text: &[u8], parameter: &str, shape: Shape<'_>) -> R
         let place = if found.is_empty() { "at its end".into() } else { format!("at `{}`", found.escape_debug()) };
         format!("the argument for `{parameter}` is no literal of that type: expected {expected} {place}")
     })
+}
+
+/// Makes the files that the command line names those of the strings in its literals.
+pub fn name_files_by_literals() {
+    NAMED_FILES.get_or_init(|| args().iter().flat_map(|arg| strings(arg)).collect());
+}
+
+fn strings(text: &[u8]) -> Vec<Text> {
+    let (mut reader, mut found) = (Reader { rest: text }, Vec::new());
+    while let [first, rest @ ..] = reader.rest {
+        match first {
+            b'"' => found.extend(reader.bytes()),
+            b'\'' => _ = reader.integer(U8).map_err(|_| reader.rest = rest),
+            _ => reader.rest = rest,
+        }
+    }
+    found
 }
 
 pub fn outcome(label: &str, shown: String) -> String {
@@ -68,7 +86,7 @@ impl Reader<'_> {
             Shape::Machine(width) => self.integer(width),
             Shape::Int | Shape::Nat | Shape::Any => Err("a machine integer".into()),
             Shape::Text if self.eat("String::new()") => Ok(Val::seq([])),
-            Shape::Text => self.text(),
+            Shape::Text => self.bytes().map(|bytes| Val::seq(bytes.into_iter().map(|byte| int(byte.into())))),
             Shape::Seq(_) if self.eat("Vec::new()") => Ok(Val::seq([])),
             Shape::Seq(element) => self.sequence(*element),
             Shape::Array(element, length) => Some(self.sequence(*element)?)
@@ -86,7 +104,13 @@ impl Reader<'_> {
                 }
                 Ok(map)
             }
-            Shape::Set(_) if self.eat("Set::new()") => Ok(Val::empty_map()),
+            Shape::Set(element) if self.eat("Set::new()") => {
+                let mut elements = Vec::new();
+                while self.eat(".with") {
+                    elements.push(self.positional(0, &[*element])?.part(0));
+                }
+                Ok(Val::seq(elements).element_set())
+            }
             Shape::Set(element) => {
                 let elements = self.sequence(*element)?;
                 self.expect(".to_set()").map(|()| elements.element_set())
@@ -154,13 +178,13 @@ impl Reader<'_> {
         Some(byte)
     }
 
-    fn text(&mut self) -> Read {
+    fn bytes(&mut self) -> Read<Text> {
         self.expect("\"").map_err(|_| "double quotes (in a shell, '\"text\"')")?;
         let mut bytes = Vec::new();
         while !self.rest.starts_with(b"\"") {
-            bytes.push(int(self.byte().ok_or("a character, an escape or `\"`")?.into()));
+            bytes.push(self.byte().ok_or("a character, an escape or `\"`")?);
         }
-        self.expect("\"").map(|()| Val::seq(bytes))
+        self.expect("\"").map(|()| bytes)
     }
 
     fn sequence(&mut self, element: Shape<'_>) -> Read {

@@ -9,7 +9,7 @@ use std::{
     os::unix::ffi::{OsStrExt, OsStringExt},
     path::{Path, PathBuf},
     sync::{
-        LazyLock,
+        OnceLock,
         atomic::{AtomicU64, Ordering},
     },
     time::{Duration, SystemTime},
@@ -23,11 +23,13 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// Stands among a row's paths for the files that the command line names. No path is spelt so.
 pub const ARGUMENTS: &str = "\0args";
 
-/// Each argument, and the value of each `--option=value`.
-pub(super) static NAMED_FILES: LazyLock<BTreeSet<Text>> = LazyLock::new(|| {
+pub(super) static NAMED_FILES: OnceLock<BTreeSet<Text>> = OnceLock::new();
+
+/// Unless the entry has said otherwise: each argument, and the value of each `--option=value`.
+pub(super) fn named_files() -> &'static BTreeSet<Text> {
     let value = |arg: &Text| Some(arg.strip_prefix(b"--")?.splitn(2, |byte| *byte == b'=').nth(1)?.to_vec());
-    args().into_iter().flat_map(|arg| value(&arg).into_iter().chain([arg])).collect()
-});
+    NAMED_FILES.get_or_init(|| args().into_iter().flat_map(|arg| value(&arg).into_iter().chain([arg])).collect())
+}
 
 unsafe extern "C" {
     fn getentropy(buffer: *mut u8, length: usize) -> i32;
@@ -51,7 +53,7 @@ impl Row {
 
     /// Links are followed first, so that none leads out of the row.
     pub(super) fn admit(&self, path: &[u8]) -> io::Result<PathBuf> {
-        if self.allowed.is_some_and(|allowed| allowed.contains(&ARGUMENTS)) && NAMED_FILES.contains(path) {
+        if self.allowed.is_some_and(|allowed| allowed.contains(&ARGUMENTS)) && named_files().contains(path) {
             let path = Path::new(OsStr::from_bytes(path));
             // A pipe that a shell passes as `/dev/fd/63` has no other name.
             return if path.exists() && !path.is_file() { Ok(path.into()) } else { resolve(path) };

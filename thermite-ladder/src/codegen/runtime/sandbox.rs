@@ -14,7 +14,7 @@ use std::{
 };
 
 use super::{
-    outside::{ARGUMENTS, NAMED_FILES, resolve},
+    outside::{ARGUMENTS, named_files, resolve},
     plan::{Confinement, Paths, Plan, Tenant},
     traps,
 };
@@ -136,7 +136,7 @@ fn anchors(path: &str, tenant: Tenant, of_one: fn(&Path, Tenant) -> PathBuf) -> 
     if path != ARGUMENTS {
         return vec![of_one(Path::new(path), tenant)];
     }
-    let named = NAMED_FILES.iter().map(|name| anchor(Path::new(OsStr::from_bytes(name)), tenant));
+    let named = named_files().iter().map(|name| anchor(Path::new(OsStr::from_bytes(name)), tenant));
     BTreeSet::from_iter(named.filter(|path| tenant == Tenant::Thermite || !path.is_dir())).into_iter().collect()
 }
 
