@@ -107,6 +107,7 @@ impl Certificate {
 pub(crate) fn certificate<'db>(db: &'db dyn Db, def: Def<'db>) -> Option<Certificate> {
     let _span = tracing::info_span!("query", name = "certificate", item = %def.name(db)).entered();
     let item = Item::new(db, def)?;
+    #[cfg_attr(not(feature = "lean"), expect(unused_mut))]
     let mut verdict = item.verdict();
     let signature = parts::signature(db, def).filter(|_| kind_of(db, def) == Some(DefKind::Fn));
     let implementation = parts::implementation(db, def).map(|part| &part.value);
