@@ -15,7 +15,8 @@ use crate::{
     },
 };
 
-const THRIFT: u64 = 4;
+/// A counterexample only saves a failing proof, so one that is not found at once is not worth having.
+const THRIFT: u64 = 16;
 
 /// Those of some obligations that are not proved. `None` if they are too large.
 pub(crate) fn unproved(
