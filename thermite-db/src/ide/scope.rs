@@ -68,6 +68,19 @@ fn listed(owner: &SyntaxNode, list: SyntaxKind) -> Vec<Binding> {
     children(owner, list).flat_map(|list| list.children()).flat_map(|entry| children(&entry, NAME)).map(named).collect()
 }
 
+/// The variables of the `forall`s that a claim starts with, past any premises.
+fn leading_variables(claim: Option<SyntaxNode>) -> Vec<Binding> {
+    let is_forall = |node: &SyntaxNode| node.first_token().is_some_and(|word| word.text().starts_with("forall"));
+    let rest = |node: &SyntaxNode| match node.kind() {
+        PAREN_EXPR | CLOSURE_EXPR => node.last_child(),
+        BIN_EXPR => node.last_child().filter(|_| node.children_with_tokens().any(|it| it.kind() == IMPLIES)),
+        QUANTIFIER_EXPR => node.last_child().filter(|_| is_forall(node)),
+        CALL_EXPR => node.last_child()?.last_child().filter(|it| it.kind() == CLOSURE_EXPR && is_forall(node)),
+        _ => None,
+    };
+    std::iter::successors(claim, rest).filter_map(|node| Some(bound_for(&node, &rest(&node)?))).flatten().collect()
+}
+
 /// What `outer` binds for its child `inner`, in the order written.
 fn bound_for(outer: &SyntaxNode, inner: &SyntaxNode) -> Vec<Binding> {
     let own_name = || children(outer, NAME).map(named).collect();
@@ -92,6 +105,7 @@ fn bound_for(outer: &SyntaxNode, inner: &SyntaxNode) -> Vec<Binding> {
         (QUANTIFIER_EXPR, _) if outer.last_child().as_ref() == Some(inner) => {
             children(outer, PARAM).flat_map(|it| children(&it, NAME)).map(named).collect()
         }
+        (ASSERT_STMT, PROOF) => leading_variables(outer.first_child()),
         (STRUCT, INV_CLAUSE | SAME_CLAUSE) => listed(outer, FIELD_LIST),
         (FN, ENS_CLAUSE | SAME_CLAUSE | RET_TYPE) => {
             let result = children(outer, RET_TYPE).map(|node| Binding { name: "result".into(), node });

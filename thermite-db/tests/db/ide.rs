@@ -45,6 +45,7 @@ fn renaming_keeps_what_each_name_means() {
         ("$width(&s, 1)", "f"),
         ("$n", "while"),
         ("n.$min(1)", "least"),
+        ("assert n > 0 ==> forall_range(0, 3, |$i| i < 3) by { assert i >= 0; } n", "k"),
     ];
     expect![[r#"
         struct Span { start: u8, hi: u8 } inv start <= hi
@@ -65,6 +66,8 @@ fn renaming_keeps_what_each_name_means() {
         refused: `while` is not a name
 
         refused: only a name that the package defines can be renamed
+
+        fn f(s: Span, n: u8) -> u8 req true ens result >= 0 fx pure { assert n > 0 ==> forall_range(0, 3, |k| k < 3) by { assert k >= 0; } n }
     "#]].assert_eq(&cases.map(|(code, name)| renamed(&in_a_body(code), name)).join("\n"));
 }
 
