@@ -36,11 +36,11 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
                 let older = bench.older.as_deref().map(|older| repair(older, OLDER_LIMIT)).transpose()?;
                 let run = repair(&bench.forge, "0")?;
                 // A build that cannot read the program says so at once, and has no search to compare.
-                if let Some(older) = older.filter(|older| older.output.is_empty() || outcome_of(older).is_some()) {
+                if let Some(older) = older.filter(|older| older.output.is_empty() || has_read(older)) {
                     compared[0].push(older.time);
                     compared[1].push(run.time);
                 }
-                let outcome = outcome_of(&run).ok_or(run.output.as_str())?;
+                let outcome = field_of(&run, "outcome").ok_or(run.output.as_str())?;
                 missed.extend((outcome != "proved").then(|| format!("{name} ({:.0?})", run.time)));
                 times.push(run.time);
                 tried += 1;
@@ -64,8 +64,12 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn outcome_of(run: &Run) -> Option<String> {
-    Some(serde_json::from_str::<Value>(&run.output).ok()?["items"][0]["outcome"].as_str()?.to_owned())
+fn has_read(run: &Run) -> bool {
+    field_of(run, "previous_status").is_some_and(|status| status != "error" && status != "blocked")
+}
+
+fn field_of(run: &Run, field: &str) -> Option<String> {
+    Some(serde_json::from_str::<Value>(&run.output).ok()?["items"][0][field].as_str()?.to_owned())
 }
 
 /// The text with `inv true` for the invariants of each proved fn, and the names of those. Asserts and lemmas stay.
