@@ -1,6 +1,6 @@
 //! What is repaired with no model.
 
-use std::time::Duration;
+use std::{num::NonZeroUsize, time::Duration};
 
 use expect_test::expect;
 use thermite_db::{
@@ -169,4 +169,16 @@ fn a_loop_over_a_reader_ends_with_its_input() {
     let drain = "fn drain(input: &mut Reader) -> () req true ens unread(final(input)).len() == 0 fx alloc {
         loop { match std::next_line(input) { None => { break; } Some(_) => {} } } }";
     assert!(alone(drain).after().contains("dec unread(input).len()"));
+}
+
+#[test]
+fn the_same_is_found_on_any_number_of_threads() {
+    let source = include_str!("../../../test-data/repair/reverse_in_place.th");
+    let [one, four] = [1, 4].map(|jobs| {
+        let mut settings = Settings::default();
+        settings.jobs = NonZeroUsize::new(jobs);
+        let run = run(source, settings, &Orders::default(), None);
+        (run.after().to_owned(), run.events)
+    });
+    assert_eq!(one, four);
 }
